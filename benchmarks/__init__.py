@@ -1,0 +1,1 @@
+"""Measures Playscape beside its peers. Run a module with `python -m benchmarks.NAME`."""

@@ -1,0 +1,31 @@
+"""The real corpora, from the folder that `PLAYSCAPE_DATA` names."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import engine
+
+CORPORA = {
+    "streaming": ["archive", "tidytuesday"],
+    "aotm": ["aotm"],
+    "triplej": ["triplej"],
+    "wfmu": ["wfmu"],
+}
+
+
+def files_of(corpus: str) -> list[Path]:
+    if "PLAYSCAPE_DATA" not in os.environ:
+        raise SystemExit("Set PLAYSCAPE_DATA to the folder that holds corpora/")
+    folder = Path(os.environ["PLAYSCAPE_DATA"], "corpora")
+    return [folder / f"{name}.csv.gz" for name in CORPORA[corpus]]
+
+
+@contextmanager
+def temporary_library(*files: Path) -> Iterator[engine.Library]:
+    with tempfile.TemporaryDirectory() as folder, engine.Library(folder) as library:
+        if files:
+            engine.import_files(library, files)
+        yield library

@@ -1,0 +1,82 @@
+"""Other ways to turn playlists into vectors. Each returns (training, query) rows of unit length."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gensim.models import Word2Vec
+from implicit.als import AlternatingLeastSquares
+from scipy.sparse import csr_matrix, hstack
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
+
+from engine.evaluation.metrics import track_matrix
+from engine.library.bags import ones
+from engine.library.corpus import Corpus
+
+Pair = tuple[Any, Any]
+
+
+def sif(training: Corpus, queries: Corpus, epochs: int, min_count: int) -> Pair:
+    """The thesis's method: skip-gram track vectors, averaged with weights a / (a + p)."""
+    tracks = training.track_of[training.entries]
+    sentences = [part.tolist() for part in np.split(tracks, training.offsets[1:-1])]
+    vectors = Word2Vec(
+        sentences, vector_size=300, window=5, min_count=min_count, sg=1, epochs=epochs, workers=2
+    ).wv
+    known = np.array(vectors.index_to_key)
+    weights = 0.001 / (0.001 + np.bincount(tracks)[known] / len(tracks))
+    table = vectors.vectors * weights[:, None].astype(np.float32)
+    means = [
+        normalize(track_matrix(corpus)[:, known], "l1") @ table for corpus in (training, queries)
+    ]
+    common = TruncatedSVD(1, random_state=0).fit(means[0]).components_
+    first, second = (normalize(mean - mean @ common.T @ common) for mean in means)
+    return first, second
+
+
+def tf_idf(training: Corpus, queries: Corpus, artists: bool) -> Pair:
+    counts = [_counts(corpus, artists) for corpus in (training, queries)]
+    weighting = TfidfTransformer(sublinear_tf=True).fit(counts[0])
+    return weighting.transform(counts[0]), weighting.transform(counts[1])
+
+
+def svd(training: Corpus, queries: Corpus) -> Pair:
+    weighted = tf_idf(training, queries, artists=True)
+    axes = TruncatedSVD(256, random_state=0).fit(weighted[0])
+    return normalize(axes.transform(weighted[0])), normalize(axes.transform(weighted[1]))
+
+
+def als(training: Corpus, queries: Corpus) -> Pair:
+    counts = [_counts(corpus, artists=False) for corpus in (training, queries)]
+    with threadpool_limits(1, "blas"):
+        # At implicit's default confidence of 1, ALS scores lower on three of the four corpora.
+        model = AlternatingLeastSquares(factors=128, alpha=20, random_state=0)
+        model.fit(counts[0], show_progress=False)
+        folded = model.recalculate_user(np.arange(len(queries)), counts[1])
+    return normalize(model.user_factors), normalize(folded)
+
+
+def _counts(corpus: Corpus, artists: bool) -> csr_matrix:
+    parts = [track_matrix(corpus)]
+    if artists and corpus.artist_of.any():
+        keys, artist = np.unique(corpus.artist_of, return_inverse=True)
+        parts.append(ones(corpus.offsets, artist[corpus.entries], len(keys))[:, keys != 0])
+    counts = csr_matrix(hstack(parts))
+    counts.sum_duplicates()
+    return counts
+
+
+thesis_sif = partial(sif, epochs=5, min_count=5)
+
+PEERS: dict[str, Callable[[Corpus, Corpus], Pair]] = {
+    "Thesis SIF": thesis_sif,
+    "SIF, 30 epochs": partial(sif, epochs=30, min_count=3),
+    "TF-IDF, tracks": partial(tf_idf, artists=False),
+    "TF-IDF, tracks and artists": partial(tf_idf, artists=True),
+    "ALS": als,
+    "SVD of TF-IDF": svd,
+}

@@ -1,0 +1,12 @@
+"""Errors whose message is meant for the person using the app."""
+
+
+class PlayscapeError(Exception):
+    """Something a person can put right. The message is one line and names the cause."""
+
+
+class BadFileError(PlayscapeError):
+    """A file that cannot be read as playlists."""
+
+    def __init__(self, file: str, cause: str, where: str | None = None) -> None:
+        super().__init__(f"{file}, {where}: {cause}" if where else f"{file}: {cause}")

@@ -1,0 +1,1 @@
+"""Measures how good neighbours and maps are."""

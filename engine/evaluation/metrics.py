@@ -1,0 +1,55 @@
+"""Scores for neighbours and for maps."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+from scipy.spatial import KDTree
+
+from engine.arrays import Points, Vectors, evenly
+from engine.evaluation.splits import Split
+from engine.library.bags import ones
+from engine.library.corpus import Corpus
+from engine.library.words import words_of
+from engine.model.index import Index
+
+Found = NDArray[np.int64]
+"""(queries, k) rows of the training corpus. -1 is a neighbour not given, and scores nothing."""
+Scores = NDArray[np.float64]
+
+
+def track_matrix(corpus: Corpus) -> csr_array:
+    """(playlists, tracks)."""
+    return ones(corpus.offsets, corpus.track_of[corpus.entries], corpus.track_of.max() + 1)
+
+
+def overlap(split: Split, found: Found) -> Scores:
+    """For each query, the mean of |H ∩ N| / √(|H|·|N|) over its neighbours N."""
+    hidden, training = (
+        diags_array(np.diff(corpus.offsets) ** -0.5) @ track_matrix(corpus)
+        for corpus in (split.hidden, split.training)
+    )
+    by_rank = [hidden.multiply(training[rows]).sum(axis=1) * (rows >= 0) for rows in found.T]
+    return np.asarray(np.mean(by_rank, axis=0))
+
+
+def name_agreement(split: Split, found: Found) -> Scores:
+    """For each query, the share of neighbours whose name has a word of its withheld name."""
+    words = [set(words_of(name)) for name in split.training.names] + [set()]
+    queries = zip(map(words_of, split.hidden.names), found, strict=True)
+    return np.array(
+        [np.mean([not words[n].isdisjoint(own) for n in rows]) for own, rows in queries]
+    )
+
+
+def per_family(split: Split, scores: Scores) -> Scores:
+    family = np.unique(split.families, return_inverse=True)[1]
+    return np.asarray(np.bincount(family, scores) / np.bincount(family))
+
+
+def kept(vectors: Vectors, xy: Points, k: int, sample: int = 3000) -> float:
+    """The share of a playlist's k nearest vectors that are among its k nearest on the map."""
+    rows = evenly(len(vectors), sample)
+    truly = Index(vectors).search(vectors[rows], k + 1)[0]
+    shown = KDTree(xy).query(xy[rows], k + 1)[1]
+    both = (set(a) & set(b) - {row} for row, a, b in zip(rows, truly, shown, strict=True))
+    return float(np.mean([min(len(common), k) for common in both]) / k)

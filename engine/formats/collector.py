@@ -1,0 +1,192 @@
+"""Gathers a file's rows, batch by batch, into compact arrays.
+
+A table repeats the same text in millions of rows. Each distinct playlist and each distinct
+spelling of a track is kept once, and a row shrinks to two integers and its position.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
+
+MAX_ENTRIES = 250_000_000
+MAX_TEXT_BYTES = 100_000
+NO_TRACK = "the row names no track"
+
+
+@dataclass(frozen=True)
+class Playlists:
+    """What one file holds."""
+
+    playlists: pl.DataFrame
+    """One row a playlist, with `PLAYLIST_COLUMNS`."""
+    spellings: pl.DataFrame
+    """One row for each way in which a track is written, with `TRACK_COLUMNS`."""
+    offsets: NDArray[np.int64]
+    entries: NDArray[np.int32]
+    """Playlist `i` holds the rows `entries[offsets[i]:offsets[i + 1]]` of `spellings`."""
+    ordered: bool
+    skipped: Counter[str]
+
+    def entries_of(self, playlist: int) -> NDArray[np.int32]:
+        return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]
+
+
+class RowError(Exception):
+    """A fault in the `row`-th row collected. The reader knows which line that is."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def refuse(rows: pl.DataFrame, faulty: pl.Expr, cause: str) -> None:
+    """Raises for the first faulty row. `cause` may name that row's columns in braces."""
+    first = rows.filter(faulty).head(1)
+    if len(first):
+        values = first.row(0, named=True)
+        raise RowError(values["row"], cause.format(**values))
+
+
+class Collector:
+    def __init__(self, default_name: str) -> None:
+        self._default_name = default_name
+        self._playlists = _Distinct(PLAYLIST_COLUMNS)
+        self._spellings = _Distinct(TRACK_COLUMNS)
+        self._positions: list[NDArray[np.float64]] = []
+        self._rows = 0
+
+    def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Trimmed text with a `row` number, null where blank: what `add` takes."""
+        text = pl.all().cast(pl.String).str.strip_chars()
+        numbered = rows.select(text).select(pl.when(pl.all() != "").then(pl.all()))
+        numbered = numbered.with_row_index("row", offset=self._rows)
+        self._rows += len(rows)
+        if self._rows > MAX_ENTRIES:
+            raise RowError(MAX_ENTRIES, f"a file may hold at most {MAX_ENTRIES:,} entries")
+        return numbered
+
+    def add(self, rows: pl.DataFrame) -> None:
+        text = pl.exclude("row")
+        rows = rows.filter(pl.any_horizontal(text.is_not_null()))
+        too_long = pl.any_horizontal(text.str.len_bytes() > MAX_TEXT_BYTES)
+        refuse(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
+        if naming := [name for name in ("playlist_id", "playlist_name") if name in rows.columns]:
+            unnamed = pl.all_horizontal(pl.col(naming).is_null())
+            refuse(rows, unnamed, "the row does not say which playlist it belongs to")
+        else:
+            rows = rows.with_columns(playlist_name=pl.lit(self._default_name))
+        if "position" in rows.columns:
+            self._positions.append(_positions(rows))
+        self._playlists.add(rows)
+        self._spellings.add(rows)
+
+    def finish(self, *, unordered: bool = False) -> Playlists:
+        playlists, owners = _merge_playlists(*self._playlists.finish())
+        spellings, entries = self._spellings.finish()
+        positions = np.concatenate(self._positions) if self._positions else None
+        self._positions.clear()
+        has_positions = positions is not None and not np.isnan(positions).all()
+        order = _playing_order(owners, positions if has_positions else None)
+        del positions
+        if order is not None:
+            owners, entries = owners[order], entries[order]
+
+        identifying = pl.col("artist", "title", "track_id", "isrc", "path")
+        kept = spellings.select(pl.any_horizontal(identifying.is_not_null())).to_series()
+        skipped = Counter[str]()
+        if not kept.all():
+            keep = kept.to_numpy()[entries]
+            skipped[NO_TRACK] = int((~keep).sum())
+            renumbered = np.cumsum(kept.to_numpy(), dtype=np.int32) - 1
+            owners, entries = owners[keep], renumbered[entries[keep]]
+            spellings = spellings.filter(kept)
+
+        offsets = np.searchsorted(owners, np.arange(len(playlists) + 1, dtype=np.int32))
+        ordered = not unordered and (has_positions or not _is_sorted(spellings, owners, entries))
+        return Playlists(playlists, spellings, offsets, entries, ordered, skipped)
+
+
+class _Distinct:
+    """Numbers the distinct values of some columns, in order of first appearance."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self._columns = columns
+        self._seen = pl.DataFrame(schema={"hash": pl.UInt64, "code": pl.UInt32})
+        self._values = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))]
+        self._codes = [np.empty(0, np.int32)]
+
+    def add(self, rows: pl.DataFrame) -> None:
+        rows = rows.select(name for name in self._columns if name in rows.columns)
+        hashes = rows.hash_rows().to_frame("hash")
+        known = hashes.join(self._seen, on="hash", how="left", maintain_order="left")
+        is_new = known["code"].is_null() & known["hash"].is_first_distinct()
+        new = hashes.filter(is_new).with_row_index("code", offset=len(self._seen))
+        codes = known["code"].fill_null(
+            hashes.join(new, on="hash", how="left", maintain_order="left")["code"]
+        )
+        self._seen = pl.concat([self._seen, new.select("hash", "code")], rechunk=True)
+        # A filtered frame points into the whole batch's text. The trip through Arrow copies it.
+        self._values.append(pl.DataFrame(rows.filter(is_new).to_arrow()))
+        self._codes.append(codes.cast(pl.Int32).to_numpy())
+
+    def finish(self) -> tuple[pl.DataFrame, NDArray[np.int32]]:
+        codes = np.concatenate(self._codes)
+        self._codes.clear()
+        return pl.concat(self._values, how="diagonal", rechunk=True), codes
+
+
+def _positions(rows: pl.DataFrame) -> NDArray[np.float64]:
+    rows = rows.with_columns(number=pl.col("position").cast(pl.Float64, strict=False))
+    unreadable = pl.col("number").is_null() & pl.col("position").is_not_null()
+    refuse(rows, unreadable, "the position {position!r:.40} is not a number")
+    return rows["number"].to_numpy()
+
+
+def _merge_playlists(
+    variants: pl.DataFrame, owners: NDArray[np.int32]
+) -> tuple[pl.DataFrame, NDArray[np.int32]]:
+    """Rows with one id are one playlist, even if only some of them give its name."""
+    without_id = pl.when(pl.col("playlist_id").is_null()).then(pl.col("playlist_name"))
+    first = pl.col("row").min().over("playlist_id", "owner", without_id.alias("name"))
+    variants = variants.with_row_index("row").with_columns(code=first.rank("dense") - 1)
+    merged = variants.group_by("code", maintain_order=True).agg(
+        pl.col(PLAYLIST_COLUMNS).drop_nulls().first()
+    )
+    return merged.drop("code"), variants["code"].cast(pl.Int32).to_numpy()[owners]
+
+
+def _playing_order(
+    owners: NDArray[np.int32], positions: NDArray[np.float64] | None
+) -> NDArray[np.intp] | None:
+    """The permutation that groups rows by playlist and position, or None if they already are.
+
+    Rows without a position go last.
+    """
+    grouped = bool((owners[1:] >= owners[:-1]).all())
+    if positions is None:
+        return None if grouped else np.argsort(owners, kind="stable")
+    if grouped and ((positions[1:] >= positions[:-1]) | (owners[1:] != owners[:-1])).all():
+        return None
+    return np.lexsort((positions, owners))
+
+
+def _is_sorted(
+    spellings: pl.DataFrame, owners: NDArray[np.int32], entries: NDArray[np.int32]
+) -> bool:
+    """Whether tracks follow each other by title or by id far more often than chance has it."""
+    owners, entries = owners[:1_000_000], entries[:1_000_000]
+    title, track_id = pl.col("title"), pl.col("track_id")
+    keys = (title, title.str.to_lowercase(), track_id, track_id.cast(pl.Int64, strict=False))
+    for key in keys:
+        ranks = spellings.select(key.rank("dense").cast(pl.Float64)).to_series().to_numpy()
+        steps = np.diff(ranks[entries])[owners[1:] == owners[:-1]]
+        up, down = (steps > 0).sum(), (steps < 0).sum()
+        if up >= 7 and up >= 9 * down:
+            return True
+    return False

@@ -1,0 +1,92 @@
+"""Finds the files behind the paths that a person gives: plain, gzipped, in folders or in zips."""
+
+import gzip
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, cast
+
+from engine.errors import BadFileError
+
+# In folders and zips, only these are opened. A file that is named directly always is.
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".gz", ".zip")
+
+
+@dataclass
+class InputFile:
+    path: Path
+    size: int
+    member: str | None = None
+    """The name inside the zip at `path`."""
+    discovered: bool = False
+    """Found in a folder or zip, not named by the person."""
+    _raw: IO[bytes] | None = None
+
+    def __str__(self) -> str:
+        return str(self.path / self.member.lstrip("/") if self.member else self.path)
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.member or self.path).name
+
+    @property
+    def stem(self) -> str:
+        packed = PurePath(self.name)
+        return PurePath(packed.stem).stem if packed.suffix.lower() == ".gz" else packed.stem
+
+    @property
+    def location(self) -> str:
+        """The same text however the path was written."""
+        return str(InputFile(self.path.resolve(), self.size, self.member))
+
+    @property
+    def share_read(self) -> float:
+        if self._raw is None:
+            return 0.0
+        return 1.0 if self._raw.closed else min(1.0, self._raw.tell() / max(self.size, 1))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked."""
+        with ExitStack() as stack:
+            raw: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            if self.member:
+                archive = stack.enter_context(zipfile.ZipFile(raw))
+                if archive.getinfo(self.member).flag_bits & 1:
+                    raise BadFileError(str(self), "it is protected by a password")
+                raw = stack.enter_context(archive.open(self.member))
+            self._raw = raw
+            is_gzip = raw.read(2) == b"\x1f\x8b"
+            raw.seek(0)
+            yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if is_gzip else raw
+
+
+def find(path: Path) -> list[InputFile]:
+    if path.is_dir():
+        inside = (p for p in sorted(path.rglob("*")) if _wanted(p.relative_to(path)))
+        return [file for p in inside if p.is_file() for file in _unzipped(p, discovered=True)]
+    if not path.is_file():
+        raise BadFileError(str(path), "there is no such file or folder")
+    return _unzipped(path, discovered=False)
+
+
+def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
+    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = archive.infolist()
+        except zipfile.BadZipFile as error:
+            raise BadFileError(str(path), f"the zip is damaged ({error})") from error
+        return [
+            InputFile(path, member.file_size, member.filename, discovered=True)
+            for member in members
+            if _wanted(PurePath(member.filename)) and not member.is_dir()
+        ]
+    return [InputFile(path, path.stat().st_size, discovered=discovered)]
+
+
+def _wanted(path: PurePath) -> bool:
+    hidden = any(part.startswith(".") and part != ".." for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden

@@ -1,0 +1,42 @@
+"""Parquet long tables: one row for each entry of a playlist."""
+
+from collections.abc import Callable
+
+import polars as pl
+import polars.selectors as cs
+import pyarrow as pa
+import pyarrow.parquet
+
+from engine.errors import BadFileError
+from engine.formats.collector import Collector, Playlists, RowError
+from engine.formats.columns import identifies_tracks, known_unordered, recognise
+from engine.formats.files import InputFile
+
+
+def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+    collector = Collector(file.stem)
+    try:
+        with file.open() as stream:
+            table = pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
+            header = table.schema_arrow.names
+            columns = recognise(header)
+            if not identifies_tracks(columns):
+                raise BadFileError(str(file), "no column holds track titles or ids")
+            renamed = {header[place]: column for column, place in columns.items()}
+            for batch in table.iter_batches(batch_size=1_000_000, columns=list(renamed)):
+                collector.add(collector.numbered(_as_text(pl.DataFrame(batch).rename(renamed))))
+                on_batch()
+    except RowError as error:
+        raise BadFileError(str(file), str(error), f"row {error.row + 1}") from error
+    except (pa.ArrowException, pl.exceptions.PolarsError) as error:
+        cause = f"it cannot be read as a Parquet table ({str(error).splitlines()[0]})"
+        raise BadFileError(str(file), cause) from error
+    return collector.finish(unordered=known_unordered(columns))
+
+
+def _as_text(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(
+        # pandas saves whole numbers as floats when one is missing: the id 7.0 is the id 7.
+        cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0"),
+        (cs.list() & cs.by_name("artist", "genre", require_all=False)).list.join("; "),
+    )

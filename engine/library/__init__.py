@@ -1,0 +1,1 @@
+"""Playlists, tracks, track identity and the store that holds them."""

@@ -1,0 +1,75 @@
+"""Many playlists at once, as arrays: what encoders learn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, hstack
+
+from engine.library.bags import Bags, Items, Kind, ones
+from engine.library.digest import digests
+from engine.library.ragged import Offsets, blocks, gather, offsets_of
+from engine.library.words import words_of
+
+
+@dataclass(frozen=True)
+class Corpus:
+    names: list[str]
+    offsets: Offsets
+    entries: NDArray[np.int32]
+    """Playlist `i` holds the spellings `entries[offsets[i]:offsets[i + 1]]`, in order."""
+    track_of: NDArray[np.int64]
+    """The track of each spelling, or 0 if it is a placeholder or not in the library."""
+    artist_of: NDArray[np.int64]
+    """The artist key of each spelling, or 0."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, playlists: ArrayLike) -> "Corpus":
+        rows = np.asarray(playlists, np.intp)
+        offsets, places = gather(self.offsets, rows)
+        names = [self.names[row] for row in rows]
+        return replace(self, names=names, offsets=offsets, entries=self.entries[places])
+
+    @cached_property
+    def bags(self) -> Bags:
+        return Bags.of(self.items)
+
+    @cached_property
+    def items(self) -> Items:
+        named, word_numbers = self._words()
+        spellings = np.arange(len(self.track_of))
+        has_track, has_artist = self.track_of != 0, self.artist_of != 0
+        item = [spellings[has_track], spellings[has_artist]]
+        item.append(len(spellings) + np.arange(len(word_numbers)))
+        key = [
+            Kind.TRACK.keys(self.track_of[has_track]),
+            Kind.ARTIST.keys(self.artist_of[has_artist]),
+            Kind.WORD.keys(word_numbers),
+        ]
+        keys, feature = np.unique(np.concatenate(key), return_inverse=True)
+        places = np.concatenate(item).astype(np.int32), feature.astype(np.int32)
+        shape = len(spellings) + len(word_numbers), len(keys)
+        features = csr_array((np.ones(len(feature), np.float32), places), shape)
+
+        lengths, items = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+        for first, offsets, values in blocks(self.offsets):
+            played = ones(offsets, self.entries[values], len(spellings))
+            played.sum_duplicates()
+            block = hstack([played, named[first : first + played.shape[0]]], format="csr")
+            lengths.append(np.diff(block.indptr))
+            items.append(block.indices.astype(np.int32))
+        return Items(offsets_of(np.concatenate(lengths)), np.concatenate(items), keys, features)
+
+    def _words(self) -> tuple[csr_array, NDArray[np.int64]]:
+        """A (playlists, words) matrix, and the digest of each word."""
+        columns: dict[str, int] = {}
+        of_name = {
+            name: [columns.setdefault(word, len(columns)) for word in words_of(name)]
+            for name in dict.fromkeys(self.names)
+        }
+        offsets = offsets_of([len(of_name[name]) for name in self.names])
+        held = np.array([column for name in self.names for column in of_name[name]], np.int32)
+        return ones(offsets, held, len(columns)), digests(word.encode() for word in columns)

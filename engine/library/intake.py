@@ -1,0 +1,182 @@
+"""Fits the playlists of one file into a library that may already hold some of them.
+
+- A file with the same playlists as a known source is that source, and adds nothing.
+- A playlist is passed over if the library has it, written the same way. With bare track ids
+  that holds only inside one source, since the same ids mean other songs elsewhere.
+- A playlist replaces an earlier one if both have the same service's id, or if it comes from the
+  same path under the same id and still has half of the earlier one's tracks.
+- Anything else is added. A file that has no playlist in common with the last one at its path is
+  a new source.
+"""
+
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from engine.formats.collector import Playlists
+from engine.library import identity
+from engine.library.digest import digest, digests
+from engine.library.schema import AMONG, listed
+from engine.progress import Progress, Report
+
+ALREADY_THERE = "the playlist is already in the library"
+
+
+@dataclass
+class ImportReport:
+    playlists: int = 0
+    """Playlists that were added or updated."""
+    entries: int = 0
+    updated: int = 0
+    """How many of `playlists` replaced an earlier version."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Entries that were left out, by reason."""
+    failed: list[str] = field(default_factory=list)
+    """Why files in folders or zips could not be read."""
+
+
+class Intake:
+    def __init__(self, db: sqlite3.Connection, found: Playlists, location: str) -> None:
+        self._db, self._found, self._location = db, found, location
+        self._written = identity.text_digests(found.spellings)
+        heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
+        self._digests = digests(
+            text + self._written[found.entries_of(row)].astype("<i8").tobytes()
+            for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
+        ).tolist()
+        self._digest = digest(np.sort(np.array(self._digests, "<i8")).tobytes())
+
+    @cached_property
+    def source(self) -> int | None:
+        """The known source that this file is, or is a newer save of."""
+        same = self._db.execute("SELECT id FROM source WHERE digest = ?", (self._digest,))
+        if row := same.fetchone():
+            return int(row[0])
+        query = "SELECT max(id) FROM source WHERE location = ?"
+        earlier: int | None = self._db.execute(query, (self._location,)).fetchone()[0]
+        continues = earlier is not None and (
+            any(earlier in sources for sources in self._holders.values())
+            or any(self._earlier_version(row, earlier) for row in range(len(self._digests)))
+        )
+        return earlier if continues else None
+
+    def store(self, name: str, simulated: bool, tally: ImportReport, report: Report) -> None:
+        """Writes what is new, and adds the counts to `tally`. Needs an open transaction."""
+        found, db = self._found, self._db
+        rows = self._new_rows()
+        kept = int(np.diff(found.offsets)[rows].sum())
+        tally.skipped += found.skipped + Counter({ALREADY_THERE: len(found.entries) - kept})
+        tally.playlists += len(rows)
+        tally.entries += kept
+        if not rows:
+            return
+
+        if (source := self.source) is None:
+            source = db.execute(
+                "INSERT INTO source VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                (name, self._location, self._digest, found.ordered, simulated),
+            ).fetchone()[0]
+        else:
+            db.execute("UPDATE source SET digest = ? WHERE id = ?", (self._digest, source))
+
+        chunks = [np.empty(0, np.int32)]
+        for chunk in identity.store(db, found.spellings, self._written, source):
+            chunks.append(chunk)
+            report(Progress("Matching tracks", 0.8 * sum(map(len, chunks)) / len(found.spellings)))
+        spelling_ids = np.concatenate(chunks).astype("<i4")
+
+        replaced = self._replaced(rows)
+        tally.updated += len(replaced)
+        revision = (db.execute("SELECT max(revision) FROM playlist").fetchone()[0] or 0) + 1
+        headings = self._headings.rows()
+        for count, row in enumerate(rows):
+            if count % 10_000 == 0:
+                report(Progress("Storing playlists", 0.8 + 0.2 * count / len(rows)))
+            entries = spelling_ids[found.entries_of(row)]
+            id = db.execute(
+                """REPLACE INTO playlist (id, source, length, digest, revision,
+                                          source_id, name, owner, genre, service_id)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                (
+                    replaced.get(row),
+                    source,
+                    len(entries),
+                    self._digests[row],
+                    revision,
+                    *headings[row],
+                ),
+            ).lastrowid
+            db.execute("REPLACE INTO entries VALUES (?, ?)", (id, entries.tobytes()))
+        db.execute(
+            "REPLACE INTO playlist_words (rowid, name)"
+            " SELECT id, name FROM playlist WHERE revision = ?",
+            (revision,),
+        )
+
+    @cached_property
+    def _headings(self) -> pl.DataFrame:
+        return self._found.playlists.select(
+            "playlist_id",
+            pl.col("playlist_name").fill_null(""),
+            "owner",
+            "playlist_genre",
+            service_id=identity.service_id(pl.col("playlist_id")),
+        )
+
+    @cached_property
+    def _holders(self) -> dict[int, set[int]]:
+        """For each of the file's playlist digests that the library has, the sources with it."""
+        holders: dict[int, set[int]] = {}
+        query = f"SELECT digest, source FROM playlist WHERE digest {AMONG}"
+        for held, source in self._db.execute(query, (listed(self._digests),)):
+            holders.setdefault(held, set()).add(source)
+        return holders
+
+    def _new_rows(self) -> list[int]:
+        found = self._found
+        only_bare = (
+            identity.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
+        )
+        return [
+            row
+            for row, content in enumerate(self._digests)
+            if content not in self._holders
+            or (
+                self.source not in self._holders[content] and only_bare[found.entries_of(row)].any()
+            )
+        ]
+
+    def _replaced(self, rows: list[int]) -> dict[int, int]:
+        """The library's playlist that each row is a newer version of. None is claimed twice."""
+        service_ids = self._headings["service_id"].gather(rows)
+        query = f"SELECT service_id, id FROM playlist WHERE service_id {AMONG}"
+        by_service = dict(self._db.execute(query, (listed(service_ids.drop_nulls()),)))
+        row_of = {}
+        for row, service_id in zip(rows, service_ids, strict=True):
+            earlier = by_service.get(service_id)
+            if earlier is None and self.source is not None:
+                earlier = self._earlier_version(row, self.source)
+            if earlier is not None:
+                row_of[earlier] = row
+        return {row: id for id, row in row_of.items()}
+
+    def _earlier_version(self, row: int, source: int) -> int | None:
+        source_id, name, owner, *_ = self._headings.row(row)
+        namesakes = self._db.execute(
+            f"""SELECT id, spellings FROM playlist JOIN entries ON playlist = id
+                WHERE {"source_id = ?" if source_id else "name = ? AND +source_id ISNULL"}
+                  AND +source = ? AND owner IS ? ORDER BY id DESC""",
+            (source_id or name, source, owner),
+        )
+        for id, blob in namesakes.fetchall():
+            written = self._found.spellings.select("artist", "title", "track_id")
+            now = set(written[self._found.entries_of(row)].rows())
+            query = f"SELECT artist, title, track_id FROM spelling WHERE id {AMONG}"
+            before = set(self._db.execute(query, (listed(np.frombuffer(blob, "<i4")),)))
+            if 2 * len(before & now) >= len(before):
+                return int(id)
+        return None

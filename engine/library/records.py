@@ -1,0 +1,50 @@
+"""What a library hands out, one object at a time."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Source:
+    id: int
+    name: str
+    ordered: bool
+    """Whether the order of tracks in its playlists means anything."""
+    simulated: bool
+    playlists: int
+
+
+@dataclass(frozen=True)
+class Playlist:
+    id: int | None
+    """None for a playlist that was read from a file and is not in the library."""
+    source_id: str | None
+    """The id that its file gave it."""
+    name: str
+    length: int
+    source: str
+    """The name of its source."""
+
+    @property
+    def label(self) -> str:
+        """One line to show for it, even if it has no name."""
+        return " ".join(self.name.split()) or f"Playlist {self.source_id or self.id}"
+
+
+@dataclass(frozen=True)
+class Track:
+    """An entry of a playlist, spelt as its file spelt it."""
+
+    artist: str | None
+    title: str | None
+    source_ids: tuple[str, ...]
+    """Every id that imports gave this song, as written."""
+    path: str | None
+    album: str | None
+    id: int | None
+    """The same for every spelling of one song. None for a placeholder."""
+    artist_key: int | None
+    """The same for every spelling of one artist."""
+
+    @property
+    def label(self) -> str:
+        return self.title or (f"Track id {self.source_ids[0]}" if self.source_ids else "Untitled")

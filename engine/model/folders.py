@@ -1,0 +1,130 @@
+"""Where a library's models live, and how one appears there whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from engine.errors import PlayscapeError
+from engine.library.store import Library
+from engine.settings import Settings
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    id: int
+    name: str
+    created: str
+    playlists: int
+    """How many it was trained on."""
+    revision: int
+    """The library's revision at that time."""
+    settings: Settings
+
+
+def folder_of(library: Library, model: int) -> Path:
+    return library.folder / "models" / str(model)
+
+
+def models(library: Library) -> list[ModelInfo]:
+    """The models that can be read, oldest first."""
+    found = []
+    for model in _numbers(library):
+        with suppress(PlayscapeError):
+            found.append(read_info(library, model))
+    return found
+
+
+def read_info(library: Library, model: int) -> ModelInfo:
+    folder = folder_of(library, model)
+    if not folder.is_dir():
+        raise PlayscapeError(f"This library has no model {model}")
+    with reading(model):
+        stored = json.loads((folder / "model.json").read_text())
+        if stored.pop("format") != FORMAT_VERSION:
+            raise PlayscapeError(
+                f"Model {model} is from another version of Playscape. Train again."
+            )
+        return ModelInfo(**stored | {"id": model, "settings": Settings(**stored["settings"])})
+
+
+@contextmanager
+def reading(model: int) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, ValueError, TypeError, KeyError) as error:
+        raise PlayscapeError(f"Model {model} is damaged ({error}). Train again.") from error
+
+
+def current(library: Library) -> int | None:
+    """The model that was last trained or chosen."""
+    numbers = _numbers(library)
+    with suppress(OSError, ValueError):
+        if (chosen := int((library.folder / "models" / "current").read_text())) in numbers:
+            return chosen
+    return max(numbers, default=None)
+
+
+def use_model(library: Library, model: int) -> None:
+    read_info(library, model)
+    with scratch(library) as folder:
+        (folder / "current").write_text(str(model))
+        (folder / "current").replace(library.folder / "models" / "current")
+
+
+def publish(library: Library, built: Path, info: ModelInfo) -> int:
+    """Moves a finished model into place, makes it current and returns its number."""
+    stored = {"format": FORMAT_VERSION, **asdict(info)}
+    del stored["id"]
+    (built / "model.json").write_text(json.dumps(stored, indent=2))
+    with FileLock(library.folder / "models" / "publish.lock"):
+        model = max(_numbers(library), default=0) + 1
+        built.rename(folder_of(library, model))
+        use_model(library, model)
+    return model
+
+
+@contextmanager
+def scratch(library: Library) -> Iterator[Path]:
+    """A temporary folder on the same disk as the models. Its lock shows that it is in use."""
+    parent = library.folder / "models" / "scratch"
+    parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(parent / "sweep.lock"):
+        folder = Path(tempfile.mkdtemp(dir=parent))
+        lock = FileLock(folder / "lock")
+        lock.acquire()
+    try:
+        yield folder
+    finally:
+        lock.release()
+        sweep(library)
+
+
+def sweep(library: Library) -> None:
+    """Deletes temporary folders whose job has ended, even if it was killed."""
+    parent = library.folder / "models" / "scratch"
+    if not parent.is_dir():
+        return
+    with FileLock(parent / "sweep.lock"):
+        for folder in filter(Path.is_dir, parent.iterdir()):
+            with suppress(Timeout):
+                with FileLock(folder / "lock", timeout=0):
+                    pass
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _numbers(library: Library) -> list[int]:
+    parent = library.folder / "models"
+    return (
+        sorted(int(name) for name in os.listdir(parent) if name.isdecimal())
+        if parent.is_dir()
+        else []
+    )

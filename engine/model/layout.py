@@ -1,0 +1,82 @@
+"""Puts vectors on a plane, inside the unit circle.
+
+t-SNE runs in two acts. With 30 neighbours and strong attraction, regions form. Then the map is
+enlarged, so that only the closest neighbours still feel each other, and a short run with 15
+sorts the playlists inside each region without evening the regions out.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engine.arrays import Points, Vectors, evenly
+from engine.model.index import nearest_graph
+from engine.model.tsne import descend
+
+Watcher = Callable[[float, Callable[[], Points] | None], None]
+"""Hears the share that is done and, once it is worth seeing, how to get the map so far."""
+
+
+def lay_out(
+    vectors: Vectors, steps: int, seed: int, watch: Watcher = lambda done, look: None
+) -> Points:
+    """(n, 2) for n unit vectors."""
+    count = len(vectors)
+    if count < 2:
+        return np.zeros((count, 2), np.float32)
+    nearest = nearest_graph(vectors, min(30, max(1, count // 4)), seed)
+    random = np.random.default_rng(seed)
+    xy = _principal_plane(vectors) + random.normal(0, 1e-4, (count, 2)).astype(np.float32)
+
+    # A large map needs extra attraction to show regions. A small one would shrink to specks.
+    size = np.interp(np.log10(count), [3.7, 4.7], [0, 1])
+    early, late = steps // 5, round(0.3 * steps)
+    forming = [float(np.clip(count / 50, 1, 8))] * early + [1 + size] * (steps - early - late)
+    acts = [
+        (1, forming, np.ones(30)),
+        (1 + 5 * size, [1 + 0.65 * size] * late, 1 / np.arange(3, 18)),
+    ]
+    done = 0
+    for enlargement, exaggerations, by_rank in acts:
+        xy *= enlargement
+        for _ in descend(xy, _affinity(nearest, by_rank), exaggerations):
+            done += 1
+            watch(done / steps, (lambda: _framed(xy)) if done > 1.3 * early else None)
+    # Duplicates would otherwise hide each other at every zoom.
+    return _framed(xy) + random.normal(0, 1e-2 / count**0.5, xy.shape).astype(np.float32)
+
+
+def _principal_plane(vectors: Vectors) -> Points:
+    sample = vectors[evenly(len(vectors), 50_000)]
+    mean = sample.mean(axis=0)
+    axes = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, [-1, -2]]
+    xy = vectors @ axes - mean @ axes
+    # An axis has no sign of its own. Fixing one keeps previews facing the same way.
+    xy *= np.where((xy**3).sum(axis=0) < 0, -1, 1)
+    return np.ascontiguousarray(xy * 0.01 / (xy.std() + 1e-6), np.float32)
+
+
+def _affinity(nearest: NDArray[np.int32], by_rank: NDArray[np.float64]) -> csr_array:
+    nearest = nearest[:, : len(by_rank)]
+    count, k = nearest.shape
+    weights = (nearest >= 0) * by_rank[:k].astype(np.float32)
+    starts = np.arange(0, count * k + 1, k, dtype=np.int32)
+    graph = csr_array((weights.ravel(), np.maximum(nearest, 0).ravel(), starts), (count, count))
+    graph = graph + graph.T
+    graph.data /= graph.data.sum()
+    return graph
+
+
+def _framed(xy: Points) -> Points:
+    """Centred and scaled. Islands that drifted far out are drawn back, so the map stays large."""
+    low, high = np.percentile(xy, [2, 98], axis=0)
+    centred = xy - (low + high) / 2
+    radius = np.hypot(*centred.T) + 1e-12
+    shore = np.percentile(radius, 95)
+    drawn_in = np.minimum(radius, shore) + 0.1 * shore * np.log1p(
+        np.maximum(radius - shore, 0) / (0.1 * shore)
+    )
+    framed: Points = (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
+    return framed

@@ -1,0 +1,54 @@
+"""Places playlists that a model was not trained on, with numpy and faiss alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Points, Vectors, to_unit_length
+from engine.encoders import Encoder
+from engine.library.corpus import Corpus
+from engine.model.index import Index
+from engine.model.shelf import Shelf
+
+_NEIGHBOURS = 8
+
+
+def vectors_of(corpus: Corpus, encoder: Encoder, trained: Shelf) -> Vectors:
+    """A playlist whose features were too rare to learn takes after those that hold them."""
+    vectors = encoder.encode(corpus)
+    for row in np.flatnonzero(~vectors.any(axis=1)):
+        holders = trained.bags.holders_of(corpus.bags.rows(np.array([row])).keys)
+        vectors[row] = trained.vectors[holders].sum(axis=0)
+    return to_unit_length(vectors)
+
+
+def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Shelf) -> Shelf:
+    vectors = vectors_of(corpus, encoder, trained)
+    xy = on_the_rim(ids)
+    islands = np.full(len(ids), -1, np.int32)
+    known = np.flatnonzero(vectors.any(axis=1))
+    for start in range(0, len(known), 10_000):
+        rows = known[start : start + 10_000]
+        nearest, cosines = trained.index.search(vectors[rows], _NEIGHBOURS)
+        xy[rows] = _beside(trained.xy[nearest], cosines, ids[rows], len(trained.ids))
+        islands[rows] = trained.islands[nearest[:, 0]]
+    return Shelf(ids, vectors, xy, islands, Index.build(vectors, seed=0).pack(), corpus.bags)
+
+
+def on_the_rim(ids: NDArray[np.int64]) -> Points:
+    """Places just outside the map, for playlists that belong nowhere on it."""
+    angle = ids * np.pi * (3 - 5**0.5)
+    radius = 1.06 + 0.04 * (ids * 2**0.5 % 1)
+    return np.ascontiguousarray((radius * [np.cos(angle), np.sin(angle)]).T, np.float32)
+
+
+def _beside(
+    neighbours: Points, cosines: NDArray[np.float32], ids: NDArray[np.int64], count: int
+) -> Points:
+    """The mean of (n, k, 2) neighbours could fall between regions. This joins the best group."""
+    spacing = count**-0.5
+    apart = np.linalg.norm(neighbours[:, :, None] - neighbours[:, None], axis=3)
+    votes = np.exp(-apart / (0.02 + spacing) + ((cosines - cosines[:, :1]) / 0.05)[:, None])
+    group = votes[np.arange(len(ids)), votes.sum(axis=2).argmax(axis=1)] ** 2
+    centre = np.einsum("nk,nkd->nd", group, neighbours) / group.sum(axis=1)[:, None]
+    place: Points = centre + 0.1 * spacing * on_the_rim(ids)
+    return place

@@ -1,0 +1,136 @@
+"""Builds a model: encoder, vectors, neighbour index, map and regions."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from engine import encoders
+from engine.arrays import Points, evenly
+from engine.errors import PlayscapeError
+from engine.library.bags import Bags
+from engine.library.ragged import blocks, row_of_each
+from engine.library.schema import snapshot
+from engine.library.store import Library
+from engine.model import folders
+from engine.model.index import Index
+from engine.model.layout import lay_out
+from engine.model.model import Model, open_model
+from engine.model.newcomers import on_the_rim
+from engine.model.shelf import Shelf
+from engine.model.survey import survey
+from engine.progress import Progress, Report, between, ignore
+from engine.settings import Settings
+
+_PREVIEW_POINTS = 200_000
+_PREVIEW_SECONDS = 0.3
+_SKETCH_STEPS = 120
+
+
+def train(
+    library: Library,
+    settings: Settings | None = None,
+    report: Report = ignore,
+    *,
+    previews: bool = False,
+) -> Model:
+    """Trains a new model on the whole library and makes it current.
+
+    Until that last moment it lives in a temporary folder, so a failure changes nothing.
+    With `previews`, progress also carries the map so far. The result is the same either way.
+    """
+    settings = (settings or Settings()).resolved()
+    report(Progress("Reading the library", 0))
+    with snapshot(library.db):
+        ids, revision, corpus = library.ids(), library.revision, library.corpus()
+    if not len(ids):
+        raise PlayscapeError("This library has no playlists yet. Import some first.")
+
+    with folders.scratch(library) as scratch:
+        built = scratch / "model"
+        built.mkdir()
+        previewer = _Previewer(scratch, settings.seed, enabled=previews)
+        method = encoders.method(settings.encoder)
+        method.fit(
+            corpus, settings, built / "encoder", previewer.sketching(between(report, 0.02, 0.6))
+        )
+
+        report(Progress("Encoding playlists", 0.6))
+        vectors = method.load(built / "encoder").encode(corpus)
+        index = Index.build(vectors, settings.seed).pack()
+
+        report(Progress("Finding neighbours", 0.66))
+        known = np.flatnonzero(vectors.any(axis=1))
+        xy = on_the_rim(ids)
+        xy[known] = lay_out(
+            vectors if len(known) == len(ids) else vectors[known],
+            settings.layout_steps,
+            settings.seed,
+            previewer.watcher(between(report, 0.78, 0.97)),
+        )
+
+        report(Progress("Naming regions", 0.97))
+        survey(xy[known], known, corpus, lambda row: library.tracks(ids[row])).save(
+            built / "regions"
+        )
+        Shelf(ids, vectors, xy, _islands(corpus.bags), index, corpus.bags).save(built / "trained")
+
+        report(Progress("Saving", 1))
+        name = settings.name.strip() or f"{settings.encoder.capitalize()}, {settings.preset}"
+        created = datetime.now().astimezone().isoformat(timespec="seconds")
+        info = folders.ModelInfo(0, name, created, len(ids), revision, settings)
+        return open_model(library, folders.publish(library, built, info))
+
+
+def _islands(bags: Bags) -> NDArray[np.int32]:
+    """Numbers the groups of playlists that chains of shared features link."""
+    islands = np.arange(len(bags), dtype=np.int32)
+    for first, offsets, values in blocks(bags.offsets):
+        here = islands[first + row_of_each(offsets)]
+        there = islands[bags.holder[bags.features[values]]]
+        apart = here != there
+        links = coo_array((apart[apart], (here[apart], there[apart])), (len(bags),) * 2)
+        islands = connected_components(links, directed=False)[1][islands]
+    return islands
+
+
+class _Previewer:
+    """Turns unfinished work into files of points for a window to show."""
+
+    def __init__(self, folder: Path, seed: int, *, enabled: bool) -> None:
+        self._files = (folder / f"preview-{number}.npy" for number in count())
+        self._seed, self._enabled = seed, enabled
+        self._last_shown = 0.0
+
+    def sketching(self, report: Report) -> Report:
+        """Replaces the encoder's previews, which are vectors, with quick maps of them."""
+
+        def relay(progress: Progress) -> None:
+            sketch = None
+            if progress.preview and self._enabled:
+                sketch = self._saved(lay_out(np.load(progress.preview), _SKETCH_STEPS, self._seed))
+            report(replace(progress, preview=sketch))
+
+        return relay
+
+    def watcher(self, report: Report) -> Callable[[float, Callable[[], Points] | None], None]:
+        def watch(done: float, look: Callable[[], Points] | None) -> None:
+            due = self._enabled and time.monotonic() > self._last_shown + _PREVIEW_SECONDS
+            preview = self._saved(look()) if look and due else None
+            report(Progress("Laying out the map", done, preview=preview))
+
+        return watch
+
+    def _saved(self, xy: Points) -> str:
+        file = next(self._files)
+        np.save(file, xy[evenly(len(xy), _PREVIEW_POINTS)])
+        # A large map takes longer to frame, and is shown less often.
+        self._last_shown = time.monotonic() + len(xy) / 400_000
+        return str(file)

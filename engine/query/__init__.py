@@ -1,0 +1,1 @@
+"""Questions about playlists, and their explanations."""
