@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import formats
 from engine.errors import BadFileError, PlayscapeError
 from engine.formats.collector import Playlists
 from engine.formats.files import InputFile, find
+from engine.formats.reading import read
 from engine.library import identity
 from engine.library.corpus import Corpus
 from engine.library.intake import ImportReport, Intake
@@ -71,7 +71,7 @@ def _read_all(
     for number, file in enumerate(files):
         part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
         try:
-            found = formats.read(file, between(part, 0, 0.5))
+            found = read(file, between(part, 0, 0.5))
         except BadFileError as error:
             if not file.discovered:
                 raise

@@ -105,15 +105,15 @@ def scratch(library: Library) -> Iterator[Path]:
         yield folder
     finally:
         lock.release()
-        sweep(library)
+        sweep(library.folder)
 
 
-def sweep(library: Library) -> None:
+def sweep(library: Path) -> None:
     """Deletes temporary folders whose job has ended, even if it was killed."""
-    parent = library.folder / "models" / "scratch"
+    parent = library / "models" / "scratch"
     if not parent.is_dir():
         return
-    with FileLock(parent / "sweep.lock"):
+    with suppress(OSError), FileLock(parent / "sweep.lock"):
         for folder in filter(Path.is_dir, parent.iterdir()):
             with suppress(Timeout):
                 with FileLock(folder / "lock", timeout=0):

@@ -31,23 +31,37 @@ class Neighbour:
     """From 0 to 1, which is a playlist with the same tracks and name."""
 
 
-def open_model(library: Library, model: int | None = None) -> "Model":
-    """The current model, or the one with this id. Playlists added since are placed on it."""
+def open_model(library: Library, model: int | None = None, *, follow: bool = True) -> "Model":
+    """The current model, or the one with this id.
+
+    It follows the library: playlists added later are placed as soon as anything is asked of it.
+    That can take long, so a window passes `follow=False` and leaves it to a job.
+    """
     if model is None and (model := folders.current(library)) is None:
         raise PlayscapeError("This library has no model yet. Train one first.")
-    return Model(library, folders.read_info(library, model))
+    return Model(library, folders.read_info(library, model), follow)
 
 
 class Model:
-    def __init__(self, library: Library, info: folders.ModelInfo) -> None:
-        self.library, self.info = library, info
+    def __init__(self, library: Library, info: folders.ModelInfo, follow: bool) -> None:
+        if library.revision < info.revision:
+            raise PlayscapeError(f"Model {info.id} is from another library. Train again.")
+        self.library, self.info, self._follow = library, info, follow
         self._folder = folders.folder_of(library, info.id)
         with folders.reading(info.id):
             self._trained = Shelf.open(self._folder / "trained")
             self._encoder = encoders.method(info.settings.encoder).load(self._folder / "encoder")
             self.regions = Regions.open(self._folder / "regions")
-        self._revision = info.revision
-        self._shelves = [self._trained]
+        self._shelves, self._revision = [self._trained], info.revision
+        for saved in self._folder.glob("newcomers-*"):
+            with suppress(OSError, EOFError, ValueError, TypeError):
+                self._shelves = [self._trained, Shelf.open(saved)]
+                self._revision = int(saved.name.removeprefix("newcomers-"))
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the library has playlists that are not placed yet."""
+        return self.library.revision != self._revision
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -68,6 +82,9 @@ class Model:
     def newcomers(self) -> int:
         """How many playlists were added or changed after training."""
         return sum(len(shelf.ids) for shelf in self._up_to_date()[1:])
+
+    def __contains__(self, playlist: int) -> bool:
+        return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self._up_to_date())
 
     def neighbours(self, playlist: int | Playlist, k: int = 10) -> list[Neighbour]:
         """Best first. Fewer than `k`, or none, if too few playlists have anything in common."""
@@ -122,24 +139,20 @@ class Model:
         return np.concatenate([getattr(shelf, column) for shelf in newest_first])[rows]
 
     def _up_to_date(self) -> list[Shelf]:
-        with snapshot(self.library.db):
-            if (revision := self.library.revision) != self._revision:
-                self._shelves = [self._trained, self._newcomers_at(revision)]
-                self._revision = revision
+        if self._follow and self.is_behind:
+            self._place_newcomers()
         return self._shelves
 
-    def _newcomers_at(self, revision: int) -> Shelf:
-        if revision < self.info.revision:
-            raise PlayscapeError(f"Model {self.info.id} is from another library. Train again.")
-        saved = self._folder / f"newcomers-{revision}"
-        with suppress(OSError, EOFError, ValueError, TypeError):
-            return Shelf.open(saved)
-        ids = self.library.ids(changed_after=self.info.revision)
-        shelf = newcomers.shelve(ids, self.library.corpus(ids), self._encoder, self._trained)
+    def _place_newcomers(self) -> None:
+        with snapshot(self.library.db):
+            revision = self.library.revision
+            ids = self.library.ids(changed_after=self.info.revision)
+            corpus = self.library.corpus(ids)
+        shelf = newcomers.shelve(ids, corpus, self._encoder, self._trained)
+        self._shelves, self._revision = [self._trained, shelf], revision
         # Saving only spares the next opening this work, so a read-only library can do without.
         with suppress(OSError), folders.scratch(self.library) as scratch:
             shelf.save(scratch / "shelf")
             for earlier in self._folder.glob("newcomers-*"):
                 shutil.rmtree(earlier, ignore_errors=True)
-            (scratch / "shelf").rename(saved)
-        return shelf
+            (scratch / "shelf").rename(self._folder / f"newcomers-{revision}")

@@ -1,0 +1,1 @@
+"""Where playlists come from, other than files."""

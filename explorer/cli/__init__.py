@@ -1,0 +1,66 @@
+"""The `playscape` command. Each subcommand has a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from engine.errors import PlayscapeError
+from explorer.cli import import_, list_, map_, models, neighbours, show, sources, train, window
+from explorer.cli.output import one_line
+from explorer.places import default_library
+
+_COMMANDS = (import_, list_, show, train, neighbours, map_, sources, models)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {one_line(message)} (see --help)\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parsed = _parser().parse_args(
+        arguments, argparse.Namespace(library=default_library(), json=False)
+    )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        parsed.run(parsed)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (PlayscapeError, OSError) as error:
+        print(f"playscape: {one_line(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("playscape: cancelled", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    # With no defaults of their own, these may stand before or after the command.
+    common = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    common.add_argument(
+        "--library", type=Path, metavar="DIR", help="the library's folder, if not the usual one"
+    )
+    common.add_argument("--json", action="store_true", help="print one JSON document")
+    parser = _Parser(
+        prog="playscape",
+        description="Music playlists as a map. With no command, opens the window.",
+        parents=[common],
+    )
+    parser.set_defaults(run=window.run)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2].rstrip("_")
+        command = commands.add_parser(
+            name, parents=[common], help=module.__doc__, description=module.__doc__
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser

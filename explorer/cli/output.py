@@ -1,0 +1,61 @@
+"""Results on standard output, and progress on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+
+from engine.library.records import Playlist, Track
+from engine.progress import Progress, Report
+
+
+def playlist_fields(playlist: Playlist) -> dict[str, object]:
+    return vars(playlist)
+
+
+def track_fields(track: Track) -> dict[str, object]:
+    return {name: getattr(track, name) for name in ("artist", "title", "source_ids", "path")}
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document))
+
+
+def one_line(text: str) -> str:
+    """Names come from files, and must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns are as wide as the first rows need, so a million rows start to show at once."""
+    lines = ([one_line(str(cell)) for cell in row] for row in chain([header], rows))
+    first = list(islice(lines, 1000))
+    widths = [min(48, max(map(len, column))) for column in zip(*first, strict=True)]
+    for line in chain(first, lines):
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Report]:
+    """A live bar on a terminal. Elsewhere, such as in a log, one line for each stage."""
+    if not sys.stderr.isatty():
+        stages = set()
+
+        def log(progress: Progress) -> None:
+            if progress.stage not in stages:
+                stages.add(progress.stage)
+                print(f"{progress.done:4.0%} {one_line(progress.stage)}", file=sys.stderr)
+
+        yield log
+        return
+
+    from rich import console, progress
+
+    columns = progress.Progress.get_default_columns()[1:]
+    stage = progress.TextColumn("{task.description}", markup=False)
+    stderr = console.Console(stderr=True)
+    with progress.Progress(stage, *columns, console=stderr, transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda now: bar.update(task, completed=now.done, description=one_line(now.stage))

@@ -1,0 +1,89 @@
+"""Chains jobs, so that opening playlists ends with them on a map."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.model import folders
+from engine.settings import Settings
+from explorer.jobs.runner import JobRunner
+from explorer.places import sample_library
+from explorer.state.browser import Browser
+
+_MOST_NEWCOMERS = 0.25
+"""When an import grows the library by more than this, the old map no longer describes it."""
+
+
+class Workflow(QObject):
+    imported = Signal(list, bool)
+    """The lines of the summary, and whether some files could not be read."""
+
+    def __init__(self, own_folder: Path) -> None:
+        super().__init__()
+        self.own_folder = own_folder
+        self.browser = Browser(own_folder)
+        self.jobs = JobRunner()
+        self.jobs.stopped.connect(self._tidy)
+
+    def begin(self) -> None:
+        if self.browser.library.revision:
+            self.show_own(self.own_folder)
+        else:
+            self.show_sample()
+
+    def show_own(self, folder: Path) -> None:
+        self.browser.open(folder)
+        self.own_folder = folder
+        if self.browser.model and self.browser.model.is_behind:
+            self._place_newcomers()
+
+    def show_sample(self) -> None:
+        self.browser.open(sample_library())
+        if self.browser.model is None:
+            self.jobs.start("Preparing the sample", "build_sample", folder=self._folder)
+
+    def use_model(self, model: int) -> None:
+        self.browser.use_model(model)
+        if self.browser.model and self.browser.model.is_behind:
+            self._place_newcomers()
+
+    def import_files(self, paths: Sequence[str]) -> None:
+        """Always into the person's own library, even while the sample is on screen."""
+        folder = str(self.own_folder)
+        self.jobs.start("Importing", "import_files", self._map_import, folder=folder, paths=paths)
+
+    def train(self, settings: Settings) -> None:
+        self.jobs.start("Training", "train", folder=self._folder, settings=asdict(settings))
+
+    def close(self) -> None:
+        self.jobs.stopped.disconnect(self._tidy)
+        self.jobs.cancel()
+        folders.sweep(self.browser.library.folder)
+        self.browser.library.close()
+
+    @property
+    def _folder(self) -> str:
+        return str(self.browser.library.folder)
+
+    def _map_import(self, result: dict[str, Any]) -> None:
+        self.browser.open(self.own_folder)
+        library, model = self.browser.library, self.browser.model
+        if model is None:
+            self.train(Settings())
+        elif model.is_behind and len(library) > (1 + _MOST_NEWCOMERS) * model.info.playlists:
+            self.train(Settings(preset=model.info.settings.preset))
+        elif model.is_behind:
+            self._place_newcomers()
+        self.imported.emit(result["summary"], result["has_failures"])
+
+    def _place_newcomers(self) -> None:
+        self.jobs.start("Updating the map", "place_newcomers", folder=self._folder)
+
+    def _tidy(self) -> None:
+        # A killed job leaves its temporary folder behind, which can be gigabytes.
+        threading.Thread(target=folders.sweep, args=(self.browser.library.folder,)).start()
+        self.browser.refresh()

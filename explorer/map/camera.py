@@ -1,0 +1,110 @@
+"""Pan and zoom: a pyqtgraph view that hands each frame to whoever draws it."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import QKeyEvent, QNativeGestureEvent
+from PySide6.QtWidgets import QGestureEvent, QGraphicsView, QPinchGesture
+
+from engine.arrays import Points
+from explorer.map.raster import Viewport
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_SCALES = (40, 2_000_000)
+
+
+class Camera(pg.GraphicsView):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(background=None)
+        self.box = pg.ViewBox(
+            lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0
+        )  # fmt: skip
+        self.box.disableAutoRange()
+        self.setCentralItem(self.box)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.viewport().grabGesture(Qt.GestureType.PinchGesture)
+        self.box.sigRangeChanged.connect(self.viewport().update)
+        self.box.sigRangeChangedManually.connect(self._taken_over)
+        self._flight = QVariantAnimation(self)
+        self._flight.setDuration(350)
+        self._flight.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self._flight.valueChanged.connect(self.box.setRange)
+        self._whole = QRectF(-1.1, -1.1, 2.2, 2.2)
+        self._showing_whole = True
+
+    @property
+    def view(self) -> Viewport:
+        shown, size = self.box.viewRect(), self.viewport().size()
+        scale = max(size.width(), 1) / shown.width()
+        ratio = self.devicePixelRatioF()
+        return Viewport(shown.left(), shown.top(), scale, size.width(), size.height(), ratio)
+
+    def frame(self, xy: Points) -> None:
+        """Makes these points the whole map. A person who has moved away is left where they are."""
+        self._whole = _around(xy, margin=0.07, least=0.5)
+        if self._showing_whole:
+            self.box.setRange(self._whole)
+
+    def show_whole(self) -> None:
+        self._fly_to(self._whole)
+        self._showing_whole = True
+
+    def reveal(self, xy: Points) -> None:
+        """Brings the first point into view, with most of the others around it."""
+        reach = np.percentile(np.abs(xy - xy[0]).max(axis=1), 70)
+        self._showing_whole = False
+        self._fly_to(_around(xy[0] + np.array([[-reach], [reach]]), margin=0.3, least=0.35))
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        centre = None if around is None else self.box.mapSceneToView(around)
+        self.box.scaleBy((1 / factor, 1 / factor), centre)
+        self._taken_over()
+
+    def _taken_over(self) -> None:
+        self._flight.stop()
+        self._showing_whole = False
+        scale = self.view.scale
+        if (excess := scale / float(np.clip(scale, *_SCALES))) != 1:
+            self.box.scaleBy((excess, excess))
+
+    def _fly_to(self, target: QRectF) -> None:
+        self._flight.stop()
+        self._flight.setKeyValues([(0.0, self.box.viewRect()), (1.0, target)])
+        self._flight.start()
+
+    def resizeEvent(self, event: QEvent | None) -> None:
+        super().resizeEvent(event)
+        # pyqtgraph calls this while it is being constructed.
+        if getattr(self, "_showing_whole", False):
+            self.box.setRange(self._whole)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _ARROWS.get(Qt.Key(event.key())):
+            self.box.translateBy(np.multiply(step, 80 / self.view.scale))
+            self._taken_over()
+        else:
+            event.ignore()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """A trackpad pinch arrives as a native gesture, and a touch screen's as one of Qt's."""
+        if isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self.zoom(1 + event.value(), event.position())
+            return True
+        if isinstance(event, QGestureEvent):
+            if isinstance(pinch := event.gesture(Qt.GestureType.PinchGesture), QPinchGesture):
+                centre = self.viewport().mapFromGlobal(pinch.centerPoint())
+                self.zoom(pinch.scaleFactor(), centre)
+            return True
+        return bool(super().viewportEvent(event))
+
+
+def _around(xy: Points, margin: float, least: float) -> QRectF:
+    low, high = (np.array([edge(xy[:, 0]), edge(xy[:, 1])]) for edge in (np.min, np.max))
+    size = np.maximum((high - low) * (1 + 2 * margin), least)
+    return QRectF(*((low + high - size) / 2).tolist(), *size.tolist())

@@ -1,0 +1,135 @@
+"""What one frame of the map shows: points, names, and the pick with its neighbours."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+
+from engine.arrays import Points
+from engine.model.model import Model
+from engine.model.regions import cell_of
+from explorer.map.labels import RegionLabels, lettering, stamp
+from explorer.map.raster import Cloud, Pixels, Viewport
+from explorer.state.browser import Pick
+from explorer.theme import Theme
+from explorer.widgets import shortened
+
+_MOST_NAMED = 70
+_PICKING_REACH = 9
+
+
+class Scene:
+    """Bare points, as in a preview. `ModelScene` adds all that a finished model can tell."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self._pixels: Pixels | None = None
+        self._drawn: tuple[Viewport, float] | None = None
+
+    def draw(self, painter: QPainter, view: Viewport) -> None:
+        self._draw_points(painter, view, 1)
+
+    def _draw_points(self, painter: QPainter, view: Viewport, strength: float) -> None:
+        # A hover repaints the map without moving it.
+        if self._pixels is None or self._drawn != (view, strength):
+            self._pixels = self.cloud.draw(view, strength, into=self._pixels)
+            self._drawn = view, strength
+        height, width = self._pixels.shape
+        image = QImage(self._pixels.data, width, height, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(view.pixel_ratio)
+        painter.drawImage(0, 0, image)
+
+
+class ModelScene(Scene):
+    def __init__(self, model: Model, theme: Theme) -> None:
+        super().__init__(Cloud(model.xy, model.regions, theme))
+        self._ids, self._theme = model.ids, theme
+        self._labels = RegionLabels(model.regions, self.cloud.field, theme)
+        self._name_of = lru_cache(maxsize=1024)(
+            lambda row: shortened(model.library.playlists([self._ids[row]])[0].label, 32)
+        )
+        self._lit = np.empty(0, np.intp)
+        """The rows of the pick and then its neighbours."""
+        self.pointed_at: int | None = None
+
+    def light(self, pick: Pick | None) -> None:
+        self._lit = self._lit[:0]
+        if pick and pick.neighbours is not None:
+            playlists = [pick.playlist, *(near.playlist for near in pick.neighbours)]
+            self._lit = np.searchsorted(self._ids, [playlist.id or 0 for playlist in playlists])
+
+    @property
+    def lit_points(self) -> Points:
+        return self.cloud.xy[self._lit]
+
+    def playlist_at(self, view: Viewport, point: QPointF) -> int | None:
+        at = np.array(point.toTuple())
+        # What is lit is drawn on top, so it is also picked first.
+        distances = np.hypot(*(view.to_pixels(self.lit_points) - at).T)
+        if (distances < 5).any():
+            return int(self._ids[self._lit[distances.argmin()]])
+        x, y = at / view.scale + (view.left, view.top)
+        row = self.cloud.nearest(x, y, _PICKING_REACH / view.scale)
+        return None if row is None else int(self._ids[row])
+
+    def draw(self, painter: QPainter, view: Viewport) -> None:
+        self._draw_points(painter, view, 0.55 if len(self._lit) else 1)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        taken: list[QRectF] = []
+        if len(self._lit):
+            self._draw_pick(painter, view, taken)
+            painter.setOpacity(0.7)
+        rows = self._few_in_view(view)
+        if rows is None:
+            self._labels.draw(painter, view, taken)
+        else:
+            below = self.cloud.dot_radius(view.scale) + 10
+            for row, (x, y) in zip(rows, view.to_pixels(self.cloud.xy[rows]), strict=True):
+                if row not in self._lit:
+                    stamp(painter, self._name(row, view, 0.9), x, y + below, taken)
+        painter.setOpacity(1)
+        if self.pointed_at is not None:
+            row = np.searchsorted(self._ids, self.pointed_at)
+            painter.setPen(QPen(QColor(self._theme.text), 1.6))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QPointF(*view.to_pixels(self.cloud.xy[row])), 8, 8)
+
+    def _few_in_view(self, view: Viewport) -> NDArray[np.intp] | None:
+        width, height = view.width / view.scale, view.height / view.scale
+        if width * height * len(self._ids) > 200 * _MOST_NAMED:
+            return None
+        rows = self.cloud.within(view.left, view.top, view.left + width, view.top + height)
+        return np.sort(rows) if len(rows) <= _MOST_NAMED else None
+
+    def _draw_pick(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> None:
+        theme = self._theme
+        centre, *others = (QPointF(*at) for at in view.to_pixels(self.lit_points))
+        thread = QColor(theme.text)
+        thread.setAlphaF(0.35)
+        # A pen of no width is drawn many times faster than any other.
+        painter.setPen(QPen(thread, 0))
+        for other in others:
+            painter.drawLine(centre, other)
+
+        colours = self.cloud.field.reshape(-1, 3)[cell_of(self.lit_points[1:])].astype(int)
+        painter.setPen(QPen(QColor(theme.text), 1.3))
+        for other, colour in zip(others, colours.tolist(), strict=True):
+            painter.setBrush(QColor(*colour))
+            painter.drawEllipse(other, 4.5, 4.5)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(centre, 10.5, 10.5)
+        painter.setPen(QPen(QColor(theme.canvas), 1.5))
+        painter.setBrush(QColor(theme.text))
+        painter.drawEllipse(centre, 6.5, 6.5)
+
+        stamp(painter, self._name(self._lit[0], view, 1.15), centre.x(), centre.y() - 25, taken)
+        taken += [QRectF(at.x() - 4, at.y() - 4, 8, 8) for at in (centre, *others)]
+        for row, other in zip(self._lit[1:], others, strict=True):
+            stamp(painter, self._name(row, view, 0.9), other.x(), other.y() + 16, taken)
+
+    def _name(self, row: int, view: Viewport, size: float) -> QPixmap:
+        theme = self._theme
+        text = self._name_of(int(row))
+        return lettering(text, size, size > 1, theme.text, theme.canvas, view.pixel_ratio)

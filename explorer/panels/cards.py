@@ -1,0 +1,74 @@
+"""The cards that float over the map: what is on screen, and what is being done."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.jobs.workflow import Workflow
+from explorer.panels.progress import JobProgress
+from explorer.widgets import plain_label
+
+
+class MapCards:
+    def __init__(
+        self, over: QWidget, workflow: Workflow, opening: QAction, training: QAction
+    ) -> None:
+        self._browser, self._jobs = workflow.browser, workflow.jobs
+        self._opening, self._training = opening, training
+        self.notice, self.offer = plain_label(), QPushButton()
+        self.offer.setObjectName("primary")
+        self.summary = plain_label()
+        self.progress = JobProgress(self._jobs)
+        self.progress.setMinimumWidth(430)
+        self._notice_card = _card(self.notice, self.offer)
+        self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
+        self._offered = opening
+
+        layout = QVBoxLayout(over)
+        layout.setContentsMargins(12, 12, 12, 14)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        layout.addStretch()
+        for card in (self._summary_card, self._job_card, self._notice_card):
+            layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self._summary_timer = QTimer(over, singleShot=True, interval=12_000)
+        self._summary_timer.timeout.connect(self._summary_card.hide)
+
+        self.offer.clicked.connect(lambda: self._offered.trigger())
+        workflow.imported.connect(self._summarise)
+        for signal in (self._jobs.started, self._jobs.stopped, self._browser.model_changed):
+            signal.connect(self._update)
+
+    def _summarise(self, lines: list[str], has_failures: bool) -> None:
+        if not has_failures:
+            self.summary.setText("\n".join(lines))
+            self._summary_card.show()
+            self._summary_timer.start()
+
+    def _update(self) -> None:
+        library, busy = self._browser.library, self._jobs.busy
+        self._job_card.setVisible(busy)
+        text, self._offered = "", self._opening
+        if library.simulated:
+            text = "This is a sample: simulated playlists of real songs."
+        elif not library.revision:
+            text = "This library is empty."
+        elif self._browser.model is None:
+            damaged = self._browser.model_fault is not None
+            text = "The model cannot be opened." if damaged else "These playlists have no map yet."
+            self._offered = self._training
+        self.notice.setText(text)
+        self.offer.setText(self._offered.iconText())
+        self._notice_card.setVisible(bool(text) and not busy)
+
+
+def _card(*widgets: QWidget) -> QFrame:
+    card = QFrame()
+    card.setObjectName("card")
+    card.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+    layout = QHBoxLayout(card)
+    layout.setContentsMargins(16, 10, 12, 10)
+    layout.setSpacing(14)
+    for widget in widgets:
+        layout.addWidget(widget)
+    card.hide()
+    return card

@@ -1,0 +1,14 @@
+"""Where Playscape keeps things on this computer."""
+
+from pathlib import Path
+
+import platformdirs
+
+
+def default_library() -> Path:
+    return platformdirs.user_data_path("Playscape", appauthor=False) / "library"
+
+
+def sample_library() -> Path:
+    """It can be made again at any time, so it lives with the caches."""
+    return platformdirs.user_cache_path("Playscape", appauthor=False) / "sample-1"

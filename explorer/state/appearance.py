@@ -1,0 +1,95 @@
+"""The theme in force, which follows the system unless a person chooses one."""
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from explorer.theme import THEMES, Theme
+
+_STYLE = """
+QMainWindow::separator, QSplitter::handle {{ background: {line}; width: 1px; height: 1px; }}
+QMenuBar {{ background: {panel}; }}
+QToolBar {{ background: {panel}; border: none; border-bottom: 1px solid {line};
+            padding: 6px 10px; spacing: 8px; }}
+QPushButton, QToolBar > QToolButton {{ background: {raised}; border: 1px solid {line};
+                                       border-radius: 6px; padding: 6px 12px; }}
+QPushButton:hover, QPushButton:focus, QToolBar > QToolButton:hover {{ border-color: {accent}; }}
+QPushButton#primary {{ background: {accent}; color: {on_accent}; border-color: {accent};
+                       font-weight: 600; }}
+QPushButton#primary:disabled {{ background: {line}; color: {faint}; border-color: {line}; }}
+QLineEdit#search {{ background: {raised}; border: 1px solid {line}; border-radius: 6px;
+                    padding: 6px 8px; }}
+QLineEdit#search:focus {{ border-color: {accent}; }}
+QTableView, QListView#neighbours {{ background: {panel}; border: none; outline: none; }}
+QHeaderView {{ background: {panel}; }}
+QHeaderView::section {{ background: {panel}; color: {faint}; border: none;
+                        border-bottom: 1px solid {line}; padding: 4px 6px; }}
+QTableView::item {{ padding: 0 3px; border: none; }}
+QTableView::item:selected {{ background: {chosen}; color: {text}; }}
+QScrollBar {{ background: transparent; width: 10px; height: 10px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-height: 28px; }}
+QScrollBar::handle:hover {{ background: {faint}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QToolTip {{ background: {raised}; color: {text}; border: 1px solid {line}; padding: 6px; }}
+QFrame#card {{ background: {raised}; border: 1px solid {line}; border-radius: 10px; }}
+QLabel#faint {{ color: {faint}; }}
+QLabel#heading {{ color: {faint}; font-weight: 600; }}
+QLabel#strong {{ font-weight: 600; }}
+QLabel#title {{ font-size: 14pt; font-weight: 600; }}
+"""
+
+
+class Appearance(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Where the system names no scheme, its own colours are the only hint.
+        self._started_dark = QApplication.palette().window().color().lightness() < 128
+        self.choice = str(QSettings().value("theme", "system"))
+        self.theme = self._wanted()
+        QApplication.setStyle("Fusion")
+        _apply(self.theme)
+        QApplication.styleHints().colorSchemeChanged.connect(self._update)
+
+    def choose(self, choice: str) -> None:
+        """One of `THEMES`, or "system"."""
+        self.choice = choice
+        QSettings().setValue("theme", choice)
+        self._update()
+
+    def _wanted(self) -> Theme:
+        scheme = QApplication.styleHints().colorScheme()
+        unknown = scheme == Qt.ColorScheme.Unknown
+        dark = self._started_dark if unknown else scheme == Qt.ColorScheme.Dark
+        return THEMES.get(self.choice, THEMES["dark" if dark else "light"])
+
+    def _update(self) -> None:
+        if (theme := self._wanted()) != self.theme:
+            self.theme = theme
+            _apply(theme)
+            self.changed.emit()
+
+
+def _apply(theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.raised), QColor(theme.panel))
+    text_roles = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for colour, roles in (
+        (theme.text, text_roles),
+        (theme.raised, (role.Base, role.ToolTipBase)),
+        (theme.faint, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Accent, role.Link)),
+        (theme.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in text_roles:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE.format(**vars(theme)))
