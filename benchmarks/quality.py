@@ -24,7 +24,7 @@ from engine.library.ragged import row_of_each
 from engine.settings import PRESETS
 
 K = 10
-MOST_QUERIES = 2000
+MOST_QUERIES = 10_000
 OURS, OUR_VECTORS = "Playscape", "Playscape, vectors alone"
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from explorer.dialogs.messages import tell_error
+from explorer.map.raster import warm_up
 from explorer.state.appearance import Appearance
 from explorer.window import MainWindow
 
@@ -24,6 +26,7 @@ def application() -> QApplication:
 def run_app(library: Path) -> None:
     # Qt's loop would hold Ctrl+C back. Jobs end with this process, and the library is safe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=warm_up, daemon=True).start()
     app = application()
     window = MainWindow(library.expanduser(), Appearance())
     sys.excepthook = lambda _, error, __: tell_error(window, "That did not work.", error)

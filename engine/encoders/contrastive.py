@@ -84,9 +84,9 @@ def _worth_learning(bags: Bags, most: int) -> NDArray[np.intp]:
 def _starting_table(
     bags: Bags, keys: Keys, weights: NDArray[np.float32], settings: Settings
 ) -> Vectors:
-    """One round of randomised SVD. More rounds make no difference once training follows."""
+    """A randomised SVD. A large library has the examples to do with a rougher one."""
     random = np.random.default_rng(settings.seed)
-    noise = random.standard_normal((len(keys), settings.dimensions), np.float32)
+    table = noise = random.standard_normal((len(keys), settings.dimensions), np.float32)
 
     def tf_idf(counts: csr_array) -> csr_array:
         counts.data *= weights[counts.indices]
@@ -94,10 +94,15 @@ def _starting_table(
         counts.data /= np.sqrt(np.bincount(rows, counts.data**2))[rows]
         return counts
 
-    playlists = _whitened(_times(bags, keys, lambda counts: tf_idf(counts) @ noise))
-    table = np.zeros_like(noise)
-    for first, counts in _counts(bags, keys):
-        table += tf_idf(counts).T @ playlists[first : first + counts.shape[0]]
+    def sharpened(table: Vectors) -> Vectors:
+        playlists = _whitened(_times(bags, keys, lambda counts: tf_idf(counts) @ table))
+        sums = np.zeros_like(table)
+        for first, counts in _counts(bags, keys):
+            sums += tf_idf(counts).T @ playlists[first : first + counts.shape[0]]
+        return sums
+
+    for _ in range(3 if len(bags.features) < 10_000_000 else 1):
+        table = sharpened(table)
     table = _whitened(table)
     # SVD gives rare features tiny vectors. Halfway to equal lengths trains best.
     table /= np.sqrt(np.sqrt(np.einsum("ij,ij->i", table, table)) + 1e-9)[:, None]

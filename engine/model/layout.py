@@ -10,10 +10,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from engine.arrays import Points, Vectors, evenly
 from engine.model.index import nearest_graph
 from engine.model.tsne import descend
+
+_LOOSEN_UP_TO = 20_000
 
 Watcher = Callable[[float, Callable[[], Points] | None], None]
 """Hears the share that is done and, once it is worth seeing, how to get the map so far."""
@@ -45,7 +48,18 @@ def lay_out(
             done += 1
             watch(done / steps, (lambda: _framed(xy)) if done > 1.3 * early else None)
     # Duplicates would otherwise hide each other at every zoom.
-    return _framed(xy) + random.normal(0, 1e-2 / count**0.5, xy.shape).astype(np.float32)
+    xy = _framed(xy) + random.normal(0, 0.02 / count**0.5, xy.shape).astype(np.float32)
+    return _framed(_loosened(xy)) if count <= _LOOSEN_UP_TO else xy
+
+
+def _loosened(xy: Points) -> Points:
+    """Pushes touching points apart. On a small map each dot is seen, and clumps look empty."""
+    room = 0.55 / len(xy) ** 0.5
+    for _ in range(25):
+        distance, others = KDTree(xy).query(xy, range(2, min(len(xy), 8) + 1))
+        away = (xy[:, None] - xy[others]) / (distance[..., None] + 1e-9)
+        xy += 0.35 * np.einsum("nk,nkd->nd", np.maximum(room - distance, 0), away)
+    return xy
 
 
 def _principal_plane(vectors: Vectors) -> Points:
@@ -74,9 +88,7 @@ def _framed(xy: Points) -> Points:
     low, high = np.percentile(xy, [2, 98], axis=0)
     centred = xy - (low + high) / 2
     radius = np.hypot(*centred.T) + 1e-12
-    shore = np.percentile(radius, 95)
-    drawn_in = np.minimum(radius, shore) + 0.1 * shore * np.log1p(
-        np.maximum(radius - shore, 0) / (0.1 * shore)
-    )
+    shore = np.percentile(radius, 98)
+    drawn_in = np.minimum(radius, shore * (1 + 0.12 * np.tanh((radius / shore - 1) / 0.12).clip(0)))
     framed: Points = (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
     return framed

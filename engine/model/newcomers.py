@@ -37,7 +37,7 @@ def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Sh
 def on_the_rim(ids: NDArray[np.int64]) -> Points:
     """Places just outside the map, for playlists that belong nowhere on it."""
     angle = ids * np.pi * (3 - 5**0.5)
-    radius = 1.06 + 0.04 * (ids * 2**0.5 % 1)
+    radius = 1.04 + 0.03 * (ids * 2**0.5 % 1)
     return np.ascontiguousarray((radius * [np.cos(angle), np.sin(angle)]).T, np.float32)
 
 

@@ -1,10 +1,10 @@
 """Finds and ranks a playlist's neighbours.
 
-The vectors propose about a hundred candidates. Each then gets a score from 0 to 1 that blends:
+The vectors propose 150 candidates. Each then gets a score from 0 to 1 that blends:
 
 - the cosine of the two vectors, which sees taste where no track is shared;
 - the TF-IDF cosine of their tracks, artists and name words, which sees what really is shared;
-- how far its tracks agree with those of the other good candidates, which sorts out flukes.
+- how far its other tracks agree with those of the other good candidates, which sorts out flukes.
 
 A candidate must be linked to the playlist, directly or by a chain of playlists that have
 something in common. Nothing else counts as a neighbour, however near its vector happens to be.
@@ -20,12 +20,14 @@ from engine.library.bags import Kind, Rows, places_in, rarity
 from engine.library.ragged import row_of_each
 from engine.model.shelf import Shelf
 
-_CANDIDATES = 100
+_CANDIDATES = 150
 _BY_RARE_FEATURE = 20
-_BLEND = (0.28, 0.22, 0.5)
+_BLEND = (0.2, 0.22, 0.58)
+_MOST_AGREEMENT = 0.4
+"""Copies of one playlist agree perfectly, and must not outrank a closer match for that."""
 _VOTE_TEMPERATURE = 0.15
-_LEAST_COSINE = 0.1
-"""Below this, vectors alone are no evidence."""
+_ABOVE_CHANCE = 4
+"""Unrelated vectors have cosines around 1 / √dimensions. Evidence starts at this many times that."""
 
 Scores = NDArray[np.float64]
 
@@ -57,14 +59,16 @@ def rank(
     own = np.bincount(column[row == 0], weights[row == 0], len(keys))
     shared = np.bincount(row, weights * own[column], len(id) + 1)[1:]
 
-    real = (shared > 0) | (np.concatenate(linked) & (cosine > _LEAST_COSINE))
+    alike = cosine > min(_ABOVE_CHANCE / len(vector) ** 0.5, 0.8)
+    real = (shared > 0) | (np.concatenate(linked) & alike)
     if not real.any():
         return id[:0], shared[:0]
     votes = real * np.exp((cosine + shared - 2) / _VOTE_TEMPERATURE)
     tracks = Kind.TRACK.among(bags.keys) & (row > 0)
-    agreement = _agreement(row[tracks] - 1, column[tracks], votes / votes.sum())
-    # A twin needs nobody's agreement.
-    score = np.dot(_BLEND, [cosine, shared, np.maximum(agreement, shared**2)])
+    agreement = _agreement(row[tracks] - 1, column[tracks], votes / votes.sum(), own == 0)
+    agreement = _MOST_AGREEMENT * np.tanh(agreement / _MOST_AGREEMENT)
+    # The more it shares, the less it needs anybody's agreement.
+    score = np.dot(_BLEND, [cosine, shared, shared**2 + (1 - shared**2) * agreement])
     best = np.flatnonzero(real)[np.lexsort((id[real], -score[real]))][:k]
     return id[best], np.minimum(score[best], 1)
 
@@ -77,11 +81,11 @@ def _candidates(shelf: Shelf, bag: Rows, vector: Vectors, count: int) -> NDArray
     return np.unique(rows[rows >= 0])
 
 
-def _agreement(row: NDArray[np.int32], track: NDArray[np.intp], votes: Scores) -> Scores:
-    """The cosine between each candidate's tracks and the others' tracks, weighted by `votes`."""
+def _agreement(
+    row: NDArray[np.int32], track: NDArray[np.intp], votes: Scores, counts: NDArray[np.bool_]
+) -> Scores:
+    """Each candidate's cosine with the others, weighted by `votes`, over the tracks that count."""
     share = np.bincount(row)[row] ** -0.5
     profile = np.bincount(track, share * votes[row])
-    with_all = np.bincount(row, share * profile[track], len(votes))
-    with_others = np.maximum(with_all - votes, 0)
-    agreement: Scores = with_others / (np.linalg.norm(profile) + 1e-12)
-    return agreement
+    from_others = (profile[track] - share * votes[row]) * counts[track]
+    return np.bincount(row, share * from_others, len(votes)) / (np.linalg.norm(profile) + 1e-12)

@@ -8,6 +8,7 @@ different playlist names there have in common, or else by its most telling artis
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +98,7 @@ class _Namer:
 
     def _candidates(self, members: NDArray[np.intp]) -> Iterator[list[str]]:
         words = self._words(members)
-        yield words[:2]
+        yield words[:1] if words and " " in words[0] else words[:2]
         artists = self._artists(members)
         yield from (artists[:2], artists[::2], artists[1:])
 
@@ -108,15 +109,20 @@ class _Namer:
         return {word: count / len(names) for word, count in uses.items()}, len(names)
 
     def _words(self, members: NDArray[np.intp]) -> list[str]:
-        shares, names = self._word_shares(members)
+        shares, count = self._word_shares(members)
         telling = sorted(
             (-share, word)
             for word, share in shares.items()
-            if word not in _VAGUE and share * names > 2.5
+            if word not in _VAGUE and share * count > 2.5
             if share >= max(0.2, 2.5 * self._everywhere.get(word, 0))
         )
         strong = [word for share, word in telling if share <= 0.6 * telling[0][0]]
-        return [_SPELT.get(word, word.capitalize()) for word in strong]
+        names = {self._corpus.names[row].casefold() for row in members}
+        phrases: list[list[str]] = []
+        for word in strong:
+            if not any(word in phrase for phrase in phrases):
+                phrases.append(_phrase(word, names))
+        return [" ".join(_SPELT.get(w, w.capitalize()) for w in phrase) for phrase in phrases]
 
     def _artists(self, members: NDArray[np.intp]) -> list[str]:
         bags = self._corpus.bags
@@ -136,3 +142,18 @@ class _Namer:
         keys = Kind.ARTIST.keys(np.array([track.artist_key or 0 for track in tracks]))
         spellings = (track.artist for track, own in zip(tracks, keys, strict=True) if own == key)
         return " ".join(min(filter(None, spellings), key=len, default="").split())[:40]
+
+
+def _phrase(word: str, names: set[str]) -> list[str]:
+    """The word, with its partner if it mostly has the same one: "new wave", "dream pop"."""
+    using = [name for name in names if word in words_of(name)]
+    pairs = Counter(
+        pair
+        for name in using
+        for pair in pairwise(words_of(name))
+        if word in pair and " ".join(pair) in name
+    )
+    for pair, count in sorted(pairs.items(), key=lambda item: (-item[1], item[0]))[:1]:
+        if count >= 0.55 * len(using):
+            return list(pair)
+    return [word]

@@ -73,7 +73,7 @@ class _Curator:
             self._scene, self._scene_in_a_mood, self._crossover, self._mood, self._decade,
             self._artist_radio,
         ]  # fmt: skip
-        name, fit = ideas[random.choice(6, p=[0.36, 0.17, 0.17, 0.15, 0.05, 0.1])]()
+        name, fit = ideas[random.choice(6, p=[0.36, 0.17, 0.2, 0.15, 0.02, 0.1])]()
         if name in self._names and random.random() < 0.7:
             name += self._pick(_ENDINGS)
         self._names.add(name)
@@ -110,7 +110,7 @@ class _Curator:
     def _mood(self) -> Idea:
         scene = self._pick(self._scenes)
         mood = self._mood_of(scene)
-        fit = self._in_mood[mood] * (0.04 + self._around(scene, 8))
+        fit = self._in_mood[mood] * (0.04 + self._around(scene, 4))
         return self._pick(self._moods[mood]["names"]), fit
 
     def _decade(self) -> Idea:
@@ -121,14 +121,14 @@ class _Curator:
 
     def _artist_radio(self) -> Idea:
         song = int(self._random.integers(len(self.songs)))
-        fit = self._around(self.songs["scene"][song], 3) + 30 * (self._artist == self._artist[song])
+        fit = self._around(self.songs["scene"][song], 2) + 30 * (self._artist == self._artist[song])
         return self._pick(_OF_AN_ARTIST).format(self.songs["artist"][song]), fit
 
     def _around(self, scene: str, openness: float = 1) -> Weights:
         """A scene's songs, and some from the scenes near it."""
         fit: Weights = self._in_scene[scene].astype(float)
         for near in self._scenes[scene]["near"]:
-            fit += openness * self._random.exponential(0.05) * self._in_scene[near]
+            fit += openness * self._random.exponential(0.12) * self._in_scene[near]
         return fit
 
     def _mood_of(self, scene: str) -> str:

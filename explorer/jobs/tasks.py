@@ -35,5 +35,5 @@ def build_sample(folder: str, report: Report) -> None:
         if not library.revision:
             import_simulated(library, sample.NAME, sample.generate())
         if folders.current(library) is None:
-            settings = Settings(preset="quick", device="cpu")
+            settings = Settings(name="Sample", device="cpu")
             engine.train(library, settings, between(report, 0.2, 1), previews=True)

@@ -26,6 +26,7 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         )  # fmt: skip
         self.box.disableAutoRange()
         self.setCentralItem(self.box)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.viewport().grabGesture(Qt.GestureType.PinchGesture)
         self.box.sigRangeChanged.connect(self.viewport().update)
@@ -46,7 +47,7 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
 
     def frame(self, xy: Points) -> None:
         """Makes these points the whole map. A person who has moved away is left where they are."""
-        self._whole = _around(xy, margin=0.07, least=0.5)
+        self._whole = _around(xy, margin=0.04 if len(xy) > 200 else 0.15, least=0.5)
         if self._showing_whole:
             self.box.setRange(self._whole)
 

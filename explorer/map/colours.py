@@ -17,7 +17,7 @@ def rgb(colour: str) -> NDArray[np.float32]:
 
 def colour_field(regions: Regions | None, theme: Theme) -> Field:
     """Without regions, as in a preview, the hue follows the compass alone."""
-    lightness, chroma = (0.76, 0.155) if theme.dark else (0.58, 0.17)
+    lightness, chroma = (0.78, 0.15) if theme.dark else (0.58, 0.17)
     if regions is None:
         y, x = np.mgrid[-REACH : REACH : GRID * 1j, -REACH : REACH : GRID * 1j]
         return _from_oklch(np.full_like(x, lightness), chroma, np.arctan2(y, x))

@@ -15,7 +15,7 @@ from explorer.theme import Theme
 from explorer.widgets import shortened
 
 _FINE_FROM_SCALE = 900
-_GAP = (26, 20)
+_GAP = (10, 8)
 
 
 @lru_cache(maxsize=2048)
@@ -60,7 +60,7 @@ class RegionLabels:
         tints = 0.4 * field.reshape(-1, 3)[cell_of(self._xy)] + 0.6 * rgb(theme.text)
         broad = np.array([region.level == 0 for region in named], bool)
         self._styles = [
-            (_broken(region.name), 1.05 if is_broad else 0.92, bool(is_broad), QColor(*tint).name())
+            (_broken(region.name), 1.0 if is_broad else 0.9, bool(is_broad), QColor(*tint).name())
             for region, is_broad, tint in zip(named, broad, tints.astype(int).tolist(), strict=True)
         ]
         metrics = QFontMetricsF(QFont())

@@ -17,7 +17,7 @@ from scipy import ndimage
 from engine.arrays import Points
 from engine.model.regions import GRID, REACH, Regions, cell_of
 from explorer.map.colours import colour_field, rgb
-from explorer.theme import Theme
+from explorer.theme import THEMES, Theme
 
 Floats = NDArray[np.float32]
 Pixels = NDArray[np.uint32]
@@ -70,7 +70,7 @@ class Cloud:
         shape = round(view.height * ratio), round(view.width * ratio)
         pixels = into if into is not None and into.shape == shape else np.empty(shape, np.uint32)
         # The glow shows the lie of the land, and only blurs the view from close up.
-        glow = strength * (0.2 if theme.dark else 0.16) * min(1, 900 / view.scale) ** 0.7
+        glow = strength * (0.24 if theme.dark else 0.2) * min(1, 900 / view.scale) ** 0.7
         arguments = (
             pixels, self._x, self._y, self._colours, self._glow, rgb(theme.canvas),
             float(view.left), float(view.top), float(view.scale * ratio),
@@ -90,6 +90,11 @@ class Cloud:
         rows = self.within(x - reach, y - reach, x + reach, y + reach)
         distances = np.hypot(*(self.xy[rows] - (x, y)).T)
         return int(rows[distances.argmin()]) if (distances <= reach).any() else None
+
+
+def warm_up() -> None:
+    """Compiles the drawing code, which takes seconds the very first time. Safe in any thread."""
+    Cloud(np.zeros((1, 2), np.float32), None, THEMES["dark"]).draw(Viewport(0, 0, 1, 2, 2))
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -194,7 +199,7 @@ def _develop(pixels: Pixels, sums: Floats, ground: Pixels, strength: float, hott
     for column in range(len(pixels)):
         cover, packed = sums[column, 3], ground[column]
         if cover > 0:
-            opacity = strength * cover / (cover + 0.45)
+            opacity = strength * min(1.0, 1.15 * cover / (cover + 0.4))
             heat = 0.6 * cover * cover / (cover * cover + 90)
             behind, packed = packed, 0xFF
             for channel in range(3):

@@ -19,7 +19,7 @@ class MapCards:
         self.offer.setObjectName("primary")
         self.summary = plain_label()
         self.progress = JobProgress(self._jobs)
-        self.progress.setMinimumWidth(430)
+        self.progress.setMinimumWidth(400)
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
         self._offered = opening
@@ -29,7 +29,7 @@ class MapCards:
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         layout.addStretch()
         for card in (self._summary_card, self._job_card, self._notice_card):
-            layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignHCenter)
+            layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignLeft)
         self._summary_timer = QTimer(over, singleShot=True, interval=12_000)
         self._summary_timer.timeout.connect(self._summary_card.hide)
 
@@ -49,7 +49,7 @@ class MapCards:
         self._job_card.setVisible(busy)
         text, self._offered = "", self._opening
         if library.simulated:
-            text = "This is a sample: simulated playlists of real songs."
+            text = "This is a sample: simulated\nplaylists of real songs."
         elif not library.revision:
             text = "This library is empty."
         elif self._browser.model is None:

@@ -8,6 +8,7 @@ from explorer.theme import THEMES, Theme
 
 _STYLE = """
 QMainWindow::separator, QSplitter::handle {{ background: {line}; width: 1px; height: 1px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QMenuBar {{ background: {panel}; }}
 QToolBar {{ background: {panel}; border: none; border-bottom: 1px solid {line};
             padding: 6px 10px; spacing: 8px; }}
