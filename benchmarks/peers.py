@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from gensim.models import Word2Vec
 from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix, hstack
@@ -50,10 +51,36 @@ def svd(training: Corpus, queries: Corpus) -> Pair:
     return normalize(axes.transform(weighted[0])), normalize(axes.transform(weighted[1]))
 
 
+def prototype(training: Corpus, queries: Corpus) -> Pair:
+    """The plain form of the default encoder: a 256-wide embedding bag, SVD start, 12 epochs."""
+    weighted, asked = (csr_matrix(rows, dtype="f") for rows in tf_idf(training, queries, True))
+    start = TruncatedSVD(256, random_state=0).fit(weighted).components_.T
+    bag = torch.nn.EmbeddingBag.from_pretrained(
+        torch.tensor(start / start.std()).contiguous(), freeze=False, mode="sum", sparse=True
+    )
+    optimiser = torch.optim.SparseAdam(bag.parameters(), lr=0.1)
+    random = np.random.default_rng(0)
+
+    def embed(rows: csr_matrix) -> torch.Tensor:
+        indices, starts = torch.tensor(rows.indices), torch.tensor(rows.indptr[:-1])
+        return torch.nn.functional.normalize(bag(indices, starts, torch.tensor(rows.data)))
+
+    for _ in range(12):
+        for batch in np.array_split(random.permutation(len(training)), len(training) // 1024 + 1):
+            half = weighted[batch]
+            half.data *= random.random(half.nnz) < 0.5
+            half.eliminate_zeros()
+            likeness = embed(half) @ embed(weighted[batch] - half).T / 0.12
+            optimiser.zero_grad()
+            torch.autograd.backward(-likeness.log_softmax(1).diagonal().mean())
+            optimiser.step()
+    with torch.no_grad():
+        return embed(weighted).numpy(), embed(asked).numpy()
+
+
 def als(training: Corpus, queries: Corpus) -> Pair:
     counts = [_counts(corpus, artists=False) for corpus in (training, queries)]
     with threadpool_limits(1, "blas"):
-        # At implicit's default confidence of 1, ALS scores lower on three of the four corpora.
         model = AlternatingLeastSquares(factors=128, alpha=20, random_state=0)
         model.fit(counts[0], show_progress=False)
         folded = model.recalculate_user(np.arange(len(queries)), counts[1])
@@ -79,4 +106,5 @@ PEERS: dict[str, Callable[[Corpus, Corpus], Pair]] = {
     "TF-IDF, tracks and artists": partial(tf_idf, artists=True),
     "ALS": als,
     "SVD of TF-IDF": svd,
+    "Contrastive prototype": prototype,
 }

@@ -24,7 +24,6 @@ from engine.library.ragged import row_of_each
 from engine.settings import PRESETS
 
 K = 10
-MOST_QUERIES = 10_000
 OURS, OUR_VECTORS = "Playscape", "Playscape, vectors alone"
 
 
@@ -68,7 +67,7 @@ def measure(name: str, folds: range, peers: list[str], preset: str) -> None:
     overlaps: dict[str, list[float]] = defaultdict(list)
     names: dict[str, list[float]] = defaultdict(list)
     for fold in folds:
-        held = split(corpus, source_ids, fold, MOST_QUERIES)
+        held = split(corpus, source_ids, fold)
         found = playscape(held, spellings, preset)
         found |= {peer: nearest(*PEERS[peer](held.training, held.seen)) for peer in peers}
         for method, rows_found in found.items():

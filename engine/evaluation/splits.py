@@ -30,7 +30,7 @@ class Split:
     """The family of each held-out playlist."""
 
 
-def split(corpus: Corpus, source_ids: Sequence[str], fold: int, most_queries: int) -> Split:
+def split(corpus: Corpus, source_ids: Sequence[str], fold: int) -> Split:
     """Holds out one of ten folds. An id of the form `family@date` marks a dated snapshot."""
     corpus = _without_repeats(corpus)
     long = np.flatnonzero(np.diff(corpus.offsets) >= LEAST_TRACKS)
@@ -42,7 +42,7 @@ def split(corpus: Corpus, source_ids: Sequence[str], fold: int, most_queries: in
     held = np.array([zlib.crc32(first_stem[f].encode()) % 10 == fold for f in families.tolist()])
 
     random = np.random.default_rng(fold)
-    queries = random.permutation(np.flatnonzero(held))[:most_queries]
+    queries = np.flatnonzero(held)
     whole = corpus.take(queries)
     in_seen = np.concatenate([random.permutation(n) < n // 2 for n in np.diff(whole.offsets)])
     seen = replace(_keeping(whole, in_seen), names=[""] * len(whole))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
@@ -38,11 +39,18 @@ class Playlists:
 
 
 class RowError(Exception):
-    """A fault in the `row`-th row collected. The reader knows which line that is."""
+    """A fault in the row that its reader numbered `row`."""
 
     def __init__(self, row: int, cause: str) -> None:
         super().__init__(cause)
         self.row = row
+
+
+def tidy(rows: pl.DataFrame) -> pl.DataFrame:
+    """Trimmed text, null where blank, in every column but the reader's own `row` numbers."""
+    text = pl.exclude("row")
+    trimmed = rows.with_columns(text.cast(pl.String).str.strip_chars())
+    return trimmed.with_columns(pl.when(text != "").then(text))
 
 
 def refuse(rows: pl.DataFrame, faulty: pl.Expr, cause: str) -> None:
@@ -61,17 +69,11 @@ class Collector:
         self._positions: list[NDArray[np.float64]] = []
         self._rows = 0
 
-    def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Trimmed text with a `row` number, null where blank: what `add` takes."""
-        text = pl.all().cast(pl.String).str.strip_chars()
-        numbered = rows.select(text).select(pl.when(pl.all() != "").then(pl.all()))
-        numbered = numbered.with_row_index("row", offset=self._rows)
+    def add(self, rows: pl.DataFrame) -> None:
+        """`rows` are `tidy`."""
         self._rows += len(rows)
         if self._rows > MAX_ENTRIES:
-            raise RowError(MAX_ENTRIES, f"a file may hold at most {MAX_ENTRIES:,} entries")
-        return numbered
-
-    def add(self, rows: pl.DataFrame) -> None:
+            raise RowError(rows["row"][-1], f"a file may hold at most {MAX_ENTRIES:,} entries")
         text = pl.exclude("row")
         rows = rows.filter(pl.any_horizontal(text.is_not_null()))
         too_long = pl.any_horizontal(text.str.len_bytes() > MAX_TEXT_BYTES)
@@ -117,23 +119,30 @@ class _Distinct:
 
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = columns
-        self._seen = pl.DataFrame(schema={"hash": pl.UInt64, "code": pl.UInt32})
+        self._hashes, self._code_of_hash = np.empty(0, np.uint64), np.empty(0, np.int32)
         self._values = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))]
         self._codes = [np.empty(0, np.int32)]
 
     def add(self, rows: pl.DataFrame) -> None:
         rows = rows.select(name for name in self._columns if name in rows.columns)
-        hashes = rows.hash_rows().to_frame("hash")
-        known = hashes.join(self._seen, on="hash", how="left", maintain_order="left")
-        is_new = known["code"].is_null() & known["hash"].is_first_distinct()
-        new = hashes.filter(is_new).with_row_index("code", offset=len(self._seen))
-        codes = known["code"].fill_null(
-            hashes.join(new, on="hash", how="left", maintain_order="left")["code"]
-        )
-        self._seen = pl.concat([self._seen, new.select("hash", "code")], rechunk=True)
-        # A filtered frame points into the whole batch's text. The trip through Arrow copies it.
-        self._values.append(pl.DataFrame(rows.filter(is_new).to_arrow()))
-        self._codes.append(codes.cast(pl.Int32).to_numpy())
+        encoded = pa.array(rows.hash_rows().to_numpy()).dictionary_encode()
+        hashes, hash_of_row = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+        rising = np.argsort(hashes)
+        places = np.searchsorted(self._hashes, hashes[rising])
+        known = places < len(self._hashes)
+        known[known] = self._hashes[places[known]] == hashes[rising[known]]
+
+        codes, new = np.empty(len(hashes), np.int32), np.sort(rising[~known])
+        codes[rising[known]] = self._code_of_hash[places[known]]
+        codes[new] = len(self._hashes) + np.arange(len(new))
+        self._hashes = np.insert(self._hashes, places[~known], hashes[rising[~known]])
+        self._code_of_hash = np.insert(self._code_of_hash, places[~known], codes[rising[~known]])
+        self._codes.append(codes[hash_of_row])
+
+        example = np.empty(len(hashes), np.intp)
+        example[hash_of_row] = np.arange(len(rows))
+        # Gathered rows point into the whole batch's text. The trip through Arrow copies them out.
+        self._values.append(pl.DataFrame(rows[example[new]].to_arrow()))
 
     def finish(self) -> tuple[pl.DataFrame, NDArray[np.int32]]:
         codes = np.concatenate(self._codes)

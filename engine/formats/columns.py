@@ -9,6 +9,9 @@ TRACK_COLUMNS = (
     "duration_ms", "tempo", "energy",
 )  # fmt: skip
 
+ESSENTIAL = ("playlist_id", "playlist_name", "position", "artist", "title", "track_id")
+"""A row may stop short of any other column."""
+
 # Lower case, letters and digits only. Where a table has several, the earliest here wins.
 _USUAL_NAMES = {
     "playlist_id": "playlistid pid playlisturi playlisturl listid mixid",

@@ -1,10 +1,18 @@
-"""CSV and TSV long tables: one row for each entry of a playlist."""
+"""CSV and TSV long tables: one row for each entry of a playlist.
+
+Arrow reads a regular table quickly, but it takes no irregular row and knows no line numbers. A
+table that it trips over is read again with the `csv` module, which takes what people type and can
+say on which line a real fault lies.
+"""
 
 import csv
 import io
-import itertools
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import islice
 
 import charset_normalizer
 import polars as pl
@@ -12,14 +20,18 @@ import pyarrow as pa
 import pyarrow.csv
 
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError, refuse
-from engine.formats.columns import identifies_tracks, known_unordered, recognise
+from engine.formats.collector import Collector, Playlists, RowError, refuse, tidy
+from engine.formats.columns import ESSENTIAL, identifies_tracks, known_unordered, recognise
 from engine.formats.files import InputFile
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 50
 _BLOCK_BYTES = 4 << 20
-_BATCH_ROWS = 1_000_000
+_BLOCKS_IN_BATCH = 16
+_LINES_IN_BATCH = 100_000
+_OPEN_QUOTE = "a quote opens here and is not closed"
+
+Batches = Generator[pl.DataFrame, None, None]
 
 
 @dataclass(frozen=True)
@@ -33,25 +45,14 @@ class _Layout:
 
 def read(file: InputFile, head: bytes, on_batch: Callable[[], None]) -> Playlists:
     layout = _find_layout(file, head)
-    collector = Collector(file.stem)
-    repeats_header = pl.all_horizontal(
-        pl.col(column).eq_missing(layout.header[place].strip())
-        for column, place in layout.columns.items()
-    )
-    # A quote that is never closed swallows the rows after it, up to the next quote.
-    separator = f"[{layout.separator}]"
-    swallowed_row = rf"[\r\n](?:[^\r\n]*?{separator}){{{min(len(layout.header) - 1, 2)}}}"
-    swallowed_row += rf"|{separator}[^\r\n]*[\r\n][^\r\n]*{separator}"
-    swallows = pl.any_horizontal(pl.exclude("row").str.contains(swallowed_row))
+    # Arrow takes a quote that follows a space for part of the value.
+    if not re.search(rf'[{layout.separator}] +"[^"]'.encode(), head[:100_000]):
+        with suppress(RowError, pa.ArrowInvalid, UnicodeError):
+            return _collect(file, layout, _by_arrow(file, layout), on_batch)
     try:
-        for batch in _batches(file, layout):
-            rows = collector.numbered(batch).filter(~repeats_header)
-            refuse(rows, swallows, "a quote opens here and is not closed")
-            collector.add(rows)
-            on_batch()
-    except (RowError, pa.ArrowInvalid, UnicodeError) as error:
-        raise _locate(file, layout, error) from error
-    return collector.finish(unordered=known_unordered(layout.columns))
+        return _collect(file, layout, _line_by_line(file, layout), on_batch)
+    except RowError as error:
+        raise BadFileError(str(file), str(error), f"line {error.row}") from error
 
 
 def _find_layout(file: InputFile, head: bytes) -> _Layout:
@@ -61,7 +62,7 @@ def _find_layout(file: InputFile, head: bytes) -> _Layout:
     ).best()
     if text is None or "\0" in str(text)[:1000]:
         raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
-    lines = itertools.islice(io.StringIO(str(text), newline=None), _LINES_ABOVE_HEADER)
+    lines = islice(io.StringIO(str(text), newline=None), _LINES_ABOVE_HEADER)
     layouts = [
         _Layout(text.encoding, separator, number, header, recognise(header))
         for number, line in enumerate(lines, start=1)
@@ -70,15 +71,33 @@ def _find_layout(file: InputFile, head: bytes) -> _Layout:
     ]
     best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line), default=None)
     if best is None or not identifies_tracks(best.columns):
-        raise BadFileError(
-            str(file),
-            "no header names a column of track titles or ids, such as title or track_id",
-            f"line {best.header_line if best else 1}",
-        )
+        cause = "no header names a column of track titles or ids, such as title or track_id"
+        raise BadFileError(str(file), cause, f"line {best.header_line if best else 1}")
     return best
 
 
-def _batches(file: InputFile, layout: _Layout) -> Iterator[pl.DataFrame]:
+def _collect(
+    file: InputFile, layout: _Layout, batches: Batches, on_batch: Callable[[], None]
+) -> Playlists:
+    is_header = pl.all_horizontal(
+        pl.col(column).eq_missing(layout.header[place].strip())
+        for column, place in layout.columns.items()
+    )
+    # An open quote swallows the rows after it: its value goes on with a line that has separators.
+    swallowed = rf"[\r\n](?:[^\r\n]*?[{layout.separator}]){{{min(len(layout.header) - 1, 2)}}}"
+    swallows = pl.any_horizontal(pl.exclude("row").str.contains(swallowed))
+    collector = Collector(file.stem)
+    with closing(batches), ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            refuse(batch, swallows, _OPEN_QUOTE)
+            collector.add(batch.filter(~is_header))
+            on_batch()
+    return collector.finish(unordered=known_unordered(layout.columns))
+
+
+def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
     names = [str(place) for place in range(len(layout.header))]
     wanted = [names[place] for place in layout.columns.values()]
     with file.open() as stream:
@@ -91,51 +110,47 @@ def _batches(file: InputFile, layout: _Layout) -> Iterator[pl.DataFrame]:
                 column_names=names,
                 encoding=layout.encoding,
             ),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator,
-                newlines_in_values=True,
-                invalid_row_handler=lambda row: (
-                    "error" if row.text.strip(' "\x1a,;|\t') else "skip"
-                ),
-            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted
             ),
         )
-        blocks = []
-        for block in reader:
-            blocks.append(block.rename_columns(list(layout.columns)))
-            if sum(map(len, blocks)) >= _BATCH_ROWS:
-                yield pl.DataFrame(pa.Table.from_batches(blocks))
-                blocks = []
-        if blocks:
-            yield pl.DataFrame(pa.Table.from_batches(blocks))
+        while blocks := list(islice(reader, _BLOCKS_IN_BATCH)):
+            table = pa.Table.from_batches(blocks).rename_columns(list(layout.columns))
+            yield tidy(pl.DataFrame(table).with_row_index("row"))
 
 
-def _locate(file: InputFile, layout: _Layout, error: Exception) -> BadFileError:
-    """Reads the file again, slowly, to find the line of a fault. Arrow counts only rows."""
-    width, row = len(layout.header), -1
+def _line_by_line(file: InputFile, layout: _Layout) -> Batches:
+    schema = {"row": pl.Int64} | dict.fromkeys(layout.columns, pl.String)
     with file.open() as stream:
         lines = io.TextIOWrapper(stream, layout.encoding, "surrogateescape", newline="")
-        below = itertools.islice(lines, layout.header_line - 1, None)
-        records = csv.reader(below, delimiter=layout.separator)
-        while True:
-            where = f"line {layout.header_line + records.line_num}"
-            try:
-                record = next(records)
-                "".join(record).encode()
-            except StopIteration:
-                return BadFileError(str(file), str(error).splitlines()[0])
-            except csv.Error:
-                return BadFileError(str(file), "a value is too long, or a quote is open", where)
-            except UnicodeError:
-                return BadFileError(str(file), f"the text is not {layout.encoding}", where)
-            if len(record) == width:
-                row += 1
-                if isinstance(error, RowError) and row == error.row:
-                    return BadFileError(str(file), str(error), where)
-            elif "".join(record).strip():
-                cause = f"the row has {len(record)} values, and the header has {width}"
-                if any("\n" in value for value in record):
-                    cause = "a quote opens here and is not closed"
-                return BadFileError(str(file), cause, where)
+        rows = _rows(islice(lines, layout.header_line, None), layout)
+        while batch := list(islice(rows, _LINES_IN_BATCH)):
+            yield tidy(pl.DataFrame(batch, schema, orient="row"))
+
+
+def _rows(lines: Iterator[str], layout: _Layout) -> Iterator[list[object]]:
+    """The line number and the known columns of each row below the header."""
+    width = len(layout.header)
+    shortest = 1 + max(layout.columns.get(name, 0) for name in ESSENTIAL)
+    records = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True)
+    line, widths = layout.header_line + 1, range(0)
+    try:
+        for record in records:
+            if "".join(record).encode().strip():
+                # Blank values past the header are harmless only if every row has them. In one row
+                # alone they may be what an unquoted separator pushed along.
+                padded = len(record) > width
+                widths = widths or range(
+                    len(record) if padded else shortest, max(len(record), width) + 1
+                )
+                if len(record) not in widths or "".join(record[width:]).strip():
+                    cause = f"the row has {len(record)} values, and the header has {width}"
+                    raise RowError(line, _OPEN_QUOTE if "\n" in record[-1] else cause)
+                record += [""] * width
+                yield [line, *(record[place] for place in layout.columns.values())]
+            line = layout.header_line + records.line_num + 1
+    except csv.Error as error:
+        raise RowError(line, "a value is too long, or a quote is not closed") from error
+    except UnicodeError as error:
+        raise RowError(line, f"the text is not {layout.encoding} like the rest") from error

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from engine.errors import BadFileError
-from engine.formats.collector import NO_TRACK, Collector, Playlists, RowError
+from engine.formats.collector import NO_TRACK, Collector, Playlists, RowError, tidy
 from engine.formats.files import InputFile
 
 MAX_BYTES = 256 << 20
@@ -39,7 +39,7 @@ def read(file: InputFile) -> Playlists:
     collector = Collector(file.stem)
     try:
         table = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-        collector.add(collector.numbered(table))
+        collector.add(tidy(table.with_row_index("row")))
     except RowError as error:
         raise BadFileError(str(file), str(error), f"playlist {rows[error.row][0]}") from error
     found = collector.finish()

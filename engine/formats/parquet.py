@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError
+from engine.formats.collector import Collector, Playlists, RowError, tidy
 from engine.formats.columns import identifies_tracks, known_unordered, recognise
 from engine.formats.files import InputFile
 
@@ -23,11 +23,14 @@ def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
             if not identifies_tracks(columns):
                 raise BadFileError(str(file), "no column holds track titles or ids")
             renamed = {header[place]: column for column, place in columns.items()}
+            row = 1
             for batch in table.iter_batches(batch_size=1_000_000, columns=list(renamed)):
-                collector.add(collector.numbered(_as_text(pl.DataFrame(batch).rename(renamed))))
+                rows = _as_text(pl.DataFrame(batch).rename(renamed))
+                collector.add(tidy(rows.with_row_index("row", offset=row)))
+                row += len(rows)
                 on_batch()
     except RowError as error:
-        raise BadFileError(str(file), str(error), f"row {error.row + 1}") from error
+        raise BadFileError(str(file), str(error), f"row {error.row}") from error
     except (pa.ArrowException, pl.exceptions.PolarsError) as error:
         cause = f"it cannot be read as a Parquet table ({str(error).splitlines()[0]})"
         raise BadFileError(str(file), cause) from error

@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import connected_components
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.digest import digest, digests
 from engine.library.names import with_keys
-from engine.library.schema import AMONG, listed
+from engine.library.schema import AMONG, insert, listed
 
 _KEYS = ("id_key", "isrc_key", "name_key")
 _CHUNK = 200_000
@@ -127,12 +127,8 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
         track=pl.col("id").replace_strict(nodes, track, default=None, return_dtype=pl.Int64)
     )
     columns = ("id", "digest", "track", "artist_key", *TRACK_COLUMNS)
-    filled = [column for column in columns if new[column].null_count() < len(new)]
-    db.executemany(
-        f"INSERT INTO spelling ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})",
-        new.select(filled).iter_rows(),
-    )
-    db.executemany("INSERT INTO track_key VALUES (?, ?)", fresh.sort("key").iter_rows())
+    insert(db, "spelling", new.select(columns))
+    insert(db, "track_key", fresh.sort("key").rename({"id": "spelling"}))
 
 
 def _tracks_of_keys(db: sqlite3.Connection, keys: pl.Series) -> pl.DataFrame:

@@ -13,15 +13,17 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engine.formats.collector import Playlists
 from engine.library import identity
 from engine.library.digest import digest, digests
-from engine.library.schema import AMONG, listed
-from engine.progress import Progress, Report
+from engine.library.schema import AMONG, insert, listed
+from engine.progress import Progress, Report, between
 
 ALREADY_THERE = "the playlist is already in the library"
 
@@ -86,44 +88,49 @@ class Intake:
         chunks = [np.empty(0, np.int32)]
         for chunk in identity.store(db, found.spellings, self._written, source):
             chunks.append(chunk)
-            report(Progress("Matching tracks", 0.8 * sum(map(len, chunks)) / len(found.spellings)))
+            report(Progress("Matching tracks", 0.75 * sum(map(len, chunks)) / len(found.spellings)))
         spelling_ids = np.concatenate(chunks).astype("<i4")
 
         replaced = self._replaced(rows)
         tally.updated += len(replaced)
+        self._write(rows, replaced, spelling_ids, source, between(report, 0.75, 1))
+
+    def _write(
+        self,
+        rows: list[int],
+        replaced: dict[int, int],
+        spelling_ids: NDArray[np.int32],
+        source: int,
+        report: Report,
+    ) -> None:
+        found, db = self._found, self._db
         revision = (db.execute("SELECT max(revision) FROM playlist").fetchone()[0] or 0) + 1
-        headings = self._headings.rows()
-        for count, row in enumerate(rows):
-            if count % 10_000 == 0:
-                report(Progress("Storing playlists", 0.8 + 0.2 * count / len(rows)))
-            entries = spelling_ids[found.entries_of(row)]
-            id = db.execute(
-                """REPLACE INTO playlist (id, source, length, digest, revision,
-                                          source_id, name, owner, genre, service_id)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                (
-                    replaced.get(row),
-                    source,
-                    len(entries),
-                    self._digests[row],
-                    revision,
-                    *headings[row],
-                ),
-            ).lastrowid
-            db.execute("REPLACE INTO entries VALUES (?, ?)", (id, entries.tobytes()))
-        db.execute(
-            "REPLACE INTO playlist_words (rowid, name)"
-            " SELECT id, name FROM playlist WHERE revision = ?",
-            (revision,),
+        # An id is never used twice, since models know playlists by it.
+        last_id = db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'playlist'")
+        new_ids = count((last_id.fetchone()[0] or 0) + 1)
+        for table in ("playlist", "entries", "playlist_words"):
+            db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
+
+        headings = self._headings.with_columns(
+            length=np.diff(found.offsets), digest=pl.Series(self._digests)
         )
+        for start in range(0, len(rows), 50_000):
+            report(Progress("Storing playlists", start / len(rows)))
+            some = rows[start : start + 50_000]
+            ids = pl.Series("id", [replaced.get(row) or next(new_ids) for row in some])
+            batch = headings[some].with_columns(ids, source=source, revision=revision)
+            insert(db, "playlist", batch)
+            insert(db, "playlist_words", batch.select("name", rowid="id"))
+            entries = [spelling_ids[found.entries_of(row)].tobytes() for row in some]
+            insert(db, "entries", pl.DataFrame({"playlist": ids, "spellings": entries}))
 
     @cached_property
     def _headings(self) -> pl.DataFrame:
         return self._found.playlists.select(
-            "playlist_id",
-            pl.col("playlist_name").fill_null(""),
-            "owner",
-            "playlist_genre",
+            source_id="playlist_id",
+            name=pl.col("playlist_name").fill_null(""),
+            owner="owner",
+            genre="playlist_genre",
             service_id=identity.service_id(pl.col("playlist_id")),
         )
 

@@ -23,11 +23,10 @@ _EDITION = (
 )
 _EDITIONS = rf"{_EDITION}(?:\s*[/;,]\s*{_EDITION})*"
 _TITLE_NOISE = (
-    rf"[(\[{{]\s*{_GUEST}[^)\]}}]*[)\]}}]",
-    # "(with Halsey)" is a guest; "(With You)" and "(with strings)" are part of the title.
-    r"[(\[]with\s+(?:[^)\]]*)[)\]]",
+    rf"[(\[{{]\s*(?:{_GUEST}|with\s)[^)\]}}]*?(?:[)\]}}]|{_DASH})",
     rf"[(\[{{]\s*{_EDITIONS}\s*[)\]}}]",
 )
+# "(with Halsey)" is a guest, but "(With You)" and "(with strings)" are part of the title.
 _NOT_A_GUEST = r"[(\[]with\s+((?:you|me|u|my|your|a|an|love|strings|orchestra|vocals?|intro)\b)"
 
 # Matched against whole keys.

@@ -5,8 +5,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.errors import PlayscapeError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"PLSC")
@@ -85,6 +89,15 @@ def listed(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(values.tolist() if hasattr(values, "tolist") else list(values))
 
 
+def insert(db: sqlite3.Connection, table: str, rows: "pl.DataFrame") -> None:
+    """Adds rows in bulk, inside a transaction. The frame's columns are named as the table's."""
+    rows = rows.select(column for column in rows if column.null_count() < len(rows))
+    # OR ROLLBACK spares SQLite a journal for undoing each single row.
+    statement = f"INSERT OR ROLLBACK INTO {table} ({', '.join(rows.columns)})"
+    if len(rows):
+        db.executemany(f"{statement} VALUES ({', '.join('?' * rows.width)})", rows.rows())
+
+
 def connect(file: Path) -> sqlite3.Connection:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -127,6 +140,7 @@ def _prepare(db: sqlite3.Connection, file: Path) -> None:
         return db.execute("SELECT 1 FROM sqlite_schema").fetchone() is None
 
     if is_blank():
+        db.execute("PRAGMA page_size = 16384")
         # With a write-ahead log the window can read while a job imports.
         db.execute("PRAGMA journal_mode = WAL")
         with transaction(db):
@@ -143,4 +157,5 @@ def _prepare(db: sqlite3.Connection, file: Path) -> None:
             " Upgrade Playscape to open it."
         )
     db.execute("PRAGMA cache_size = -262144")
+    db.execute("PRAGMA temp_store = MEMORY")
     db.execute("PRAGMA journal_size_limit = 0")

@@ -68,7 +68,7 @@ class Library:
     def set_ordered(self, source: int, ordered: bool) -> None:
         with transaction(self.db):
             changed = self.db.execute(
-                "UPDATE source SET ordered = ? WHERE id = ?", (ordered, source)
+                "UPDATE source SET ordered = ? WHERE id = ?", (ordered, str(source))
             )
             if not changed.rowcount:
                 raise PlayscapeError(f"No source has the id {source}")

@@ -1,7 +1,6 @@
 """Where a library's models live, and how one appears there whole or not at all."""
 
 import json
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -122,9 +121,5 @@ def sweep(library: Path) -> None:
 
 
 def _numbers(library: Library) -> list[int]:
-    parent = library.folder / "models"
-    return (
-        sorted(int(name) for name in os.listdir(parent) if name.isdecimal())
-        if parent.is_dir()
-        else []
-    )
+    names = (folder.name for folder in library.folder.glob("models/*"))
+    return sorted(int(name) for name in names if name.isdecimal())

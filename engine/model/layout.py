@@ -6,6 +6,7 @@ sorts the playlists inside each region without evening the regions out.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +47,7 @@ def lay_out(
         xy *= enlargement
         for _ in descend(xy, _affinity(nearest, by_rank), exaggerations):
             done += 1
-            watch(done / steps, (lambda: _framed(xy)) if done > 1.3 * early else None)
+            watch(done / steps, partial(_framed, xy) if done > 1.3 * early else None)
     # Duplicates would otherwise hide each other at every zoom.
     xy = _framed(xy) + random.normal(0, 0.02 / count**0.5, xy.shape).astype(np.float32)
     return _framed(_loosened(xy)) if count <= _LOOSEN_UP_TO else xy

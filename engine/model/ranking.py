@@ -27,7 +27,7 @@ _MOST_AGREEMENT = 0.4
 """Copies of one playlist agree perfectly, and must not outrank a closer match for that."""
 _VOTE_TEMPERATURE = 0.15
 _ABOVE_CHANCE = 4
-"""Unrelated vectors have cosines around 1 / √dimensions. Evidence starts at this many times that."""
+"""Unrelated vectors have cosines near 1 / √dimensions. Evidence starts this many times higher."""
 
 Scores = NDArray[np.float64]
 

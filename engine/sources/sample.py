@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Collector, Playlists
+from engine.formats.collector import Collector, Playlists, tidy
 
 NAME = "Sample (simulated)"
 
@@ -40,7 +40,7 @@ def generate(count: int = 4000, seed: int = 0) -> Playlists:
         playlist_name=pl.Series(names)[owners],
     )
     collector = Collector(NAME)
-    collector.add(collector.numbered(rows))
+    collector.add(tidy(rows.with_row_index("row")))
     return collector.finish()
 
 

@@ -1,0 +1,35 @@
+"""Speed and recall of a trained library's neighbour index, beside exact faiss search."""
+
+import argparse
+
+import faiss
+import numpy as np
+
+import engine
+from benchmarks.timing import print_latency
+from engine.model.folders import folder_of
+from engine.model.shelf import Shelf
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library")
+    library = engine.Library(parser.parse_args().library)
+    model = engine.open_model(library)
+    shelf = Shelf.open(folder_of(library, model.info.id) / "trained")
+    rows = np.random.default_rng(0).choice(len(shelf.ids), 300, replace=False)
+    queries = shelf.vectors[rows]
+    exact = faiss.IndexFlatIP(queries.shape[1])
+    exact.add(shelf.vectors)
+
+    print_latency("Exact faiss search, 10 nearest", lambda q: exact.search(q[None], 10), queries)
+    print_latency(
+        "Playscape's index, 10 nearest", lambda q: shelf.index.search(q[None], 10), queries
+    )
+    tenth = exact.search(queries, 10)[0][:, -1:]
+    print(f"Its recall: {(shelf.index.search(queries, 10)[1] >= tenth - 1e-5).mean():.3f}")
+    print_latency("Model.neighbours, with ranking and names", model.neighbours, shelf.ids[rows])
+
+
+if __name__ == "__main__":
+    main()

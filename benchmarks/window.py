@@ -1,0 +1,129 @@
+"""How quickly the real window answers on a trained library. Needs a display of 2400×1200 or more.
+
+With --train it times a training job instead, on a library that has no model yet.
+"""
+
+import time
+
+LAUNCHED = time.perf_counter()
+
+import argparse
+import resource
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.timing import print_latency, timed
+from engine.settings import Settings
+from explorer.app import application
+from explorer.state.appearance import Appearance
+from explorer.window import MainWindow
+
+SIZE = (1600, 1000)
+
+
+def frames(window: MainWindow) -> None:
+    camera, whole = window.map, window.map.box.viewRect()
+    assert camera.map
+    xy = camera.map.cloud.xy
+    random = np.random.default_rng(0)
+
+    def views(zooms: list[float]) -> list[QRectF]:
+        """Centred on playlists, so mostly where the map is crowded."""
+        areas = [QRectF(QPointF(), whole.size() / zoom) for zoom in zooms]
+        for area, zoom in zip(areas, zooms, strict=True):
+            area.moveCenter(QPointF(*(xy[random.integers(len(xy))] * (1 - 0.95 / zoom)).tolist()))
+        return areas
+
+    def show(area: QRectF) -> None:
+        camera.box.setRange(area)
+        camera.viewport().repaint()
+
+    print_latency("Frame, panning the whole map", show, views([1.0] * 100))
+    print_latency("Frame, zooming from 1× to 100×", show, views(np.geomspace(1, 100, 200).tolist()))
+    show(whole)
+
+    peer = pg.PlotWidget()
+    peer.setFixedSize(*SIZE)
+    peer.addItem(pg.ScatterPlotItem(pos=xy, size=2, pen=None))
+    peer.show()
+    QTest.qWaitForWindowExposed(peer)
+
+    def show_peer(area: QRectF) -> None:
+        peer.setRange(area)
+        peer.viewport().repaint()
+
+    print_latency("Frame, pyqtgraph's ScatterPlotItem", show_peer, views([1.0] * 12))
+    peer.close()
+
+
+def pointer_and_keys(window: MainWindow) -> None:
+    camera, model = window.map, window.browser.model
+    assert model
+    rows = np.random.default_rng(1).choice(len(model.ids), 200)
+    spots = [QPointF(*at).toPoint() for at in camera.view.to_pixels(model.xy[rows])]
+    names = [playlist.label for playlist in model.library.playlists(model.ids[rows[:20]])]
+    typed = [name[:length] for name in names for length in range(1, 12)]
+    left, settle = Qt.MouseButton.LeftButton, QApplication.processEvents
+
+    print_latency("Hover", lambda at: (camera.hover_at(QPointF(at)), settle()), spots)
+    print_latency(
+        "Click to filled panels",
+        lambda at: (QTest.mouseClick(camera.viewport(), left, pos=at), settle()),
+        spots,
+    )
+    search = window.playlists.search
+    print_latency("Search, each key", lambda text: (search.setText(text), settle()), typed)
+
+
+def training(window: MainWindow) -> None:
+    ticks, first_map = [time.perf_counter()], []
+    timer = QTimer(interval=5)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    window.jobs.previewed.connect(lambda _: first_map.append(time.perf_counter()))
+    window.jobs.stopped.connect(QApplication.quit)
+    window.training.bring_up()
+    window.training.start.click()
+    QApplication.exec()
+    print(
+        f"First map after {first_map[0] - ticks[0]:.1f} s, finished in {ticks[-1] - ticks[0]:.1f} s"
+    )
+    print(f"Longest stall: {1000 * np.diff(ticks).max():.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("--train", action="store_true")
+    arguments = parser.parse_args()
+    app = application()
+    app.setQuitOnLastWindowClosed(False)
+    with tempfile.TemporaryDirectory() as settings:
+        QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, settings)
+        window = MainWindow(arguments.library, Appearance())
+        window.map.setFixedSize(*SIZE)
+        window.workflow.begin()
+        window.show()
+        QTest.qWaitForWindowExposed(window)
+        window.repaint()
+        print(f"Launch to a drawn window: {time.perf_counter() - LAUNCHED:.2f} s")
+        if arguments.train:
+            training(window)
+        else:
+            pointer_and_keys(window)
+            print(f"Resident: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+            frames(window)
+        window.workflow.train(Settings())
+        QTest.qWait(3000)
+        print(f"Cancel: {1000 * timed(window.jobs.cancel)[0]:.0f} ms")
+        window.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import engine
+from tests.tables import HEADER, planted_rows, write_table
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def library(tmp_path):
+    with engine.Library(tmp_path / "library") as opened:
+        yield opened
+
+
+@pytest.fixture
+def add(library, tmp_path):
+    """Imports rows as a new file, or as a new save of a named one."""
+
+    def import_rows(rows, header=HEADER, name=None):
+        folder = tmp_path if name else Path(tempfile.mkdtemp(dir=tmp_path))
+        return engine.import_files(library, write_table(folder / (name or "t.csv"), rows, header))
+
+    return import_rows
+
+
+@pytest.fixture(scope="session")
+def trained_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planted")
+    loner = [("loner", "Zzyzx", "Nobody", f"Unheard {n}") for n in range(5)]
+    short = [("jazz-short", "x", "Blue Band 1", "Blue Song 1")]
+    table = write_table(folder / "planted.csv", planted_rows() + loner + short)
+    with engine.Library(folder / "library") as library:
+        engine.import_files(library, table)
+        engine.train(library)
+    return folder / "library"
+
+
+@pytest.fixture
+def trained(trained_once, tmp_path):
+    """A library of planted scenes, a loner and a one-track playlist, with a model."""
+    with engine.Library(shutil.copytree(trained_once, tmp_path / "trained")) as library:
+        yield library
+
+
+@pytest.fixture
+def real_data():
+    if "PLAYSCAPE_DATA" not in os.environ:
+        pytest.skip("PLAYSCAPE_DATA is not set")
+    return Path(os.environ["PLAYSCAPE_DATA"])
