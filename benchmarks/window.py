@@ -10,11 +10,13 @@ LAUNCHED = time.perf_counter()
 import argparse
 import resource
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, QRectF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -69,16 +71,20 @@ def pointer_and_keys(window: MainWindow) -> None:
     spots = [QPointF(*at).toPoint() for at in camera.view.to_pixels(model.xy[rows])]
     names = [playlist.label for playlist in model.library.playlists(model.ids[rows[:20]])]
     typed = [name[:length] for name in names for length in range(1, 12)]
-    left, settle = Qt.MouseButton.LeftButton, QApplication.processEvents
 
-    print_latency("Hover", lambda at: (camera.hover_at(QPointF(at)), settle()), spots)
-    print_latency(
-        "Click to filled panels",
-        lambda at: (QTest.mouseClick(camera.viewport(), left, pos=at), settle()),
-        spots,
-    )
-    search = window.playlists.search
-    print_latency("Search, each key", lambda text: (search.setText(text), settle()), typed)
+    def until_shown(act: Callable[[Any], object]) -> Callable[[Any], None]:
+        def shown(given: Any) -> None:
+            act(given)
+            QApplication.processEvents()
+
+        return shown
+
+    def click(at: QPoint) -> None:
+        QTest.mouseClick(camera.viewport(), Qt.MouseButton.LeftButton, pos=at)
+
+    print_latency("Hover", until_shown(camera.hover_at), map(QPointF, spots))
+    print_latency("Click to filled panels", until_shown(click), spots)
+    print_latency("Search, each key", until_shown(window.playlists.search.setText), typed)
 
 
 def training(window: MainWindow) -> None:
@@ -87,10 +93,11 @@ def training(window: MainWindow) -> None:
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
     window.jobs.previewed.connect(lambda _: first_map.append(time.perf_counter()))
-    window.jobs.stopped.connect(QApplication.quit)
+    running = QEventLoop()
+    window.jobs.stopped.connect(running.quit)
     window.training.bring_up()
     window.training.start.click()
-    QApplication.exec()
+    running.exec()
     print(
         f"First map after {first_map[0] - ticks[0]:.1f} s, finished in {ticks[-1] - ticks[0]:.1f} s"
     )
@@ -102,8 +109,7 @@ def main() -> None:
     parser.add_argument("library", type=Path)
     parser.add_argument("--train", action="store_true")
     arguments = parser.parse_args()
-    app = application()
-    app.setQuitOnLastWindowClosed(False)
+    application()
     with tempfile.TemporaryDirectory() as settings:
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, settings)
         window = MainWindow(arguments.library, Appearance())
@@ -113,11 +119,11 @@ def main() -> None:
         QTest.qWaitForWindowExposed(window)
         window.repaint()
         print(f"Launch to a drawn window: {time.perf_counter() - LAUNCHED:.2f} s")
+        print(f"Resident: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
         if arguments.train:
             training(window)
         else:
             pointer_and_keys(window)
-            print(f"Resident: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
             frames(window)
         window.workflow.train(Settings())
         QTest.qWait(3000)

@@ -16,6 +16,7 @@ from explorer.window import MainWindow
 
 
 def application() -> QApplication:
+    threading.Thread(target=warm_up).start()
     app = QApplication(["playscape"])
     app.setOrganizationName("Playscape")
     app.setApplicationName("Playscape")
@@ -26,7 +27,6 @@ def application() -> QApplication:
 def run_app(library: Path) -> None:
     # Qt's loop would hold Ctrl+C back. Jobs end with this process, and the library is safe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=warm_up, daemon=True).start()
     app = application()
     window = MainWindow(library.expanduser(), Appearance())
     sys.excepthook = lambda _, error, __: tell_error(window, "That did not work.", error)

@@ -146,7 +146,7 @@ def _counts(bags: Bags, keys: Keys) -> Iterator[tuple[int, csr_array]]:
 def _times(bags: Bags, keys: Keys, product: Callable[[csr_array], Vectors]) -> Vectors:
     """`product` of the whole matrix of counts, computed in pieces on all cores."""
     threads = os.cpu_count() or 1
-    parts = []
+    parts: list[Vectors] = []
     with ThreadPoolExecutor(threads) as pool:
         for _, counts in _counts(bags, keys):
             step = max(1000, -(-counts.shape[0] // threads))

@@ -22,7 +22,7 @@ from engine.settings import Settings
 _MOST_ITEMS = 64
 """A step looks at no more of one playlist than this, so long playlists cost little."""
 _REPORTS = 200
-_PREVIEW_AT = (0.08, 0.4)
+_PREVIEW_AT = (0.04, 0.35)
 _PREVIEW_PLAYLISTS = 12_000
 
 

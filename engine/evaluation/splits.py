@@ -35,7 +35,7 @@ def split(corpus: Corpus, source_ids: Sequence[str], fold: int) -> Split:
     corpus = _without_repeats(corpus)
     long = np.flatnonzero(np.diff(corpus.offsets) >= LEAST_TRACKS)
     corpus = corpus.take(long)
-    stems = [source_ids[row].partition("@")[0] for row in long]
+    stems = [source_ids[row].partition("@")[0] for row in long.tolist()]
     families = _families(corpus, stems)
     # A fold follows from a family's own id, so it does not change with the rest of the corpus.
     first_stem = dict(sorted(zip(families.tolist(), stems, strict=True), reverse=True))
@@ -70,5 +70,4 @@ def _families(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int32]:
     ]
     stem, count = np.unique(stems, return_inverse=True)[1], len(stems)
     links = coo_array((np.ones(count), (stem, content + count)), (2 * count, 2 * count))
-    families: NDArray[np.int32] = connected_components(links, directed=False)[1][stem]
-    return families
+    return connected_components(links, directed=False)[1][stem]

@@ -81,6 +81,9 @@ class Library:
                 (changed_after,),
             )
             return np.fromiter(chain.from_iterable(rows), np.int64)
+        last = self.db.execute("SELECT max(id) FROM playlist").fetchone()[0]
+        if sort == "id" and last == len(self):
+            return np.arange(1, last + 1)
         # One long string crosses into Python five times faster than a million rows.
         query = f"SELECT group_concat(id) FROM (SELECT id FROM playlist ORDER BY {sort}, id)"
         return np.fromstring(self.db.execute(query).fetchone()[0] or "", np.int64, sep=",")

@@ -35,10 +35,10 @@ def lay_out(
     xy = _principal_plane(vectors) + random.normal(0, 1e-4, (count, 2)).astype(np.float32)
 
     # A large map needs extra attraction to show regions. A small one would shrink to specks.
-    size = np.interp(np.log10(count), [3.7, 4.7], [0, 1])
+    size = float(np.interp(np.log10(count), [3.7, 4.7], [0, 1]))
     early, late = steps // 5, round(0.3 * steps)
     forming = [float(np.clip(count / 50, 1, 8))] * early + [1 + size] * (steps - early - late)
-    acts = [
+    acts: list[tuple[float, list[float], NDArray[np.float64]]] = [
         (1, forming, np.ones(30)),
         (1 + 5 * size, [1 + 0.65 * size] * late, 1 / np.arange(3, 18)),
     ]
@@ -91,5 +91,4 @@ def _framed(xy: Points) -> Points:
     radius = np.hypot(*centred.T) + 1e-12
     shore = np.percentile(radius, 98)
     drawn_in = np.minimum(radius, shore * (1 + 0.12 * np.tanh((radius / shore - 1) / 0.12).clip(0)))
-    framed: Points = (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
-    return framed
+    return (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)

@@ -83,6 +83,10 @@ class Model:
         """How many playlists were added or changed after training."""
         return sum(len(shelf.ids) for shelf in self._up_to_date()[1:])
 
+    def warm_up(self) -> None:
+        """Loads the index, which the first search would wait for. Safe in any thread."""
+        self._trained.index.search(self._trained.vectors[:1], 1)
+
     def __contains__(self, playlist: int) -> bool:
         return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self._up_to_date())
 

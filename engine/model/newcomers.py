@@ -50,5 +50,4 @@ def _beside(
     votes = np.exp(-apart / (0.02 + spacing) + ((cosines - cosines[:, :1]) / 0.05)[:, None])
     group = votes[np.arange(len(ids)), votes.sum(axis=2).argmax(axis=1)] ** 2
     centre = np.einsum("nk,nkd->nd", group, neighbours) / group.sum(axis=1)[:, None]
-    place: Points = centre + 0.1 * spacing * on_the_rim(ids)
-    return place
+    return centre + 0.1 * spacing * on_the_rim(ids)

@@ -62,7 +62,7 @@ def rank(
     alike = cosine > min(_ABOVE_CHANCE / len(vector) ** 0.5, 0.8)
     real = (shared > 0) | (np.concatenate(linked) & alike)
     if not real.any():
-        return id[:0], shared[:0]
+        return id[:0], np.empty(0)
     votes = real * np.exp((cosine + shared - 2) / _VOTE_TEMPERATURE)
     tracks = Kind.TRACK.among(bags.keys) & (row > 0)
     agreement = _agreement(row[tracks] - 1, column[tracks], votes / votes.sum(), own == 0)

@@ -48,5 +48,4 @@ class Regions:
 def cell_of(xy: Points) -> NDArray[np.int32]:
     """The number of each point's grid cell, counted along x and then y."""
     places = np.clip((xy + REACH) * (GRID / 2 / REACH), 0, GRID - 1).astype(np.int32)
-    cells: NDArray[np.int32] = places[:, 1] * GRID + places[:, 0]
-    return cells
+    return places[:, 1] * GRID + places[:, 0]

@@ -53,8 +53,7 @@ def repulsion(xy: Floats) -> Floats:
     spectrum = fft.fft(fft.rfft(mass, 2 * cells), 2 * cells, axis=0)
     total = float(np.vdot(spectrum, spectrum * closeness).real) - own_closeness
     field = fft.irfft(fft.ifft(spectrum * force, axis=1, overwrite_x=True)[:, :cells])
-    pushes: Floats = _sample(xy, corner, cell, field, 1 / max(total, 1e-9))
-    return pushes
+    return _sample(xy, corner, cell, field, 1 / max(total, 1e-9))
 
 
 @lru_cache(maxsize=2)

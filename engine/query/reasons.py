@@ -56,7 +56,7 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
 def top_artists(library: Library, playlist: int, count: int = 3) -> list[str]:
     """The most played artists. A very long playlist is sampled, since this answers a hover."""
     entries = library.entries(playlist)
-    plays, names = _artists(library.spelt(entries[:: len(entries) // 150 + 1]))
+    plays, names = _artists(library.spelt(entries[:: len(entries) // 100 + 1]))
     return [names[key] for key, _ in plays.most_common(count)]
 
 

@@ -39,14 +39,15 @@ class SettingsForm(QWidget):
             grid.setHorizontalSpacing(12)
             grid.setColumnStretch(2, 1)
 
-        self.show_advanced = QToolButton(checkable=True, autoRaise=True)
+        self.show_advanced = QToolButton(autoRaise=True)
+        self.show_advanced.setCheckable(True)
         self.show_advanced.setText("Advanced")
         self.show_advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._advanced = advanced
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (basic, self.show_advanced, advanced):
-            layout.addWidget(widget)
+        for part in (basic, self.show_advanced, advanced):
+            layout.addWidget(part)
         self.show_advanced.toggled.connect(self._fold)
         self._fold(False)
 

@@ -60,7 +60,7 @@ class Workflow(QObject):
         self.jobs.start("Training", "train", folder=self._folder, settings=asdict(settings))
 
     def close(self) -> None:
-        self.jobs.stopped.disconnect(self._tidy)
+        self.jobs.blockSignals(True)
         self.jobs.cancel()
         folders.sweep(self.browser.library.folder)
         self.browser.library.close()

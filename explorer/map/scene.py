@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from engine.arrays import Points
 from engine.model.model import Model
 from engine.model.regions import cell_of
-from explorer.map.labels import RegionLabels, lettering, stamp
+from explorer.map.labels import Label, RegionLabels
 from explorer.map.raster import Cloud, Pixels, Viewport
 from explorer.state.browser import Pick
 from explorer.theme import Theme
@@ -26,20 +26,26 @@ class Scene:
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
         self._pixels: Pixels | None = None
-        self._drawn: tuple[Viewport, float] | None = None
+        self._image = QImage()
+        self._drawn: Viewport | None = None
 
     def draw(self, painter: QPainter, view: Viewport) -> None:
-        self._draw_points(painter, view, 1)
+        # A hover repaints parts of a map that has not moved.
+        if view != self._drawn:
+            self._pixels = self.cloud.draw(view, self._strength(), into=self._pixels)
+            height, width = self._pixels.shape
+            self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_RGB32)
+            self._image.setDevicePixelRatio(view.pixel_ratio)
+            with QPainter(self._image) as onto:
+                self._annotate(onto, view)
+            self._drawn = view
+        painter.drawImage(0, 0, self._image)
 
-    def _draw_points(self, painter: QPainter, view: Viewport, strength: float) -> None:
-        # A hover repaints the map without moving it.
-        if self._pixels is None or self._drawn != (view, strength):
-            self._pixels = self.cloud.draw(view, strength, into=self._pixels)
-            self._drawn = view, strength
-        height, width = self._pixels.shape
-        image = QImage(self._pixels.data, width, height, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(view.pixel_ratio)
-        painter.drawImage(0, 0, image)
+    def _strength(self) -> float:
+        return 1
+
+    def _annotate(self, painter: QPainter, view: Viewport) -> None:
+        pass
 
 
 class ModelScene(Scene):
@@ -48,14 +54,13 @@ class ModelScene(Scene):
         self._ids, self._theme = model.ids, theme
         self._labels = RegionLabels(model.regions, self.cloud.field, theme)
         self._name_of = lru_cache(maxsize=1024)(
-            lambda row: shortened(model.library.playlists([self._ids[row]])[0].label, 32)
+            lambda row: shortened(model.library.playlists([int(self._ids[row])])[0].label, 32)
         )
         self._lit = np.empty(0, np.intp)
         """The rows of the pick and then its neighbours."""
-        self.pointed_at: int | None = None
 
     def light(self, pick: Pick | None) -> None:
-        self._lit = self._lit[:0]
+        self._lit, self._drawn = self._lit[:0], None
         if pick and pick.neighbours is not None:
             playlists = [pick.playlist, *(near.playlist for near in pick.neighbours)]
             self._lit = np.searchsorted(self._ids, [playlist.id or 0 for playlist in playlists])
@@ -74,8 +79,13 @@ class ModelScene(Scene):
         row = self.cloud.nearest(x, y, _PICKING_REACH / view.scale)
         return None if row is None else int(self._ids[row])
 
-    def draw(self, painter: QPainter, view: Viewport) -> None:
-        self._draw_points(painter, view, 0.55 if len(self._lit) else 1)
+    def spot_of(self, view: Viewport, playlist: int) -> QPointF:
+        return QPointF(*view.to_pixels(self.cloud.xy[np.searchsorted(self._ids, playlist)]))
+
+    def _strength(self) -> float:
+        return 0.55 if len(self._lit) else 1
+
+    def _annotate(self, painter: QPainter, view: Viewport) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
         if len(self._lit):
@@ -88,13 +98,7 @@ class ModelScene(Scene):
             below = self.cloud.dot_radius(view.scale) + 10
             for row, (x, y) in zip(rows, view.to_pixels(self.cloud.xy[rows]), strict=True):
                 if row not in self._lit:
-                    stamp(painter, self._name(row, view, 0.9), x, y + below, taken)
-        painter.setOpacity(1)
-        if self.pointed_at is not None:
-            row = np.searchsorted(self._ids, self.pointed_at)
-            painter.setPen(QPen(QColor(self._theme.text), 1.6))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(QPointF(*view.to_pixels(self.cloud.xy[row])), 8, 8)
+                    self._name(row).stamp(painter, x, y + below, taken)
 
     def _few_in_view(self, view: Viewport) -> NDArray[np.intp] | None:
         width, height = view.width / view.scale, view.height / view.scale
@@ -124,12 +128,11 @@ class ModelScene(Scene):
         painter.setBrush(QColor(theme.text))
         painter.drawEllipse(centre, 6.5, 6.5)
 
-        stamp(painter, self._name(self._lit[0], view, 1.15), centre.x(), centre.y() - 25, taken)
+        self._name(self._lit[0], picked=True).stamp(painter, centre.x(), centre.y() - 25, taken)
         taken += [QRectF(at.x() - 4, at.y() - 4, 8, 8) for at in (centre, *others)]
         for row, other in zip(self._lit[1:], others, strict=True):
-            stamp(painter, self._name(row, view, 0.9), other.x(), other.y() + 16, taken)
+            self._name(row).stamp(painter, other.x(), other.y() + 16, taken)
 
-    def _name(self, row: int, view: Viewport, size: float) -> QPixmap:
-        theme = self._theme
-        text = self._name_of(int(row))
-        return lettering(text, size, size > 1, theme.text, theme.canvas, view.pixel_ratio)
+    def _name(self, row: int, *, picked: bool = False) -> Label:
+        text, theme = self._name_of(int(row)), self._theme
+        return Label(text, 1.15 if picked else 0.9, picked, theme.text, theme.canvas)

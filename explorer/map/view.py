@@ -22,6 +22,12 @@ class MapView(Camera):
         self._browser, self._appearance = browser, appearance
         self.map: ModelScene | None = None
         self.preview = Preview(self.viewport(), appearance)
+        self._ring = QFrame(self)
+        self._ring.setObjectName("ring")
+        self._ring.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._ring.setFixedSize(20, 20)
+        self._ring.hide()
+        self._pointed_at: int | None = None
         self.hover = HoverCard(self)
         self._pressed_at: QPoint | None = None
 
@@ -31,7 +37,7 @@ class MapView(Camera):
         browser.reveal_wanted.connect(self._reveal_pick)
         appearance.changed.connect(self._show_model)
         appearance.changed.connect(self._show_pick)
-        self.box.sigRangeChanged.connect(self.hover.hide)
+        self.box.sigRangeChanged.connect(self._stop_pointing)
 
     def show_preview(self, xy: Points) -> None:
         """Stands in for a map that is still being made. A finished one stays in use instead."""
@@ -42,8 +48,8 @@ class MapView(Camera):
     def _show_model(self) -> None:
         model = self._browser.model
         self.viewport().update()
-        self.hover.hide()
-        self.map = model and ModelScene(model, self._appearance.theme)
+        self._stop_pointing()
+        self.map = ModelScene(model, self._appearance.theme) if model else None
         if self.map:
             self.frame(self.map.cloud.xy)
 
@@ -57,9 +63,14 @@ class MapView(Camera):
             self.reveal(self.map.lit_points)
 
     def _point_at(self, id: int | None) -> None:
-        if self.map and self.map.pointed_at != id:
-            self.map.pointed_at = id
-            self.viewport().update()
+        self._pointed_at = id
+        self._ring.setVisible(id is not None and self.map is not None)
+        if self.map and id is not None:
+            self._ring.move(self.map.spot_of(self.view, id).toPoint() - QPoint(10, 10))
+
+    def _stop_pointing(self) -> None:
+        self._point_at(None)
+        self.hover.hide()
 
     def drawBackground(self, painter: QPainter, _: QRectF) -> None:
         painter.save()
@@ -89,15 +100,14 @@ class MapView(Camera):
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self._point_at(None)
-        self.hover.hide()
+        self._stop_pointing()
 
     def hover_at(self, point: QPointF) -> None:
         id = self.map.playlist_at(self.view, point) if self.map else None
         if id is None:
             self.hover.hide()
         else:
-            if self.map and (id != self.map.pointed_at or self.hover.isHidden()):
+            if id != self._pointed_at or self.hover.isHidden():
                 [playlist] = self._browser.library.playlists([id])
                 artists = ", ".join(top_artists(self._browser.library, id))
                 self.hover.describe(playlist.label, artists, counted(playlist.length, "track"))

@@ -36,6 +36,7 @@ QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QToolTip {{ background: {raised}; color: {text}; border: 1px solid {line}; padding: 6px; }}
 QFrame#card {{ background: {raised}; border: 1px solid {line}; border-radius: 10px; }}
+QFrame#ring {{ background: transparent; border: 2px solid {text}; border-radius: 10px; }}
 QLabel#faint {{ color: {faint}; }}
 QLabel#heading {{ color: {faint}; font-weight: 600; }}
 QLabel#strong {{ font-weight: 600; }}

@@ -1,5 +1,6 @@
 """The open library, its model, and the playlist that is picked."""
 
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from engine.model import folders
 from engine.model.model import Model, Neighbour, open_model
 from engine.query.reasons import Reason, explain
 
-NEIGHBOURS = 15
+NEIGHBOURS = 12
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Browser(QObject):
                 self.model = None if current is None else open_model(library, follow=False)
             except PlayscapeError as error:
                 self.model_fault = str(error)
+            if self.model:
+                threading.Thread(target=self.model.warm_up).start()
             self.model_changed.emit()
             self.choose(self.pick.playlist.id if self.pick else None)
 
