@@ -49,8 +49,10 @@ def lay_out(
             done += 1
             watch(done / steps, partial(_framed, xy) if done > 1.3 * early else None)
     # Duplicates would otherwise hide each other at every zoom.
-    xy = _framed(xy) + random.normal(0, 0.02 / count**0.5, xy.shape).astype(np.float32)
-    return _framed(_loosened(xy)) if count <= _LOOSEN_UP_TO else xy
+    nudges = random.normal(0, count**-0.5, xy.shape).astype(np.float32)
+    if count > _LOOSEN_UP_TO:
+        return _framed(xy) + 0.02 * nudges
+    return _framed(_loosened(_framed(xy) + 0.001 * nudges))
 
 
 def _loosened(xy: Points) -> Points:

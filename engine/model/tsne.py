@@ -44,7 +44,7 @@ def descend(xy: Floats, affinity: csr_array, exaggerations: Sequence[float]) -> 
 def repulsion(xy: Floats) -> Floats:
     """Σⱼ q²(yᵢ − yⱼ) / Z for each point, where q = 1 / (1 + d²) and Z sums q over all pairs."""
     corner, extent = _bounds(xy)
-    cells = int(np.clip(1.2 * len(xy) ** 0.5, 96, 640)) // 32 * 32
+    cells = int(np.clip(1.2 * len(xy) ** 0.5, 160, 640)) // 32 * 32
     # Cell sizes come in steps, so that the transformed kernels can be reused.
     cell = 1.1 ** np.ceil(np.log(max(extent, 1e-6) / (cells - 2)) / np.log(1.1))
     closeness, force = _kernels(cells, float(cell))
