@@ -88,7 +88,7 @@ class Collector:
         self._playlists.add(rows)
         self._spellings.add(rows)
 
-    def finish(self, *, unordered: bool = False) -> Playlists:
+    def finish(self, *, unordered: bool = False, keep_empty: bool = False) -> Playlists:
         playlists, owners = _merge_playlists(*self._playlists.finish())
         spellings, entries = self._spellings.finish()
         positions = np.concatenate(self._positions) if self._positions else None
@@ -110,6 +110,9 @@ class Collector:
             spellings = spellings.filter(kept)
 
         offsets = np.searchsorted(owners, np.arange(len(playlists) + 1, dtype=np.int32))
+        if not keep_empty:
+            # In a table these are footers, such as a row of totals.
+            playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
         ordered = not unordered and (has_positions or not _is_sorted(spellings, owners, entries))
         return Playlists(playlists, spellings, offsets, entries, ordered, skipped)
 

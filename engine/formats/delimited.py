@@ -14,10 +14,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 
-import charset_normalizer
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
+from bs4.dammit import UnicodeDammit
 
 from engine.errors import BadFileError
 from engine.formats.collector import Collector, Playlists, RowError, refuse, tidy
@@ -57,14 +57,13 @@ def read(file: InputFile, head: bytes, on_batch: Callable[[], None]) -> Playlist
 
 def _find_layout(file: InputFile, head: bytes) -> _Layout:
     """The header is the line, near the top, that has the most known column names."""
-    text = charset_normalizer.from_bytes(
-        head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if text is None or "\0" in str(text)[:1000]:
+    decoded = UnicodeDammit(head, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup, decoded.original_encoding
+    if not text or not encoding or "\0" in text[:1000]:
         raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
-    lines = islice(io.StringIO(str(text), newline=None), _LINES_ABOVE_HEADER)
+    lines = islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER)
     layouts = [
-        _Layout(text.encoding, separator, number, header, recognise(header))
+        _Layout(encoding, separator, number, header, recognise(header))
         for number, line in enumerate(lines, start=1)
         for separator in _SEPARATORS
         for header in csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True)
@@ -106,7 +105,7 @@ def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
             pyarrow.csv.ReadOptions(
                 use_threads=False,
                 block_size=_BLOCK_BYTES,
-                skip_rows=layout.header_line - 1,
+                skip_rows=layout.header_line,
                 column_names=names,
                 encoding=layout.encoding,
             ),

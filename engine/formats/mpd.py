@@ -42,7 +42,7 @@ def read(file: InputFile) -> Playlists:
         collector.add(tidy(table.with_row_index("row")))
     except RowError as error:
         raise BadFileError(str(file), str(error), f"playlist {rows[error.row][0]}") from error
-    found = collector.finish()
+    found = collector.finish(keep_empty=True)
     found.skipped[NO_TRACK] -= sum(not playlist["tracks"] for playlist in playlists)
     return found
 

@@ -68,6 +68,7 @@ SAVES = {
     "title above": "My playlists, 2024\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\nb", "\n\n,,,,\n  \nb"),
     "other names": CLEAN.replace(CLEAN.split()[0], "PID,Playlist,Pos,Artist Name(s), TRACK NAME"),
+    "total row": CLEAN + "Total,,3,,\n",
     "header again": CLEAN.replace("\nb", f"\n{CLEAN.split()[0]}\nb"),
     "rows out of order": "\n".join(CLEAN.splitlines()[i] for i in (0, 2, 3, 1)),
     "name given once": CLEAN.replace("Café,1", ",1"),
@@ -126,6 +127,11 @@ def test_batches_join_up(parse, monkeypatch):
 
 def test_a_table_with_no_playlist_column_is_one_playlist_named_after_the_file(parse):
     assert contents(parse("Artist,Title\nA,B\nA,B\n")) == {"list": [("A", "B"), ("A", "B")]}
+
+
+def test_utf_8_is_never_taken_for_another_encoding(parse):
+    name = "蔼弧霖抵" * 2
+    assert list(contents(parse(CLEAN.replace("Café", name)))) == [name, "Two"]
 
 
 def test_two_people_may_use_one_name(parse):
