@@ -65,7 +65,7 @@ def _picture(label: Label, ratio: float) -> QPixmap:
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, label.text)
     with QPainter(picture) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationOver)
-        painter.setOpacity(0.6)
+        painter.setOpacity(0.75)
         for x, y in _AROUND:
             painter.drawPixmap(x, y, halo)
     return picture
