@@ -59,6 +59,7 @@ class Commands(QObject):
 
         self.train = _add(model, "&Train a model…", window.training.bring_up, "Ctrl+T")
         self.train.setIconText("Train a model…")
+        self.update_map = _add(model, "&Update the map", workflow.update_map)
         _add(help, "&About Playscape", self._about).setMenuRole(QAction.MenuRole.AboutRole)
         for signal in (window.jobs.started, window.jobs.stopped, browser.model_changed):
             signal.connect(self._enable)
@@ -78,6 +79,7 @@ class Commands(QObject):
         on_own = browser.library.folder == self._workflow.own_folder.absolute()
         self._own.setEnabled(idle and not on_own)
         self._sample.setEnabled(idle and (on_own or browser.model is None))
+        self.update_map.setEnabled(idle and bool(browser.model and browser.model.is_behind))
         self._save.setEnabled(browser.model is not None)
         self.train.setEnabled(browser.library.revision > 0)
 

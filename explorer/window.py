@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QSizePolicy, QWidget
 
@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
             self._dock("Details", self.details, Qt.DockWidgetArea.RightDockWidgetArea),
         ]
         self.commands = Commands(self)
-        self.cards = MapCards(self.map, self.workflow, self.commands.open, self.commands.train)
+        self.cards = MapCards(self.map, self.workflow, self.commands)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._add_toolbar()
         self.setAcceptDrops(True)
@@ -99,6 +99,13 @@ class MainWindow(QMainWindow):
         if has_failures:
             everything = "\n".join(lines) if lines[8:] else ""
             tell(self, "Some files could not be read.", "\n".join(lines[:8]), everything)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # The command line may have changed the library while the person was elsewhere.
+        returned = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
+        if returned and self.isVisible() and not self.jobs.busy:
+            self.browser.refresh()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if not self.jobs.busy and any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -14,6 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
+from engine.formats.order import is_sorted, playing_order, split_namesakes
 
 MAX_ENTRIES = 250_000_000
 MAX_TEXT_BYTES = 100_000
@@ -49,7 +50,7 @@ class RowError(Exception):
 def tidy(rows: pl.DataFrame) -> pl.DataFrame:
     """Trimmed text, null where blank, in every column but the reader's own `row` numbers."""
     text = pl.exclude("row")
-    trimmed = rows.with_columns(text.cast(pl.String).str.strip_chars())
+    trimmed = rows.with_columns(text.cast(pl.String).str.strip_chars(" \t\r\n\u00a0\u3000\ufeff"))
     return trimmed.with_columns(pl.when(text != "").then(text))
 
 
@@ -68,6 +69,7 @@ class Collector:
         self._spellings = _Distinct(TRACK_COLUMNS)
         self._positions: list[NDArray[np.float64]] = []
         self._rows = 0
+        self._named_only = False
 
     def add(self, rows: pl.DataFrame) -> None:
         """`rows` are `tidy`."""
@@ -79,6 +81,7 @@ class Collector:
         too_long = pl.any_horizontal(text.str.len_bytes() > MAX_TEXT_BYTES)
         refuse(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
         if naming := [name for name in ("playlist_id", "playlist_name") if name in rows.columns]:
+            self._named_only = naming == ["playlist_name"]
             unnamed = pl.all_horizontal(pl.col(naming).is_null())
             refuse(rows, unnamed, "the row does not say which playlist it belongs to")
         else:
@@ -94,7 +97,9 @@ class Collector:
         positions = np.concatenate(self._positions) if self._positions else None
         self._positions.clear()
         has_positions = positions is not None and not np.isnan(positions).all()
-        order = _playing_order(owners, positions if has_positions else None)
+        if positions is not None and self._named_only:
+            playlists, owners = split_namesakes(playlists, owners, positions)
+        order = playing_order(owners, positions if has_positions else None)
         del positions
         if order is not None:
             owners, entries = owners[order], entries[order]
@@ -113,7 +118,7 @@ class Collector:
         if not keep_empty:
             # In a table these are footers, such as a row of totals.
             playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
-        ordered = not unordered and (has_positions or not _is_sorted(spellings, owners, entries))
+        ordered = not unordered and (has_positions or not is_sorted(spellings, owners, entries))
         return Playlists(playlists, spellings, offsets, entries, ordered, skipped)
 
 
@@ -164,41 +169,14 @@ def _merge_playlists(
     variants: pl.DataFrame, owners: NDArray[np.int32]
 ) -> tuple[pl.DataFrame, NDArray[np.int32]]:
     """Rows with one id are one playlist, even if only some of them give its name."""
-    without_id = pl.when(pl.col("playlist_id").is_null()).then(pl.col("playlist_name"))
-    first = pl.col("row").min().over("playlist_id", "owner", without_id.alias("name"))
-    variants = variants.with_row_index("row").with_columns(code=first.rank("dense") - 1)
+    id, name = pl.col("playlist_id"), pl.col("playlist_name")
+    # Each person may count their playlists from 1, but several may add to one with a real id.
+    whose = pl.when(id.is_null() | id.str.contains(r"^\d+$")).then("owner")
+    variants = variants.with_row_index("row").with_columns(whose=whose)
+    variants = variants.with_columns(name.forward_fill().backward_fill().over(id, "whose"))
+    first = pl.col("row").min().over(id, "whose", name)
+    variants = variants.with_columns(code=first.rank("dense") - 1)
     merged = variants.group_by("code", maintain_order=True).agg(
         pl.col(PLAYLIST_COLUMNS).drop_nulls().first()
     )
     return merged.drop("code"), variants["code"].cast(pl.Int32).to_numpy()[owners]
-
-
-def _playing_order(
-    owners: NDArray[np.int32], positions: NDArray[np.float64] | None
-) -> NDArray[np.intp] | None:
-    """The permutation that groups rows by playlist and position, or None if they already are.
-
-    Rows without a position go last.
-    """
-    grouped = bool((owners[1:] >= owners[:-1]).all())
-    if positions is None:
-        return None if grouped else np.argsort(owners, kind="stable")
-    if grouped and ((positions[1:] >= positions[:-1]) | (owners[1:] != owners[:-1])).all():
-        return None
-    return np.lexsort((positions, owners))
-
-
-def _is_sorted(
-    spellings: pl.DataFrame, owners: NDArray[np.int32], entries: NDArray[np.int32]
-) -> bool:
-    """Whether tracks follow each other by title or by id far more often than chance has it."""
-    owners, entries = owners[:1_000_000], entries[:1_000_000]
-    title, track_id = pl.col("title"), pl.col("track_id")
-    keys = (title, title.str.to_lowercase(), track_id, track_id.cast(pl.Int64, strict=False))
-    for key in keys:
-        ranks = spellings.select(key.rank("dense").cast(pl.Float64)).to_series().to_numpy()
-        steps = np.diff(ranks[entries])[owners[1:] == owners[:-1]]
-        up, down = (steps > 0).sum(), (steps < 0).sum()
-        if up >= 7 and up >= 9 * down:
-            return True
-    return False

@@ -23,7 +23,7 @@ _USUAL_NAMES = {
     " uri trackurl itemid tid",
     "artist": "artist artistname artistnames artistname1 artists trackartist trackartists"
     " performer künstler künstlernamen",
-    "title": "tracktitle trackname songtitle songname title titel song track name",
+    "title": "tracktitle trackname songtitle songname song track title titel name",
     "isrc": "isrc trackisrc",
     "album": "album albumname albumtitle trackalbumname",
     "released": "releasedate albumreleasedate trackalbumreleasedate released releaseyear year",
@@ -35,26 +35,47 @@ _USUAL_NAMES = {
 }
 
 
-def recognise(header: Sequence[str]) -> dict[str, int]:
-    """Maps our name for each known column to its place in the header."""
+def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str, int]:
+    """Maps our name for each known column to its place in the header.
+
+    Words such as "name" and "track" mean different things in different tables. The other columns
+    and an `example` row decide.
+    """
     names = [re.sub(r"[^\w#]|_", "", name.casefold()) for name in header]
+    values = dict(zip(names, example, strict=False))
+    numbered = {
+        n for n, v in values.items() if re.fullmatch(r"[A-D]?[\d/.]*", str(v or "").strip())
+    }
+    if (
+        "track" in numbered
+        and {"title", "titel", "name"} & set(names)
+        and "artist" in " ".join(names)
+    ):
+        names[names.index("track")] = "tracknumber"
+
     found = {}
     for column, usual in _USUAL_NAMES.items():
         if known := [name for name in usual.split() if name in names]:
             found[column] = names.index(known[0])
 
-    title = names[found["title"]] if "title" in found else None
-    if "name" in names and "playlist_id" in found and "playlist_name" not in found:
-        if title != "name" or "artist" not in found:
-            found["playlist_name"] = names.index("name")
-        if title == "name" and "artist" not in found:
+    def heading(column: str) -> str | None:
+        return names[found[column]] if column in found else None
+
+    if "artist" not in found:
+        if heading("title") == "name" and ("playlist_id" in found or "track_id" not in found):
             del found["title"]
-    if not {"artist", "track_id"} & found.keys():
         # With no artist beside them, these hold whatever identifies a track in this table.
-        if title in ("track", "song"):
+        if "track_id" not in found and heading("title") in ("track", "song"):
             found["track_id"] = found.pop("title")
-        elif "id" in names and len(found) > 0:
-            found["track_id"] = names.index("id")
+    if not identifies_tracks(found) and "id" in names and found.keys() & set(PLAYLIST_COLUMNS):
+        found["track_id"] = names.index("id")
+
+    # A name that is left over, ahead of the track's columns, is the playlist's.
+    first_of_track = min((found[name] for name in TRACK_COLUMNS if name in found), default=0)
+    if spare := [i for i in range(first_of_track) if names[i] in ("name", "title")]:
+        if heading("playlist_name") == "playlist" and "playlist" in numbered:
+            found.setdefault("playlist_id", found.pop("playlist_name"))
+        found.setdefault("playlist_name", spare[0])
     return found
 
 

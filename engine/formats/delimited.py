@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import polars as pl
@@ -20,7 +20,7 @@ import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError, refuse, tidy
+from engine.formats.collector import Collector, Playlists, RowError, tidy
 from engine.formats.columns import ESSENTIAL, identifies_tracks, known_unordered, recognise
 from engine.formats.files import InputFile
 
@@ -41,6 +41,12 @@ class _Layout:
     header_line: int
     header: list[str]
     columns: dict[str, int]
+    quoted: bool = True
+
+    def swallows_rows(self, value: str) -> bool:
+        """Whether a value of several lines is really the work of a quote that was left open."""
+        counts = [line.count(self.separator) for line in re.split(r"\r\n?|\n", value)]
+        return len(counts) > 1 and len(self.header) - 1 in (*counts[1:], sum(counts))
 
 
 def read(file: InputFile, head: bytes, on_batch: Callable[[], None]) -> Playlists:
@@ -61,18 +67,25 @@ def _find_layout(file: InputFile, head: bytes) -> _Layout:
     text, encoding = decoded.unicode_markup, decoded.original_encoding
     if not text or not encoding or "\0" in text[:1000]:
         raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
-    lines = islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER)
-    layouts = [
-        _Layout(encoding, separator, number, header, recognise(header))
-        for number, line in enumerate(lines, start=1)
-        for separator in _SEPARATORS
-        for header in csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True)
-    ]
-    best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line), default=None)
-    if best is None or not identifies_tracks(best.columns):
+    lines = list(islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER))
+
+    def cells(line: str, separator: str) -> list[str]:
+        return next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
+
+    def as_header(number: int, separator: str) -> _Layout:
+        header = cells(lines[number - 1], separator)
+        below = (cells(line, separator) for line in lines[number:])
+        columns = recognise(header, next(filter(any, below), []))
+        return _Layout(encoding, separator, number, header, columns)
+
+    layouts = (as_header(n + 1, separator) for n in range(len(lines)) for separator in _SEPARATORS)
+    best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line))
+    if not identifies_tracks(best.columns):
         cause = "no header names a column of track titles or ids, such as title or track_id"
-        raise BadFileError(str(file), cause, f"line {best.header_line if best else 1}")
-    return best
+        raise BadFileError(str(file), cause, f"line {best.header_line}")
+    # Tab-separated files often quote nothing, and then `"Heroes" - Live` is a title.
+    unquoted = best.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\r\n]', text)
+    return replace(best, quoted=not unquoted)
 
 
 def _collect(
@@ -82,15 +95,11 @@ def _collect(
         pl.col(column).eq_missing(layout.header[place].strip())
         for column, place in layout.columns.items()
     )
-    # An open quote swallows the rows after it: its value goes on with a line that has separators.
-    swallowed = rf"[\r\n](?:[^\r\n]*?[{layout.separator}]){{{min(len(layout.header) - 1, 2)}}}"
-    swallows = pl.any_horizontal(pl.exclude("row").str.contains(swallowed))
     collector = Collector(file.stem)
     with closing(batches), ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, batches, None)
         while (batch := coming.result()) is not None:
             coming = reader.submit(next, batches, None)
-            refuse(batch, swallows, _OPEN_QUOTE)
             collector.add(batch.filter(~is_header))
             on_batch()
     return collector.finish(unordered=known_unordered(layout.columns))
@@ -98,7 +107,6 @@ def _collect(
 
 def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
     names = [str(place) for place in range(len(layout.header))]
-    wanted = [names[place] for place in layout.columns.values()]
     with file.open() as stream:
         reader = pyarrow.csv.open_csv(
             stream,
@@ -109,14 +117,20 @@ def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
                 column_names=names,
                 encoding=layout.encoding,
             ),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator,
+                quote_char=layout.quoted and '"',
+                newlines_in_values=True,
             ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
+        known = {column: names[place] for column, place in layout.columns.items()}
         while blocks := list(islice(reader, _BLOCKS_IN_BATCH)):
-            table = pa.Table.from_batches(blocks).rename_columns(list(layout.columns))
-            yield tidy(pl.DataFrame(table).with_row_index("row"))
+            rows = pl.DataFrame(pa.Table.from_batches(blocks))
+            broken = rows.filter(pl.any_horizontal(pl.all().str.contains(r"[\r\n]")))
+            if any(layout.swallows_rows(value) for row in broken.rows() for value in row):
+                raise RowError(0, _OPEN_QUOTE)
+            yield tidy(rows.select(**known).with_row_index("row"))
 
 
 def _line_by_line(file: InputFile, layout: _Layout) -> Batches:
@@ -132,10 +146,18 @@ def _rows(lines: Iterator[str], layout: _Layout) -> Iterator[list[object]]:
     """The line number and the known columns of each row below the header."""
     width = len(layout.header)
     shortest = 1 + max(layout.columns.get(name, 0) for name in ESSENTIAL)
-    records = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True)
+    records = csv.reader(
+        lines,
+        delimiter=layout.separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE,
+    )
     line, widths = layout.header_line + 1, range(0)
     try:
         for record in records:
+            last_line = layout.header_line + records.line_num
+            if last_line > line and any(map(layout.swallows_rows, record)):
+                raise RowError(line, _OPEN_QUOTE)
             if "".join(record).encode().strip():
                 # Blank values past the header are harmless only if every row has them. In one row
                 # alone they may be what an unquoted separator pushed along.
@@ -148,7 +170,7 @@ def _rows(lines: Iterator[str], layout: _Layout) -> Iterator[list[object]]:
                     raise RowError(line, _OPEN_QUOTE if "\n" in record[-1] else cause)
                 record += [""] * width
                 yield [line, *(record[place] for place in layout.columns.values())]
-            line = layout.header_line + records.line_num + 1
+            line = last_line + 1
     except csv.Error as error:
         raise RowError(line, "a value is too long, or a quote is not closed") from error
     except UnicodeError as error:

@@ -25,11 +25,13 @@ class InputFile:
     _raw: IO[bytes] | None = None
 
     def __str__(self) -> str:
-        return str(self.path / self.member.lstrip("/") if self.member else self.path)
+        whole = self.path / self.member.lstrip("/") if self.member else self.path
+        # A name in an old encoding reaches Python as text that cannot be stored.
+        return str(whole).encode(errors="replace").decode()
 
     @property
     def name(self) -> str:
-        return PurePath(self.member or self.path).name
+        return PurePath(str(self)).name
 
     @property
     def stem(self) -> str:

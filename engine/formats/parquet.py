@@ -19,7 +19,8 @@ def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
         with file.open() as stream:
             table = pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
             header = table.schema_arrow.names
-            columns = recognise(header)
+            first = next(table.iter_batches(batch_size=1), None)
+            columns = recognise(header, pl.DataFrame(first).row(0) if first else ())
             if not identifies_tracks(columns):
                 raise BadFileError(str(file), "no column holds track titles or ids")
             renamed = {header[place]: column for column, place in columns.items()}

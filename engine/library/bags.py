@@ -10,7 +10,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
 
 from engine.library.ragged import Offsets, blocks, gather, offsets_of, row_of_each
 
@@ -106,6 +107,25 @@ class Bags:
             np.argsort(self.spread_of(keys), stable=True)
         ]
         return holders[holders >= 0]
+
+    def sharing(self, keys: Keys, most: int) -> NDArray[np.intp]:
+        """The playlists that hold the most of the keys. This reads every bag."""
+        wanted, places = np.zeros(len(self.keys), bool), places_in(self.keys, keys)
+        wanted[places[places >= 0]] = True
+        holders = np.searchsorted(self.offsets, np.flatnonzero(wanted[self.features]), "right") - 1
+        playlists, shared = np.unique(holders, return_counts=True)
+        return playlists[np.argsort(-shared, stable=True)[:most]]
+
+    def islands(self) -> NDArray[np.int32]:
+        """Numbers the groups of playlists that chains of shared features link."""
+        islands = np.arange(len(self), dtype=np.int32)
+        for first, offsets, values in blocks(self.offsets):
+            here = islands[first + row_of_each(offsets)]
+            there = islands[self.holder[self.features[values]]]
+            apart = here != there
+            links = coo_array((apart[apart], (here[apart], there[apart])), (len(self),) * 2)
+            islands = connected_components(links, directed=False)[1][islands]
+        return islands
 
     def _look_up(self, values: NDArray[np.int32], keys: Keys, absent: int) -> NDArray[np.int32]:
         places = places_in(self.keys, keys)

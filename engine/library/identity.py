@@ -3,7 +3,7 @@
 A spelling has up to three keys: its id, its ISRC, and its normalised artist and title. Spellings
 that share a key are one track, and so are chains of them: a row with both an id and a name joins
 the rows that have only that id to the rows that have only that name. A service's id is the same
-key everywhere. A bare id is a key only inside its source.
+key everywhere. A bare id is a key only inside its source, and only if it stands for one song there.
 """
 
 import sqlite3
@@ -18,7 +18,7 @@ from scipy.sparse.csgraph import connected_components
 
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.digest import digest, digests
-from engine.library.names import with_keys
+from engine.library.names import is_placeholder, with_keys
 from engine.library.schema import AMONG, insert, listed
 
 _KEYS = ("id_key", "isrc_key", "name_key")
@@ -58,7 +58,7 @@ def recognise(
     db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The library's track and artist key for each spelling, or 0. Stores nothing."""
-    keyed = _with_identity_keys(spellings, source)
+    keyed = _with_identity_keys(_with_bare_ids(spellings), source)
     known = _tracks_of_keys(db, pl.concat([keyed[key] for key in _KEYS]))
     track = pl.coalesce(
         pl.col(key).replace_strict(known["key"], known["track"], default=None) for key in _KEYS
@@ -71,6 +71,21 @@ def recognise(
     return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
 
 
+def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) -> bool:
+    """Whether any bare id now stands for another song than it did in `source`."""
+    named = _with_bare_ids(spellings).drop_nulls(["bare_id", "title"])
+    now = _with_identity_keys(named, source).select("id_key", "title_key").drop_nulls()
+    rows = db.execute(
+        f"""SELECT track_key.key, artist, title, album
+            FROM track_key JOIN spelling ON id = track_key.spelling
+            WHERE title NOTNULL AND track_key.key {AMONG}""",
+        (listed(now["id_key"].to_numpy()),),
+    )
+    schema = {"id_key": pl.Int64} | dict.fromkeys(("artist", "title", "album"), pl.String)
+    both = now.join(with_keys(pl.DataFrame(rows.fetchall(), schema, orient="row")), on="id_key")
+    return bool((both["title_key"] != both["title_key_right"]).any())
+
+
 def store(
     db: sqlite3.Connection, spellings: pl.DataFrame, written: NDArray[np.int64], source: int
 ) -> Iterator[NDArray[np.int32]]:
@@ -79,7 +94,7 @@ def store(
     `written` holds their `text_digests`.
     """
     scoped = np.where(has_bare_id(spellings), written ^ digest(b"source %d" % source), written)
-    for chunk in _chunks(spellings.with_columns(digest=scoped)):
+    for chunk in _chunks(_with_bare_ids(spellings).with_columns(digest=scoped)):
         query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
         stored = _pairs(db, query, chunk["digest"], ("digest", "id"))
         first_id = (db.execute("SELECT max(id) FROM spelling").fetchone()[0] or 0) + 1
@@ -91,15 +106,30 @@ def store(
         yield chunk["digest"].replace_strict(ids["digest"], ids["id"]).cast(pl.Int32).to_numpy()
 
 
+def _with_bare_ids(spellings: pl.DataFrame) -> pl.DataFrame:
+    """Adds `bare_id`, for the ids that can be trusted to mean one song in this file."""
+    written, bare = pl.col("track_id"), has_bare_id(spellings)
+    reused = with_keys(spellings.filter(bare).filter(written.is_duplicated()))
+    titles = reused.group_by(written).agg(pl.col("title_key").drop_nulls().n_unique())
+    unsure = titles.filter(pl.col("title_key") > 1)["track_id"].implode()
+    # A table with one column for the song has its placeholders there.
+    filler = written.str.contains(_NO_ID) | is_placeholder(
+        pl.when(written.str.contains(" ")).then(written)
+    )
+    trusted = pl.lit(pl.Series(bare)) & ~written.is_in(unsure) & ~filler.fill_null(False)
+    return spellings.with_columns(bare_id=pl.when(trusted).then(written))
+
+
 def _with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataFrame:
     written, artist, title = pl.col("track_id"), pl.col("artist_key"), pl.col("title_key")
-    # An id that stands beside nothing but placeholders was made from them.
-    placeholder = pl.col("title").is_not_null() & artist.is_null() & title.is_null()
-    in_source = pl.lit(source is not None) & ~placeholder & ~written.str.contains(_NO_ID)
+    # A bare id that stands beside a placeholder was made from it.
+    in_source = pl.lit(source is not None) & (pl.col("title").is_null() | title.is_not_null())
     isrc = pl.col("isrc").str.to_uppercase().str.replace_all(r"[\s-]", "")
     is_isrc = isrc.str.contains(r"^[A-Z]{2}[A-Z0-9]{3}\d{7}$") & ~isrc.str.ends_with("0000000")
     keyed = with_keys(spellings).with_columns(
-        id_key=pl.coalesce(service_id(written), pl.when(in_source).then(f"{source} " + written)),
+        id_key=pl.coalesce(
+            service_id(written), pl.when(in_source).then(f"{source} " + pl.col("bare_id"))
+        ),
         isrc_key=pl.when(is_isrc).then("isrc " + isrc),
         name_key="name " + artist + " " + title,
     )

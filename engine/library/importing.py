@@ -33,14 +33,15 @@ def import_files(
         raise PlayscapeError("This is the simulated sample. Import into a library of your own.")
     tally = ImportReport()
     with transaction(library.db):
+        revision = library.revision + 1
         for file, found, rest in _read_all(paths, tally.failed, report):
-            Intake(library.db, found, file.location).store(file.name, False, tally, rest)
+            Intake(library.db, found, file.location).store(file.name, False, revision, tally, rest)
     return tally
 
 
 def import_simulated(library: Library, name: str, found: Playlists) -> None:
     with transaction(library.db):
-        Intake(library.db, found, location="").store(name, True, ImportReport(), ignore)
+        Intake(library.db, found, location="").store(name, True, 1, ImportReport(), ignore)
 
 
 def read_file(

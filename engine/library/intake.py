@@ -3,10 +3,11 @@
 - A file with the same playlists as a known source is that source, and adds nothing.
 - A playlist is passed over if the library has it, written the same way. With bare track ids
   that holds only inside one source, since the same ids mean other songs elsewhere.
-- A playlist replaces an earlier one if both have the same service's id, or if it comes from the
-  same path under the same id and still has half of the earlier one's tracks.
-- Anything else is added. A file that has no playlist in common with the last one at its path is
-  a new source.
+- A playlist replaces one from an earlier import if both have the same service's id and a track in
+  common, or if it comes from the same path under the same id and still has half of its tracks
+  (most of them, if it has another name too).
+- Anything else is added. A file that has no playlist in common with the last one at its path,
+  or numbers its tracks differently, is a new source.
 """
 
 import sqlite3
@@ -50,6 +51,7 @@ class Intake:
             text + self._written[found.entries_of(row)].astype("<i8").tobytes()
             for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
         ).tolist()
+        self._tracks: dict[int | None, NDArray[np.int64]] = {}
         self._digest = digest(np.sort(np.array(self._digests, "<i8")).tobytes())
 
     @cached_property
@@ -64,10 +66,14 @@ class Intake:
             any(earlier in sources for sources in self._holders.values())
             or any(self._earlier_version(row, earlier) for row in range(len(self._digests)))
         )
-        return earlier if continues else None
+        if earlier is None or not continues:
+            return None
+        return None if identity.is_renumbered(self._db, self._found.spellings, earlier) else earlier
 
-    def store(self, name: str, simulated: bool, tally: ImportReport, report: Report) -> None:
-        """Writes what is new, and adds the counts to `tally`. Needs an open transaction."""
+    def store(
+        self, name: str, simulated: bool, revision: int, tally: ImportReport, report: Report
+    ) -> None:
+        """Writes what is new at `revision`, and adds the counts to `tally`. Needs a transaction."""
         found, db = self._found, self._db
         rows = self._new_rows()
         kept = int(np.diff(found.offsets)[rows].sum())
@@ -77,13 +83,16 @@ class Intake:
         if not rows:
             return
 
+        replaced = self._replaced(rows, revision)
+        tally.updated += len(replaced)
         if (source := self.source) is None:
             source = db.execute(
-                "INSERT INTO source VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT INTO source VALUES (NULL, ?, ?, ?, ?, NULL, ?) RETURNING id",
                 (name, self._location, self._digest, found.ordered, simulated),
             ).fetchone()[0]
         else:
-            db.execute("UPDATE source SET digest = ? WHERE id = ?", (self._digest, source))
+            query = "UPDATE source SET digest = ?, ordered = ? WHERE id = ?"
+            db.execute(query, (self._digest, found.ordered, source))
 
         chunks = [np.empty(0, np.int32)]
         for chunk in identity.store(db, found.spellings, self._written, source):
@@ -91,9 +100,7 @@ class Intake:
             report(Progress("Matching tracks", 0.75 * sum(map(len, chunks)) / len(found.spellings)))
         spelling_ids = np.concatenate(chunks).astype("<i4")
 
-        replaced = self._replaced(rows)
-        tally.updated += len(replaced)
-        self._write(rows, replaced, spelling_ids, source, between(report, 0.75, 1))
+        self._write(rows, replaced, spelling_ids, source, revision, between(report, 0.75, 1))
 
     def _write(
         self,
@@ -101,10 +108,10 @@ class Intake:
         replaced: dict[int, int],
         spelling_ids: NDArray[np.int32],
         source: int,
+        revision: int,
         report: Report,
     ) -> None:
         found, db = self._found, self._db
-        revision = (db.execute("SELECT max(revision) FROM playlist").fetchone()[0] or 0) + 1
         # An id is never used twice, since models know playlists by it.
         last_id = db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'playlist'")
         new_ids = count((last_id.fetchone()[0] or 0) + 1)
@@ -157,33 +164,51 @@ class Intake:
             )
         ]
 
-    def _replaced(self, rows: list[int]) -> dict[int, int]:
+    def _replaced(self, rows: list[int], revision: int) -> dict[int, int]:
         """The library's playlist that each row is a newer version of. None is claimed twice."""
         service_ids = self._headings["service_id"].gather(rows)
-        query = f"SELECT service_id, id FROM playlist WHERE service_id {AMONG}"
-        by_service = dict(self._db.execute(query, (listed(service_ids.drop_nulls()),)))
+        query = f"SELECT service_id, id FROM playlist WHERE +revision < ? AND service_id {AMONG}"
+        by_service = dict(self._db.execute(query, (revision, listed(service_ids.drop_nulls()))))
         row_of = {}
         for row, service_id in zip(rows, service_ids, strict=True):
             earlier = by_service.get(service_id)
-            if earlier is None and self.source is not None:
-                earlier = self._earlier_version(row, self.source)
-            if earlier is not None:
+            if (earlier is not None and self._overlap(row, earlier, self.source)[0] > 0) or (
+                self.source and (earlier := self._earlier_version(row, self.source))
+            ):
                 row_of[earlier] = row
         return {row: id for id, row in row_of.items()}
 
     def _earlier_version(self, row: int, source: int) -> int | None:
         source_id, name, owner, *_ = self._headings.row(row)
         namesakes = self._db.execute(
-            f"""SELECT id, spellings FROM playlist JOIN entries ON playlist = id
+            f"""SELECT id, name, digest FROM playlist
                 WHERE {"source_id = ?" if source_id else "name = ? AND +source_id ISNULL"}
                   AND +source = ? AND owner IS ? ORDER BY id DESC""",
             (source_id or name, source, owner),
         )
-        for id, blob in namesakes.fetchall():
-            written = self._found.spellings.select("artist", "title", "track_id")
-            now = set(written[self._found.entries_of(row)].rows())
-            query = f"SELECT artist, title, track_id FROM spelling WHERE id {AMONG}"
-            before = set(self._db.execute(query, (listed(np.frombuffer(blob, "<i4")),)))
-            if 2 * len(before & now) >= len(before):
-                return int(id)
+        for id, earlier_name, content in namesakes.fetchall():
+            if content not in self._holders:
+                kept, familiar = self._overlap(row, id, source)
+                if kept >= 0.5 if name == earlier_name else min(kept, familiar) >= 0.8:
+                    return int(id)
         return None
+
+    def _overlap(self, row: int, playlist: int, source: int | None) -> tuple[float, float]:
+        """The tracks in both, as a share of the library's playlist and as a share of the file's."""
+        spellings = self._found.spellings
+        if source not in self._tracks:
+            self._tracks[source] = identity.recognise(self._db, spellings, source)[0]
+        entries = self._found.entries_of(row)
+        tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
+        now = {track or title for track, title in zip(tracks, titles, strict=True)}
+        [[blob]] = self._db.execute("SELECT spellings FROM entries WHERE playlist = ?", (playlist,))
+        query = f"SELECT coalesce(track, title) FROM spelling WHERE id {AMONG}"
+        before = {
+            track for (track,) in self._db.execute(query, (listed(np.frombuffer(blob, "<i4")),))
+        }
+        both = len(before & now)
+        return (
+            (both / len(before), both / max(len(now), len(set(entries.tolist())), 1))
+            if before
+            else (1, 1)
+        )

@@ -28,15 +28,21 @@ _TITLE_NOISE = (
 )
 # "(with Halsey)" is a guest, but "(With You)" and "(with strings)" are part of the title.
 _NOT_A_GUEST = r"[(\[]with\s+((?:you|me|u|my|your|a|an|love|strings|orchestra|vocals?|intro)\b)"
+_GUEST_ON_A_TAKE = (
+    rf"(?:\b{_GUEST}|[(\[]with\s)"
+    r"([^()\[\]{}\-–—]*\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b)"
+)
+# "Missing" is a song, and "<MISSING>" is not.
+_NOT_A_SONG = r"^[<\[(*_]+(?:missing|title|none|blank)[>\])*_]+$"
 
 # Matched against whole keys.
-_NO_VALUE = r"missing|unknown|null|undefined|notavailable|tba|tbd"
+_NO_VALUE = r"unknown|null|undefined|notavailable|tba|tbd"
 _PLACEHOLDER_ARTIST = (
-    rf"^(?:{_NO_VALUE}|none|na|va|artist|various|variousartists?|(?:unknown|no)artists?"
+    rf"^(?:{_NO_VALUE}|missing|none|na|va|artist|various|variousartists?|(?:unknown|no)artists?"
     r"|artistunknown|commercial|[?\-–—_.*]*)$"
 )
 _PLACEHOLDER_TITLE = (
-    rf"^(?:{_NO_VALUE}|na|id|title|(?:unknown|no)(?:title|track|song)|untitledtrack\d*"
+    rf"^(?:{_NO_VALUE}|na|id|(?:unknown|no)(?:title|track|song)|untitledtrack\d*"
     r"|\d*(?:audio)?(?:track|piste|pista|titel|traccia|faixa)(?:no)?\d+|side[ab12]|[ab]side"
     r"|interview|excerpt|liveset|[?\-–—_.*]*)$"
 )
@@ -78,6 +84,11 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def is_placeholder(title: pl.Expr) -> pl.Expr:
+    key = _squeeze(fold(title).str.replace(_NOT_A_SONG, ""))
+    return key.str.contains(f"{_PLACEHOLDER_TITLE}|{_STATION_TALK}")
+
+
 def _lead_artist(artist: pl.Expr) -> pl.Expr:
     return (
         artist.str.replace(rf"(\S)(?:\s*;|[\s,]+[(\[{{]?{_GUEST}\s*\S).*", "$1")
@@ -87,10 +98,12 @@ def _lead_artist(artist: pl.Expr) -> pl.Expr:
 
 
 def _bare_title(title: pl.Expr) -> pl.Expr:
-    title = title.str.replace_all(_NOT_A_GUEST, " with $1")
+    title = title.str.replace(_NOT_A_SONG, "").str.replace_all(_NOT_A_GUEST, " with $1")
+    title = title.str.replace_all(_GUEST_ON_A_TAKE, " and $1")
     return (
         title.str.replace_all("|".join(_TITLE_NOISE), " ")
         .str.replace_all(rf"(?:{_DASH}|\s*[/;]\s*){_EDITIONS}\s*($|{_DASH}|[/;)\](\[])", "$1")
+        .str.replace(r"(\w)\sremastered(?:\s\d{4})?$", "$1")
         .str.replace(rf"\s(?:feat\.?|ft\.|featuring)\s[^(\[{{]+?($|{_DASH}|[(\[{{])", " $1")
     )
 

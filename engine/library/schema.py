@@ -21,7 +21,8 @@ CREATE TABLE source (
     name      TEXT NOT NULL,
     location  TEXT NOT NULL,
     digest    INTEGER NOT NULL,  -- of its playlists, whatever the file format
-    ordered   INTEGER NOT NULL,
+    ordered   INTEGER NOT NULL,  -- as the file suggests
+    marked    INTEGER,           -- as a person says, which wins
     simulated INTEGER NOT NULL
 );
 

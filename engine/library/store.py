@@ -59,7 +59,7 @@ class Library:
 
     def sources(self) -> list[Source]:
         rows = self.db.execute(
-            """SELECT id, name, ordered, simulated,
+            """SELECT id, name, coalesce(marked, ordered), simulated,
                       (SELECT count(*) FROM playlist WHERE playlist.source = source.id)
                FROM source"""
         )
@@ -68,7 +68,7 @@ class Library:
     def set_ordered(self, source: int, ordered: bool) -> None:
         with transaction(self.db):
             changed = self.db.execute(
-                "UPDATE source SET ordered = ? WHERE id = ?", (ordered, str(source))
+                "UPDATE source SET marked = ? WHERE id = ?", (ordered, str(source))
             )
             if not changed.rowcount:
                 raise PlayscapeError(f"No source has the id {source}")

@@ -59,7 +59,7 @@ def read_info(library: Library, model: int) -> ModelInfo:
 def reading(model: int) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, ValueError, TypeError, KeyError) as error:
+    except (OSError, EOFError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise PlayscapeError(f"Model {model} is damaged ({error}). Train again.") from error
 
 

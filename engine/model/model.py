@@ -53,10 +53,12 @@ class Model:
             self._encoder = encoders.method(info.settings.encoder).load(self._folder / "encoder")
             self.regions = Regions.open(self._folder / "regions")
         self._shelves, self._revision = [self._trained], info.revision
-        for saved in self._folder.glob("newcomers-*"):
-            with suppress(OSError, EOFError, ValueError, TypeError):
-                self._shelves = [self._trained, Shelf.open(saved)]
-                self._revision = int(saved.name.removeprefix("newcomers-"))
+        # Windows cannot delete files that a window has open, so older ones may still be there.
+        with suppress(OSError, EOFError, ValueError, TypeError):
+            saved = self._folder.glob("newcomers-*")
+            latest = max(int(folder.name.removeprefix("newcomers-")) for folder in saved)
+            self._shelves.append(Shelf.open(self._folder / f"newcomers-{latest}"))
+            self._revision = latest
 
     @property
     def is_behind(self) -> bool:

@@ -23,7 +23,11 @@ def vectors_of(corpus: Corpus, encoder: Encoder, trained: Shelf) -> Vectors:
 
 def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Shelf) -> Shelf:
     vectors = vectors_of(corpus, encoder, trained)
-    xy = on_the_rim(ids)
+    # Those that are new in every way stay on the rim, next to any that they are linked to.
+    _, first, group = np.unique(corpus.bags.islands(), return_index=True, return_inverse=True)
+    xy = on_the_rim(ids[first][group]) + 0.015 * on_the_rim(ids) * (
+        ids[:, None] * 3**0.5 % 1
+    ).astype(np.float32)
     islands = np.full(len(ids), -1, np.int32)
     known = np.flatnonzero(vectors.any(axis=1))
     for start in range(0, len(known), 10_000):

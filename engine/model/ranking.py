@@ -40,7 +40,7 @@ def rank(
     home = trained.islands[trained.bags.holders_of(bag.keys)]
     ids, cosines, linked, bags = [], [], [], bag
     for number, shelf in enumerate(shelves):
-        rows = _candidates(shelf, bag, vector, max(k, _CANDIDATES) + 1)
+        rows = _candidates(shelf, bag, vector, max(k, _CANDIDATES) + 1, shelf is trained)
         rows = rows[shelf.ids[rows] != itself]
         for newer in shelves[number + 1 :]:
             rows = rows[places_in(newer.ids, shelf.ids[rows]) < 0]
@@ -73,9 +73,15 @@ def rank(
     return id[best], np.minimum(score[best], 1)
 
 
-def _candidates(shelf: Shelf, bag: Rows, vector: Vectors, count: int) -> NDArray[np.int64]:
-    # Features too rare to have a vector still lead straight to a playlist that holds them.
-    rows = shelf.bags.holders_of(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
+def _candidates(
+    shelf: Shelf, bag: Rows, vector: Vectors, count: int, is_trained: bool
+) -> NDArray[np.int64]:
+    # Features with no vector still lead to their holders. In training those were the rarest ones,
+    # but any number of newcomers may share a feature that is new.
+    if is_trained:
+        rows = shelf.bags.holders_of(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
+    else:
+        rows = shelf.bags.sharing(bag.keys, count)
     if vector.any():
         rows = np.append(rows, shelf.index.search(vector[None], count)[0])
     return np.unique(rows[rows >= 0])

@@ -8,15 +8,10 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine import encoders
 from engine.arrays import Points, evenly
 from engine.errors import PlayscapeError
-from engine.library.bags import Bags
-from engine.library.ragged import blocks, row_of_each
 from engine.library.schema import snapshot
 from engine.library.store import Library
 from engine.model import folders
@@ -80,25 +75,13 @@ def train(
         survey(xy[known], known, corpus, lambda row: library.tracks(ids[row])).save(
             built / "regions"
         )
-        Shelf(ids, vectors, xy, _islands(corpus.bags), index, corpus.bags).save(built / "trained")
+        Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags).save(built / "trained")
 
         report(Progress("Saving", 1))
         name = settings.name.strip() or f"{settings.encoder.capitalize()}, {settings.preset}"
         created = datetime.now().astimezone().isoformat(timespec="seconds")
         info = folders.ModelInfo(0, name, created, len(ids), revision, settings)
         return open_model(library, folders.publish(library, built, info))
-
-
-def _islands(bags: Bags) -> NDArray[np.int32]:
-    """Numbers the groups of playlists that chains of shared features link."""
-    islands = np.arange(len(bags), dtype=np.int32)
-    for first, offsets, values in blocks(bags.offsets):
-        here = islands[first + row_of_each(offsets)]
-        there = islands[bags.holder[bags.features[values]]]
-        apart = here != there
-        links = coo_array((apart[apart], (here[apart], there[apart])), (len(bags),) * 2)
-        islands = connected_components(links, directed=False)[1][islands]
-    return islands
 
 
 class _Previewer:

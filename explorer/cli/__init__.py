@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import sqlite3
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,8 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (PlayscapeError, OSError) as error:
+    except (PlayscapeError, OSError, UnicodeError) as error:
         print(f"playscape: {one_line(str(error))}", file=sys.stderr)
+        return 1
+    except sqlite3.Error as error:
+        print(f"playscape: cannot read the library in {parsed.library}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("playscape: cancelled", file=sys.stderr)

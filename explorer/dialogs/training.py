@@ -59,6 +59,7 @@ class TrainingDialog(QDialog):
 
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
+        workflow.browser.library_changed.connect(self._show_page)
         self._jobs.started.connect(self._reset)
         self._jobs.stopped.connect(self._job_stopped)
         self._jobs.progressed.connect(self._plot_loss)
@@ -84,7 +85,7 @@ class TrainingDialog(QDialog):
         self.form.setVisible(not training)
         self._running.setVisible(training)
         self.start.setVisible(not training)
-        self.start.setEnabled(not self._jobs.busy)
+        self.start.setEnabled(not self._jobs.busy and self._workflow.browser.library.revision > 0)
         self._close.setText("Hide" if training else "Close")
 
     def _reset(self) -> None:

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.library.store import Library
 from engine.model import folders
 from engine.settings import Settings
 from explorer.jobs.runner import JobRunner
@@ -36,10 +37,10 @@ class Workflow(QObject):
             self.show_sample()
 
     def show_own(self, folder: Path) -> None:
-        self.browser.open(folder)
+        Library(folder).close()  # Refuses a bad folder before anything changes.
         self.own_folder = folder
-        if self.browser.model and self.browser.model.is_behind:
-            self._place_newcomers()
+        self.browser.open(folder)
+        self.update_map()
 
     def show_sample(self) -> None:
         self.browser.open(sample_library())
@@ -48,8 +49,7 @@ class Workflow(QObject):
 
     def use_model(self, model: int) -> None:
         self.browser.use_model(model)
-        if self.browser.model and self.browser.model.is_behind:
-            self._place_newcomers()
+        self.update_map()
 
     def import_files(self, paths: Sequence[str]) -> None:
         """Always into the person's own library, even while the sample is on screen."""
@@ -58,6 +58,11 @@ class Workflow(QObject):
 
     def train(self, settings: Settings) -> None:
         self.jobs.start("Training", "train", folder=self._folder, settings=asdict(settings))
+
+    def update_map(self) -> None:
+        """Places the playlists that the model has not seen, if there are any."""
+        if self.browser.model and self.browser.model.is_behind:
+            self.jobs.start("Updating the map", "place_newcomers", folder=self._folder)
 
     def close(self) -> None:
         self.jobs.blockSignals(True)
@@ -75,13 +80,10 @@ class Workflow(QObject):
         if model is None:
             self.train(Settings())
         elif model.is_behind and len(library) > (1 + _MOST_NEWCOMERS) * model.info.playlists:
-            self.train(Settings(preset=model.info.settings.preset))
-        elif model.is_behind:
-            self._place_newcomers()
+            self.train(replace(model.info.settings, name=""))
+        else:
+            self.update_map()
         self.imported.emit(result["summary"], result["has_failures"])
-
-    def _place_newcomers(self) -> None:
-        self.jobs.start("Updating the map", "place_newcomers", folder=self._folder)
 
     def _tidy(self) -> None:
         # A killed job leaves its temporary folder behind, which can be gigabytes.

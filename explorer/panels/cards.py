@@ -1,20 +1,17 @@
 """The cards that float over the map: what is on screen, and what is being done."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.widgets import plain_label
 
 
 class MapCards:
-    def __init__(
-        self, over: QWidget, workflow: Workflow, opening: QAction, training: QAction
-    ) -> None:
-        self._browser, self._jobs = workflow.browser, workflow.jobs
-        self._opening, self._training = opening, training
+    def __init__(self, over: QWidget, workflow: Workflow, commands: Commands) -> None:
+        self._browser, self._jobs, self._commands = workflow.browser, workflow.jobs, commands
         self.notice, self.offer = plain_label(), QPushButton()
         self.offer.setObjectName("primary")
         self.summary = plain_label()
@@ -22,7 +19,7 @@ class MapCards:
         self.progress.setMinimumWidth(400)
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
-        self._offered = opening
+        self._offered = commands.open
 
         layout = QVBoxLayout(over)
         layout.setContentsMargins(12, 12, 12, 14)
@@ -47,7 +44,7 @@ class MapCards:
     def _update(self) -> None:
         library, busy = self._browser.library, self._jobs.busy
         self._job_card.setVisible(busy)
-        text, self._offered = "", self._opening
+        text, self._offered = "", self._commands.open
         if library.simulated:
             text = "This is a sample: simulated\nplaylists of real songs."
         elif not library.revision:
@@ -55,7 +52,12 @@ class MapCards:
         elif self._browser.model is None:
             damaged = self._browser.model_fault is not None
             text = "The model cannot be opened." if damaged else "These playlists have no map yet."
-            self._offered = self._training
+            self._offered = self._commands.train
+        elif self._browser.model.is_behind:
+            text, self._offered = (
+                "Some playlists are not on the map yet.",
+                self._commands.update_map,
+            )
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)

@@ -171,6 +171,16 @@ def test_a_dropped_file_lands_on_the_map_and_its_html_stays_text(qtbot, window, 
     assert tip.toPlainText().startswith(name)
 
 
+def test_playlists_imported_elsewhere_are_offered_a_place(qtbot, window, trained, tmp_path):
+    engine.import_files(trained, write_table(tmp_path / "n.csv", [("n", "N", *song("jazz", 2))]))
+    window.browser.refresh()
+    assert window.cards.offer.text() == "Update the map"
+    qtbot.mouseClick(window.cards.offer, LEFT)
+    finish_jobs(qtbot, window)
+    assert len(window.map.map.cloud.xy) == len(trained)
+    assert not window.cards.offer.isVisible()
+
+
 def test_a_bad_file_is_explained(qtbot, window, tmp_path):
     drop(window, write_table(tmp_path / "bad.csv", [("1", "cut")]))
     finish_jobs(qtbot, window)

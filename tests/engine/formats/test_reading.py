@@ -95,6 +95,8 @@ def test_every_way_of_saving_reads_the_same(parse, save):
         (CLEAN + 'b,Two,1,A,"Open\nb,Two,2,A,"Shut"\n', "line 5: a quote opens here"),
         (CLEAN + 'b,Two,1,A,"Open\nb,Two,2,A,B\n', "line 5: a quote opens here"),
         (CLEAN + f"b,Two,1,A,{'x' * 100_001}\n", "line 5: a value is longer than"),
+        ('playlist,title,note\nP,a,"12 inch\nP,b,\nP,c,\n', "line 2: a quote opens here"),
+        ("id,source_id,name,x,y\n1,1,Gym,0,0\n", "no header names a column"),
         ("colour,size\nred,1\n", "line 1: no header names a column of track titles"),
         (CLEAN.split()[0], "it holds no playlists"),
         ("", "it is empty"),
@@ -132,6 +134,41 @@ def test_a_table_with_no_playlist_column_is_one_playlist_named_after_the_file(pa
 def test_utf_8_is_never_taken_for_another_encoding(parse):
     name = "蔼弧霖抵" * 2
     assert list(contents(parse(CLEAN.replace("Café", name)))) == [name, "Two"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Playlist,Track,Name,Artist\nGym,1,SOS,ABBA",
+        "Playlist,Title,Artist,Track\nGym,SOS,ABBA,",
+        "id,name,artist_name,track_name\n1,Gym,ABBA,SOS",
+        "name,artist,title\nGym,ABBA,SOS",
+        "playlist_id,title,artist,track\n1,Gym,ABBA,SOS",
+        "playlist,name,artist,track\n1,Gym,ABBA,SOS",
+        'playlist,artist,title,about\nGym,ABBA,SOS,"Loud,\nfast, fun"',
+    ],
+)
+def test_vague_column_names_are_read_by_their_company(parse, table):
+    assert contents(parse(table)) == {"Gym": [("ABBA", "SOS")]}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "playlist,position,title\nChill,1,a\nChill,2,b\nChill,1,c\nChill,2,d",
+        "playlist_id,playlist_name,title\n1,Gym,a\n1,,b\n1,Wedding,c\n1,Wedding,d",
+        "playlist_id,user_id,title\nx,ann,a\nx,bob,b\ny,ann,c\ny,ann,d",
+    ],
+)
+def test_playlists_are_neither_fused_nor_split(parse, table):
+    found = parse(table)
+    assert found.offsets.tolist() == [0, 2, 4]
+    assert found.spellings["title"][found.entries].to_list() == list("abcd")
+
+
+def test_tab_separated_titles_keep_their_quotes(parse):
+    found = parse('artist\ttitle\nBowie\t"Heroes" - Live\n')
+    assert contents(found) == {"list": [("Bowie", '"Heroes" - Live')]}
 
 
 def test_two_people_may_use_one_name(parse):

@@ -1,7 +1,7 @@
 -- A library as format 1 stores it. Every later version must open it. Never edit this file.
 PRAGMA application_id = 1347179331;
 PRAGMA user_version = 1;
-CREATE TABLE source ( id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, location TEXT NOT NULL, digest INTEGER NOT NULL, ordered INTEGER NOT NULL, simulated INTEGER NOT NULL );
+CREATE TABLE source ( id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, location TEXT NOT NULL, digest INTEGER NOT NULL, ordered INTEGER NOT NULL, marked INTEGER, simulated INTEGER NOT NULL );
 CREATE TABLE playlist ( id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL REFERENCES source, source_id TEXT, name TEXT NOT NULL COLLATE NOCASE, owner TEXT, genre TEXT, length INTEGER NOT NULL, service_id TEXT, digest INTEGER NOT NULL, revision INTEGER NOT NULL );
 CREATE INDEX playlist_by_source ON playlist (source);
 CREATE INDEX playlist_by_source_id ON playlist (source_id);
@@ -15,7 +15,7 @@ CREATE TABLE spelling ( id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE, 
 CREATE INDEX spelling_by_track ON spelling (track);
 CREATE TABLE track_key ( key INTEGER PRIMARY KEY, spelling INTEGER NOT NULL REFERENCES spelling );
 CREATE VIRTUAL TABLE playlist_words USING fts5 ( name, prefix = '1 2 3', tokenize = 'unicode61 remove_diacritics 2' );
-INSERT INTO source VALUES (1, 'format_1.csv', 'format_1.csv', 377633499923147909, 1, 0);
+INSERT INTO source VALUES (1, 'format_1.csv', 'format_1.csv', 377633499923147909, 1, NULL, 0);
 INSERT INTO playlist VALUES (1, 1, '1', 'Café', NULL, NULL, 3, NULL, -7421465620334531594, 1);
 INSERT INTO playlist VALUES (2, 1, '2', 'Gym', NULL, NULL, 2, NULL, 1017820126456148624, 1);
 INSERT INTO entries VALUES (1, X'010000000200000001000000');

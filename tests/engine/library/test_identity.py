@@ -35,6 +35,7 @@ def linked(library):
         (("Simon & Garfunkel", "America"), ("Simon and Garfunkel", "America")),
         (("!!!", "Myth Takes"), ("!!!", "myth takes")),
         (("Little Feat", "Willin'"), ("little feat", "Willin")),
+        (("Everything but the Girl", "Missing"), ("Everything But The Girl", "Missing Remastered")),
         (("The xx", "Intro"), ("The XX", "intro")),
         (("", "", SPOTIFY), ("A", "B", f"spotify:track:{SPOTIFY}")),
         (("", "", SPOTIFY), ("", "", f"https://open.spotify.com/track/{SPOTIFY}?si=1")),
@@ -57,6 +58,9 @@ def test_the_same_song_from_two_sources_is_one_track(library, add, one, other):
         (("Coldplay", "Yellow"), ("Coldplay", "Yellow feat. X (Acoustic)")),
         (("Coldplay", "Yellow"), ("Coldplay", "Yellow (feat. X - Live)")),
         (("Coldplay", "Yellow"), ("Coldplay", "Yellow - Live; 2011 Remaster")),
+        (("Coldplay", "Yellow"), ("Coldplay", "Yellow feat. X Remix")),
+        (("Coldplay", "Yellow"), ("Coldplay", "Yellow (with X, Live)")),
+        (("Somebody", "<MISSING>"), ("Somebody", "<MISSING>")),
         (("Adele", "Hello"), ("Lionel Richie", "Hello")),
         (("", "Hello"), ("", "Hello")),
         (("Aimer", "カラス"), ("Aimer", "ガラス")),
@@ -78,11 +82,29 @@ def test_other_songs_stay_apart(library, add, one, other):
 
 @pytest.mark.parametrize(
     ("track", "links"),
-    [(("", "", "7"), True), (("", "", "N/A"), False), (("<MISSING>", "<MISSING>", "7"), False)],
+    [
+        (("", "", "7"), True),
+        (("", "", "track7"), True),
+        (("", "", "N/A"), False),
+        (("", "", "Track 01"), False),
+        (("Bob", "Track 01", "7"), False),
+    ],
 )
 def test_a_bare_id_links_inside_its_source(library, add, track, links):
     add([row("p", *track), row("q", *track)], HEADER)
     assert linked(library) == links
+
+
+def test_a_bare_id_beside_two_songs_links_neither(library, add):
+    add([row("p", "ABBA", "SOS", "0"), row("q", "Slayer", "Raining Blood", "0")], HEADER)
+    assert not linked(library)
+
+
+def test_renumbering_a_file_merges_no_songs(library, add):
+    add([row("p", "A", "x", "1"), row("p", "B", "y", "2")], HEADER, name="mine.csv")
+    rows = [row("p", "A", "x", "1"), row("p", "C", "z", "2"), row("p", "B", "y", "3")]
+    add(rows, HEADER, name="mine.csv")
+    assert len({track.id for track in library.tracks(list(library)[-1])}) == 3
 
 
 def test_a_later_row_joins_an_id_to_a_name(library, add):

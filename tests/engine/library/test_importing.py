@@ -71,12 +71,31 @@ def test_the_same_bare_numbers_in_another_file_are_another_playlist(library, add
 
 
 def test_a_service_playlist_id_is_one_playlist_everywhere(library, add):
-    add([(SPOTIFY, "Old name", "A", "x")])
+    add([(SPOTIFY, "Old name", "A", "x"), (SPOTIFY, "Old name", "b", "Y")])
     report = add([(f"spotify:playlist:{SPOTIFY}", "New name", "B", "y")])
     assert (report.playlists, report.updated) == (1, 1)
     assert [(p.id, p.name) for p in library] == [(1, "New name")]
     assert titles(library) == [["y"]]
     assert not library.search("old")
+
+
+def test_parts_of_one_service_playlist_never_overwrite_each_other(library, add, tmp_path):
+    parts = [
+        write_table(
+            tmp_path / f"{title}.csv", [(SPOTIFY, "P", "A", title), (SPOTIFY, "P", "A", "x")]
+        )
+        for title in "ab"
+    ]
+    engine.import_files(library, parts)
+    assert engine.import_files(library, parts).playlists == 0
+    add([(SPOTIFY, "P", "A", "c")])
+    assert titles(library) == [["a", "x"], ["b", "x"], ["c"]]
+
+
+def test_another_playlist_under_an_old_id_replaces_nothing(library, add):
+    add([("1", "Gym", "A", "a"), ("1", "Gym", "B", "b")], name="mine.csv")
+    add([("1", "Wedding", "A", title) for title in "ayz"], name="mine.csv")
+    assert [playlist.name for playlist in library] == ["Gym", "Wedding"]
 
 
 def test_an_edited_file_updates_its_playlists_and_keeps_the_rest(library, add):

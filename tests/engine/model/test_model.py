@@ -66,10 +66,15 @@ def test_a_later_playlist_is_placed_without_retraining(trained, tmp_path):
 
 
 def test_a_changed_playlist_moves_and_appears_once(trained, tmp_path):
-    model, id = engine.open_model(trained), "37i9dQZF1DXcBWIGoYBM5M"
-    engine.import_files(trained, write_table(tmp_path / "a.csv", [(id, "M", *song("jazz", 1))]))
+    id = "37i9dQZF1DXcBWIGoYBM5M"
+    own = (id, "M", "Only", "Here")
+    engine.import_files(
+        trained, write_table(tmp_path / "a.csv", [(id, "M", *song("jazz", 1)), own])
+    )
     model = engine.train(trained)
-    engine.import_files(trained, write_table(tmp_path / "b.csv", [(id, "M", *song("metal", 1))]))
+    engine.import_files(
+        trained, write_table(tmp_path / "b.csv", [(id, "M", *song("metal", 1)), own])
+    )
     moved = trained.find("M")
     assert len(model.ids) == len(model.xy) == len(trained)
     assert {scene_of(near.playlist) for near in model.neighbours(moved)} == {"metal"}
@@ -81,11 +86,14 @@ def test_newcomers_link_through_tracks_too_rare_to_learn(trained, tmp_path):
         ("a", "Friend", "Nobody", "Unheard 1"),
         ("b", "Pair", "Fresh", "Only ours"),
         ("c", "Mate", "Fresh", "Only ours"),
+        ("d", "Third", "Fresh", "Only ours"),
     ]
     engine.import_files(trained, write_table(tmp_path / "new.csv", rows))
     model = engine.open_model(trained)
-    for one, other in (("Friend", "Zzyzx"), ("Zzyzx", "Friend"), ("Pair", "Mate")):
-        assert [near.playlist.name for near in model.neighbours(trained.find(one))] == [other]
+    expected = {"Friend": {"Zzyzx"}, "Zzyzx": {"Friend"}, "Third": {"Pair", "Mate"}}
+    for name, others in expected.items():
+        assert {near.playlist.name for near in model.neighbours(trained.find(name))} == others
+    assert np.ptp(model.xy[-3:], axis=0).max() < 0.05
 
 
 def test_a_file_is_answered_and_not_stored_and_a_twin_comes_first(trained, tmp_path):
