@@ -11,8 +11,9 @@ from engine.formats.collector import Playlists
 from engine.formats.files import InputFile, find
 from engine.formats.reading import read
 from engine.library import identity
+from engine.library.arrival import Arrival
 from engine.library.corpus import Corpus
-from engine.library.intake import ImportReport, Intake
+from engine.library.intake import ImportReport, take_in
 from engine.library.records import Playlist
 from engine.library.schema import transaction
 from engine.library.store import Library
@@ -35,13 +36,15 @@ def import_files(
     with transaction(library.db):
         revision = library.revision + 1
         for file, found, rest in _read_all(paths, tally.failed, report):
-            Intake(library.db, found, file.location).store(file.name, False, revision, tally, rest)
+            arrival = Arrival(library.db, found, file.location)
+            take_in(library.db, arrival, file.name, revision, tally, rest)
     return tally
 
 
 def import_simulated(library: Library, name: str, found: Playlists) -> None:
     with transaction(library.db):
-        Intake(library.db, found, location="").store(name, True, 1, ImportReport(), ignore)
+        arrival = Arrival(library.db, found, location="")
+        take_in(library.db, arrival, name, 1, ImportReport(), ignore, simulated=True)
 
 
 def read_file(
@@ -54,7 +57,7 @@ def read_file(
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
     for file, found, _ in _read_all(path, [], ignore):
-        scope = source or Intake(library.db, found, file.location).source
+        scope = source or Arrival(library.db, found, file.location).source
         tracks, artists = identity.recognise(library.db, found.spellings, scope)
         names = found.playlists["playlist_name"].fill_null("").to_list()
         headings = zip(found.playlists["playlist_id"], names, np.diff(found.offsets), strict=True)

@@ -28,6 +28,7 @@ _TITLE_NOISE = (
 )
 # "(with Halsey)" is a guest, but "(With You)" and "(with strings)" are part of the title.
 _NOT_A_GUEST = r"[(\[]with\s+((?:you|me|u|my|your|a|an|love|strings|orchestra|vocals?|intro)\b)"
+# In "feat. X Remix" the credit has no clear end, and dropping it would lose the remix.
 _GUEST_ON_A_TAKE = (
     rf"(?:\b{_GUEST}|[(\[]with\s)"
     r"([^()\[\]{}\-–—]*\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b)"
@@ -64,7 +65,7 @@ def fold(text: pl.Expr) -> pl.Expr:
 def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
     """Adds `artist_key` and `title_key`, null where the text is absent or a placeholder."""
     artist, title = pl.col("artist_key"), pl.col("title_key")
-    talk = artist.str.contains(_STATION_TALK) | title.str.contains(_STATION_TALK)
+    talk = (artist.str.contains(_STATION_TALK) | title.str.contains(_STATION_TALK)).fill_null(False)
     album = _squeeze(fold(pl.col("album"))).fill_null("")
     return (
         tracks.with_columns(
@@ -73,10 +74,8 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(_squeeze(artist), _squeeze(title))
         .with_columns(
-            pl.when(~(talk.fill_null(False) | artist.str.contains(_PLACEHOLDER_ARTIST))).then(
-                artist
-            ),
-            pl.when(~(talk.fill_null(False) | title.str.contains(_PLACEHOLDER_TITLE))).then(title),
+            pl.when(~talk & ~artist.str.contains(_PLACEHOLDER_ARTIST)).then(artist),
+            pl.when(~talk & ~title.str.contains(_PLACEHOLDER_TITLE)).then(title),
         )
         .with_columns(
             title + pl.when(title.str.contains(_ON_MANY_ALBUMS)).then(album).otherwise(pl.lit(""))

@@ -36,11 +36,21 @@ def rank(
     shelves: Sequence[Shelf], bag: Rows, vector: Vectors, k: int, itself: int | None = None
 ) -> tuple[NDArray[np.int64], Scores]:
     """The ids and scores of at most `k` neighbours of one playlist, best first."""
+    ids, scores = _rank(shelves, bag, vector, k, itself, scan_from=1)
+    # "Nothing in common" must be true, so it is checked the slow way.
+    if not len(ids) and (shelves[0].bags.spread_of(bag.keys) > 1).any():
+        return _rank(shelves, bag, vector, k, itself, scan_from=0)
+    return ids, scores
+
+
+def _rank(
+    shelves: Sequence[Shelf], bag: Rows, vector: Vectors, k: int, itself: int | None, scan_from: int
+) -> tuple[NDArray[np.int64], Scores]:
     trained = shelves[0]
     home = trained.islands[trained.bags.holders_of(bag.keys)]
     ids, cosines, linked, bags = [], [], [], bag
     for number, shelf in enumerate(shelves):
-        rows = _candidates(shelf, bag, vector, max(k, _CANDIDATES) + 1, shelf is trained)
+        rows = _candidates(shelf, bag, vector, max(k, _CANDIDATES) + 1, number >= scan_from)
         rows = rows[shelf.ids[rows] != itself]
         for newer in shelves[number + 1 :]:
             rows = rows[places_in(newer.ids, shelf.ids[rows]) < 0]
@@ -74,14 +84,14 @@ def rank(
 
 
 def _candidates(
-    shelf: Shelf, bag: Rows, vector: Vectors, count: int, is_trained: bool
+    shelf: Shelf, bag: Rows, vector: Vectors, count: int, scan: bool
 ) -> NDArray[np.int64]:
     # Features with no vector still lead to their holders. In training those were the rarest ones,
     # but any number of newcomers may share a feature that is new.
-    if is_trained:
-        rows = shelf.bags.holders_of(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
-    else:
+    if scan:
         rows = shelf.bags.sharing(bag.keys, count)
+    else:
+        rows = shelf.bags.holders_of(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
     if vector.any():
         rows = np.append(rows, shelf.index.search(vector[None], count)[0])
     return np.unique(rows[rows >= 0])

@@ -1,0 +1,130 @@
+"""Compares the playlists of one file with a library that may already hold some of them.
+
+- A file with the same playlists as a known source is that source, and adds nothing.
+- A playlist is passed over if the library has it, written the same way. With bare track ids
+  that holds only inside one source, since the same ids mean other songs elsewhere.
+- A playlist replaces one from an earlier import if both have the same service's id and a track in
+  common, or if it comes from the same path under the same id and still has half of its tracks
+  (most of them, if it has another name too).
+- Anything else is added. A file that has no playlist in common with the last one at its path,
+  or numbers its tracks differently, is a new source.
+"""
+
+import sqlite3
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.collector import Playlists
+from engine.library import identity
+from engine.library.digest import digest, digests
+from engine.library.schema import AMONG, listed
+
+
+class Arrival:
+    def __init__(self, db: sqlite3.Connection, found: Playlists, location: str) -> None:
+        self._db, self.found, self.location = db, found, location
+        self.written = identity.text_digests(found.spellings)
+        heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
+        self.digests = digests(
+            text + self.written[found.entries_of(row)].astype("<i8").tobytes()
+            for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
+        ).tolist()
+        self._tracks: dict[int | None, NDArray[np.int64]] = {}
+        self.digest = digest(np.sort(np.array(self.digests, "<i8")).tobytes())
+
+    @cached_property
+    def source(self) -> int | None:
+        """The known source that this file is, or is a newer save of."""
+        same = self._db.execute("SELECT id FROM source WHERE digest = ?", (self.digest,))
+        if row := same.fetchone():
+            return int(row[0])
+        query = "SELECT max(id) FROM source WHERE location = ?"
+        earlier: int | None = self._db.execute(query, (self.location,)).fetchone()[0]
+        if earlier is None:
+            return None
+        unchanged = any(earlier in sources for sources in self._holders.values())
+        edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
+        if not (unchanged or any(edited)):
+            return None
+        return None if identity.is_renumbered(self._db, self.found.spellings, earlier) else earlier
+
+    @cached_property
+    def headings(self) -> pl.DataFrame:
+        return self.found.playlists.select(
+            source_id="playlist_id",
+            name=pl.col("playlist_name").fill_null(""),
+            owner="owner",
+            genre="playlist_genre",
+            service_id=identity.service_id(pl.col("playlist_id")),
+        )
+
+    @cached_property
+    def _holders(self) -> dict[int, set[int]]:
+        """For each of the file's playlist digests that the library has, the sources with it."""
+        holders: dict[int, set[int]] = {}
+        query = f"SELECT digest, source FROM playlist WHERE digest {AMONG}"
+        for held, source in self._db.execute(query, (listed(self.digests),)):
+            holders.setdefault(held, set()).add(source)
+        return holders
+
+    def new_rows(self) -> list[int]:
+        found = self.found
+        only_bare = (
+            identity.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
+        )
+        return [
+            row
+            for row, content in enumerate(self.digests)
+            if content not in self._holders
+            or (
+                self.source not in self._holders[content] and only_bare[found.entries_of(row)].any()
+            )
+        ]
+
+    def replaced(self, rows: list[int], revision: int) -> dict[int, int]:
+        """The library's playlist that each row is a newer version of. None is claimed twice."""
+        service_ids = self.headings["service_id"].gather(rows)
+        query = f"SELECT service_id, id FROM playlist WHERE +revision < ? AND service_id {AMONG}"
+        by_service = dict(self._db.execute(query, (revision, listed(service_ids.drop_nulls()))))
+        row_of = {}
+        for row, service_id in zip(rows, service_ids, strict=True):
+            earlier = by_service.get(service_id)
+            if earlier is None or self._overlap(row, earlier, self.source)[0] == 0:
+                earlier = self.source and self._earlier_version(row, self.source)
+            if earlier:
+                row_of[earlier] = row
+        return {row: id for id, row in row_of.items()}
+
+    def _earlier_version(self, row: int, source: int) -> int | None:
+        source_id, name, owner, *_ = self.headings.row(row)
+        namesakes = self._db.execute(
+            f"""SELECT id, name, digest FROM playlist
+                WHERE {"source_id = ?" if source_id else "name = ? AND +source_id ISNULL"}
+                  AND +source = ? AND owner IS ? ORDER BY id DESC""",
+            (source_id or name, source, owner),
+        )
+        for id, earlier_name, content in namesakes.fetchall():
+            if content not in self._holders:
+                kept, familiar = self._overlap(row, id, source)
+                if kept >= 0.5 if name == earlier_name else min(kept, familiar) >= 0.8:
+                    return int(id)
+        return None
+
+    def _overlap(self, row: int, playlist: int, source: int | None) -> tuple[float, float]:
+        """The tracks in both, as a share of the library's playlist and as a share of the file's."""
+        spellings = self.found.spellings
+        if source not in self._tracks:
+            self._tracks[source] = identity.recognise(self._db, spellings, source)[0]
+        entries = self.found.entries_of(row)
+        tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
+        now = {track or title for track, title in zip(tracks, titles, strict=True)}
+        [[blob]] = self._db.execute("SELECT spellings FROM entries WHERE playlist = ?", (playlist,))
+        query = f"SELECT coalesce(track, title) FROM spelling WHERE id {AMONG}"
+        before = {
+            track for (track,) in self._db.execute(query, (listed(np.frombuffer(blob, "<i4")),))
+        }
+        both = len(before & now)
+        return (both / len(before), both / max(len(entries), 1)) if before else (1, 1)
