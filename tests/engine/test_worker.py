@@ -5,6 +5,7 @@ import sys
 import time
 
 import pytest
+from filelock import FileLock, Timeout
 
 from engine.errors import PlayscapeError
 from engine.progress import Progress
@@ -13,14 +14,18 @@ from engine.worker import Worker, WorkerCrashError
 
 def act(how, report):
     print("a library that prints must not garble the answer")
-    report(Progress(str(os.getpid()), 0.5))
+    report(Progress("Acting", 0.5))
     if how == "refuse":
         raise PlayscapeError("No, because")
     if how == "die":
         os.kill(os.getpid(), signal.SIGKILL)
-    if how == "hang":
-        time.sleep(60)
     return {"answer": 1 / len(how)}
+
+
+def hang(lock, report):
+    with FileLock(lock):
+        report(Progress("Holding the lock", 0))
+        time.sleep(60)
 
 
 @pytest.fixture(autouse=True)
@@ -50,18 +55,16 @@ def test_a_failure_becomes_a_message(how, kind, message):
 
 def test_a_worker_ends_when_its_parent_is_killed(tmp_path):
     script = """if True:
+        import sys
         from engine.worker import Worker
         report = lambda progress: print(progress.stage, flush=True)
-        Worker("tests.engine.test_worker:act").call(report, how="hang")"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        child = parent.stdout.readline().strip()
+        Worker("tests.engine.test_worker:hang").call(report, lock=sys.argv[1])"""
+    lock = FileLock(tmp_path / "lock")
+    command = [sys.executable, "-c", script, lock.lock_file]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        with pytest.raises(Timeout):
+            lock.acquire(timeout=0)
         parent.kill()
-
-    def running():
-        state = subprocess.run(["ps", "-o", "stat=", "-p", child], capture_output=True).stdout
-        return state.strip()[:1] not in (b"", b"Z")
-
-    deadline = time.monotonic() + 20
-    while running() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not running()
+    with lock.acquire(timeout=20):
+        assert lock.is_locked
