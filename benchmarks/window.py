@@ -1,6 +1,6 @@
 """How quickly the real window answers on a trained library. Needs a display of 2400×1200 or more.
 
-With --train it times a training job instead, on a library that has no model yet.
+With --train it times a training job instead. With an empty library it times the sample's making.
 """
 
 import time
@@ -87,17 +87,22 @@ def pointer_and_keys(window: MainWindow) -> None:
     print_latency("Search, each key", until_shown(window.playlists.search.setText), typed)
 
 
+def finish_job(window: MainWindow) -> None:
+    running = QEventLoop()
+    window.jobs.stopped.connect(running.quit)
+    running.exec()
+    window.repaint()
+
+
 def training(window: MainWindow) -> None:
     ticks, first_map = [time.perf_counter()], []
     timer = QTimer(interval=5)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
     window.jobs.previewed.connect(lambda _: first_map.append(time.perf_counter()))
-    running = QEventLoop()
-    window.jobs.stopped.connect(running.quit)
     window.training.bring_up()
     window.training.start.click()
-    running.exec()
+    finish_job(window)
     print(
         f"First map after {first_map[0] - ticks[0]:.1f} s, finished in {ticks[-1] - ticks[0]:.1f} s"
     )
@@ -120,7 +125,10 @@ def main() -> None:
         window.repaint()
         print(f"Launch to a drawn window: {time.perf_counter() - LAUNCHED:.2f} s")
         print(f"Resident: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
-        if arguments.train:
+        if window.jobs.busy:
+            finish_job(window)
+            print(f"Launch to the sample's map: {time.perf_counter() - LAUNCHED:.1f} s")
+        elif arguments.train:
             training(window)
         else:
             pointer_and_keys(window)

@@ -37,9 +37,10 @@ def lay_out(
     # A large map needs extra attraction to show regions. A small one would shrink to specks.
     size = float(np.interp(np.log10(count), [3.7, 4.7], [0, 1]))
     early, late = steps // 5, round(0.3 * steps)
-    forming = [float(np.clip(count / 50, 1, 8))] * early + [1 + size] * (steps - early - late)
+    tight = float(np.clip(count / 50, 1, 8))
+    easing = np.interp(np.arange(steps - late), [early, 2 * early], np.log([tight, 1 + size]))
     acts: list[tuple[float, list[float], NDArray[np.float64]]] = [
-        (1, forming, np.ones(30)),
+        (1, np.exp(easing).tolist(), np.ones(30)),
         (1 + 5 * size, [1 + 0.65 * size] * late, 1 / np.arange(3, 18)),
     ]
     done = 0
@@ -47,7 +48,7 @@ def lay_out(
         xy *= enlargement
         for _ in descend(xy, _affinity(nearest, by_rank), exaggerations):
             done += 1
-            watch(done / steps, partial(_framed, xy) if done > 1.3 * early else None)
+            watch(done / steps, partial(_framed, xy) if done > 1.7 * early else None)
     # Duplicates would otherwise hide each other at every zoom.
     nudges = random.normal(0, count**-0.5, xy.shape).astype(np.float32)
     if count > _LOOSEN_UP_TO:

@@ -74,8 +74,8 @@ class _Curator:
             self._artist_radio,
         ]  # fmt: skip
         name, fit = ideas[random.choice(6, p=[0.36, 0.17, 0.2, 0.15, 0.02, 0.1])]()
-        if name in self._names and random.random() < 0.7:
-            name += self._pick(_ENDINGS)
+        endings = ["", *random.permutation(_ENDINGS)]
+        name = next((name + end for end in endings if name + end not in self._names), name)
         self._names.add(name)
 
         taste = random.lognormal(0, 0.8, self._artist.max() + 1)[self._artist]

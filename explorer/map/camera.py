@@ -59,7 +59,7 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         """Brings the first point into view, with most of the others around it."""
         reach = np.percentile(np.abs(xy - xy[0]).max(axis=1), 70)
         self._showing_whole = False
-        self._fly_to(_around(xy[0] + np.array([[-reach], [reach]]), margin=0.3, least=0.35))
+        self._fly_to(_around(xy[0] + np.array([[-reach], [reach]]), margin=0.3, least=0.24))
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         centre = None if around is None else self.box.mapSceneToView(around)

@@ -16,9 +16,9 @@ def rgb(colour: str) -> NDArray[np.float32]:
 
 
 def colour_field(regions: Regions | None, theme: Theme) -> Field:
-    """Without regions, as in a preview, the hue follows the compass alone."""
+    """In a preview, or on a tiny map with one region, the hue follows the compass alone."""
     lightness, chroma = (0.78, 0.15) if theme.dark else (0.58, 0.17)
-    if regions is None:
+    if regions is None or not regions.cells[0].any():
         y, x = np.mgrid[-REACH : REACH : GRID * 1j, -REACH : REACH : GRID * 1j]
         return _from_oklch(np.full_like(x, lightness), chroma, np.arctan2(y, x))
 

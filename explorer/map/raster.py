@@ -57,7 +57,7 @@ class Cloud:
         self._colours = self.field.astype(np.uint8).reshape(-1, 3).take(cells, axis=0)
         counts = np.bincount(cells, minlength=GRID * GRID).reshape(GRID, GRID)
         haze = ndimage.gaussian_filter(np.sqrt(counts), 4.5)
-        haze = np.tanh(haze / (np.percentile(haze, 98.5) + 1e-9)).astype(np.float32)
+        haze = np.tanh(haze / max(np.percentile(haze, 98.5), 0.012)).astype(np.float32)
         self._glow = (self.field - rgb(theme.canvas)) * haze[..., None]
 
     def dot_radius(self, scale: float) -> float:

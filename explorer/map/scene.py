@@ -83,14 +83,14 @@ class ModelScene(Scene):
         return QPointF(*view.to_pixels(self.cloud.xy[np.searchsorted(self._ids, playlist)]))
 
     def _strength(self) -> float:
-        return 0.55 if len(self._lit) else 1
+        return 0.75 if len(self._lit) else 1
 
     def _annotate(self, painter: QPainter, view: Viewport) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
         if len(self._lit):
             self._draw_pick(painter, view, taken)
-            painter.setOpacity(0.7)
+            painter.setOpacity(0.9)
         rows = self._few_in_view(view)
         if rows is None:
             self._labels.draw(painter, view, taken)

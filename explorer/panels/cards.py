@@ -1,7 +1,7 @@
 """The cards that float over the map: what is on screen, and what is being done."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
@@ -67,9 +67,9 @@ def _card(*widgets: QWidget) -> QFrame:
     card = QFrame()
     card.setObjectName("card")
     card.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-    layout = QHBoxLayout(card)
-    layout.setContentsMargins(16, 10, 12, 10)
-    layout.setSpacing(14)
+    layout = QVBoxLayout(card)
+    layout.setContentsMargins(14, 11, 14, 12)
+    layout.setSpacing(8)
     for widget in widgets:
         layout.addWidget(widget)
     card.hide()
