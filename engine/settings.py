@@ -15,9 +15,9 @@ DEVICES = {
     "mps": "An Apple GPU.",
 }
 PRESETS = {
-    "quick": "A first look, in about half the time.",
+    "quick": "Smaller vectors and fewer passes, for a first look.",
     "balanced": "Right for most libraries.",
-    "best": "Slightly better neighbours, in about three times as long.",
+    "best": "Larger vectors and more passes. Takes several times as long.",
 }
 _PRESET_VALUES: dict[str, dict[str, Any]] = {
     "quick": {"dimensions": 64, "epochs": 4, "most_examples": 600_000, "layout_steps": 160},
