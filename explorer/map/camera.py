@@ -48,6 +48,8 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
     def frame(self, xy: Points) -> None:
         """Makes these points the whole map. A person who has moved away is left where they are."""
         self._whole = _around(xy, margin=0.04 if len(xy) > 200 else 0.15, least=0.5)
+        # Names reach sideways past the outermost points.
+        self._whole.adjust(-0.13, 0, 0.13, 0)
         if self._showing_whole:
             self.box.setRange(self._whole)
 
