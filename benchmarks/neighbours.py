@@ -7,8 +7,6 @@ import numpy as np
 
 import engine
 from benchmarks.timing import print_latency
-from engine.model.folders import folder_of
-from engine.model.shelf import Shelf
 
 
 def main() -> None:
@@ -16,7 +14,7 @@ def main() -> None:
     parser.add_argument("library")
     library = engine.Library(parser.parse_args().library)
     model = engine.open_model(library)
-    shelf = Shelf.open(folder_of(library, model.info.id) / "trained")
+    shelf = model.shelves[0]
     rows = np.random.default_rng(0).choice(len(shelf.ids), 300, replace=False)
     queries = shelf.vectors[rows]
     exact = faiss.IndexFlatIP(queries.shape[1])

@@ -1,7 +1,8 @@
 """Writes a simulated corpus with planted scenes, as a CSV long table.
 
 At 750,000 playlists it has the size of the thesis's corpus: about 2.5 million tracks and 62 million
-entries, with lengths from 10 to 5,000, a median of 45 and a mean of 83.
+entries, with lengths from 10 to 5,000, a median of 45 and a mean of 83. Every track has a year and
+a tempo, and half of the artists have a genre.
 """
 
 import argparse
@@ -10,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from engine.atlas.vocabulary import GENRES
 
 _GENRES, _SCENES_IN_GENRE, _TRACKS_OF_ARTIST = 40, 30, 8
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
@@ -38,20 +41,28 @@ def write(file: Path, playlists: int, seed: int = 0) -> None:
             scene = np.where(draw > 0.75, sibling, scene)
             scene = np.where(draw > 0.92, random.integers(scenes, size=size), scene)
             track = scene * in_scene + zipf(in_scene, size, 1)
-            rows = pl.DataFrame({"owner": owner + first, "home": home[owner], "track": track})
+            rows = pl.DataFrame(
+                {"owner": owner + first, "home": home[owner], "track": track, "scene": scene}
+            )
             _as_text(rows).write_csv(stream, include_header=first == 0)
 
 
 def _as_text(rows: pl.DataFrame) -> pl.DataFrame:
     owner, home, track = pl.col("owner"), pl.col("home"), pl.col("track")
+    artist, genres = track // _TRACKS_OF_ARTIST, pl.lit(pl.Series(GENRES))
     name = [_word(home // _SCENES_IN_GENRE + 900, 2), _word(home, 3), _word(owner * 7919 % 4900, 2)]
     return rows.select(
         playlist_id=owner,
         playlist_name=pl.concat_str(name, separator=" "),
         position=pl.int_range(pl.len()).over(owner),
         track_id="T" + track.cast(pl.String).str.zfill(21),
-        artist=_word(track // _TRACKS_OF_ARTIST, 4).str.to_titlecase(),
+        artist=_word(artist, 4).str.to_titlecase(),
         title="Song of " + _word(track, 4),
+        genre=pl.when(artist % 2 == 0).then(
+            genres.gather(pl.col("scene") // _SCENES_IN_GENRE % len(GENRES))
+        ),
+        year=1960 + (pl.col("scene") * 7 + artist % 9) % 65,
+        tempo=70 + track * 37 % 100,
     )
 
 

@@ -84,7 +84,7 @@ def pointer_and_keys(window: MainWindow) -> None:
 
     print_latency("Hover", until_shown(camera.hover_at), map(QPointF, spots))
     print_latency("Click to filled panels", until_shown(click), spots)
-    print_latency("Search, each key", until_shown(window.playlists.search.setText), typed)
+    print_latency("Search, each key", until_shown(window.search.setText), typed)
 
 
 def finish_job(window: MainWindow) -> None:

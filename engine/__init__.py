@@ -7,25 +7,53 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from engine.atlas.opening import open_atlas as open_atlas
+    from engine.atlas.review import clusters_of as clusters_of
+    from engine.atlas.review import correct_genres as correct_genres
     from engine.errors import PlayscapeError as PlayscapeError
     from engine.library.importing import import_files as import_files
     from engine.library.store import Library as Library
     from engine.model.folders import models as models
     from engine.model.folders import use_model as use_model
     from engine.model.model import open_model as open_model
-    from engine.model.training import train as train
+    from engine.query.answers import ask as ask
+    from engine.query.comparison import compare as compare
+    from engine.query.completion import complete as complete
+    from engine.query.course import course_of as course_of
+    from engine.query.course import track_likeness as track_likeness
+    from engine.query.duplicates import near_duplicates as near_duplicates
+    from engine.query.language import QueryError as QueryError
     from engine.query.reasons import explain as explain
+    from engine.query.summary import summarise as summarise
+    from engine.query.tables import save_entries as save_entries
+    from engine.query.tables import save_map as save_map
+    from engine.query.tables import save_playlists as save_playlists
     from engine.settings import Settings as Settings
+    from engine.training import train as train
 
 _HOMES = {
     "Library": "library.store",
     "PlayscapeError": "errors",
+    "QueryError": "query.language",
     "Settings": "settings",
+    "ask": "query.answers",
+    "clusters_of": "atlas.review",
+    "compare": "query.comparison",
+    "complete": "query.completion",
+    "correct_genres": "atlas.review",
+    "course_of": "query.course",
     "explain": "query.reasons",
     "import_files": "library.importing",
     "models": "model.folders",
+    "near_duplicates": "query.duplicates",
+    "open_atlas": "atlas.opening",
     "open_model": "model.model",
-    "train": "model.training",
+    "save_entries": "query.tables",
+    "save_map": "query.tables",
+    "save_playlists": "query.tables",
+    "summarise": "query.summary",
+    "track_likeness": "query.course",
+    "train": "training",
     "use_model": "model.folders",
 }
 __all__ = list(_HOMES)

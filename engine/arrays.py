@@ -1,11 +1,13 @@
 """Folders of `.npy` files, which open at once however large they are and run no code."""
 
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+Record = TypeVar("Record")
 Vectors = NDArray[np.float32]
 """(n, dimensions)"""
 Points = NDArray[np.float32]
@@ -21,6 +23,22 @@ def save_arrays(folder: Path, **arrays: NDArray[Any]) -> None:
 def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:
     """Each array in the folder by name, memory-mapped and read-only."""
     return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
+
+
+def save_record(folder: Path, record: Any) -> None:
+    """A dataclass whose fields are arrays, or such dataclasses in their turn."""
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    save_arrays(folder, **{name: v for name, v in values.items() if not is_dataclass(v)})
+    for name, value in values.items():
+        if is_dataclass(value):
+            save_record(folder / name, value)
+
+
+def open_record(kind: type[Record], folder: Path) -> Record:
+    assert is_dataclass(kind)
+    inner = (f for f in fields(kind) if isinstance(f.type, type) and is_dataclass(f.type))
+    records = {f.name: open_record(f.type, folder / f.name) for f in inner}  # type: ignore[arg-type]
+    return kind(**open_arrays(folder), **records)
 
 
 def to_unit_length(vectors: Vectors) -> Vectors:

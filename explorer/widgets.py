@@ -1,9 +1,25 @@
-"""Small widgets that keep people's text as text."""
+"""Small widgets that the panels share. They keep people's text as text."""
 
 import html
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLabel, QTableView
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QListView,
+    QScrollArea,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionViewItem,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -11,13 +27,129 @@ Role = Qt.ItemDataRole
 _MOST_SHOWN = 300
 
 
-def plain_label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
-    """`style` is "faint", "heading", "strong" or "title"."""
+def plain_label(
+    text: str = "", style: str = "", *, wrap: bool = False, narrow: bool = False
+) -> QLabel:
+    """`style` is "faint", "heading", "strong" or "title". A `narrow` one never widens a panel."""
     label = QLabel(text)
     label.setObjectName(style)
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(wrap)
+    if narrow:
+        label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return label
+
+
+def button_for(action: QAction) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setObjectName("small")
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+def row_of(*widgets: QWidget | None) -> QWidget:
+    """None stands for the spare room."""
+    row = QWidget()
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(5)
+    for widget in widgets:
+        if widget:
+            layout.addWidget(widget)
+        else:
+            layout.addStretch()
+    return row
+
+
+def column_of(*widgets: QWidget, stretched: QWidget | None = None, spacing: int = 5) -> QWidget:
+    """The spare room goes to the last widget, unless another is `stretched`."""
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, stretch=int(widget is (stretched or widgets[-1])))
+    layout.addStretch()
+    return column
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def swatch(colour: str) -> QPixmap:
+    picture = QPixmap(40, 40)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(picture.rect())
+    picture.setDevicePixelRatio(4)
+    return picture
+
+
+def write(
+    painter: QPainter,
+    area: QRect,
+    text: str,
+    colour: str,
+    font: QFont,
+    size: float = 1,
+    *,
+    right: bool = False,
+) -> None:
+    """One line, cut short to fit. `size` is a share of the font's."""
+    font = QFont(font)
+    font.setPointSizeF(font.pointSizeF() * size)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    text = painter.fontMetrics().elidedText(
+        shortened(text), Qt.TextElideMode.ElideRight, area.width()
+    )
+    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class ActingList(QListView):
+    """A list whose rows act when they are clicked, or on Enter or Space."""
+
+    acted = Signal(int, Qt.KeyboardModifier)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName("acting")
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        index = self.indexAt(event.position().toPoint())
+        if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
+            self.acted.emit(index.row(), event.modifiers())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            super().keyPressEvent(event)
+        elif self.model().rowCount():
+            self.acted.emit(max(self.currentIndex().row(), 0), event.modifiers())
+
+    def highlight(self, painter: QPainter, option: QStyleOptionViewItem, colour: str) -> None:
+        """Marks the row that has the pointer or the keyboard."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
+            painter.setBrush(QColor(colour))
+            painter.drawRoundedRect(option.rect, 6, 6)
 
 
 def shortened(text: str, most: int = _MOST_SHOWN) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QWidget
 
 from engine.errors import PlayscapeError
 from engine.model import folders
@@ -12,12 +12,16 @@ from explorer.commands import Commands
 from explorer.dialogs.messages import tell, tell_error
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
-from explorer.map.view import MapView
+from explorer.map.tools import MapWithTools
 from explorer.panels.cards import MapCards
+from explorer.panels.comparison import ComparisonPanel
 from explorer.panels.details import DetailsPanel
+from explorer.panels.legend import Legend
 from explorer.panels.playlists import PlaylistsPanel
+from explorer.panels.query_box import QueryBox
 from explorer.state.appearance import Appearance
-from explorer.widgets import plain_label, shortened
+from explorer.state.shared import State
+from explorer.widgets import column_of, plain_label, shortened
 
 
 class MainWindow(QMainWindow):
@@ -25,23 +29,35 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.appearance, self.workflow = appearance, Workflow(folder)
         self.browser, self.jobs = self.workflow.browser, self.workflow.jobs
-        self.map = MapView(self.browser, appearance)
-        self.playlists = PlaylistsPanel(self.browser)
-        self.details = DetailsPanel(self.browser, appearance)
+        self.state = state = State(self.browser, appearance)
+        self.choice = state.choice
+        self.map, self.search = MapWithTools(state), QueryBox(state)
+        self.legend, self.playlists = Legend(state, self.map), PlaylistsPanel(state)
+        self.comparison = ComparisonPanel(state)
         self.training = TrainingDialog(self, self.workflow, appearance)
-        self.setCentralWidget(self.map)
+        middle = column_of(self.map, self.legend, stretched=self.map, spacing=0)
+        self.setCentralWidget(middle)
         self.docks = [
-            self._dock("Playlists", self.playlists, Qt.DockWidgetArea.LeftDockWidgetArea),
-            self._dock("Details", self.details, Qt.DockWidgetArea.RightDockWidgetArea),
+            self._dock("Playlists", Qt.DockWidgetArea.LeftDockWidgetArea),
+            self._dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
+            self._dock("Comparison", Qt.DockWidgetArea.BottomDockWidgetArea),
         ]
         self.commands = Commands(self)
+        self.details = DetailsPanel(state, self.commands)
+        for dock, panel in zip(
+            self.docks, (self.playlists, self.details, self.comparison), strict=True
+        ):
+            dock.setWidget(panel)
         self.cards = MapCards(self.map, self.workflow, self.commands)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._add_toolbar()
         self.setAcceptDrops(True)
 
         self.models.activated.connect(self._use_model)
-        self.browser.model_changed.connect(self._show_library)
+        self.search.left_for_list.connect(self._go_to_answers)
+        state.comparing.added.connect(self.docks[2].show)
+        state.comparing.changed.connect(self._hide_empty_comparison)
+        self.browser.atlas_changed.connect(self._show_library)
         self.jobs.started.connect(self._show_library)
         self.jobs.stopped.connect(self._show_library)
         self.jobs.previewed.connect(self.map.show_preview)
@@ -51,11 +67,10 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         self.map.setFocus()
 
-    def _dock(self, title: str, panel: QWidget, side: Qt.DockWidgetArea) -> QDockWidget:
+    def _dock(self, title: str, side: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setTitleBarWidget(QWidget())
-        dock.setWidget(panel)
         self.addDockWidget(side, dock)
         return dock
 
@@ -63,21 +78,34 @@ class MainWindow(QMainWindow):
         bar = self.addToolBar("Toolbar")
         bar.setObjectName("Toolbar")
         bar.setMovable(False)
-        bar.addActions([self.commands.open, self.commands.train, self.commands.whole_map])
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        commands = self.commands
+        bar.addActions(
+            [commands.file.open, commands.model.train, commands.view.back, commands.view.forward]
+        )
+        bar.addWidget(self.search)
+        bar.addAction(commands.view.build_query)
         self.models.setAccessibleName("Model")
         self.models.setPlaceholderText("none yet")
-        for widget in (gap, plain_label("Model", "faint"), self.models):
+        for widget in (plain_label("Model", "faint"), self.models):
             bar.addWidget(widget)
 
     def _restore_layout(self) -> None:
         remembered = QSettings()
         self.resize(self.screen().availableSize().boundedTo(QSize(1500, 940)))
-        self.resizeDocks(self.docks, [250, 340], Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks[:2], [270, 340], Qt.Orientation.Horizontal)
+        self.resizeDocks(self.docks[2:], [270], Qt.Orientation.Vertical)
         if remembered.contains("geometry"):
             self.restoreGeometry(remembered.value("geometry"))
             self.restoreState(remembered.value("panels"))
+        self._hide_empty_comparison()
+
+    def _hide_empty_comparison(self) -> None:
+        if not self.state.comparing.sides:
+            self.docks[2].hide()
+
+    def _go_to_answers(self) -> None:
+        self.docks[0].show()
+        self.playlists.go_to_first()
 
     def _show_library(self) -> None:
         library, model = self.browser.library, self.browser.model
@@ -85,7 +113,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name} – Playscape")
         self.models.clear()
         for info in folders.models(library):
-            self.models.addItem(f"{info.id}. {shortened(info.name, 40)}", info.id)
+            self.models.addItem(f"{info.id}. {shortened(info.name, 24)}", info.id)
         self.models.setCurrentIndex(self.models.findData(model.info.id) if model else -1)
         self.models.setEnabled(self.models.count() > 0 and not self.jobs.busy)
 

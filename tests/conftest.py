@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import engine
+from tests.described import build
 from tests.tables import HEADER, planted_rows, write_table
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -55,3 +56,20 @@ def real_data():
     if "PLAYSCAPE_DATA" not in os.environ:
         pytest.skip("PLAYSCAPE_DATA is not set")
     return Path(os.environ["PLAYSCAPE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def described_once(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("described"))
+
+
+@pytest.fixture
+def described(described_once, tmp_path):
+    """The library of `tests.described`, with a model."""
+    with engine.Library(shutil.copytree(described_once, tmp_path / "described")) as library:
+        yield library
+
+
+@pytest.fixture
+def atlas(described):
+    return engine.open_atlas(described)

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
+from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS, lists_genres
 from engine.formats.order import is_sorted, playing_order, split_namesakes
 
 MAX_ENTRIES = 250_000_000
@@ -34,6 +34,8 @@ class Playlists:
     """Playlist `i` holds the rows `entries[offsets[i]:offsets[i + 1]]` of `spellings`."""
     ordered: bool
     skipped: Counter[str]
+    lists_genres: bool = False
+    """If so, the file holds no playlists, and `spellings` pairs artists with their genres."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]
@@ -69,13 +71,14 @@ class Collector:
         self._spellings = _Distinct(TRACK_COLUMNS)
         self._positions: list[NDArray[np.float64]] = []
         self._rows = 0
-        self._named_only = False
+        self._named_only = self._lists_genres = False
 
     def add(self, rows: pl.DataFrame) -> None:
         """`rows` are `tidy`."""
         self._rows += len(rows)
         if self._rows > MAX_ENTRIES:
             raise RowError(rows["row"][-1], f"a file may hold at most {MAX_ENTRIES:,} entries")
+        self._lists_genres = lists_genres(rows.drop("row").columns)
         text = pl.exclude("row")
         rows = rows.filter(pl.any_horizontal(text.is_not_null()))
         too_long = pl.any_horizontal(text.str.len_bytes() > MAX_TEXT_BYTES)
@@ -119,7 +122,9 @@ class Collector:
             # In a table these are footers, such as a row of totals.
             playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
         ordered = not unordered and (has_positions or not is_sorted(spellings, owners, entries))
-        return Playlists(playlists, spellings, offsets, entries, ordered, skipped)
+        return Playlists(
+            playlists, spellings, offsets, entries, ordered, skipped, self._lists_genres
+        )
 
 
 class _Distinct:

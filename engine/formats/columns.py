@@ -1,7 +1,7 @@
 """Recognises a table's columns by their usual names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 PLAYLIST_COLUMNS = ("playlist_id", "playlist_name", "owner", "playlist_genre")
 TRACK_COLUMNS = (
@@ -27,7 +27,7 @@ _USUAL_NAMES = {
     "isrc": "isrc trackisrc",
     "album": "album albumname albumtitle trackalbumname",
     "released": "releasedate albumreleasedate trackalbumreleasedate released releaseyear year",
-    "genre": "genre genres trackgenre artistgenres",
+    "genre": "genre genres trackgenre artistgenres artistgenre",
     "path": "path filepath location",
     "duration_ms": "durationms trackdurationms",
     "tempo": "tempo bpm",
@@ -81,6 +81,15 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
 
 def identifies_tracks(columns: dict[str, int]) -> bool:
     return bool({"title", "track_id", "isrc"} & columns.keys())
+
+
+def lists_genres(columns: Collection[str]) -> bool:
+    """Whether a table gives artists' genres, and holds no playlists."""
+    return set(columns) - {"position"} == {"artist", "genre"}
+
+
+def is_readable(columns: dict[str, int]) -> bool:
+    return identifies_tracks(columns) or lists_genres(columns)
 
 
 def known_unordered(columns: dict[str, int]) -> bool:

@@ -21,7 +21,7 @@ from bs4.dammit import UnicodeDammit
 
 from engine.errors import BadFileError
 from engine.formats.collector import Collector, Playlists, RowError, tidy
-from engine.formats.columns import ESSENTIAL, identifies_tracks, known_unordered, recognise
+from engine.formats.columns import ESSENTIAL, is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
 
 _SEPARATORS = ",\t;|"
@@ -80,7 +80,7 @@ def _find_layout(file: InputFile, head: bytes) -> _Layout:
 
     layouts = (as_header(n + 1, separator) for n in range(len(lines)) for separator in _SEPARATORS)
     best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line))
-    if not identifies_tracks(best.columns):
+    if not is_readable(best.columns):
         cause = "no header names a column of track titles or ids, such as title or track_id"
         raise BadFileError(str(file), cause, f"line {best.header_line}")
     # Tab-separated files often quote nothing, and then `"Heroes" - Live` is a title.

@@ -3,12 +3,12 @@
 import gzip
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, cast
 
-from engine.errors import BadFileError
+from engine.errors import BadFileError, PlayscapeError
 
 # In folders and zips, only these are opened. A file that is named directly always is.
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".gz", ".zip")
@@ -63,6 +63,21 @@ class InputFile:
             is_gzip = raw.read(2) == b"\x1f\x8b"
             raw.seek(0)
             yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if is_gzip else raw
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[IO[bytes]]:
+    """Writes beside the file and then takes its place, so that a failure spoils no earlier one."""
+    partial = file.with_name(f".{file.name[-100:]}.partial")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(file)
+    except OSError as error:
+        raise PlayscapeError(f"Cannot write {file}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def find(path: Path) -> list[InputFile]:

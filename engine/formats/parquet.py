@@ -9,7 +9,7 @@ import pyarrow.parquet
 
 from engine.errors import BadFileError
 from engine.formats.collector import Collector, Playlists, RowError, tidy
-from engine.formats.columns import identifies_tracks, known_unordered, recognise
+from engine.formats.columns import is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
 
 
@@ -21,7 +21,7 @@ def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
             header = table.schema_arrow.names
             first = next(table.iter_batches(batch_size=1), None)
             columns = recognise(header, pl.DataFrame(first).row(0) if first else ())
-            if not identifies_tracks(columns):
+            if not is_readable(columns):
                 raise BadFileError(str(file), "no column holds track titles or ids")
             renamed = {header[place]: column for column, place in columns.items()}
             row = 1

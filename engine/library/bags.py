@@ -34,6 +34,9 @@ def places_in(sorted_keys: Keys, keys: Keys) -> NDArray[np.intp]:
     """The place of each key in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
+    first, last = int(sorted_keys[0]), int(sorted_keys[-1])
+    if last - first == len(sorted_keys) - 1:  # Ids mostly count up without a gap.
+        return np.where((keys >= first) & (keys <= last), keys - first, -1)
     places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[places] == keys, places, -1)
 
@@ -141,6 +144,10 @@ class Rows:
     offsets: Offsets
     keys: Keys
     counts: NDArray[np.uint8]
+
+    def take(self, rows: NDArray[np.integer]) -> "Rows":
+        offsets, places = gather(self.offsets, rows)
+        return Rows(offsets, self.keys[places], self.counts[places])
 
     def __add__(self, other: "Rows") -> "Rows":
         return Rows(

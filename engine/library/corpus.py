@@ -1,6 +1,6 @@
 """Many playlists at once, as arrays: what encoders learn from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,14 @@ class Corpus:
     """The track of each spelling, or 0 if it is a placeholder or not in the library."""
     artist_of: NDArray[np.int64]
     """The artist key of each spelling, or 0."""
+    spelling_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    """Rising. Empty unless the corpus was read from a library."""
+
+    @classmethod
+    def of_names(cls, names: list[str]) -> "Corpus":
+        """Playlists with these names and no tracks."""
+        nothing = np.empty(0, np.int64)
+        return cls(names, offsets_of([0] * len(names)), nothing.astype(np.int32), nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -32,6 +40,13 @@ class Corpus:
         offsets, places = gather(self.offsets, rows)
         names = [self.names[row] for row in rows]
         return replace(self, names=names, offsets=offsets, entries=self.entries[places])
+
+    def regrouped(self, spellings: NDArray[np.integer], each: int = 1) -> "Corpus":
+        """Nameless playlists that hold `each` of these spellings in turn."""
+        offsets = np.arange(0, len(spellings) + 1, each)
+        entries = np.arange(len(spellings), dtype=np.int32)
+        identities = self.track_of[spellings], self.artist_of[spellings]
+        return Corpus([""] * (len(offsets) - 1), offsets, entries, *identities)
 
     @cached_property
     def bags(self) -> Bags:

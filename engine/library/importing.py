@@ -13,6 +13,7 @@ from engine.formats.reading import read
 from engine.library import identity
 from engine.library.arrival import Arrival
 from engine.library.corpus import Corpus
+from engine.library.descriptions import store_artist_genres
 from engine.library.intake import ImportReport, take_in
 from engine.library.records import Playlist
 from engine.library.schema import transaction
@@ -36,8 +37,12 @@ def import_files(
     with transaction(library.db):
         revision = library.revision + 1
         for file, found, rest in _read_all(paths, tally.failed, report):
-            arrival = Arrival(library.db, found, file.location)
-            take_in(library.db, arrival, file.name, revision, tally, rest)
+            if found.lists_genres:
+                pairs = found.spellings.select("artist", "genre").drop_nulls()
+                tally.artists += store_artist_genres(library.db, pairs)
+            else:
+                arrival = Arrival(library.db, found, file.location)
+                take_in(library.db, arrival, file.name, revision, tally, rest)
     return tally
 
 
@@ -57,6 +62,10 @@ def read_file(
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
     for file, found, _ in _read_all(path, [], ignore):
+        if found.lists_genres:
+            if file.discovered:
+                continue
+            raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
         scope = source or Arrival(library.db, found, file.location).source
         tracks, artists = identity.recognise(library.db, found.spellings, scope)
         names = found.playlists["playlist_name"].fill_null("").to_list()

@@ -24,6 +24,8 @@ class ImportReport:
     entries: int = 0
     updated: int = 0
     """How many of `playlists` replaced an earlier version."""
+    artists: int = 0
+    """Artists whose genres a table gave."""
     skipped: Counter[str] = field(default_factory=Counter)
     """Entries that were left out, by reason."""
     failed: list[str] = field(default_factory=list)
@@ -54,7 +56,8 @@ def take_in(
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
     source = db.execute(
-        """INSERT INTO source VALUES (?, ?, ?, ?, ?, NULL, ?)
+        """INSERT INTO source (id, name, location, digest, ordered, simulated)
+           VALUES (?, ?, ?, ?, ?, ?)
            ON CONFLICT (id) DO UPDATE SET digest = excluded.digest, ordered = excluded.ordered
            RETURNING id""",
         (arrival.source, name, arrival.location, arrival.digest, found.ordered, simulated),

@@ -11,6 +11,8 @@ class Source:
     """Whether the order of tracks in its playlists means anything."""
     simulated: bool
     playlists: int
+    own: bool
+    """Whether these are the person's own playlists, and not a public corpus."""
 
 
 @dataclass(frozen=True)

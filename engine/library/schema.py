@@ -7,15 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.errors import PlayscapeError
 
 if TYPE_CHECKING:
     import polars as pl
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"PLSC")
 
-_TABLES = """
+_FORMAT_1 = """
 CREATE TABLE source (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL,
@@ -81,6 +83,26 @@ CREATE VIRTUAL TABLE playlist_words USING fts5 (
     name, prefix = '1 2 3', tokenize = 'unicode61 remove_diacritics 2'
 );
 """
+_FORMAT_2 = """
+ALTER TABLE source ADD COLUMN own INTEGER;
+
+CREATE TABLE artist_genre (
+    artist TEXT NOT NULL,        -- both as an imported table wrote them
+    genre  TEXT NOT NULL,
+    PRIMARY KEY (artist, genre)
+) WITHOUT ROWID;
+
+CREATE TABLE genre_choice (genre_set TEXT NOT NULL, revision INTEGER NOT NULL);
+INSERT INTO genre_choice VALUES ('default', 0);
+
+-- Each blob is a list of ids, little-endian int32.
+CREATE TABLE genre_correction (genre TEXT PRIMARY KEY, spellings BLOB NOT NULL);
+CREATE TABLE selection (name TEXT PRIMARY KEY COLLATE NOCASE, playlists BLOB NOT NULL);
+CREATE TABLE region_name (name TEXT UNIQUE, sample BLOB NOT NULL, playlists INTEGER NOT NULL);
+"""
+# A released step never changes. A new library takes them all, and an older one those it lacks.
+_STEPS = (_FORMAT_1, _FORMAT_2)
+FORMAT_VERSION = len(_STEPS)
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests against a list of any length, which is passed as `listed(values)`."""
@@ -88,6 +110,12 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(values.tolist() if hasattr(values, "tolist") else list(values))
+
+
+def numbers(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.int64]:
+    """The column `id` of a query. One long string crosses into Python faster than many rows."""
+    [[text]] = db.execute(f"SELECT group_concat(id) FROM ({query})", values)
+    return np.fromstring(text or "", np.int64, sep=",")
 
 
 def insert(db: sqlite3.Connection, table: str, rows: "pl.DataFrame") -> None:
@@ -137,26 +165,29 @@ def snapshot(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def _prepare(db: sqlite3.Connection, file: Path) -> None:
-    def is_blank() -> bool:
-        return db.execute("SELECT 1 FROM sqlite_schema").fetchone() is None
+    def version() -> int:
+        """0 for a blank file."""
+        if db.execute("SELECT 1 FROM sqlite_schema").fetchone() is None:
+            return 0
+        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise PlayscapeError(f"{file} is not a Playscape library")
+        if (stored := int(db.execute("PRAGMA user_version").fetchone()[0])) > FORMAT_VERSION:
+            raise PlayscapeError(
+                f"The library in {file.parent} has format {stored}, from a newer Playscape."
+                " Upgrade Playscape to open it."
+            )
+        return stored
 
-    if is_blank():
+    if version() == 0:
         db.execute("PRAGMA page_size = 16384")
         # With a write-ahead log the window can read while a job imports.
         db.execute("PRAGMA journal_mode = WAL")
+    if version() < FORMAT_VERSION:
         with transaction(db):
-            if is_blank():
-                for statement in _TABLES.split(";\n"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise PlayscapeError(f"{file} is not a Playscape library")
-    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-        raise PlayscapeError(
-            f"The library in {file.parent} has format {version}, from a newer Playscape."
-            " Upgrade Playscape to open it."
-        )
+            for statement in "".join(_STEPS[version() :]).split(";\n"):
+                db.execute(statement)
+            db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     db.execute("PRAGMA cache_size = -262144")
     db.execute("PRAGMA temp_store = MEMORY")
     db.execute("PRAGMA journal_size_limit = 0")

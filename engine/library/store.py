@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
 from engine.library.corpus import Corpus
+from engine.library.notes import Notes
 from engine.library.ragged import offsets_of
 from engine.library.records import Playlist, Source, Track
-from engine.library.schema import AMONG, connect, listed, snapshot, transaction
+from engine.library.schema import AMONG, connect, listed, numbers, snapshot, transaction
 
+Playlists = Playlist | int | Iterable[Playlist | int]
+"""One or several, or their ids."""
 SortKey = Literal["id", "name", "length", "source"]
+
+_MOST_OWN = 400
+"""A source with more playlists is taken for a public corpus, until a person says otherwise."""
 
 _PLAYLISTS = """
     SELECT playlist.id, source_id, playlist.name, length, source.name
@@ -35,6 +41,7 @@ class Library:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.db = connect(self.folder / "library.sqlite")
+        self.notes = Notes(self.db)
 
     def close(self) -> None:
         self.db.close()
@@ -59,18 +66,25 @@ class Library:
 
     def sources(self) -> list[Source]:
         rows = self.db.execute(
-            """SELECT id, name, coalesce(marked, ordered), simulated,
+            """SELECT id, name, coalesce(marked, ordered), simulated, own,
                       (SELECT count(*) FROM playlist WHERE playlist.source = source.id)
                FROM source"""
         )
-        return [Source(id, name, bool(a), bool(b), count) for id, name, a, b, count in rows]
+        return [
+            Source(id, name, bool(a), bool(b), n, n <= _MOST_OWN if own is None else bool(own))
+            for id, name, a, b, own, n in rows
+        ]
 
     def set_ordered(self, source: int, ordered: bool) -> None:
+        self._mark(source, "marked", ordered)
+
+    def set_own(self, source: int, own: bool) -> None:
+        self._mark(source, "own", own)
+
+    def _mark(self, source: int, column: str, value: bool) -> None:
         with transaction(self.db):
-            changed = self.db.execute(
-                "UPDATE source SET marked = ? WHERE id = ?", (ordered, str(source))
-            )
-            if not changed.rowcount:
+            statement = f"UPDATE source SET {column} = ? WHERE id = ?"
+            if not self.db.execute(statement, (value, str(source))).rowcount:
                 raise PlayscapeError(f"No source has the id {source}")
 
     def ids(self, sort: SortKey = "id", *, changed_after: int = 0) -> NDArray[np.int64]:
@@ -84,9 +98,7 @@ class Library:
         last = self.db.execute("SELECT max(id) FROM playlist").fetchone()[0]
         if sort == "id" and last == len(self):
             return np.arange(1, last + 1)
-        # One long string crosses into Python five times faster than a million rows.
-        query = f"SELECT group_concat(id) FROM (SELECT id FROM playlist ORDER BY {sort}, id)"
-        return np.fromstring(self.db.execute(query).fetchone()[0] or "", np.int64, sep=",")
+        return numbers(self.db, f"SELECT id FROM playlist ORDER BY {sort}, id")
 
     def __iter__(self) -> Iterator[Playlist]:
         return (Playlist(*row) for row in self.db.execute(f"{_PLAYLISTS} ORDER BY playlist.id"))
@@ -123,18 +135,32 @@ class Library:
 
     def search(self, text: str, limit: int = 200) -> list[Playlist]:
         """Playlists whose name starts with the text, has words that do, or whose id does."""
-        if not (text := text.strip()):
-            return []
-        starts = (text, text + "\U0010ffff", limit)
-        searches: list[tuple[str, tuple[object, ...]]] = [
-            ("SELECT id FROM playlist WHERE name BETWEEN ? AND ? ORDER BY name LIMIT ?", starts)
-        ]
-        if words := re.findall(r"[^\W_]+", text):
-            match = " ".join(f'"{word}"*' for word in words)
-            searches.append(("SELECT rowid FROM playlist_words(?) LIMIT ?", (match, limit)))
-        searches.append(("SELECT id FROM playlist WHERE source_id BETWEEN ? AND ? LIMIT ?", starts))
-        ids = dict.fromkeys(id for search in searches for (id,) in self.db.execute(*search))
+        ids = dict.fromkeys(np.concatenate(self.matching(text, limit)).tolist())
         return self.playlists(list(ids)[:limit])
+
+    def matching(self, text: str, limit: int = -1) -> list[NDArray[np.int64]]:
+        """The ids for each of the three ways in which `search` matches."""
+        if not (text := text.strip()):
+            return [np.empty(0, np.int64)] * 3
+        starts = (text, text + "\U0010ffff", limit)
+        between = "SELECT id FROM playlist WHERE {0} BETWEEN ? AND ? ORDER BY {0} LIMIT ?"
+        return [
+            numbers(self.db, between.format("name"), *starts),
+            self.with_words(re.findall(r"[^\W_]+", text), limit, "*"),
+            numbers(self.db, between.format("source_id"), *starts),
+        ]
+
+    def called(self, name: str) -> NDArray[np.int64]:
+        """The ids of all playlists with this name, in either case."""
+        return numbers(self.db, "SELECT id FROM playlist WHERE name = ?", name.strip())
+
+    def with_words(self, words: Iterable[str], limit: int, end: str = "") -> NDArray[np.int64]:
+        """Those whose names have all the words. With the `end` "*", a word may go on."""
+        match = " ".join(f'"{word}"{end}' for word in words) or '""'
+        return numbers(self.db, "SELECT rowid AS id FROM playlist_words(?) LIMIT ?", match, limit)
+
+    def with_source_id(self, source_id: str) -> NDArray[np.int64]:
+        return numbers(self.db, "SELECT id FROM playlist WHERE source_id = ?", source_id)
 
     def entries(self, playlist: int) -> NDArray[np.int32]:
         """The spelling ids of a playlist, in order."""
@@ -155,6 +181,11 @@ class Library:
             (listed(self.entries(playlist)),),
         ).fetchall()
         return [track for track, _ in rows], [artist for _, artist in rows]
+
+    def spellings_of(self, track: int) -> NDArray[np.int64]:
+        """Any spelling's id stands for its track, even after tracks have merged."""
+        twins = "SELECT id FROM spelling WHERE track = (SELECT track FROM spelling WHERE id = ?)"
+        return numbers(self.db, twins, track)
 
     def spelt(self, spellings: NDArray[np.int32]) -> list[Track]:
         rows = self.db.execute(
@@ -203,13 +234,22 @@ class Library:
             if ids is None:
                 rows = self.db.execute(f"{query} ORDER BY id")
             else:
-                used = listed(np.unique(entries))
+                held = np.zeros(entries.max(initial=0) + 1, bool)
+                held[entries] = True
+                used = listed(np.flatnonzero(held))
                 rows = self.db.execute(f"{query} WHERE id {AMONG} ORDER BY id", (used,))
             table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
         spellings, tracks, artists = np.ascontiguousarray(table.T)
         row_of = np.zeros(spellings.max(initial=0) + 1, np.int32)
         row_of[spellings] = np.arange(len(spellings))
-        return Corpus(names, offsets_of(lengths), row_of[entries], tracks, artists)
+        return Corpus(names, offsets_of(lengths), row_of[entries], tracks, artists, spellings)
+
+
+def ids_of(playlists: Playlists) -> NDArray[np.int64]:
+    if isinstance(playlists, np.ndarray):
+        return playlists.astype(np.int64, copy=False)
+    given = playlists if isinstance(playlists, Iterable) else [playlists]
+    return np.array([id_of(playlist) for playlist in given], np.int64)
 
 
 def id_of(playlist: int | Playlist) -> int:

@@ -16,11 +16,16 @@ _SAYS_NOTHING = frozenset(
 )
 
 
+def plain(text: str) -> str:
+    """Lower case and without accents."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    return bare.replace("’", "'")
+
+
 def words_of(name: str) -> list[str]:
-    """Lower case and without accents or repeats. "1980's" is "80s", and "Hip-Hop" one word."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name).casefold())
-    plain = _ONE_WORD.sub(_joined, plain.replace("’", "'"))
-    words = (word or f"{decade}s" for decade, word in _WORD.findall(plain))
+    """Plain and without repeats. "1980's" is "80s", and "Hip-Hop" one word."""
+    found = _WORD.findall(_ONE_WORD.sub(_joined, plain(name)))
+    words = (word or f"{decade}s" for decade, word in found)
     return [word for word in dict.fromkeys(words) if word not in _SAYS_NOTHING]
 
 

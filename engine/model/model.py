@@ -4,14 +4,18 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from operator import add
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine import encoders
-from engine.arrays import Points, Vectors
+from engine.arrays import Points, Vectors, open_record, save_record
 from engine.errors import PlayscapeError
 from engine.library.bags import Rows, places_in
 from engine.library.corpus import Corpus
@@ -20,8 +24,9 @@ from engine.library.schema import snapshot
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.ranking import Scores, rank
-from engine.model.regions import Regions
 from engine.model.shelf import Shelf
+
+Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -39,68 +44,82 @@ def open_model(library: Library, model: int | None = None, *, follow: bool = Tru
     """
     if model is None and (model := folders.current(library)) is None:
         raise PlayscapeError("This library has no model yet. Train one first.")
-    return Model(library, folders.read_info(library, model), follow)
+    return Model(
+        library, folders.read_info(library, model), folders.folder_of(library, model), follow
+    )
 
 
 class Model:
-    def __init__(self, library: Library, info: folders.ModelInfo, follow: bool) -> None:
+    def __init__(
+        self, library: Library, info: folders.ModelInfo, folder: Path, follow: bool
+    ) -> None:
         if library.revision < info.revision:
             raise PlayscapeError(f"Model {info.id} is from another library. Train again.")
-        self.library, self.info, self._follow = library, info, follow
-        self._folder = folders.folder_of(library, info.id)
+        self.library, self.info, self.folder, self._follow = library, info, folder, follow
         with folders.reading(info.id):
-            self._trained = Shelf.open(self._folder / "trained")
-            self._encoder = encoders.method(info.settings.encoder).load(self._folder / "encoder")
-            self.regions = Regions.open(self._folder / "regions")
-        self._shelves, self._revision = [self._trained], info.revision
+            self._trained = open_record(Shelf, folder / "trained")
+            self.encoder = encoders.method(info.settings.encoder).load(folder / "encoder")
+        self._shelves, self.revision = [self._trained], info.revision
         # Windows cannot delete files that a window has open, so older ones may still be there.
         with suppress(OSError, EOFError, ValueError, TypeError):
-            saved = self._folder.glob("newcomers-*")
-            latest = max(int(folder.name.removeprefix("newcomers-")) for folder in saved)
-            self._shelves.append(Shelf.open(self._folder / f"newcomers-{latest}"))
-            self._revision = latest
+            saved = folder.glob("newcomers-*")
+            latest = max(int(each.name.removeprefix("newcomers-")) for each in saved)
+            self._shelves.append(open_record(Shelf, folder / f"newcomers-{latest}"))
+            self.revision = latest
+
+    def frozen(self) -> Self:
+        """A copy that no longer follows the library."""
+        self._up_to_date()
+        twin = copy(self)
+        twin._follow = False
+        return twin
+
+    def without_newcomers(self) -> Self:
+        twin = copy(self)
+        twin._follow, twin._shelves, twin.revision = False, [self._trained], self.info.revision
+        return twin
 
     @property
     def is_behind(self) -> bool:
         """Whether the library has playlists that are not placed yet."""
-        return self.library.revision != self._revision
+        return self.library.revision != self.revision
+
+    @property
+    def shelves(self) -> list[Shelf]:
+        """The playlists of training, and then any newcomers."""
+        return self._up_to_date()
 
     @property
     def ids(self) -> NDArray[np.int64]:
         """Every playlist of the library, in rising order."""
-        return self._merged("ids")
+        return self.merged([shelf.ids for shelf in self.shelves])
 
     @property
     def xy(self) -> Points:
         """The place of each of `ids` on the map."""
-        return self._merged("xy")
+        return self.merged([shelf.xy for shelf in self.shelves])
 
     @property
     def vectors(self) -> Vectors:
         """The vector of each of `ids`. It is all zeros if the model knows nothing in it."""
-        return self._merged("vectors")
+        return self.merged([shelf.vectors for shelf in self.shelves])
 
     @property
     def newcomers(self) -> int:
         """How many playlists were added or changed after training."""
-        return sum(len(shelf.ids) for shelf in self._up_to_date()[1:])
+        return sum(len(shelf.ids) for shelf in self.shelves[1:])
 
     def warm_up(self) -> None:
         """Loads the index, which the first search would wait for. Safe in any thread."""
         self._trained.index.search(self._trained.vectors[:1], 1)
 
     def __contains__(self, playlist: int) -> bool:
-        return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self._up_to_date())
+        return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)
 
     def neighbours(self, playlist: int | Playlist, k: int = 10) -> list[Neighbour]:
         """Best first. Fewer than `k`, or none, if too few playlists have anything in common."""
-        id = id_of(playlist)
-        shelves = self._up_to_date()
-        for shelf in reversed(shelves):
-            row = places_in(shelf.ids, np.array([id]))
-            if row[0] >= 0:
-                return self._listed(*self._rank(shelf.bags.rows(row), shelf.vectors[row[0]], k, id))
-        raise PlayscapeError(f"No playlist has the id {id}")
+        ids = np.array([id_of(playlist)])
+        return self._listed(*self._rank(self.bags_of(ids), self.vectors_of(ids)[0], k, int(ids[0])))
 
     def neighbours_of_file(
         self, path: str | os.PathLike[str], k: int = 10, source: int | None = None
@@ -118,7 +137,50 @@ class Model:
         ]
 
     def encode(self, corpus: Corpus) -> Vectors:
-        return newcomers.vectors_of(corpus, self._encoder, self._trained)
+        return newcomers.vectors_of(corpus, self.encoder, self._trained)
+
+    def vectors_of(self, ids: NDArray[np.int64]) -> Vectors:
+        vectors = np.empty((len(ids), self._trained.vectors.shape[1]), np.float32)
+        for shelf, places, rows in self._locate(ids):
+            vectors[places] = shelf.vectors[rows]
+        return vectors
+
+    def bags_of(self, ids: NDArray[np.int64]) -> Rows:
+        found = self._locate(ids)
+        bags = reduce(add, (shelf.bags.rows(rows) for shelf, _, rows in found))
+        return bags.take(np.argsort(np.concatenate([places for _, places, _ in found])))
+
+    def near(self, vector: Vectors, k: int) -> NDArray[np.int64]:
+        """The ids of the `k` nearest on each shelf, from the index."""
+        found = ((shelf.ids, shelf.index.search(vector[None], k)[0]) for shelf in self.shelves)
+        return np.unique(np.concatenate([ids[rows[rows >= 0]] for ids, rows in found]))
+
+    def likeness(self, vector: Vectors) -> NDArray[np.float32]:
+        """The cosine of each of `ids` with a unit vector."""
+        return self.merged([shelf.vectors @ vector for shelf in self.shelves])
+
+    def merged(self, parts: list[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
+        """Values for each shelf, in the order of `ids`. A newcomer hides its own older version."""
+        if len(parts) == 1:
+            return parts[0]
+        older, newer = (shelf.ids for shelf in self._shelves)
+        # Ids only rise, so a newcomer either replaces a playlist or comes after them all.
+        replaced = np.searchsorted(older, newer[newer <= older[-1]])
+        changed, added = np.split(parts[1], [len(replaced)], axis)
+        values = np.concatenate([parts[0], added], axis)
+        np.moveaxis(values, axis, 0)[replaced] = np.moveaxis(changed, axis, 0)
+        return values
+
+    def _locate(self, ids: NDArray[np.int64]) -> list[tuple[Shelf, Places, Places]]:
+        """Each shelf, which of the ids it answers for, and their rows in it."""
+        found, left = [], np.arange(len(ids))
+        for shelf in reversed(self.shelves):
+            rows = places_in(shelf.ids, ids[left])
+            found.append((shelf, left[rows >= 0], rows[rows >= 0]))
+            left = left[rows < 0]
+        if len(left):
+            raise PlayscapeError(f"No playlist has the id {ids[left[0]]}")
+        return found
 
     def _nearest(self, corpus: Corpus, k: int) -> Iterator[tuple[NDArray[np.int64], Scores]]:
         self._up_to_date()
@@ -135,15 +197,6 @@ class Model:
     def _listed(self, ids: NDArray[np.int64], scores: Scores) -> list[Neighbour]:
         return list(map(Neighbour, self.library.playlists(ids), scores.tolist()))
 
-    def _merged(self, column: str) -> NDArray[Any]:
-        """A column of both shelves by id, where a newcomer hides its own older version."""
-        newest_first = self._up_to_date()[::-1]
-        if len(newest_first) == 1:
-            return np.asarray(getattr(self._trained, column))
-        ids = np.concatenate([shelf.ids for shelf in newest_first])
-        rows = np.unique(ids, return_index=True)[1]
-        return np.concatenate([getattr(shelf, column) for shelf in newest_first])[rows]
-
     def _up_to_date(self) -> list[Shelf]:
         if self._follow and self.is_behind:
             self._place_newcomers()
@@ -154,11 +207,11 @@ class Model:
             revision = self.library.revision
             ids = self.library.ids(changed_after=self.info.revision)
             corpus = self.library.corpus(ids)
-        shelf = newcomers.shelve(ids, corpus, self._encoder, self._trained)
-        self._shelves, self._revision = [self._trained, shelf], revision
+        shelf = newcomers.shelve(ids, corpus, self.encoder, self._trained)
+        self._shelves, self.revision = [self._trained, shelf], revision
         # Saving only spares the next opening this work, so a read-only library can do without.
         with suppress(OSError), folders.scratch(self.library) as scratch:
-            shelf.save(scratch / "shelf")
-            for earlier in self._folder.glob("newcomers-*"):
+            save_record(scratch / "shelf", shelf)
+            for earlier in self.folder.glob("newcomers-*"):
                 shutil.rmtree(earlier, ignore_errors=True)
-            (scratch / "shelf").rename(self._folder / f"newcomers-{revision}")
+            (scratch / "shelf").rename(self.folder / f"newcomers-{revision}")

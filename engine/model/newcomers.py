@@ -9,7 +9,7 @@ from engine.library.corpus import Corpus
 from engine.model.index import Index
 from engine.model.shelf import Shelf
 
-_NEIGHBOURS = 8
+NEIGHBOURS = 8
 
 
 def vectors_of(corpus: Corpus, encoder: Encoder, trained: Shelf) -> Vectors:
@@ -32,8 +32,11 @@ def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Sh
     known = np.flatnonzero(vectors.any(axis=1))
     for start in range(0, len(known), 10_000):
         rows = known[start : start + 10_000]
-        nearest, cosines = trained.index.search(vectors[rows], _NEIGHBOURS)
-        xy[rows] = _beside(trained.xy[nearest], cosines, ids[rows], len(trained.ids))
+        nearest, cosines = trained.index.search(vectors[rows], NEIGHBOURS)
+        spacing = len(trained.ids) ** -0.5
+        xy[rows] = beside(trained.xy[nearest], cosines, spacing) + 0.1 * spacing * on_the_rim(
+            ids[rows]
+        )
         islands[rows] = trained.islands[nearest[:, 0]]
     return Shelf(ids, vectors, xy, islands, Index.build(vectors, seed=0).pack(), corpus.bags)
 
@@ -45,13 +48,11 @@ def on_the_rim(ids: NDArray[np.int64]) -> Points:
     return np.ascontiguousarray((radius * [np.cos(angle), np.sin(angle)]).T, np.float32)
 
 
-def _beside(
-    neighbours: Points, cosines: NDArray[np.float32], ids: NDArray[np.int64], count: int
-) -> Points:
+def beside(neighbours: Points, cosines: NDArray[np.float32], spacing: float) -> Points:
     """The mean of (n, k, 2) neighbours could fall between regions. This joins the best group."""
-    spacing = count**-0.5
     apart = np.linalg.norm(neighbours[:, :, None] - neighbours[:, None], axis=3)
-    votes = np.exp(-apart / (0.02 + spacing) + ((cosines - cosines[:, :1]) / 0.05)[:, None])
-    group = votes[np.arange(len(ids)), votes.sum(axis=2).argmax(axis=1)] ** 2
-    centre = np.einsum("nk,nkd->nd", group, neighbours) / group.sum(axis=1)[:, None]
-    return centre + 0.1 * spacing * on_the_rim(ids)
+    votes = np.exp(
+        -apart / (0.02 + spacing) + ((cosines - cosines.max(axis=1, keepdims=True)) / 0.05)[:, None]
+    )
+    group = votes[np.arange(len(votes)), votes.sum(axis=2).argmax(axis=1)] ** 2
+    return np.einsum("nk,nkd->nd", group, neighbours) / group.sum(axis=1)[:, None]

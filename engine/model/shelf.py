@@ -1,14 +1,12 @@
 """Playlists as a model knows them. It has one shelf from training, and one for newcomers."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Points, Vectors, open_arrays, save_arrays
+from engine.arrays import Points, Vectors
 from engine.library.bags import Bags
 from engine.model.index import Index
 
@@ -27,12 +25,3 @@ class Shelf:
     @cached_property
     def index(self) -> Index:
         return Index.unpack(self.vectors, self.packed_index)
-
-    def save(self, folder: Path) -> None:
-        own = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "bags"}
-        save_arrays(folder, **own)
-        save_arrays(folder / "bags", **vars(self.bags))
-
-    @classmethod
-    def open(cls, folder: Path) -> Self:
-        return cls(**open_arrays(folder), bags=Bags(**open_arrays(folder / "bags")))

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -10,11 +11,42 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import PlayscapeError
-from explorer.cli import import_, list_, map_, models, neighbours, show, sources, train, window
+from explorer.cli import (
+    compare,
+    duplicates,
+    genres,
+    import_,
+    list_,
+    map_,
+    models,
+    neighbours,
+    query,
+    regions,
+    selections,
+    show,
+    sources,
+    train,
+    window,
+)
 from explorer.cli.output import one_line
 from explorer.places import default_library
 
-_COMMANDS = (import_, list_, show, train, neighbours, map_, sources, models)
+_COMMANDS = (
+    import_,
+    list_,
+    show,
+    train,
+    neighbours,
+    query,
+    compare,
+    duplicates,
+    map_,
+    regions,
+    genres,
+    selections,
+    sources,
+    models,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,9 +55,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parsed = _parser().parse_args(
-        arguments, argparse.Namespace(library=default_library(), json=False)
-    )
+    # argparse would take a query such as -genre:pop for an option, unless it holds a space.
+    given = [
+        re.sub(r"^(-[A-Za-z]{2,}[:<>=~]\S*)$", r"\1 ", each)
+        for each in (sys.argv[1:] if arguments is None else arguments)
+    ]
+    parsed = _parser().parse_args(given, argparse.Namespace(library=default_library(), json=False))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

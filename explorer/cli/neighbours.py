@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import engine
 from engine.library.records import Playlist
-from explorer.cli.output import one_line, playlist_fields, print_json, print_table
+from explorer.cli.opening import add_model_argument
+from explorer.cli.output import one_line, playlist_fields, print_json, print_table, scored_fields
 from explorer.wording import NO_NEIGHBOURS
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--source", type=int, metavar="ID", help="read the file's bare track ids as this source's"
     )
-    parser.add_argument("--model", type=int, metavar="ID", help="if not the current one")
+    add_model_argument(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -54,7 +55,7 @@ def run(arguments: Namespace) -> None:
 def _document(
     library: "engine.Library", query: Playlist, found: "list[Neighbour]", note: str
 ) -> dict[str, Any]:
-    listed = [playlist_fields(near.playlist) | {"score": round(near.score, 6)} for near in found]
+    listed = list(map(scored_fields, found))
     if query.id is not None:
         reasons = engine.explain(library, query, [near.playlist for near in found])
         listed = [

@@ -6,13 +6,21 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from engine.library.records import Playlist, Track
 from engine.progress import Progress, Report
 
+if TYPE_CHECKING:
+    from engine.model.model import Neighbour
+
 
 def playlist_fields(playlist: Playlist) -> dict[str, object]:
     return vars(playlist)
+
+
+def scored_fields(found: "Neighbour") -> dict[str, object]:
+    return playlist_fields(found.playlist) | {"score": round(found.score, 6)}
 
 
 def track_fields(track: Track) -> dict[str, object]:

@@ -1,14 +1,18 @@
-"""List where the playlists came from, and mark whether a source's order means anything."""
+"""List where the playlists came from, and mark a source as ordered, or as your own."""
 
 from argparse import ArgumentParser, Namespace
 
 import engine
 from explorer.cli.output import print_json, print_table
 
+_SAY = ("no", "yes")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--ordered", type=int, metavar="ID", help="its order is meant")
     parser.add_argument("--unordered", type=int, metavar="ID", help="its order is an accident")
+    parser.add_argument("--own", type=int, metavar="ID", help="its playlists are yours")
+    parser.add_argument("--public", type=int, metavar="ID", help="its playlists are not yours")
 
 
 def run(arguments: Namespace) -> None:
@@ -16,9 +20,12 @@ def run(arguments: Namespace) -> None:
         for source, ordered in ((arguments.ordered, True), (arguments.unordered, False)):
             if source is not None:
                 library.set_ordered(source, ordered)
+        for source, own in ((arguments.own, True), (arguments.public, False)):
+            if source is not None:
+                library.set_own(source, own)
         sources = library.sources()
     if arguments.json:
         print_json([vars(source) for source in sources])
     else:
-        rows = ((s.id, s.playlists, "yes" if s.ordered else "no", s.name) for s in sources)
-        print_table(("id", "playlists", "ordered", "name"), rows)
+        rows = ((s.id, s.playlists, _SAY[s.ordered], _SAY[s.own], s.name) for s in sources)
+        print_table(("id", "playlists", "ordered", "yours", "name"), rows)

@@ -8,13 +8,17 @@ from engine.errors import PlayscapeError
 from explorer import qt_libraries
 
 
+def require_qt(*, for_x11: bool) -> None:
+    """Qt would abort the process over a missing library, with a message that helps nobody."""
+    if command := qt_libraries.install_command(for_x11=for_x11):
+        raise PlayscapeError(f"Qt needs system libraries. Install them with: {command}")
+
+
 def run(arguments: Namespace) -> None:
-    # Qt would abort the process over either of these, with a message that helps nobody.
-    if sys.platform == "linux":
-        if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-            raise PlayscapeError("There is no display for the window. See playscape --help.")
-        if command := qt_libraries.install_command(for_x11=qt_libraries.uses_x11()):
-            raise PlayscapeError(f"Qt needs system libraries. Install them with: {command}")
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise PlayscapeError("There is no display for the window. See playscape --help.")
+    require_qt(for_x11=qt_libraries.uses_x11())
 
     from explorer.app import run_app
 

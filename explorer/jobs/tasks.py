@@ -1,6 +1,9 @@
 """What jobs do. Each function runs in a child process, and takes and returns only JSON values."""
 
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 import engine
 from engine.model import folders
@@ -20,10 +23,33 @@ def train(folder: str, settings: dict[str, Any], report: Report) -> None:
         engine.train(library, Settings(**settings), report, previews=True)
 
 
-def place_newcomers(folder: str, report: Report) -> int:
-    report(Progress("Placing the new playlists", 0))
+def update_map(folder: str, report: Report) -> None:
+    report(Progress("Updating the map", 0))
     with engine.Library(folder) as library:
-        return engine.open_model(library).newcomers
+        engine.open_atlas(library, report=report)
+
+
+def map_again(folder: str, ids: list[int], into: str, report: Report) -> None:
+    from engine.atlas import building
+
+    with engine.Library(folder) as library:
+        building.map_again(engine.open_atlas(library), np.unique(ids), Path(into), report)
+
+
+def find_duplicates(folder: str, report: Report) -> list[list[int]]:
+    with engine.Library(folder) as library:
+        return [ids.tolist() for ids in engine.near_duplicates(engine.open_model(library), report)]
+
+
+def save_table(folder: str, kind: str, ids: list[int], file: str, report: Report) -> None:
+    report(Progress(f"Saving {Path(file).name}", 0))
+    with engine.Library(folder) as library:
+        if kind == "entries":
+            engine.save_entries(library, ids, file)
+        elif kind == "playlists":
+            engine.save_playlists(engine.open_atlas(library), ids, file)
+        else:
+            engine.save_map(engine.open_model(library), file, vectors=kind == "vectors")
 
 
 def build_sample(folder: str, report: Report) -> None:

@@ -1,11 +1,14 @@
 """Chains jobs, so that opening playlists ends with them on a map."""
 
+import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from engine.library.store import Library
@@ -46,6 +49,8 @@ class Workflow(QObject):
         self.browser.open(sample_library())
         if self.browser.model is None:
             self.jobs.start("Preparing the sample", "build_sample", folder=self._folder)
+        else:
+            self.update_map()
 
     def use_model(self, model: int) -> None:
         self.browser.use_model(model)
@@ -60,9 +65,28 @@ class Workflow(QObject):
         self.jobs.start("Training", "train", folder=self._folder, settings=asdict(settings))
 
     def update_map(self) -> None:
-        """Places the playlists that the model has not seen, if there are any."""
-        if self.browser.model and self.browser.model.is_behind:
-            self.jobs.start("Updating the map", "place_newcomers", folder=self._folder)
+        """Takes in the playlists and genres that the map has not seen, if there are any."""
+        if self.browser.is_behind:
+            self.jobs.start("Updating the map", "update_map", folder=self._folder)
+
+    def map_again(self, ids: NDArray[np.int64]) -> None:
+        """Ends with these playlists on a sheet of their own."""
+        into = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+        def show(_: object) -> None:
+            if self.browser.atlas:
+                self.browser.show_sheet(self.browser.atlas.open_sheet(Path(into.name)))
+            into.cleanup()
+
+        arguments = {"folder": self._folder, "ids": ids.tolist(), "into": into.name}
+        self.jobs.start("Mapping the selection", "map_again", show, **arguments)
+
+    def find_duplicates(self, then: Callable[[list[list[int]]], object]) -> None:
+        self.jobs.start("Finding near-duplicates", "find_duplicates", then, folder=self._folder)
+
+    def save_table(self, kind: str, file: Path, ids: Sequence[int] = ()) -> None:
+        arguments = {"folder": self._folder, "kind": kind, "ids": ids, "file": str(file)}
+        self.jobs.start("Saving", "save_table", None, **arguments)
 
     def close(self) -> None:
         self.jobs.blockSignals(True)
@@ -77,9 +101,13 @@ class Workflow(QObject):
     def _map_import(self, result: dict[str, Any]) -> None:
         self.browser.open(self.own_folder)
         library, model = self.browser.library, self.browser.model
-        if model is None:
+        if model is None and library.revision:
             self.train(Settings())
-        elif model.is_behind and len(library) > (1 + _MOST_NEWCOMERS) * model.info.playlists:
+        elif (
+            model
+            and model.is_behind
+            and len(library) > (1 + _MOST_NEWCOMERS) * model.info.playlists
+        ):
             self.train(replace(model.info.settings, name=""))
         else:
             self.update_map()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGestureEvent, QGraphicsView, QPinchGesture
 from engine.arrays import Points
 from explorer.map.raster import Viewport
 
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
@@ -45,8 +45,11 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         ratio = self.devicePixelRatioF()
         return Viewport(shown.left(), shown.top(), scale, size.width(), size.height(), ratio)
 
-    def frame(self, xy: Points) -> None:
-        """Makes these points the whole map. A person who has moved away is left where they are."""
+    def frame(self, xy: Points, *, afresh: bool = False) -> None:
+        """Makes these points the whole map. Unless `afresh`, a person who has moved away stays."""
+        if afresh:
+            self._flight.stop()
+            self._showing_whole = True
         self._whole = _around(xy, margin=0.04 if len(xy) > 200 else 0.15, least=0.5)
         # Names reach sideways past the outermost points.
         self._whole.adjust(-0.13, 0, 0.13, 0)
@@ -62,6 +65,12 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         reach = np.percentile(np.abs(xy - xy[0]).max(axis=1), 70)
         self._showing_whole = False
         self._fly_to(_around(xy[0] + np.array([[-reach], [reach]]), margin=0.3, least=0.24))
+
+    def bring_into_view(self, xy: Points) -> None:
+        """Moves only if some of the points are out of sight."""
+        if len(xy) and not self.box.viewRect().contains(_around(xy, margin=0, least=1e-6)):
+            self._showing_whole = False
+            self._fly_to(_around(xy, margin=0.15, least=0.24))
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         centre = None if around is None else self.box.mapSceneToView(around)
@@ -87,8 +96,9 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
             self.box.setRange(self._whole)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _ARROWS.get(Qt.Key(event.key())):
-            self.box.translateBy(np.multiply(step, 80 / self.view.scale))
+        if step := ARROWS.get(Qt.Key(event.key())):
+            fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.box.translateBy(np.multiply(step, (8 if fine else 80) / self.view.scale))
             self._taken_over()
         else:
             event.ignore()

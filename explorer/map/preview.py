@@ -43,7 +43,7 @@ class Preview(QObject):
         if self.xy is None:
             painter.fillRect(0, 0, view.width, view.height, QColor(theme.canvas))
         else:
-            self._scene = self._scene or Scene(Cloud(self.xy, None, theme))
+            self._scene = self._scene or Scene(Cloud(self.xy, theme))
             self._scene.draw(painter, view)
 
     def _step(self, step: int) -> None:

@@ -1,27 +1,36 @@
-"""What one frame of the map shows: points, names, and the pick with its neighbours."""
+"""What one frame of the map shows: points, regions, names, and what a person has chosen."""
 
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
 
 from engine.arrays import Points
-from engine.model.model import Model
-from engine.model.regions import cell_of
-from explorer.map.labels import Label, RegionLabels
+from engine.atlas.atlas import Atlas
+from engine.atlas.sheet import Sheet
+from engine.library.bags import places_in
+from explorer.map import marks
+from explorer.map.colourings import Colouring, region_colours
+from explorer.map.labels import Label, draw_playlist_names
 from explorer.map.raster import Cloud, Pixels, Viewport
-from explorer.state.browser import Pick
+from explorer.map.region_labels import RegionLabels
 from explorer.theme import Theme
 from explorer.widgets import shortened
 
-_MOST_NAMED = 70
+Ids = NDArray[np.int64]
+Rows = NDArray[np.intp]
+
 _PICKING_REACH = 9
+_NAMES_FROM_SPACING = 75
+"""Playlists are named once they would be this many pixels apart, if spread evenly."""
+_MOST_OWN = (0.25, 3000)
+"""Own playlists cannot stand out if they are a larger share of the map, or more in number."""
 
 
 class Scene:
-    """Bare points, as in a preview. `ModelScene` adds all that a finished model can tell."""
+    """Bare points, as in a preview. `AtlasScene` adds all that a finished one can tell."""
 
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
@@ -48,91 +57,147 @@ class Scene:
         pass
 
 
-class ModelScene(Scene):
-    def __init__(self, model: Model, theme: Theme) -> None:
-        super().__init__(Cloud(model.xy, model.regions, theme))
-        self._ids, self._theme = model.ids, theme
-        self._labels = RegionLabels(model.regions, self.cloud.field, theme)
-        self._name_of = lru_cache(maxsize=1024)(
-            lambda row: shortened(model.library.playlists([int(self._ids[row])])[0].label, 32)
-        )
-        self._lit = np.empty(0, np.intp)
-        """The rows of the pick and then its neighbours."""
+class AtlasScene(Scene):
+    """Call `paint` before the first `draw`."""
 
-    def light(self, pick: Pick | None) -> None:
-        self._lit, self._drawn = self._lit[:0], None
-        if pick and pick.neighbours is not None:
-            playlists = [pick.playlist, *(near.playlist for near in pick.neighbours)]
-            self._lit = np.searchsorted(self._ids, [playlist.id or 0 for playlist in playlists])
+    def __init__(self, atlas: Atlas, sheet: Sheet, theme: Theme) -> None:
+        super().__init__(Cloud(sheet.xy, theme))
+        self.sheet, self._atlas, self.theme = sheet, atlas, theme
+        self._contours = marks.Contours(sheet)
+        self._names: dict[int, str] = {}
+        self._lit: NDArray[np.bool_] | None = None
+        self._lit_ids: Ids | None = None
+        self._labelled: tuple[object, ...] = ()
+        self._region: int | None = None
+        self._picked: Rows = np.empty(0, np.intp)
+        """The pick, and then its neighbours."""
+        self.trails: Sequence[tuple[str, Points]] = ()
+        self.region_names: dict[int, QRectF] = {}
+        """Where each stands in the latest frame."""
+        self.mark_own()
+
+    def paint(self, colouring: Colouring, *, by_region: bool) -> None:
+        self.colouring, regions = colouring, self.sheet.regions
+        self.cloud.colour(colouring.codes, colouring.colours)
+        self.cloud.light(self._lit)
+        plain = [self.theme.faint] * len(regions)
+        self._tints = region_colours(self.sheet, self.theme) if by_region else plain
+        if self._labelled != (regions, by_region):
+            self._labels = RegionLabels(
+                self.sheet,
+                self._tints if by_region else [self.theme.text] * len(regions),
+                self.theme,
+            )
+        self._labelled, self._drawn = (regions, by_region), None
+
+    def light(self, ids: Ids | None, region: int | None = None) -> None:
+        """Fades all other playlists. `region` is outlined."""
+        if ids is not self._lit_ids or region != self._region:
+            self._lit_ids, self._lit, self._region, self._drawn = ids, None, region, None
+            if ids is not None:
+                self._lit = np.zeros(len(self.sheet.ids), bool)
+                self._lit[self._rows_of(ids)] = True
+            self.cloud.light(self._lit)
+
+    def pick(self, ids: Ids) -> None:
+        """The pick and then its neighbours, or nothing."""
+        on_sheet = len(self._rows_of(ids[:1]))
+        self._picked, self._drawn = self._rows_of(ids if on_sheet else ids[:0]), None
+
+    def trace(self, trails: Sequence[tuple[str, Points]]) -> None:
+        """Trails are places on the whole map, and mean nothing on another sheet."""
+        self.trails, self._drawn = trails if self.sheet is self._atlas.sheet else (), None
+
+    def mark_own(self) -> None:
+        atlas, (share, most) = self._atlas, _MOST_OWN
+        sources = [source.id for source in atlas.library.sources() if source.own]
+        own = np.flatnonzero(atlas.from_sources(sources)[atlas.rows_on(self.sheet)])
+        self.own = own if len(own) <= min(share * len(self.sheet.ids), most) else own[:0]
+        self._drawn = None
+
+    def points_of(self, ids: Ids) -> Points:
+        return self.cloud.xy[self._rows_of(ids)]
 
     @property
-    def lit_points(self) -> Points:
-        return self.cloud.xy[self._lit]
+    def picked_points(self) -> Points:
+        return self.cloud.xy[self._picked]
 
-    def playlist_at(self, view: Viewport, point: QPointF) -> int | None:
+    def playlist_at(self, view: Viewport, point: QPointF, reach: float | None = None) -> int | None:
         at = np.array(point.toTuple())
-        # What is lit is drawn on top, so it is also picked first.
-        distances = np.hypot(*(view.to_pixels(self.lit_points) - at).T)
-        if (distances < 5).any():
-            return int(self._ids[self._lit[distances.argmin()]])
-        x, y = at / view.scale + (view.left, view.top)
-        row = self.cloud.nearest(x, y, _PICKING_REACH / view.scale)
-        return None if row is None else int(self._ids[row])
+        # What is marked is drawn on top, so it is also picked first.
+        for marked in (self._picked, self.own):
+            distances = np.hypot(*(view.to_pixels(self.cloud.xy[marked]) - at).T)
+            if (distances < 5).any():
+                return int(self.sheet.ids[marked[distances.argmin()]])
+        if reach is None:
+            # A name covers the dots below it, unless they are large enough to aim at.
+            radius, covered = (
+                self.cloud.dot_radius(view.scale),
+                self.region_named_at(point) is not None,
+            )
+            reach = radius * (radius > 2.5) if covered else _PICKING_REACH
+        x, y = view.to_map(point.toTuple())
+        row = self.cloud.nearest(x, y, reach / view.scale, self._lit) if reach else None
+        return None if row is None else int(self.sheet.ids[row])
 
-    def spot_of(self, view: Viewport, playlist: int) -> QPointF:
-        return QPointF(*view.to_pixels(self.cloud.xy[np.searchsorted(self._ids, playlist)]))
+    def region_named_at(self, point: QPointF) -> int | None:
+        return next((n for n, area in self.region_names.items() if area.contains(point)), None)
+
+    def _rows_of(self, ids: Ids) -> Rows:
+        rows = places_in(self.sheet.ids, ids)
+        return rows[rows >= 0]
 
     def _strength(self) -> float:
-        return 0.75 if len(self._lit) else 1
+        return 0.75 if len(self._picked) or self.trails else 1
 
     def _annotate(self, painter: QPainter, view: Viewport) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._contours.draw(painter, view, self._tints, self._region)
+        own = self.own if self._lit is None else self.own[self._lit[self.own]]
+        marks.draw_own(painter, view.to_pixels(self.cloud.xy[own]), self.theme)
         taken: list[QRectF] = []
-        if len(self._lit):
+        for _, trail in self.trails:
+            marks.draw_trail(painter, view.to_pixels(trail), self.theme)
+        if len(self._picked):
             self._draw_pick(painter, view, taken)
-            painter.setOpacity(0.9)
-        rows = self._few_in_view(view)
-        if rows is None:
-            self._labels.draw(painter, view, taken)
+        for name, trail in self.trails:
+            x, y = view.to_pixels(trail[0]).tolist()
+            label = Label(shortened(name, 32), 1, True, self.theme.text, self.theme.canvas)
+            taken += filter(None, [label.stamp(painter, x, y - 18, taken)])
+        painter.setOpacity(0.9 if taken or self._lit is not None else 1)
+        self.region_names = {}
+        if view.scale < max(
+            _NAMES_FROM_SPACING * (len(self.sheet.ids) / np.pi) ** 0.5, self._whole_scale(view)
+        ):
+            self.region_names = self._labels.draw(painter, view, taken)
         else:
-            below = self.cloud.dot_radius(view.scale) + 10
-            for row, (x, y) in zip(rows, view.to_pixels(self.cloud.xy[rows]), strict=True):
-                if row not in self._lit:
-                    self._name(row).stamp(painter, x, y + below, taken)
+            draw_playlist_names(painter, view, self.cloud, self._name_labels, taken)
 
-    def _few_in_view(self, view: Viewport) -> NDArray[np.intp] | None:
-        width, height = view.width / view.scale, view.height / view.scale
-        if width * height * len(self._ids) > 200 * _MOST_NAMED:
-            return None
-        rows = self.cloud.within(view.left, view.top, view.left + width, view.top + height)
-        return np.sort(rows) if len(rows) <= _MOST_NAMED else None
+    def _whole_scale(self, view: Viewport) -> float:
+        """A map with enough playlists to have regions shows them while it is all in view."""
+        return 0.6 * min(view.width, view.height) * (len(self.sheet.ids) > 40)
 
     def _draw_pick(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> None:
-        theme = self._theme
-        centre, *others = (QPointF(*at) for at in view.to_pixels(self.lit_points))
-        thread = QColor(theme.text)
-        thread.setAlphaF(0.35)
-        # A pen of no width is drawn many times faster than any other.
-        painter.setPen(QPen(thread, 0))
-        for other in others:
-            painter.drawLine(centre, other)
+        spots, colouring = view.to_pixels(self.picked_points), self.colouring
+        colours = [colouring.colours[code] for code in colouring.codes[self._picked]]
+        marks.draw_pick(painter, spots, colours, self.theme)
+        first, *others = self._name_labels(self._picked)
+        first = Label(first.text, 1.15, True, first.colour, first.halo)
+        taken += filter(None, [first.stamp(painter, spots[0, 0], spots[0, 1] - 25, [])])
+        taken += [QRectF(x - 4, y - 4, 8, 8) for x, y in spots.tolist()]
+        shown = {first.text}
+        for label, (x, y) in zip(others, spots[1:].tolist(), strict=True):
+            if label.text not in shown and (area := label.stamp(painter, x, y + 16, taken)):
+                taken.append(area)
+                shown.add(label.text)
 
-        colours = self.cloud.field.reshape(-1, 3)[cell_of(self.lit_points[1:])].astype(int)
-        painter.setPen(QPen(QColor(theme.text), 1.3))
-        for other, colour in zip(others, colours.tolist(), strict=True):
-            painter.setBrush(QColor(*colour))
-            painter.drawEllipse(other, 4.5, 4.5)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(centre, 10.5, 10.5)
-        painter.setPen(QPen(QColor(theme.canvas), 1.5))
-        painter.setBrush(QColor(theme.text))
-        painter.drawEllipse(centre, 6.5, 6.5)
-
-        self._name(self._lit[0], picked=True).stamp(painter, centre.x(), centre.y() - 25, taken)
-        taken += [QRectF(at.x() - 4, at.y() - 4, 8, 8) for at in (centre, *others)]
-        for row, other in zip(self._lit[1:], others, strict=True):
-            self._name(row).stamp(painter, other.x(), other.y() + 16, taken)
-
-    def _name(self, row: int, *, picked: bool = False) -> Label:
-        text, theme = self._name_of(int(row)), self._theme
-        return Label(text, 1.15 if picked else 0.9, picked, theme.text, theme.canvas)
+    def _name_labels(self, rows: Rows) -> list[Label]:
+        if len(self._names) > 20_000:
+            self._names.clear()
+        if new := [row for row in rows.tolist() if row not in self._names]:
+            playlists = self._atlas.library.playlists(self.sheet.ids[new])
+            self._names.update(zip(new, (shortened(p.label, 32) for p in playlists), strict=True))
+        theme = self.theme
+        return [
+            Label(self._names[row], 0.9, False, theme.text, theme.canvas) for row in rows.tolist()
+        ]

@@ -1,43 +1,44 @@
-"""The map widget: it shows the browser's model, and turns the pointer into hovers and picks."""
+"""The map widget: it shows the sheet that is open, and follows what is chosen and searched for."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
+from PySide6.QtGui import QPainter
 
-from engine.arrays import Points
+from engine.arrays import Points, evenly
 from engine.query.reasons import top_artists
 from explorer.map.camera import Camera
+from explorer.map.hover import HoverCard, Ring
 from explorer.map.preview import Preview
-from explorer.map.scene import ModelScene
-from explorer.state.appearance import Appearance
-from explorer.state.browser import Browser
-from explorer.widgets import plain_label, shortened
+from explorer.map.scene import AtlasScene
+from explorer.state.shared import State
 from explorer.wording import counted
 
 
 class MapView(Camera):
-    def __init__(self, browser: Browser, appearance: Appearance) -> None:
+    own_changed = Signal()
+
+    def __init__(self, state: State) -> None:
         super().__init__()
         self.setAccessibleName("Map")
-        self._browser, self._appearance = browser, appearance
-        self.map: ModelScene | None = None
-        self.preview = Preview(self.viewport(), appearance)
-        self._ring = QFrame(self)
-        self._ring.setObjectName("ring")
-        self._ring.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._ring.setFixedSize(20, 20)
-        self._ring.hide()
+        self._state = state
+        self.map: AtlasScene | None = None
+        self.preview = Preview(self.viewport(), state.appearance)
+        self._ring, self.hover = Ring(self), HoverCard(self)
         self._pointed_at: int | None = None
-        self.hover = HoverCard(self)
-        self._pressed_at: QPoint | None = None
+        # While a person types, the list answers each key and the map waits for a pause.
+        self._pause = QTimer(self, singleShot=True, interval=80)
 
-        browser.model_changed.connect(self._show_model)
-        browser.pick_changed.connect(self._show_pick)
-        browser.pointed_at.connect(self._point_at)
-        browser.reveal_wanted.connect(self._reveal_pick)
-        appearance.changed.connect(self._show_model)
-        appearance.changed.connect(self._show_pick)
-        self.box.sigRangeChanged.connect(self._stop_pointing)
+        self._pause.timeout.connect(self._light)
+        state.search.changed.connect(self._pause.start)
+        state.paint.changed.connect(self._show_sheet)
+        state.choice.pick_changed.connect(self._show_pick)
+        state.choice.selection_changed.connect(self._light)
+        state.choice.pointed_at.connect(self._point_at)
+        state.choice.reveal_wanted.connect(self._reveal_choice)
+        state.comparing.changed.connect(self._show_trails)
+        state.browser.notes_changed.connect(self._mark_own)
+        state.browser.library_switched.connect(self._show_sheet)
+        self.box.sigRangeChanged.connect(self.stop_pointing)
 
     def show_preview(self, xy: Points) -> None:
         """Stands in for a map that is still being made. A finished one stays in use instead."""
@@ -45,30 +46,82 @@ class MapView(Camera):
             self.frame(xy)
             self.preview.show(xy)
 
-    def _show_model(self) -> None:
-        model = self._browser.model
+    def _show_sheet(self) -> None:
+        state, earlier = self._state, self.map
+        atlas, sheet, theme = state.browser.atlas, state.browser.sheet, state.appearance.theme
         self.viewport().update()
-        self._stop_pointing()
-        self.map = ModelScene(model, self._appearance.theme) if model else None
+        if not (atlas and sheet and state.paint.colouring):
+            self.map = None
+            self.stop_pointing()
+            return
+        if not (earlier and earlier.sheet is sheet and earlier.theme is theme):
+            self.map = AtlasScene(atlas, sheet, theme)
+            other_playlists = earlier is None or not np.array_equal(
+                earlier.sheet.xy[:9], sheet.xy[:9]
+            )
+            self.frame(sheet.xy, afresh=other_playlists)
+            self.stop_pointing()
+            self._show_pick()
+            self._show_trails()
+            self.own_changed.emit()
+        assert self.map
+        self.map.paint(state.paint.colouring, by_region=state.paint.kind == "region")
+        self._light()
+
+    def _light(self) -> None:
+        state = self._state
+        self._pause.stop()
         if self.map:
-            self.frame(self.map.cloud.xy)
+            answer, selection = state.search.answer, state.choice.selection
+            # Similarity colours the rest of the map by the selection, so the rest must not fade.
+            if selection and state.paint.kind != "similarity":
+                self.map.light(selection.ids, state.choice.region)
+            else:
+                self.map.light(answer.everything if answer and not selection else None)
+            self.viewport().update()
 
     def _show_pick(self) -> None:
+        pick = self._state.choice.pick
         if self.map:
-            self.map.light(self._browser.pick)
-        self.viewport().update()
+            playlists = (
+                [pick.playlist, *(n.neighbour.playlist for n in pick.neighbours or ())]
+                if pick
+                else []
+            )
+            self.map.pick(np.array([playlist.id for playlist in playlists], np.int64))
+            self.viewport().update()
 
-    def _reveal_pick(self) -> None:
-        if self.map and len(self.map.lit_points):
-            self.reveal(self.map.lit_points)
+    def _show_trails(self) -> None:
+        if self.map:
+            sides = self._state.comparing.sides
+            self.map.trace(
+                [(s.name, s.course.trail) for s in sides if s.course and len(s.course.trail)]
+            )
+            self.viewport().update()
+
+    def _mark_own(self) -> None:
+        if self.map:
+            self.map.mark_own()
+            self.own_changed.emit()
+            self.viewport().update()
+
+    def _reveal_choice(self) -> None:
+        selection = self._state.choice.selection
+        if self.map and len(self.map.picked_points):
+            self.reveal(self.map.picked_points)
+        elif self.map and selection:
+            self.bring_into_view(
+                self.map.points_of(selection.ids[evenly(len(selection.ids), 5000)])
+            )
 
     def _point_at(self, id: int | None) -> None:
         self._pointed_at = id
-        self._ring.setVisible(id is not None and self.map is not None)
+        self._ring.hide()
         if self.map and id is not None:
-            self._ring.move(self.map.spot_of(self.view, id).toPoint() - QPoint(10, 10))
+            for spot in self.view.to_pixels(self.map.points_of(np.array([id]))).tolist():
+                self._ring.show_around(QPointF(*spot).toPoint())
 
-    def _stop_pointing(self) -> None:
+    def stop_pointing(self) -> None:
         self._point_at(None)
         self.hover.hide()
 
@@ -76,65 +129,26 @@ class MapView(Camera):
         painter.save()
         painter.resetTransform()
         (self.map or self.preview).draw(painter, self.view)
+        self.draw_over(painter)
         painter.restore()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        left = event.button() == Qt.MouseButton.LeftButton
-        self._pressed_at = event.position().toPoint() if left else None
-        super().mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        if self.map and self._pressed_at is not None:
-            self._browser.choose(self.map.playlist_at(self.view, event.position()))
-        self._pressed_at = None
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        if event.buttons() == Qt.MouseButton.NoButton:
-            self.hover_at(event.position())
-        elif self._pressed_at is not None:
-            moved = (event.position().toPoint() - self._pressed_at).manhattanLength()
-            if moved > QApplication.startDragDistance():
-                self._pressed_at = None
+    def draw_over(self, painter: QPainter) -> None:
+        """For what changes while the map stands still."""
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self._stop_pointing()
+        self.stop_pointing()
 
     def hover_at(self, point: QPointF) -> None:
+        library = self._state.browser.library
         id = self.map.playlist_at(self.view, point) if self.map else None
         if id is None:
             self.hover.hide()
         else:
             if id != self._pointed_at or self.hover.isHidden():
-                [playlist] = self._browser.library.playlists([id])
-                artists = ", ".join(top_artists(self._browser.library, id))
+                [playlist] = library.playlists([id])
+                artists = ", ".join(top_artists(library, id))
                 self.hover.describe(playlist.label, artists, counted(playlist.length, "track"))
             self.hover.show_beside(point.toPoint())
-        self._point_at(id)
-
-
-class HoverCard(QFrame):
-    def __init__(self, view: MapView) -> None:
-        super().__init__(view)
-        self.setObjectName("card")
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.name, self.about = plain_label(style="strong"), plain_label(style="faint")
-        layout = QVBoxLayout(self)
-        layout.setSpacing(2)
-        layout.addWidget(self.name)
-        layout.addWidget(self.about)
-        self._view = view
-        self.hide()
-
-    def describe(self, name: str, artists: str, length: str) -> None:
-        self.name.setText(shortened(name, 50))
-        self.about.setText(" · ".join(filter(None, (shortened(artists, 56), length))))
-        self.adjustSize()
-
-    def show_beside(self, point: QPoint) -> None:
-        x = min(point.x() + 14, self._view.width() - self.width() - 4)
-        fits_below = point.y() + 18 + self.height() < self._view.height()
-        self.move(x, point.y() + 18 if fits_below else point.y() - 14 - self.height())
-        self.show()
+        if id != self._pointed_at:
+            self._point_at(id)

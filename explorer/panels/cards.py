@@ -1,12 +1,12 @@
-"""The cards that float over the map: what is on screen, and what is being done."""
+"""The cards that float over the map: its tools, what is on screen, and what is being done."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
-from explorer.widgets import plain_label
+from explorer.widgets import button_for, plain_label, row_of
 
 
 class MapCards:
@@ -19,11 +19,20 @@ class MapCards:
         self.progress.setMinimumWidth(400)
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
-        self._offered = commands.open
+        self._offered = commands.file.open
+        self.leave_sheet = button_for(commands.view.whole_library)
+        tools = [*commands.select.tools.values(), commands.view.whole_map]
+        self.tools = row_of(*map(button_for, tools))
+        self.tools.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
         layout = QVBoxLayout(over)
         layout.setContentsMargins(12, 12, 12, 14)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        top = QHBoxLayout()
+        top.addWidget(self.leave_sheet)
+        top.addStretch()
+        top.addWidget(self.tools)
+        layout.addLayout(top)
         layout.addStretch()
         for card in (self._summary_card, self._job_card, self._notice_card):
             layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignLeft)
@@ -32,7 +41,12 @@ class MapCards:
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
         workflow.imported.connect(self._summarise)
-        for signal in (self._jobs.started, self._jobs.stopped, self._browser.model_changed):
+        for signal in (
+            self._jobs.started,
+            self._jobs.stopped,
+            self._browser.sheet_changed,
+            self._browser.library_changed,
+        ):
             signal.connect(self._update)
 
     def _summarise(self, lines: list[str], has_failures: bool) -> None:
@@ -43,8 +57,11 @@ class MapCards:
 
     def _update(self) -> None:
         library, busy = self._browser.library, self._jobs.busy
+        atlas = self._browser.atlas
         self._job_card.setVisible(busy)
-        text, self._offered = "", self._commands.open
+        self.tools.setVisible(atlas is not None)
+        self.leave_sheet.setVisible(atlas is not None and self._browser.sheet is not atlas.sheet)
+        text, self._offered = "", self._commands.file.open
         if library.simulated:
             text = "This is a sample: simulated\nplaylists of real songs."
         elif not library.revision:
@@ -52,12 +69,9 @@ class MapCards:
         elif self._browser.model is None:
             damaged = self._browser.model_fault is not None
             text = "The model cannot be opened." if damaged else "These playlists have no map yet."
-            self._offered = self._commands.train
-        elif self._browser.model.is_behind:
-            text, self._offered = (
-                "Some playlists are not on the map yet.",
-                self._commands.update_map,
-            )
+            self._offered = self._commands.model.train
+        elif self._browser.is_behind:
+            text, self._offered = "The map is behind the library.", self._commands.model.update_map
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)

@@ -1,22 +1,38 @@
-"""The picked playlist: its name, its neighbours and its tracks."""
+"""The right-hand panel: the picked playlist with its neighbours and tracks, or the selection."""
+
+from collections import Counter
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QSizePolicy,
-    QSplitter,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
+from engine.atlas.vocabulary import UNKNOWN
 from engine.library.records import Track
+from explorer.commands import Commands
+from explorer.map.colourings import genre_colours
 from explorer.panels.neighbours import NeighbourList
+from explorer.panels.strips import GenreStrip
+from explorer.panels.summary import SummaryPanel
 from explorer.state.appearance import Appearance
-from explorer.state.browser import Browser, Pick
-from explorer.widgets import AnyIndex, Role, plain_label, plain_table, shortened, tooltip
-from explorer.wording import NO_NEIGHBOURS, counted
+from explorer.state.choice import Pick
+from explorer.state.shared import State
+from explorer.widgets import (
+    AnyIndex,
+    Role,
+    button_for,
+    column_of,
+    plain_label,
+    plain_table,
+    row_of,
+    shortened,
+    tooltip,
+)
+from explorer.wording import NO_NEIGHBOURS, counted, percent
+
+_INVITATION = (
+    "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."
+    "\n\nDrag to move, and scroll or pinch to zoom. Hold Shift and drag to select."
+)
 
 
 class TrackRows(QAbstractTableModel):
@@ -53,18 +69,20 @@ class TrackRows(QAbstractTableModel):
 
 
 class DetailsPanel(QStackedWidget):
-    def __init__(self, browser: Browser, appearance: Appearance) -> None:
+    def __init__(self, state: State, commands: Commands) -> None:
         super().__init__()
-        self._browser = browser
-        self.title = plain_label(style="title", wrap=True)
-        self.about = plain_label(style="faint", wrap=True)
+        self._state, appearance = state, state.appearance
+        self.title = plain_label(style="title", wrap=True, narrow=True)
+        self.about = plain_label(style="faint", wrap=True, narrow=True)
         self.note = plain_label(style="faint", wrap=True)
         for label in (self.title, self.about):
-            # One long word must not widen the panel.
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.neighbours = NeighbourList(browser, appearance)
+        self.strip = GenreStrip(appearance)
+        self.fold = QCheckBox("Fold near-duplicates")
+        self.fold.setChecked(state.choice.folds)
+        self.neighbours = NeighbourList(state.choice, appearance)
+        self.summary = SummaryPanel(state, commands)
         self.tracks = TrackRows(appearance)
         self._table = plain_table()
         self._table.setAccessibleName("Tracks")
@@ -74,33 +92,42 @@ class DetailsPanel(QStackedWidget):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
 
+        heading = row_of(plain_label("Neighbours", "heading"), None, self.fold)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(_column(plain_label("Neighbours", "heading"), self.note, self.neighbours))
-        halves.addWidget(_column(plain_label("Tracks", "heading"), self._table))
+        halves.addWidget(_section(heading, self.note, self.neighbours))
+        halves.addWidget(_section(plain_label("Tracks", "heading"), self._table))
         halves.setSizes([550, 450])
-        page = _column(self.title, self.about, halves)
-        page.setContentsMargins(8, 2, 4, 0)
-        invitation = plain_label(
-            "Click a playlist on the map to see its tracks and neighbours.\n\n"
-            "Drag to move, and scroll or pinch to zoom.",
-            "faint",
-            wrap=True,
+        buttons = row_of(
+            *map(button_for, (commands.select.compare, commands.select.more_like)), None
         )
+        page = _section(column_of(self.title, self.about, self.strip, buttons), halves)
+        page.setContentsMargins(8, 2, 4, 0)
+        invitation = plain_label(_INVITATION, "faint", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         invitation.setMargin(28)
-        self.addWidget(invitation)
-        self.addWidget(page)
-        browser.pick_changed.connect(self._fill)
+        for each in (invitation, page, self.summary):
+            self.addWidget(each)
+        self.fold.toggled.connect(state.choice.set_folding)
+        state.choice.pick_changed.connect(self._fill)
+        state.choice.changed.connect(self._turn_page)
+        appearance.changed.connect(self._fill)
+
+    def _turn_page(self) -> None:
+        choice = self._state.choice
+        self.setCurrentIndex(1 if choice.pick else 2 if choice.selection else 0)
 
     def _fill(self) -> None:
-        pick = self._browser.pick
-        self.setCurrentIndex(pick is not None)
+        pick = self._state.choice.pick
         self.tracks.show(pick.tracks if pick else [])
         if pick is None:
             return
         playlist = pick.playlist
         self.title.setText(shortened(playlist.label, 90))
-        self.about.setText(f"{counted(playlist.length, 'track')} · {playlist.source}")
+        self.about.setText(
+            " · ".join(
+                [counted(playlist.length, "track"), *self._show_genres(pick), playlist.source]
+            )
+        )
         self.note.setText(self._why_no_neighbours(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))
@@ -109,19 +136,26 @@ class DetailsPanel(QStackedWidget):
         self._table.setColumnHidden(2, not any(track.artist for track in pick.tracks))
         self._table.scrollToTop()
 
+    def _show_genres(self, pick: Pick) -> list[str]:
+        """Returns the leading ones, for the line above the strip."""
+        atlas, id = self._state.browser.atlas, pick.playlist.id
+        if not (atlas and id and pick.neighbours is not None):
+            self.strip.hide()
+            return []
+        genres = [atlas.genres[genre] for genre in atlas.genres_of_tracks(id)]
+        known = [pair for pair in Counter(genres).most_common() if pair[0] != UNKNOWN]
+        colours = genre_colours(atlas, self._state.appearance.theme, [genre for genre, _ in known])
+        self.strip.show_tracks(genres, colours, pick.tracks)
+        self.strip.setVisible(bool(known))
+        return [f"{percent(count / len(genres))} {genre}" for genre, count in known[:2]]
+
     def _why_no_neighbours(self, pick: Pick) -> str:
         return "It is not on a map yet." if pick.neighbours is None else f"None. {NO_NEIGHBOURS}"
 
 
-def _column(*widgets: QWidget) -> QWidget:
-    """The last widget takes the spare room."""
-    column = QWidget()
-    layout = QVBoxLayout(column)
-    layout.setContentsMargins(0, 10, 0, 0)
-    layout.setSpacing(4)
-    for widget in widgets:
-        is_text = widget.inherits("QLabel")
-        widget.setContentsMargins(6 * is_text, 0, 6 * is_text, 0)
-        layout.addWidget(widget, stretch=100 if widget is widgets[-1] else 0)
-    layout.addStretch(1)
-    return column
+def _section(heading: QWidget, *widgets: QWidget) -> QWidget:
+    for text in (heading, *widgets[:-1]):
+        text.setContentsMargins(6, 0, 6, 0)
+    section = column_of(heading, *widgets)
+    section.setContentsMargins(0, 10, 0, 0)
+    return section

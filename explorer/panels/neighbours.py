@@ -1,14 +1,13 @@
 """The ranked neighbours of the pick, each with its reason."""
 
-from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.model.model import Neighbour
-from engine.query.reasons import Reason
 from explorer.state.appearance import Appearance
-from explorer.state.browser import Browser
-from explorer.widgets import AnyIndex, Role, shortened, tooltip
+from explorer.state.choice import Choice, Near
+from explorer.widgets import ActingList, AnyIndex, Role, tooltip, write
+from explorer.wording import counted, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 
@@ -16,9 +15,9 @@ _TRACKS_IN_TOOLTIP = 12
 class NeighbourRows(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[tuple[Neighbour, Reason]] = []
+        self.rows: list[Near] = []
 
-    def show(self, rows: list[tuple[Neighbour, Reason]]) -> None:
+    def show(self, rows: list[Near]) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
@@ -27,56 +26,45 @@ class NeighbourRows(QAbstractListModel):
         return len(self.rows)
 
     def data(self, index: AnyIndex, role: int = 0) -> object:
-        near, reason = self.rows[index.row()]
+        near = self.rows[index.row()]
+        label, reason = near.neighbour.playlist.label, near.reason
         if role == Role.DisplayRole:
-            return f"{near.playlist.label}. {reason}"
+            return f"{label}. {reason}"
         if role != Role.ToolTipRole:
             return None
-        shared = [" – ".join(filter(None, (t.artist, t.label))) for t in reason.tracks]
+        shared = list(map(track_line, reason.tracks))
         more = [f"and {len(shared) - _TRACKS_IN_TOOLTIP} more"] * (len(shared) > _TRACKS_IN_TOOLTIP)
-        return tooltip(near.playlist.label, str(reason), *shared[:_TRACKS_IN_TOOLTIP], *more)
+        names = ", ".join(dict.fromkeys(copy.playlist.label for copy in near.copies))
+        folded = [f"With {counted(len(near.copies), 'near-duplicate')}: {names}"] * bool(names)
+        return tooltip(label, *folded, str(reason), *shared[:_TRACKS_IN_TOOLTIP], *more)
 
 
-class NeighbourList(QListView):
-    def __init__(self, browser: Browser, appearance: Appearance) -> None:
-        super().__init__()
-        self.setObjectName("neighbours")
-        self.setAccessibleName("Neighbours")
-        self._browser = browser
+class NeighbourList(ActingList):
+    def __init__(self, choice: Choice, appearance: Appearance) -> None:
+        super().__init__("Neighbours")
+        self._choice = choice
         self.neighbours = NeighbourRows()
         self.setModel(self.neighbours)
         self.setItemDelegate(_Row(self, appearance))
-        self.setMouseTracking(True)
         self.setUniformItemSizes(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.clicked.connect(self._go_to)
+        self.acted.connect(lambda row, _: choice.choose(self._id_at(row), reveal=True))
         self.entered.connect(self._point_at)
-        browser.pick_changed.connect(self._fill)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self._go_to(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
+        self.selectionModel().currentChanged.connect(self._point_at)
+        choice.pick_changed.connect(self._fill)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._browser.pointed_at.emit(None)
+        self._choice.pointed_at.emit(None)
 
     def _fill(self) -> None:
-        pick = self._browser.pick
-        self.neighbours.show(
-            list(zip(pick.neighbours or [], pick.reasons, strict=True)) if pick else []
-        )
+        pick = self._choice.pick
+        self.neighbours.show(pick.neighbours or [] if pick else [])
         self.scrollToTop()
 
-    def _id_at(self, index: QModelIndex) -> int | None:
-        return self.neighbours.rows[index.row()][0].playlist.id
-
-    def _go_to(self, index: QModelIndex) -> None:
-        self._browser.choose(self._id_at(index), reveal=True)
+    def _id_at(self, row: int) -> int | None:
+        return self.neighbours.rows[row].neighbour.playlist.id
 
     def _point_at(self, index: QModelIndex) -> None:
-        self._browser.pointed_at.emit(self._id_at(index))
+        self._choice.pointed_at.emit(self._id_at(index.row()) if index.isValid() else None)
 
 
 class _Row(QStyledItemDelegate):
@@ -90,28 +78,28 @@ class _Row(QStyledItemDelegate):
         return QSize(100, 2 * self._view.fontMetrics().height() + 14)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        near, reason = self._view.neighbours.rows[index.row()]
-        theme = self._appearance.theme
+        near, theme, font = (
+            self._view.neighbours.rows[index.row()],
+            self._appearance.theme,
+            option.font,
+        )
         painter.save()
-        if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.chosen))
-            painter.drawRoundedRect(option.rect, 6, 6)
-
-        def write(area: QRect, text: str, colour: str, size: float, *, right: bool = False) -> None:
-            font = QFont(option.font)
-            font.setPointSizeF(font.pointSizeF() * size)
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-            side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
-            painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
-
+        self._view.highlight(painter, option, theme.chosen)
         line = option.rect.adjusted(6, 6, -6, 0)
         line.setHeight(option.fontMetrics.height())
-        score_width = option.fontMetrics.horizontalAdvance("100% ")
-        write(line.adjusted(0, 0, -score_width, 0), shortened(near.playlist.label), theme.text, 1)
-        write(line, f"{near.score:.0%}", theme.accent, 0.92, right=True)
-        write(line.translated(0, line.height() + 2), shortened(str(reason)), theme.faint, 0.9)
+        copies = f"+{len(near.copies)} alike" * bool(near.copies)
+        score_width, copies_width = map(option.fontMetrics.horizontalAdvance, ("100% ", copies))
+        before_score = line.adjusted(0, 0, -score_width, 0)
+        write(
+            painter,
+            before_score.adjusted(0, 0, -copies_width, 0),
+            near.neighbour.playlist.label,
+            theme.text,
+            font,
+        )
+        write(painter, before_score, copies, theme.faint, font, 0.85, right=True)
+        write(painter, line, f"{near.neighbour.score:.0%}", theme.accent, font, 0.92, right=True)
+        write(
+            painter, line.translated(0, line.height() + 2), str(near.reason), theme.faint, font, 0.9
+        )
         painter.restore()

@@ -1,22 +1,38 @@
-"""The search box and the table of all playlists."""
+"""The table of playlists: those that are selected, or else those that match, or else all."""
 
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QPushButton, QVBoxLayout, QWidget
 
 from engine.library.records import Playlist
 from engine.library.store import SortKey
 from explorer.state.browser import Browser
-from explorer.widgets import AnyIndex, Role, plain_label, plain_table, shortened, tooltip
-from explorer.wording import counted
+from explorer.state.choice import Ids, Selection
+from explorer.state.shared import State
+from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, shortened, tooltip
+from explorer.wording import counted, percent
 
 _COLUMNS: tuple[tuple[str, SortKey], ...] = (("Playlist", "name"), ("Tracks", "length"))
-_MOST_MATCHES = 200
 _PAGE = 64
+_ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole)}
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Listing:
+    ids: Ids
+    extra: str = ""
+    values: NDArray[np.number] | None = None
+    """A third column's heading, and what it holds: shares, or whole numbers."""
+
+    def rearranged(self, order: NDArray[np.intp] | slice) -> "Listing":
+        return replace(
+            self, ids=self.ids[order], values=None if self.values is None else self.values[order]
+        )
 
 
 class PlaylistTable(QAbstractTableModel):
@@ -25,12 +41,16 @@ class PlaylistTable(QAbstractTableModel):
     def __init__(self, browser: Browser) -> None:
         super().__init__()
         self._browser = browser
-        self.ids: NDArray[np.int64] = np.empty(0, np.int64)
+        self.listing = Listing(np.empty(0, np.int64))
         self._page = lru_cache(maxsize=16)(self._fetch)
 
-    def show(self, ids: NDArray[np.int64]) -> None:
+    @property
+    def ids(self) -> Ids:
+        return self.listing.ids
+
+    def show(self, listing: Listing) -> None:
         self.beginResetModel()
-        self.ids = ids
+        self.listing = listing
         self._page.cache_clear()
         self.endResetModel()
 
@@ -41,94 +61,151 @@ class PlaylistTable(QAbstractTableModel):
         return len(self.ids)
 
     def columnCount(self, parent: AnyIndex | None = None) -> int:
-        return len(_COLUMNS)
+        return len(_COLUMNS) + 1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
-            return _COLUMNS[section][0]
+            return (*(title for title, _ in _COLUMNS), self.listing.extra)[section]
         return None
 
     def data(self, index: AnyIndex, role: int = 0) -> object:
-        if role == Role.TextAlignmentRole and index.column() == 1:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role not in (Role.DisplayRole, Role.ToolTipRole):
+        if role not in _ROLES:
             return None
-        playlist = self._page(index.row() // _PAGE)[index.row() % _PAGE]
+        row, column = index.row(), index.column()
+        if role == Role.TextAlignmentRole:
+            return _RIGHT if column else None
+        playlist = self._page(row // _PAGE)[row % _PAGE]
         if role == Role.ToolTipRole:
             return tooltip(playlist.label, f"From {playlist.source}")
-        return f"{playlist.length:,}" if index.column() else shortened(playlist.label)
+        if column == len(_COLUMNS) and self.listing.values is not None:
+            value = self.listing.values[row].item()
+            return percent(value) if isinstance(value, float) else f"{value:,}"
+        return f"{playlist.length:,}" if column else shortened(playlist.label)
 
 
 class PlaylistsPanel(QWidget):
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
-        self._browser = browser
+        self._choice, self._search, browser = state.choice, state.search, state.browser
         self._sorted = lru_cache(maxsize=3)(lambda key: browser.library.ids(key))
-        self.search = QLineEdit(placeholderText="Search playlists", clearButtonEnabled=True)
-        self.search.setObjectName("search")
+        self._listed: Selection | None = None
+        self._busy = False
+        """Keeps the table and the choice from answering each other's signals."""
         self.rows = PlaylistTable(browser)
         self.table = plain_table()
+        self.table.setAccessibleName("Playlists")
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.setModel(self.rows)
-        self.count = plain_label(style="faint")
+        self.count = plain_label(style="strong")
+        self.note = plain_label(style="faint", wrap=True, narrow=True)
+        self.select_all = QPushButton("Select all")
+        self.select_all.setObjectName("small")
 
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(1, self.fontMetrics().horizontalAdvance("Tracks") + 26)
+        for column in (1, 2):
+            header.resizeSection(column, self.fontMetrics().horizontalAdvance("Tracks") + 16)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 10, 6, 8)
-        for widget in (self.search, self.table, self.count):
+        layout.setContentsMargins(8, 10, 4, 4)
+        self.count.setMinimumHeight(self.select_all.sizeHint().height())
+        for text in (self.count, self.note):
+            text.setIndent(6)
+        for widget in (row_of(self.count, None, self.select_all), self.note, self.table):
             layout.addWidget(widget)
 
         header.sortIndicatorChanged.connect(self._fill)
-        self.search.textChanged.connect(self._fill)
-        self.search.returnPressed.connect(self._pick_first)
-        self.table.selectionModel().selectionChanged.connect(self._pick_selected)
+        self.select_all.clicked.connect(self._search.select_all)
+        self.table.selectionModel().selectionChanged.connect(self._choose_rows)
+        browser.library_switched.connect(lambda: self.rows.show(Listing(self.rows.ids[:0])))
         browser.library_changed.connect(self._reload)
-        browser.pick_changed.connect(self._drop_stale_selection)
+        self._search.changed.connect(self._fill)
+        self._choice.selection_changed.connect(self._list_selection)
+        self._choice.pick_changed.connect(self._show_pick)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Down and self.search.hasFocus():
-            self.table.setFocus()
-            self._pick_first()
-        else:
-            super().keyPressEvent(event)
+    def go_to_first(self) -> None:
+        self.table.setFocus()
+        self.table.selectRow(0)
 
     def _reload(self) -> None:
         self._sorted.cache_clear()
         self._fill()
 
+    def _list_selection(self) -> None:
+        # Rows that a person selects here stay among the rows that they were selected from.
+        if not self._busy:
+            self._listed = self._choice.selection
+            self._fill()
+
     def _fill(self) -> None:
-        header = self.table.horizontalHeader()
-        column = header.sortIndicatorSection()
-        is_sorted = 0 <= column < len(_COLUMNS)
-        if text := self.search.text().strip():
-            found = self._browser.library.search(text, _MOST_MATCHES)
-            if is_sorted:
-                found.sort(key=lambda p: p.length if column else p.label.casefold())
-            ids = np.array([playlist.id for playlist in found], np.int64)
-            first = "The first " if len(ids) == _MOST_MATCHES else ""
-            self.count.setText(first + counted(len(ids), "match", "matches"))
+        answer, error, selection = self._search.answer, self._search.error, self._listed
+        notes, listing = [error.cause] if error else [], None
+        if selection:
+            listing = Listing(selection.ids, "Group", selection.groups)
+            self.count.setText(f"{len(selection.ids):,} selected")
+        elif answer:
+            ranked = len(answer.ids) > 0 and np.ptp(answer.scores) > 0
+            listing, notes = (
+                Listing(answer.ids, "Match", answer.scores if ranked else None),
+                answer.notes,
+            )
+            self.count.setText(counted(len(answer.everything), "match", "matches"))
+            if len(answer.everything) > len(answer.ids):
+                notes = [*notes, f"The best {len(answer.ids)} are listed."]
+        elif error:
+            listing = Listing(self.rows.ids[:0])
+            self.count.setText("Not a query yet")
         else:
-            ids = self._sorted(_COLUMNS[column][1] if is_sorted else "id")
-            self.count.setText(counted(len(ids), "playlist"))
-        descending = is_sorted and header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        self.rows.show(ids[::-1] if descending else ids)
+            self.count.setText(counted(len(self._sorted("id")), "playlist"))
+        self.note.setText(shortened(" ".join(notes), 600))
+        self.note.setVisible(bool(notes))
+        self.select_all.setVisible(bool(answer and not selection and len(answer.ids)))
+        self.rows.show(self._in_order(listing))
+        self.table.setColumnHidden(len(_COLUMNS), self.rows.listing.values is None)
+        self.table.scrollToTop()
 
-    def _selected(self) -> int | None:
-        rows = self.table.selectionModel().selectedRows()
-        return int(self.rows.ids[rows[0].row()]) if rows else None
+    def _in_order(self, listing: Listing | None) -> Listing:
+        header = self.table.horizontalHeader()
+        column, descending = header.sortIndicatorSection(), header.sortIndicatorOrder().value
+        key = _COLUMNS[column][1] if 0 <= column < len(_COLUMNS) else None
+        if listing is None:
+            listing = Listing(self._sorted(key or "id"))
+        elif key:
+            everything = self._sorted(key)
+            place = np.full(max(everything.max(initial=0), listing.ids.max(initial=0)) + 1, -1)
+            place[listing.ids] = np.arange(len(listing.ids))
+            listing = listing.rearranged(place[everything][place[everything] >= 0])
+        elif column == len(_COLUMNS) and listing.values is not None:
+            listing, key = listing.rearranged(np.argsort(listing.values, stable=True)), "id"
+        return listing.rearranged(slice(None, None, -1)) if key and descending else listing
 
-    def _pick_first(self) -> None:
-        self.table.selectRow(0)
+    def _choose_rows(self) -> None:
+        ranges = self.table.selectionModel().selection()
+        if self._busy or ranges.isEmpty():
+            return
+        chosen = np.zeros(len(self.rows.ids), bool)
+        for number in range(ranges.count()):
+            chosen[ranges.at(number).top() : ranges.at(number).bottom() + 1] = True
+        ids, self._busy = self.rows.ids[chosen], True
+        try:
+            if len(ids) > 1:
+                self._choice.select(Selection(ids))
+            else:
+                self._choice.choose(int(ids[0]), within=self._listed, reveal=True)
+        finally:
+            self._busy = False
 
-    def _pick_selected(self) -> None:
-        if (id := self._selected()) is not None:
-            self._browser.choose(id, reveal=True)
-
-    def _drop_stale_selection(self) -> None:
-        pick = self._browser.pick
-        if self._selected() != (pick and pick.playlist.id):
-            self.table.clearSelection()
+    def _show_pick(self) -> None:
+        if self._busy:
+            return
+        pick, self._busy = self._choice.pick, True
+        self.table.clearSelection()
+        for row in np.flatnonzero(self.rows.ids == pick.playlist.id).tolist() if pick else ():
+            flags = QItemSelectionModel.SelectionFlag
+            self.table.selectionModel().setCurrentIndex(
+                self.rows.index(row, 0), flags.Select | flags.Rows
+            )
+            self.table.scrollTo(self.rows.index(row, 0))
+        self._busy = False

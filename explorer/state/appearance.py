@@ -15,13 +15,22 @@ QToolBar {{ background: {panel}; border: none; border-bottom: 1px solid {line};
 QPushButton, QToolBar > QToolButton {{ background: {raised}; border: 1px solid {line};
                                        border-radius: 6px; padding: 6px 12px; }}
 QPushButton:hover, QPushButton:focus, QToolBar > QToolButton:hover {{ border-color: {accent}; }}
+QToolBar > QToolButton:disabled, #small:disabled {{ color: {faint}; background: {panel}; }}
+#small {{ background: {raised}; border: 1px solid {line}; border-radius: 6px; padding: 3px 7px; }}
+#small:hover, #small:focus {{ border-color: {accent}; }}
+#small:checked {{ background: {chosen}; border-color: {accent}; }}
+QTabWidget::pane {{ border: none; }}
+QTabBar::tab {{ background: transparent; color: {faint}; padding: 4px 8px;
+                border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; border-color: {accent}; }}
+QFrame#legend {{ border-top: 1px solid {line}; }}
 QPushButton#primary {{ background: {accent}; color: {on_accent}; border-color: {accent};
                        font-weight: 600; }}
 QPushButton#primary:disabled {{ background: {line}; color: {faint}; border-color: {line}; }}
 QLineEdit#search {{ background: {raised}; border: 1px solid {line}; border-radius: 6px;
                     padding: 6px 8px; }}
 QLineEdit#search:focus {{ border-color: {accent}; }}
-QTableView, QListView#neighbours {{ background: {panel}; border: none; outline: none; }}
+QTableView, QListView#acting {{ background: {panel}; border: none; outline: none; }}
 QHeaderView {{ background: {panel}; }}
 QHeaderView::section {{ background: {panel}; color: {faint}; border: none;
                         border-bottom: 1px solid {line}; padding: 4px 6px; }}

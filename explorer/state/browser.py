@@ -1,38 +1,28 @@
-"""The open library, its model, and the playlist that is picked."""
+"""The open library, its atlas, and the sheet of it that is on screen."""
 
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.atlas.atlas import Atlas
+from engine.atlas.opening import saved_atlas
+from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
-from engine.library.records import Playlist, Track
 from engine.library.store import Library
 from engine.model import folders
-from engine.model.model import Model, Neighbour, open_model
-from engine.query.reasons import Reason, explain
-
-NEIGHBOURS = 12
-
-
-@dataclass(frozen=True)
-class Pick:
-    playlist: Playlist
-    tracks: list[Track]
-    neighbours: list[Neighbour] | None
-    """None if the playlist is not on a map."""
-    reasons: list[Reason]
+from engine.model.model import Model, open_model
+from engine.query.occurrences import keys_of
 
 
 class Browser(QObject):
+    library_switched = Signal()
+    """To another folder, where ids mean other playlists."""
     library_changed = Signal()
-    model_changed = Signal()
-    pick_changed = Signal()
-    pointed_at = Signal(object)
-    """The id of the playlist that the pointer rests on in a list, or None."""
-    reveal_wanted = Signal()
-    """The pick was made away from the map, which should bring it into view."""
+    atlas_changed = Signal()
+    sheet_changed = Signal()
+    notes_changed = Signal()
+    """A region has another name, or a source another mark."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -40,50 +30,65 @@ class Browser(QObject):
         self.model: Model | None = None
         self.model_fault: str | None = None
         """Why the current model could not be opened."""
-        self.pick: Pick | None = None
+        self.atlas: Atlas | None = None
+        self.sheet: Sheet | None = None
         self._seen_revision: int | None = None
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a job could bring the map up to date."""
+        return self.model is not None and (self.atlas is None or self.atlas.is_behind)
 
     def open(self, folder: Path) -> None:
         if folder.absolute() != self.library.folder:
             earlier, self.library = self.library, Library(folder)
-            self.model = self.pick = self._seen_revision = None
+            self.model = self.atlas = self.sheet = self._seen_revision = None
+            self.library_switched.emit()
             earlier.close()
         self.refresh()
 
     def refresh(self) -> None:
         """Catches up with whatever a job or another program did to the library."""
-        library, model = self.library, self.model
-        fresh = self._seen_revision is None
-        if library.revision != self._seen_revision:
-            self._seen_revision = library.revision
+        library, before = self.library, self._state()
+        fresh, changed = self._seen_revision is None, library.revision != self._seen_revision
+        self._seen_revision, current = library.revision, folders.current(library)
+        if fresh or current != (self.model and self.model.info.id) or self.is_behind:
+            kept = self.model, self.atlas
+            self._open_model(current)
+            if fresh or self._state() != before:
+                self.sheet = self.atlas.sheet if self.atlas else None
+                threading.Thread(target=_warm_up, args=(self.model,)).start()
+                self.sheet_changed.emit()
+                self.atlas_changed.emit()
+            else:
+                self.model, self.atlas = kept
+        if changed:
             self.library_changed.emit()
-        current = folders.current(library)
-        if fresh or current != (model and model.info.id) or (model and model.is_behind):
-            self.model = self.model_fault = None
-            try:
-                self.model = None if current is None else open_model(library, follow=False)
-            except PlayscapeError as error:
-                self.model_fault = str(error)
-            if self.model:
-                threading.Thread(target=self.model.warm_up).start()
-            self.model_changed.emit()
-            self.choose(self.pick.playlist.id if self.pick else None)
 
     def use_model(self, model: int) -> None:
         folders.use_model(self.library, model)
         self.refresh()
 
-    def choose(self, id: int | None, *, reveal: bool = False) -> None:
-        self.pick = None if id is None else self._picked(id)
-        self.pick_changed.emit()
-        if reveal:
-            self.reveal_wanted.emit()
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.sheet_changed.emit()
 
-    def _picked(self, id: int) -> Pick:
-        [playlist] = self.library.playlists([id])
-        tracks = self.library.tracks(id)
-        if self.model is None or id not in self.model:
-            return Pick(playlist, tracks, None, [])
-        neighbours = self.model.neighbours(id, NEIGHBOURS)
-        reasons = explain(self.library, playlist, [near.playlist for near in neighbours])
-        return Pick(playlist, tracks, neighbours, reasons)
+    def _open_model(self, current: int | None) -> None:
+        self.model = self.model_fault = None
+        try:
+            self.model = None if current is None else open_model(self.library, follow=False)
+        except PlayscapeError as error:
+            self.model_fault = str(error)
+        self.atlas = saved_atlas(self.model) if self.model else None
+        self.model = self.atlas.model if self.atlas else self.model
+
+    def _state(self) -> tuple[object, ...]:
+        model = self.model and (self.model.info.id, self.model.revision)
+        return model, self.atlas and self.atlas.genre_revision, self.model_fault
+
+
+def _warm_up(model: Model | None) -> None:
+    """Loads what the first click and the first search would wait for."""
+    if model:
+        model.warm_up()
+        keys_of("")

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from explorer.jobs import workflow
 from explorer.state.appearance import Appearance
@@ -24,3 +25,22 @@ def open_window(qtbot, qapp, tmp_path, monkeypatch):
         return window
 
     return open_on
+
+
+@pytest.fixture
+def explorer(open_window, described):
+    """The window on the library of `tests.described`, with its map drawn."""
+    window = open_window(described.folder)
+    window.map.grab()
+    return window
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Gives the next name or file that the window asks for."""
+
+    def give(text):
+        monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (text, True))
+        monkeypatch.setattr(QFileDialog, "exec", lambda dialog: dialog.selectFile(str(text)) or 1)
+
+    return give

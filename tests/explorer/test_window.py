@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import (
@@ -12,26 +11,13 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import engine
 from explorer.dialogs.sources import SourcesDialog
+from tests.explorer.gestures import LEFT, NO_BUTTON, NO_KEY, PATIENCE, finish_jobs, spot_of
 from tests.tables import planted_rows, scene_of, song, write_table
-
-LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-NO_KEY = Qt.KeyboardModifier.NoModifier
-PATIENCE = 120_000
 
 
 @pytest.fixture
 def window(open_window, trained):
     return open_window(trained.folder)
-
-
-def spot_of(window, playlist):
-    model = window.browser.model
-    xy = model.xy[np.searchsorted(model.ids, playlist.id)]
-    return QPointF(*window.map.view.to_pixels(xy)).toPoint()
-
-
-def finish_jobs(qtbot, window):
-    qtbot.waitUntil(lambda: not window.jobs.busy, timeout=PATIENCE)
 
 
 def drop(window, file):
@@ -41,7 +27,7 @@ def drop(window, file):
 
 
 def start_training(qtbot, window, epochs):
-    window.commands.train.trigger()
+    window.commands.model.train.trigger()
     window.training.form.editors["epochs"].setValue(epochs)
     qtbot.mouseClick(window.training.start, LEFT)
 
@@ -75,13 +61,13 @@ def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypat
     assert window.details.title.text() == "salsa 5"
     assert window.details.tracks.rowCount() == 13
     rows = window.details.neighbours.neighbours.rows
-    assert {scene_of(near.playlist) for near, _ in rows} == {"salsa"}
-    assert str(rows[0][1]).startswith("Shares")
-    assert len(window.map.map.lit_points) == len(rows) + 1
+    assert {scene_of(near.neighbour.playlist) for near in rows} == {"salsa"}
+    assert str(rows[0].reason).startswith("Shares")
+    assert len(window.map.map.picked_points) == len(rows) + 1
 
     view = window.details.neighbours
     qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.model().index(0)).center())
-    assert window.browser.pick.playlist == rows[0][0].playlist
+    assert window.choice.pick.playlist == rows[0].neighbour.playlist
 
 
 def test_hover_shows_the_name_and_top_artists(qtbot, window, trained):
@@ -116,7 +102,7 @@ def test_dragging_pans_and_picks_nothing(qtbot, window, trained):
         qtbot.mouseMove(canvas, start + QPoint(step, step))
     qtbot.mouseRelease(canvas, LEFT, pos=start + QPoint(60, 60))
     assert (spot_of(window, playlist) - start - QPoint(60, 60)).manhattanLength() <= 2
-    assert window.browser.pick is None
+    assert window.choice.pick is None
 
 
 def test_search_picks_from_the_keyboard_and_a_loner_says_so(qtbot, window):
@@ -127,7 +113,7 @@ def test_search_picks_from_the_keyboard_and_a_loner_says_so(qtbot, window):
     assert "in common" in window.details.note.text()
     assert not window.details.neighbours.isVisible()
     qtbot.keyClick(window, Qt.Key.Key_Escape)
-    assert window.browser.pick is None
+    assert window.choice.pick is None
 
 
 def test_the_table_sorts_and_picks(qtbot, window):
@@ -136,7 +122,7 @@ def test_the_table_sorts_and_picks(qtbot, window):
     qtbot.mouseClick(
         table.viewport(), LEFT, pos=table.visualRect(table.model().index(0, 0)).center()
     )
-    assert window.browser.pick.playlist.source_id == "jazz-short"
+    assert window.choice.pick.playlist.source_id == "jazz-short"
 
 
 @pytest.mark.parametrize("ending", ["cancel", "kill"])
@@ -146,7 +132,7 @@ def test_a_stopped_job_leaves_the_previous_model(qtbot, window, trained, ending)
         window.jobs.progressed, timeout=PATIENCE, check_params_cb=lambda p: bool(p.loss)
     ):
         qtbot.mouseClick(window.map.viewport(), LEFT, pos=spot_of(window, trained.find(3)))
-    assert window.browser.pick.neighbours
+    assert window.choice.pick.neighbours
     if ending == "cancel":
         qtbot.mouseClick(window.training.progress.cancel, LEFT)
     else:
@@ -162,9 +148,9 @@ def test_a_dropped_file_lands_on_the_map_and_its_html_stays_text(qtbot, window, 
     drop(window, write_table(tmp_path / "new.csv", [("n", name, *song("techno", 2))]))
     finish_jobs(qtbot, window)
     assert (window.browser.model.info.id, window.browser.model.newcomers) == (1, 1)
-    window.playlists.search.setText("bold")
+    window.search.setText("bold")
     window.playlists.table.selectRow(0)
-    assert scene_of(window.browser.pick.neighbours[0].playlist) == "techno"
+    assert scene_of(window.choice.pick.neighbours[0].neighbour.playlist) == "techno"
     assert window.details.title.textFormat() == Qt.TextFormat.PlainText
     tip = QTextDocument()
     tip.setHtml(window.playlists.rows.index(0, 0).data(Qt.ItemDataRole.ToolTipRole))
@@ -207,10 +193,10 @@ def test_the_theme_repaints_the_map_and_the_layout_is_remembered(open_window, wi
     window.close()
     again = open_window(trained.folder)
     assert again.appearance.theme.dark
-    assert [dock.isVisible() for dock in again.docks] == [False, True]
+    assert [dock.isVisible() for dock in again.docks] == [False, True, False]
 
 
 def test_a_source_can_be_marked_unordered(window, trained):
-    dialog = SourcesDialog(window, window.browser.library)
+    dialog = SourcesDialog(window, window.browser)
     dialog.table.topLevelItem(0).setCheckState(2, Qt.CheckState.Unchecked)
     assert not trained.sources()[0].ordered

@@ -90,6 +90,9 @@ def test_a_library_of_format_1_opens_whole_and_still_matches_imports(tmp_path):
         (tmp_path / "new.csv").write_text("artist,title\nbjork,JOGA\n")
         engine.import_files(library, tmp_path / "new.csv")
         assert library.tracks(3)[0].id == library.tracks(1)[0].id
+        library.notes.save_selection("Both", [2, 1])
+    with engine.Library(tmp_path) as library:
+        assert library.notes.selection("both").tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(

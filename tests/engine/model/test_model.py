@@ -6,7 +6,7 @@ import pytest
 
 import engine
 from engine.model import folders
-from tests.tables import SCENES, scene_of, song, write_table
+from tests.tables import scene_of, song, write_table
 
 
 def place(model, playlist):
@@ -31,13 +31,6 @@ def test_every_playlist_is_on_the_map_and_scenes_lie_apart(trained):
     nearest = (np.linalg.norm(xy[:, None] - xy, axis=2) + 9 * np.eye(160)).argmin(axis=1)
     assert (nearest // 40 == np.arange(160) // 40).all()
     assert np.isfinite(model.xy).all()
-
-
-def test_regions_are_named_after_what_is_in_them(trained):
-    model = engine.open_model(trained)
-    for number, (scene, word) in enumerate(SCENES.items()):
-        name = model.regions.all[model.regions.at(model.xy)[40 * number]].name
-        assert scene in name.lower() or word in name
 
 
 def test_a_one_track_playlist_has_neighbours_and_a_loner_has_none(trained):

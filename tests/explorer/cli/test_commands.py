@@ -1,13 +1,17 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
-from PIL import Image
+from PySide6.QtGui import QImage
 
 from explorer.cli import main
+from explorer.map.raster import rgb
+from explorer.theme import THEMES
 from tests.tables import planted_rows, song, write_table
 
 
@@ -50,18 +54,60 @@ def test_a_file_gets_an_answer_for_each_playlist(run, trained, tmp_path):
     assert "in common" in unknown["note"]
 
 
-def test_the_three_kinds_of_map_agree(run, trained, tmp_path):
+def test_the_kinds_of_map_agree(run, trained, tmp_path):
     formula = [("x", "=1+1", *song("jazz", 1))]
     run(trained.folder, "import", write_table(tmp_path / "f.csv", formula))
-    for name in ("map.csv", "map.npy", "map.PNG"):
+    for name in ("map.csv", "map.npy"):
         run(trained.folder, "map", tmp_path / name)
     header, *rows = csv.reader((tmp_path / "map.csv").read_text().splitlines())
     assert header == ["id", "source_id", "name", "x", "y"]
     assert len(rows) == len(np.load(tmp_path / "map.npy")) == len(trained)
     assert rows[-1][2] == "'=1+1"
-    picture = Image.open(tmp_path / "map.PNG")
-    spot = [round((float(value) + 1.15) / 2.3 * picture.width) for value in rows[0][3:]]
-    assert sum(picture.getpixel(spot)) > sum(picture.getpixel((0, 0))) + 200
+    run(trained.folder, "map", tmp_path / "map.parquet", "--vectors")
+    table = pl.read_parquet(tmp_path / "map.parquet")
+    assert (table[:, 5:].to_numpy() == np.load(tmp_path / "map.npy")).all()
+    assert (table["name"][-1], table["x"][0]) == ("=1+1", pytest.approx(float(rows[0][3])))
+
+
+def test_a_picture_needs_no_display(described, tmp_path):
+    bare = {
+        name: value
+        for name, value in os.environ.items()
+        if "DISPLAY" not in name and "QT_" not in name
+    }
+    arguments = ["map", tmp_path / "m.PNG", "--colour", "genre", "--library", described.folder]
+    subprocess.run([sys.executable, "-m", "explorer", *arguments], env=bare, check=True)
+    picture = QImage(str(tmp_path / "m.PNG")).convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(picture.constBits(), np.uint8).reshape(2400, 2400, 4)[..., 2::-1]
+    for colour in THEMES["dark"].categories.split()[:3]:
+        inked = np.abs(pixels - rgb(colour)).max(axis=2) < 45
+        assert inked[:2200].sum() > 1000 and inked[2300:].sum() > 100
+
+
+def test_query_compare_and_their_companions(run, described, tmp_path):
+    folder = described.folder
+    [match] = run(
+        folder,
+        "query",
+        "length:~50 genre:blues genre:rock tempo:rising",
+        "--out",
+        tmp_path / "q.csv",
+    )
+    assert (match["source_id"], match["length"]) == ("mixed-50-rising", 50)
+    assert pl.read_csv(tmp_path / "q.csv")["score"][0] == pytest.approx(match["score"], abs=1e-5)
+    assert [p["name"] for p in run(folder, "query", "-source:corpus")] == ["My own"]
+    run(folder, "query", "name:copy", "--save", "Copies")
+    assert run(folder, "selections") == [{"name": "Copies", "playlists": 3}]
+
+    compared = run(folder, "compare", "Copy 0", "Copy 1", "in:copies")
+    assert compared["likeness"][0]["closer_than"] > 0.99
+    assert [side["playlists"] for side in compared["sides"]] == [1, 1, 3]
+    assert compared["sides"][0]["course"][0] == "Latin"
+    assert [len(group) for group in run(folder, "duplicates")] == [3]
+    assert "Dancing" in [r["name"] for r in run(folder, "regions", "--rename", "latin", "Dancing")]
+    number = run(folder, "genres")[0]["number"]
+    assert run(folder, "genres", "--correct", number, "reggae")[0]["genre"] == "Reggae"
+    assert run(folder, "selections", "--forget", "copies") == []
 
 
 @pytest.mark.parametrize(
@@ -74,6 +120,9 @@ def test_the_three_kinds_of_map_agree(run, trained, tmp_path):
         (["train", "--epochs", "-1"], "Epochs must be from 1"),
         (["map", "out.pdf"], "must end in"),
         (["map", "absent/out.csv"], "No such file"),
+        (["query", "rock length:long"], "rock length:»long«"),
+        (["compare", "1", "in:nothing"], "No selection"),
+        (["genres", "--correct", "0", "polka"], "not one of"),
         (["sources", "--ordered", "9" * 30], "No source"),
     ],
 )
@@ -98,5 +147,5 @@ def test_commands_import_no_qt(trained, tmp_path):
         assert not {"numpy", "polars"} & set(sys.modules)
         assert main(sys.argv[1:]) == 0
         assert "PySide6" not in sys.modules"""
-    arguments = ["map", tmp_path / "m.png", "--library", trained.folder]
+    arguments = ["query", "jazz", "--out", tmp_path / "m.csv", "--library", trained.folder]
     assert subprocess.run([sys.executable, "-c", script, *arguments]).returncode == 0

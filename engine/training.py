@@ -1,4 +1,4 @@
-"""Builds a model: encoder, vectors, neighbour index, map and regions."""
+"""Builds a model: encoder, vectors, neighbour index, map and atlas."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from engine import encoders
-from engine.arrays import Points, evenly
+from engine.arrays import Points, evenly, save_record
+from engine.atlas.building import draw_up
+from engine.atlas.opening import folder_of
 from engine.errors import PlayscapeError
 from engine.library.schema import snapshot
 from engine.library.store import Library
@@ -20,7 +22,6 @@ from engine.model.layout import lay_out
 from engine.model.model import Model, open_model
 from engine.model.newcomers import on_the_rim
 from engine.model.shelf import Shelf
-from engine.model.survey import survey
 from engine.progress import Progress, Report, between, ignore
 from engine.settings import Settings
 
@@ -54,33 +55,39 @@ def train(
         previewer = _Previewer(scratch, settings.seed, enabled=previews)
         method = encoders.method(settings.encoder)
         method.fit(
-            corpus, settings, built / "encoder", previewer.sketching(between(report, 0.02, 0.6))
+            corpus, settings, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
         )
 
-        report(Progress("Encoding playlists", 0.6))
+        report(Progress("Encoding playlists", 0.55))
         vectors = method.load(built / "encoder").encode(corpus)
         index = Index.build(vectors, settings.seed).pack()
 
-        report(Progress("Finding neighbours", 0.66))
+        report(Progress("Finding neighbours", 0.6))
         known = np.flatnonzero(vectors.any(axis=1))
         xy = on_the_rim(ids)
         xy[known] = lay_out(
             vectors if len(known) == len(ids) else vectors[known],
             settings.layout_steps,
             settings.seed,
-            previewer.watcher(between(report, 0.78, 0.97)),
+            previewer.watcher(between(report, 0.7, 0.88)),
         )
 
-        report(Progress("Naming regions", 0.97))
-        survey(xy[known], known, corpus, lambda row: library.tracks(ids[row])).save(
-            built / "regions"
-        )
-        Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags).save(built / "trained")
+        shelf = Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags)
+        save_record(built / "trained", shelf)
+        # A copy of the corpus leaves its bags behind, which frees gigabytes for the atlas.
+        corpus = replace(corpus)
+        del shelf, vectors, index
 
-        report(Progress("Saving", 1))
         name = settings.name.strip() or f"{settings.encoder.capitalize()}, {settings.preset}"
         created = datetime.now().astimezone().isoformat(timespec="seconds")
         info = folders.ModelInfo(0, name, created, len(ids), revision, settings)
+        model = Model(library, info, built, follow=False)
+        with snapshot(library.db):
+            atlas = folder_of(model, library.notes.genre_revision)
+            draw_up(model, atlas, between(report, 0.88, 1), corpus)
+        del model  # Windows cannot move files that are mapped.
+
+        report(Progress("Saving", 1))
         return open_model(library, folders.publish(library, built, info))
 
 

@@ -1,0 +1,88 @@
+"""An open atlas: a model, with the genres, regions and traits of its playlists."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import open_arrays, open_record
+from engine.atlas.facts import Clusters, Facts, Traits
+from engine.atlas.sheet import Sheet
+from engine.atlas.vocabulary import GENRE_SETS, UNKNOWN
+from engine.errors import PlayscapeError
+from engine.library.bags import Keys, places_in
+from engine.library.store import Playlists, ids_of
+from engine.model import folders
+from engine.model.model import Model
+
+
+class Atlas:
+    """It shows the library as it was when it was opened. A row is a place in `ids`."""
+
+    def __init__(self, model: Model, folder: Path, genre_revision: int) -> None:
+        self.model, self.library, self.genre_revision = model, model.library, genre_revision
+        self.ids = model.ids
+        with folders.reading(model.info.id):
+            self.genre_set: str = json.loads((folder / "atlas.json").read_text())["genre_set"]
+            self.genres = [*GENRE_SETS[self.genre_set], UNKNOWN]
+            self.clusters = open_record(Clusters, folder / "clusters")
+            self.sheet = Sheet.open(folder / "sheet", self.ids, model.xy, self.library.notes)
+            parts = ["facts", f"newcomers-{model.revision}"][: len(model.shelves)]
+            self.facts = [open_record(Facts, folder / part) for part in parts]
+            """One for each of the model's shelves."""
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the library's playlists or genres have changed since."""
+        return self.model.is_behind or self.library.notes.genre_revision != self.genre_revision
+
+    @cached_property
+    def traits(self) -> Traits:
+        columns = ([getattr(facts.traits, f.name) for facts in self.facts] for f in fields(Traits))
+        return Traits(*(self.model.merged(parts, axis=-1) for parts in columns))
+
+    def rows_of(self, playlists: Playlists) -> NDArray[np.intp]:
+        rows = places_in(self.ids, ids := ids_of(playlists))
+        if (rows < 0).any():
+            raise PlayscapeError(f"No playlist with the id {ids[rows < 0][0]} is on the map")
+        return rows
+
+    def rows_among(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
+        """Ids that are not on the map yet are passed over."""
+        rows = places_in(self.ids, ids)
+        return rows[rows >= 0]
+
+    def rows_on(self, sheet: Sheet) -> NDArray[np.intp] | slice:
+        return slice(None) if sheet is self.sheet else self.rows_of(sheet.ids)
+
+    def from_sources(self, sources: Iterable[int]) -> NDArray[np.bool_]:
+        return np.isin(self.traits.source, np.fromiter(sources, np.int32))
+
+    def genres_of_tracks(self, playlist: int) -> NDArray[np.uint8]:
+        """A place in `genres` for each entry."""
+        entries = self.library.entries(playlist).astype(np.int64)
+        genres = np.full(len(entries), len(self.genres) - 1, np.uint8)
+        for facts in self.facts:
+            places = places_in(facts.spelling_ids, entries)
+            genres[places >= 0] = facts.genre_of[places[places >= 0]]
+        return genres
+
+    def artists_named(self, keys: Keys) -> list[str]:
+        """The names of the artists with these feature keys."""
+        examples = np.zeros(len(keys), np.int32)
+        for facts in reversed(self.facts):
+            places = places_in(facts.artist_keys, keys)
+            examples[places >= 0] = facts.artist_examples[places[places >= 0]]
+        names = iter(self.library.spelt(examples[examples > 0]))
+        return [(next(names).artist if example else None) or "" for example in examples]
+
+    def open_sheet(self, folder: Path) -> Sheet:
+        """What `building.map_again` saved. The folder may go once this returns."""
+        points = {name: array.copy() for name, array in open_arrays(folder / "points").items()}
+        sheet = Sheet.open(folder, points["ids"], points["xy"], self.library.notes)
+        sheet.borders = type(sheet.borders)(*map(np.copy, vars(sheet.borders).values()))
+        return sheet

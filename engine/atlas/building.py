@@ -1,0 +1,120 @@
+"""Draws up an atlas, the part of one that covers newcomers, or a selection's own sheet."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Points, Vectors, open_record, save_arrays, save_record
+from engine.atlas import credits
+from engine.atlas.atlas import Atlas
+from engine.atlas.clusters import find_centres, genres_of, label, nearest_centres
+from engine.atlas.facts import Clusters, Facts
+from engine.atlas.lookup import Lists
+from engine.atlas.material import Material
+from engine.atlas.naming import named
+from engine.atlas.regions import cell_of
+from engine.atlas.sheet import Sheet
+from engine.atlas.survey import survey
+from engine.atlas.tallying import traits_of
+from engine.atlas.vocabulary import GENRE_SETS
+from engine.library.bags import Kind
+from engine.library.corpus import Corpus
+from engine.model.layout import lay_out
+from engine.model.model import Model
+from engine.model.newcomers import on_the_rim
+from engine.progress import Progress, Report
+
+
+def draw_up(model: Model, folder: Path, report: Report, corpus: Corpus | None = None) -> None:
+    """For the playlists that the model was trained on. `corpus` spares reading them again."""
+    library, shelf = model.library, model.shelves[0]
+    genre_set, corrections = library.notes.genre_set, library.notes.genre_corrections()
+    report(Progress("Reading tags and tempos", 0))
+    material = Material.read(library, shelf.ids, corpus or library.corpus(shelf.ids))
+
+    report(Progress("Finding genres", 0.3))
+    centres = find_centres(model.encoder, material.corpus)
+    cluster_of = nearest_centres(model.encoder, material.corpus, centres)
+    clusters = label(centres, cluster_of, material, genre_set, corrections)
+    report(Progress("Describing playlists", 0.55))
+    facts = _facts(model, material, clusters, cluster_of, genre_set)
+
+    report(Progress("Naming regions", 0.85))
+    folder.mkdir()
+    genres = list(GENRE_SETS[genre_set])
+    _save_sheet(folder / "sheet", shelf.xy, shelf.vectors, facts.traits.mix, material, genres)
+    save_record(folder / "clusters", clusters)
+    save_record(folder / "facts", facts)
+    (folder / "atlas.json").write_text(json.dumps({"genre_set": genre_set}))
+
+
+def add_newcomers(model: Model, atlas: Path, folder: Path) -> None:
+    library, ids = model.library, model.shelves[1].ids
+    clusters = open_record(Clusters, atlas / "clusters")
+    material = Material.read(library, ids, library.corpus(ids))
+    cluster_of = nearest_centres(model.encoder, material.corpus, clusters.centres)
+    save_record(folder, _facts(model, material, clusters, cluster_of, library.notes.genre_set))
+
+
+def map_again(atlas: Atlas, ids: NDArray[np.int64], folder: Path, report: Report) -> None:
+    """Lays out these playlists alone, for `Atlas.open_sheet`."""
+
+    def watch(done: float, _: object) -> None:
+        report(Progress("Laying out the selection", 0.1 + 0.7 * done))
+
+    watch(0, None)
+    model, library = atlas.model, atlas.library
+    vectors, xy, settings = model.vectors_of(ids), on_the_rim(ids), model.info.settings
+    known = vectors.any(axis=1)
+    xy[known] = lay_out(vectors[known], settings.layout_steps, settings.seed, watch)
+    report(Progress("Naming regions", 0.8))
+    material = Material.read(library, ids, library.corpus(ids))
+    mix = atlas.traits.mix[:, atlas.rows_of(ids)]
+    _save_sheet(folder, xy, vectors, mix, material, atlas.genres[:-1])
+    save_arrays(folder / "points", ids=ids, xy=xy)
+
+
+def _facts(
+    model: Model,
+    material: Material,
+    clusters: Clusters,
+    cluster_of: NDArray[np.int16],
+    genre_set: str,
+) -> Facts:
+    corpus, holders = material.corpus, material.holders
+    corrections = model.library.notes.genre_corrections()
+    genre_of = genres_of(clusters, cluster_of, material, genre_set, corrections)
+    plays = np.diff(holders.indptr)
+    # The shortest credit is the one without guests.
+    lengths = material.spellings["artist"].str.len_chars().fill_null(1 << 20).to_numpy()
+    shortest_first = np.argsort(lengths, stable=True)
+    keys, first = np.unique(Kind.ARTIST.keys(corpus.artist_of)[shortest_first], return_index=True)
+    return Facts(
+        traits_of(material, genre_of, len(GENRE_SETS[genre_set]), cluster_of, clusters.centres),
+        corpus.spelling_ids,
+        cluster_of,
+        genre_of,
+        Lists(holders.indptr.astype(np.int64), holders.indices),
+        credits.index_artists(material.spellings, plays),
+        credits.index_titles(material.spellings, plays),
+        keys,
+        corpus.spelling_ids[shortest_first[first]],
+    )
+
+
+def _save_sheet(
+    folder: Path,
+    xy: Points,
+    vectors: Vectors,
+    mix: NDArray[np.uint8],
+    material: Material,
+    genres: list[str],
+) -> None:
+    on_map = vectors.any(axis=1)
+    regions, borders = survey(xy, vectors, mix, material.voices * on_map)
+    rows = np.flatnonzero(on_map)
+    region_of = borders.cells.reshape(len(borders.cells), -1)[:, cell_of(xy[rows])]
+    members = [rows[region_of[region.level] == number] for number, region in enumerate(regions)]
+    Sheet.save(folder, named(regions, members, material, mix, genres), borders)

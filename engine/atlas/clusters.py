@@ -1,0 +1,151 @@
+"""Genres by the thesis's method (section 7.2): cluster the track vectors, and label each cluster.
+
+The thesis labels its clusters by hand. Here the tracks of a cluster vote, each with its tags or
+else with the playlists that hold it, and a person may overrule the vote. As in the thesis, a track
+that has no vector is in no cluster.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, diags_array
+
+from engine.arrays import Vectors
+from engine.atlas.facts import Clusters
+from engine.atlas.material import Material
+from engine.atlas.vocabulary import GENRE_SETS, GENRES, UNKNOWN, places_in_set
+from engine.encoders import Encoder
+from engine.library.bags import places_in
+from engine.library.corpus import Corpus
+
+MOST_CLUSTERS = 200
+_SAMPLE = 50_000
+_EXAMPLES = 50
+_CHUNK = 250_000
+_HINT_WEIGHT = 0.5
+_LOUDEST_WEIGHT = 0.25
+_LEAST_AGREEMENT = 0.45
+_LEAST_TURNOUT = 0.05
+
+Corrections = Mapping[str, NDArray[np.int32]]
+Places = NDArray[np.intp]
+
+
+def label(
+    centres: Vectors,
+    cluster_of: NDArray[np.int16],
+    material: Material,
+    genre_set: str,
+    corrections: Corrections,
+) -> Clusters:
+    held = np.flatnonzero(cluster_of >= 0)
+    places = cluster_of[held], held
+    members = csr_array((np.ones(len(held), np.float32), places), (len(centres), len(cluster_of)))
+    sizes = np.maximum(members.sum(axis=1), 1)
+    votes = _votes(members, material)
+    turnout = votes.sum(axis=1)
+    votes /= np.maximum(turnout, 1e-9)[:, None]
+
+    unknown = len(GENRE_SETS[genre_set])
+    in_set = votes @ np.eye(unknown + 1)[places_in_set(genre_set)]
+    clear = (in_set[:, :-1].max(axis=1) >= _LEAST_AGREEMENT) & (turnout >= _LEAST_TURNOUT * sizes)
+    suggested = np.where(clear, in_set.argmax(axis=1), unknown)
+
+    # Clusters change with the model. One that is mostly corrected tracks is corrected too.
+    said = _corrected(material.corpus, genre_set, corrections)
+    corrected = np.full(len(centres), -1)
+    for genre in np.unique(said[said >= 0]):
+        corrected[members @ (said == genre) > 0.5 * sizes] = genre
+    return Clusters(centres, votes, suggested, corrected, _examples(members, material))
+
+
+def genres_of(
+    clusters: Clusters,
+    cluster_of: NDArray[np.int16],
+    material: Material,
+    genre_set: str,
+    corrections: Corrections,
+) -> NDArray[np.uint8]:
+    """Each spelling's genre: a person's word, or else its own tags', or else its cluster's."""
+    genres = np.append(clusters.suggested, len(GENRE_SETS[genre_set]))[cluster_of]
+    told = material.told
+    tagged = np.flatnonzero(np.diff(told.indptr))
+    # The cluster settles which of an artist's several genres this track has.
+    leaning = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
+    for rows in np.array_split(tagged, len(tagged) // _CHUNK + 1):
+        best = (told[rows].toarray() * leaning[cluster_of[rows]]).argmax(axis=1)
+        genres[rows] = np.take(places_in_set(genre_set), best)
+    own = _corrected(material.corpus, genre_set, corrections)
+    for said in (np.append(clusters.corrected, -1)[cluster_of], own):
+        genres = np.where(said >= 0, said, genres)
+    return genres.astype(np.uint8)
+
+
+def find_centres(encoder: Encoder, corpus: Corpus) -> Vectors:
+    """Spherical k-means on a sample of the tracks. A small library gets fewer clusters."""
+    tracks = np.unique(corpus.track_of, return_index=True)[1]
+    sample = np.random.default_rng(0).permutation(tracks)[:_SAMPLE]
+    vectors = encoder.encode(corpus.regrouped(sample))
+    vectors = vectors[vectors.any(axis=1)]
+    count = min(MOST_CLUSTERS, int(1.5 * len(vectors) ** 0.5))
+    if not count:
+        return vectors
+    means = faiss.Kmeans(
+        vectors.shape[1], count, niter=15, spherical=True, seed=1,
+        min_points_per_centroid=1, max_points_per_centroid=_SAMPLE,
+    )  # fmt: skip
+    means.train(vectors)
+    return means.centroids
+
+
+def nearest_centres(encoder: Encoder, corpus: Corpus, centres: Vectors) -> NDArray[np.int16]:
+    """The cluster of each spelling, or -1."""
+    cluster_of = np.full(len(corpus.track_of), -1, np.int16)
+    if len(centres):
+        for rows in _chunks(len(cluster_of)):
+            vectors = encoder.encode(corpus.regrouped(rows))
+            nearest = (vectors @ centres.T).argmax(axis=1)
+            cluster_of[rows] = np.where(vectors.any(axis=1), nearest, -1)
+    return cluster_of
+
+
+def _examples(members: csr_array, material: Material) -> NDArray[np.int32]:
+    corpus, plays = material.corpus, material.holders @ material.voices
+    examples = np.zeros((members.shape[0], _EXAMPLES), np.int32)
+    for cluster, rows in enumerate(np.split(members.indices, members.indptr[1:])[:-1]):
+        best = rows[np.argsort(-plays[rows], stable=True)[: 4 * _EXAMPLES]]
+        once = np.sort(np.unique(corpus.track_of[best], return_index=True)[1])[:_EXAMPLES]
+        examples[cluster, : len(once)] = corpus.spelling_ids[best[once]]
+    return examples
+
+
+def _chunks(count: int) -> Iterator[Places]:
+    return (np.arange(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK))
+
+
+def _votes(members: csr_array, material: Material) -> NDArray[np.float32]:
+    """(clusters, GENRES). A track with no tags has as much say as its playlists name genres."""
+    holders, voices, told = material.holders, material.voices, material.told
+    weights = _HINT_WEIGHT * (np.diff(told.indptr) == 0) / np.maximum(holders @ voices, 1e-9)
+    hinting = np.flatnonzero(np.diff(material.hints.indptr))
+    places = hinting, material.witnesses[hinting]
+    speakers = csr_array((voices[hinting], places), (len(voices),) * 2)
+    say = members @ diags_array(weights.astype(np.float32)) @ (holders @ speakers)
+    # A genre that rests on one playlist's name is mostly wrong.
+    for shares in np.split(say.data, say.indptr[1:]):
+        if len(shares):
+            shares[shares.argmax()] *= _LOUDEST_WEIGHT
+    return (members @ told + say @ (speakers.T @ material.hints)).toarray()
+
+
+def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Places:
+    """The genre that a person gave each spelling, or -1."""
+    place_of = dict(zip(GENRES, places_in_set(genre_set), strict=True))
+    place_of[UNKNOWN] = len(GENRE_SETS[genre_set])
+    said = np.full(len(corpus.spelling_ids), -1)
+    for genre, spellings in corrections.items():
+        rows = places_in(corpus.spelling_ids, spellings.astype(np.int64))
+        said[rows[rows >= 0]] = place_of[genre]
+    return said

@@ -1,0 +1,79 @@
+"""What files have said about tracks and artists, read as tables."""
+
+import sqlite3
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.columns import TRACK_COLUMNS
+from engine.library.schema import AMONG, listed
+
+_SAID = ("artist", "title", "genre", "released", "tempo")
+_FEW = 200_000
+
+
+def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """`artist`, `title`, `genre`, `year` and `tempo` of each spelling, in the order of `ids`.
+
+    What a spelling lacks, it borrows from another spelling of its track.
+    """
+    query = f"SELECT id, coalesce(track, id), {', '.join(_SAID)} FROM spelling"
+    if len(ids) <= _FEW:
+        twins = f"track IN (SELECT track FROM spelling WHERE id {AMONG})"
+        rows = db.execute(f"{query} WHERE id {AMONG} OR {twins}", [listed(ids)] * 2)
+    else:
+        rows = db.execute(query)
+    table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_SAID, pl.String))
+    year = (
+        pl.col("released")
+        .str.extract(r"^((?:19|20)\d\d)\d{4}$")
+        .fill_null(pl.col("released").str.extract(r"\b(1[89]\d\d|20\d\d)\b"))
+    )
+    tempo = pl.col("tempo").str.extract(r"^(\d+(?:[.,]\d+)?)\s*(?i:bpm)?$").str.replace(",", ".")
+    table = table.with_columns(year=year.cast(pl.Float32), tempo=tempo.cast(pl.Float32))
+    # Services write 0 for a tempo that they could not find.
+    table = table.with_columns(pl.when(pl.col("tempo").is_between(20, 400)).then("tempo"))
+
+    said = ["artist", "title", "genre", "year", "tempo"]
+    twinned = table.filter(pl.col("track").is_duplicated())
+    lent = twinned.group_by("track").agg(pl.col(said).drop_nulls().first())
+    wanted = pl.DataFrame({"id": ids}).join(table, on="id", how="left", maintain_order="left")
+    both = wanted.join(lent, on="track", how="left", maintain_order="left")
+    return both.select(pl.coalesce(column, f"{column}_right") for column in said)
+
+
+def written(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """Each spelling as its file wrote it. The ids rise."""
+    query = f"SELECT {', '.join(TRACK_COLUMNS)} FROM spelling WHERE id {AMONG} ORDER BY id"
+    return _table(db.execute(query, (listed(ids),)), dict.fromkeys(TRACK_COLUMNS, pl.String))
+
+
+def artist_genres(db: sqlite3.Connection) -> pl.DataFrame:
+    rows = db.execute("SELECT artist, genre FROM artist_genre")
+    return _table(rows, {"artist": pl.String, "genre": pl.String})
+
+
+def describe_playlists(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """The `source` and the `genre` of each playlist, in the order of `ids`, which rise."""
+    rows = db.execute(
+        f"SELECT source, genre FROM playlist WHERE id {AMONG} ORDER BY id", (listed(ids),)
+    )
+    return _table(rows, {"source": pl.Int32, "genre": pl.String})
+
+
+def store_artist_genres(db: sqlite3.Connection, pairs: pl.DataFrame) -> int:
+    """Adds to what is known, inside a transaction. Returns the number of artists in `pairs`."""
+    before = db.total_changes
+    db.executemany("INSERT OR IGNORE INTO artist_genre VALUES (?, ?)", pairs.rows())
+    if db.total_changes > before:
+        db.execute("UPDATE genre_choice SET revision = revision + 1")
+    return pairs["artist"].n_unique()
+
+
+def _table(rows: sqlite3.Cursor, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    parts = [pl.DataFrame(schema=schema)]
+    while some := rows.fetchmany(100_000):
+        parts.append(pl.DataFrame(some, schema, orient="row"))
+    return pl.concat(parts, rechunk=True)

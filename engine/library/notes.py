@@ -1,0 +1,109 @@
+"""What a person has said about a library. It is stored with the playlists, and outlives models."""
+
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.errors import PlayscapeError
+from engine.library.schema import transaction
+
+LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class RegionName:
+    """Regions change with the model, so a name belongs to the playlists that were in one."""
+
+    name: str
+    sample: NDArray[np.int32]
+    playlists: int
+
+
+class Notes:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def selections(self) -> dict[str, int]:
+        """The name and size of each saved selection."""
+        return dict(self._db.execute("SELECT name, length(playlists) / 4 FROM selection"))
+
+    def has_selection(self, name: str) -> bool:
+        query = "SELECT 1 FROM selection WHERE name = ?"
+        return self._db.execute(query, (checked_name(name),)).fetchone() is not None
+
+    def selection(self, name: str) -> NDArray[np.int64]:
+        query = "SELECT playlists FROM selection WHERE name = ?"
+        if (row := self._db.execute(query, (" ".join(name.split()),)).fetchone()) is None:
+            raise PlayscapeError(f"No selection is saved as {name!r}")
+        return _unpacked(row[0]).astype(np.int64)
+
+    def save_selection(self, name: str, playlists: ArrayLike) -> None:
+        """Replaces one of the same name."""
+        row = checked_name(name), _packed(np.unique(playlists))
+        with transaction(self._db):
+            self._db.execute("INSERT OR REPLACE INTO selection VALUES (?, ?)", row)
+
+    def forget_selection(self, name: str) -> None:
+        self.selection(name)
+        with transaction(self._db):
+            self._db.execute("DELETE FROM selection WHERE name = ?", (checked_name(name),))
+
+    def region_names(self) -> list[RegionName]:
+        """Oldest first."""
+        rows = self._db.execute("SELECT name, sample, playlists FROM region_name ORDER BY rowid")
+        return [RegionName(name, _unpacked(sample), size) for name, sample, size in rows]
+
+    def replace_region_name(self, earlier: str | None, named: RegionName | None) -> None:
+        with transaction(self._db):
+            self._db.execute("DELETE FROM region_name WHERE name = ?", (earlier,))
+            if named:
+                row = named.name, _packed(named.sample), named.playlists
+                self._db.execute("INSERT OR REPLACE INTO region_name VALUES (?, ?, ?)", row)
+
+    @property
+    def genre_revision(self) -> int:
+        """Rises with each change to the genre set, the corrections or the artists' genres."""
+        return int(self._db.execute("SELECT revision FROM genre_choice").fetchone()[0])
+
+    @property
+    def genre_set(self) -> str:
+        return str(self._db.execute("SELECT genre_set FROM genre_choice").fetchone()[0])
+
+    def genre_corrections(self) -> dict[str, NDArray[np.int32]]:
+        """The spellings that a person has given each genre."""
+        rows = self._db.execute("SELECT genre, spellings FROM genre_correction")
+        return {genre: _unpacked(spellings) for genre, spellings in rows}
+
+    def correct_genres(
+        self, genre_set: str, spellings: Mapping[str | None, NDArray[np.integer]]
+    ) -> None:
+        """Gives each genre its spellings. Those under None lose their correction."""
+        changed = np.concatenate([np.empty(0, np.int32), *spellings.values()])
+        with transaction(self._db):
+            kept = {g: s[~np.isin(s, changed)] for g, s in self.genre_corrections().items()}
+            for genre, added in spellings.items():
+                if genre is not None:
+                    kept[genre] = np.append(kept.get(genre, added[:0]), added)
+            rows = [(genre, _packed(held)) for genre, held in kept.items()]
+            self._db.executemany("INSERT OR REPLACE INTO genre_correction VALUES (?, ?)", rows)
+            self._db.execute(
+                "UPDATE genre_choice SET genre_set = ?, revision = revision + 1", (genre_set,)
+            )
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise PlayscapeError(f"A name must have from 1 to {LONGEST_NAME} characters")
+    return name
+
+
+def _packed(numbers: NDArray[np.integer]) -> bytes:
+    return numbers.astype("<i4").tobytes()
+
+
+def _unpacked(blob: bytes) -> NDArray[np.int32]:
+    return np.frombuffer(blob, "<i4")

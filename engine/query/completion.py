@@ -1,0 +1,74 @@
+"""Suggests how the term at a query's cursor might go on."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from engine.atlas.atlas import Atlas
+from engine.library.words import plain
+from engine.query import occurrences
+from engine.query.filters import TRENDS
+from engine.query.language import FIELDS, LONGEST_QUERY, Term, parse
+
+_MOST = 8
+_EXAMPLES = {
+    "length": ("~50", "<20", ">100", "40..60"),
+    "tempo": (*TRENDS, "~120", "<90"),
+    "year": tuple(f"{decade}s" for decade in range(1960, 2030, 10)),
+}
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    start: int
+    """`text` takes the place of the query from here to the cursor."""
+    meaning: str = ""
+
+
+def complete(atlas: Atlas, query: str, cursor: int | None = None) -> list[Completion]:
+    typed = query[:cursor]
+    terms = parse(typed, unfinished=True) if len(typed) <= LONGEST_QUERY else []
+    if not terms or terms[-1].quoted or terms[-1].end < len(typed):
+        return []
+    # The plain words before the cursor may be the rest of a value, or of a name.
+    term = last = terms.pop()
+    while terms and not (term.field or term.negated or terms[-1].quoted):
+        term = terms.pop().joined(term)
+    sign, word = "-" * term.negated, last.value.lower()
+    fields = [
+        Completion(f"{'-' * last.negated}{field}:", last.start, meaning)
+        for field, meaning in FIELDS.items()
+        if not last.field and len(word) > 1 and field.startswith(word)
+    ]
+    kinds = [term.field] if term.field else ["artist", "track"] if len(term.value) > 2 else []
+    values = [
+        Completion(f"{sign}{Term(kind, value)}", term.start)
+        for kind in kinds
+        for value in list(_values(atlas, kind, term.value))[: _MOST if term.field else 3]
+    ]
+    return [found for found in fields + values if found.text != typed[found.start :]]
+
+
+def _values(atlas: Atlas, field: str, typed: str) -> Iterable[str]:
+    library = atlas.library
+    if field in ("artist", "track"):
+        key = occurrences.keys_of(typed)[0][field == "track"]
+        plays = Counter[str]()
+        for facts in atlas.facts if key else ():
+            index = facts.artists if field == "artist" else facts.titles
+            plays.update(dict(index.starting_with(key or "", _MOST)))
+        return (name for name, _ in plays.most_common())
+    if field in ("like", "name"):
+        names = [playlist.name for playlist in library.search(typed, 100) if playlist.name]
+        return dict.fromkeys(["this"] * (field == "like" and "this".startswith(typed)) + names)
+    choices: Iterable[str] = _EXAMPLES.get(field, ())
+    if field == "genre":
+        choices = atlas.genres
+    elif field == "region":
+        choices = (region.name for region in atlas.sheet.regions)
+    elif field == "source":
+        choices = ["mine", *(source.name for source in library.sources())]
+    elif field == "in":
+        choices = library.notes.selections()
+    return (choice for choice in choices if f" {plain(typed)}" in f" {plain(choice)}")

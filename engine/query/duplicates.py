@@ -1,0 +1,99 @@
+"""Finds the near-duplicates of a whole library, without comparing every pair.
+
+MinHash gives each playlist 24 signatures, and two that overlap by 70% nearly always agree in one.
+Playlists that agree are then compared exactly, so there are no false matches.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from engine.library.bags import Kind
+from engine.library.ragged import Offsets, gather, offsets_of
+from engine.model.model import Model
+from engine.progress import Progress, Report, ignore
+from engine.query.folding import LEAST_OVERLAP
+
+_BANDS, _HASHES_IN_BAND = 24, 4
+_CHUNK = 50_000
+
+Tracks = NDArray[np.uint32]
+
+
+def near_duplicates(model: Model, report: Report = ignore) -> list[NDArray[np.int64]]:
+    """The ids of each group that a chain of near-duplicates links, largest group first."""
+    ids, lengths, parts = model.ids, [], []
+    for start in range(0, len(ids), _CHUNK):
+        report(Progress("Reading playlists", 0.5 * start / len(ids)))
+        bags = model.bags_of(ids[start : start + _CHUNK])
+        is_track = Kind.TRACK.among(bags.keys)
+        lengths.append(np.diff(offsets_of(is_track)[bags.offsets]))
+        parts.append((bags.keys[is_track] >> 2).astype(np.uint32))
+    offsets, tracks = offsets_of(np.concatenate(lengths)), np.concatenate(parts)
+    del parts
+
+    report(Progress("Comparing playlists", 0.5))
+    seeds = np.random.default_rng(0).integers(
+        2**32, size=(2, _BANDS * _HASHES_IN_BAND), dtype=np.uint32
+    )
+    signatures, group_of = _signatures(offsets, tracks, *(seeds | 1)), np.arange(len(ids))
+    held = np.flatnonzero(np.diff(offsets))
+    marks = np.full(tracks.max(initial=0) + 1, -1, np.int32)
+    for band in signatures:
+        order = held[np.argsort(band[held])]
+        agree = band[order[1:]] == band[order[:-1]]
+        first, second = order[:-1][agree], order[1:][agree]
+        new = group_of[first] != group_of[second]
+        first, second = first[new], second[new]
+        real = _overlaps(offsets, tracks, first, second, marks) >= LEAST_OVERLAP
+        ends = group_of[first[real]], group_of[second[real]]
+        group_of = connected_components(coo_array((real[real], ends), (len(ids),) * 2), False)[1][
+            group_of
+        ]
+
+    sizes = np.bincount(group_of)
+    groups = np.argsort(-sizes, stable=True)[: np.count_nonzero(sizes > 1)]
+    starts, places = gather(offsets_of(sizes), groups)
+    return np.split(ids[np.argsort(group_of, stable=True)[places]], starts[1:])[:-1]
+
+
+@njit(cache=True)
+def _signatures(
+    offsets: Offsets, tracks: Tracks, mixers: Tracks, shifts: Tracks
+) -> NDArray[np.uint64]:
+    signatures = np.zeros((_BANDS, len(offsets) - 1), np.uint64)
+    least = np.empty(len(mixers), np.uint32)
+    for row in range(len(offsets) - 1):
+        least[:] = 0xFFFFFFFF
+        for track in tracks[offsets[row] : offsets[row + 1]]:
+            # Ids run in sequence, and must be stirred before a linear hash can order them fairly.
+            stirred = np.uint32(track * 0x9E3779B1)
+            stirred = np.uint32((stirred ^ (stirred >> 15)) * 0x85EBCA6B)
+            stirred = np.uint32(stirred ^ (stirred >> 13))
+            for i in range(len(least)):
+                least[i] = min(least[i], np.uint32(stirred * mixers[i] + shifts[i]))
+        for i in range(len(least)):
+            band = i // _HASHES_IN_BAND
+            signatures[band, row] = signatures[band, row] * np.uint64(0x100000001B3) + least[i]
+    return signatures
+
+
+@njit(cache=True)
+def _overlaps(
+    offsets: Offsets,
+    tracks: Tracks,
+    first: NDArray[np.intp],
+    second: NDArray[np.intp],
+    marks: NDArray[np.int32],
+) -> NDArray[np.float64]:
+    overlaps = np.empty(len(first))
+    for pair in range(len(first)):
+        a, b, both = first[pair], second[pair], 0
+        for track in tracks[offsets[a] : offsets[a + 1]]:
+            marks[track] = a
+        for track in tracks[offsets[b] : offsets[b + 1]]:
+            both += marks[track] == a
+        overlaps[pair] = both / (offsets[a + 1] - offsets[a] + offsets[b + 1] - offsets[b] - both)
+    return overlaps

@@ -1,0 +1,124 @@
+"""Reads a query into terms. Whatever is not `field:value` with a known field is ordinary text."""
+
+import re
+from dataclasses import dataclass, replace
+
+from engine.errors import PlayscapeError
+
+LONGEST_QUERY = 2000
+FIELDS = {
+    "like": "Near a playlist, saved selection or region",
+    "artist": "Has a track by this artist",
+    "track": "Has this track",
+    "genre": "Has a share of this genre",
+    "length": "Has so many tracks",
+    "tempo": "Rises, falls, or has this typical tempo",
+    "year": "Has music from these years",
+    "name": "Has these words in its name",
+    "source": "Came from this source",
+    "region": "Lies in this region",
+    "in": "Is in this saved selection",
+}
+_OTHER_NAMES = {
+    "song": "track",
+    "title": "track",
+    "tracks": "length",
+    "bpm": "tempo",
+    "era": "year",
+}
+
+_FIELD = re.compile(
+    rf"(?i)([-−+]?)({'|'.join([*FIELDS, *_OTHER_NAMES])})(?:[:：]|(?=[<>=~≥≤]))\s*", re.ASCII
+)
+_QUOTED = re.compile(
+    r'"((?:\\.|[^"\\])*)"|[“„«「]([^“”»」"]*)[“”»」"]|\'((?:\S.*?)?)\'(?=\s|$)', re.S
+)
+_WORD = re.compile(r"\S+")
+
+
+class QueryError(PlayscapeError):
+    """`start` and `end` mark the fault in the query's text."""
+
+    def __init__(self, cause: str, start: int, end: int) -> None:
+        super().__init__(f"{cause} (at character {start + 1})")
+        self.cause, self.start, self.end = cause, start, end
+
+
+@dataclass(frozen=True)
+class Term:
+    field: str
+    """Empty for ordinary text."""
+    value: str
+    negated: bool = False
+    quoted: bool = False
+    start: int = 0
+    value_start: int = 0
+    end: int = 0
+
+    def __str__(self) -> str:
+        return "-" * self.negated + f"{self.field}:" * bool(self.field) + quote(self.value)
+
+    def error(self, cause: str) -> QueryError:
+        return QueryError(cause, self.value_start if self.value else self.start, self.end)
+
+    def joined(self, word: "Term") -> "Term":
+        return replace(self, value=f"{self.value} {word.value}", end=word.end)
+
+
+def quote(value: str) -> str:
+    """The text that a query reads back as this value."""
+    if re.fullmatch(r"[\w<>=~][\w<>=~.%&-]*", value):
+        return value
+    return '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
+
+
+def parse(text: str, *, unfinished: bool = False) -> list[Term]:
+    """With `unfinished`, the last value may be empty, or lack its closing quote."""
+    if len(text) > LONGEST_QUERY:
+        cause = f"A query may have at most {LONGEST_QUERY:,} characters"
+        raise QueryError(cause, LONGEST_QUERY, len(text))
+    text, terms, at = text.encode(errors="replace").decode(), [], 0
+    while word := _WORD.search(text, at):
+        start = word.start()
+        if field := _FIELD.match(text, start):
+            name = _OTHER_NAMES.get(field[2].lower(), field[2].lower())
+            term = Term(name, "", field[1] in ("-", "−"), False, start, field.end(), field.end())
+            term = _with_value(term, text, unfinished)
+        elif re.match(r'[-−](?:[^\W\d]|["“])', word[0]):
+            term = Term("", word[0][1:], True, False, start, start + 1, word.end())
+            term = _with_quoted(term, text) or term
+        else:
+            term = Term("", word[0], False, False, start, start, word.end())
+            term = _with_quoted(term, text) or term
+        terms.append(term)
+        at = term.end
+    return terms
+
+
+def _with_value(term: Term, text: str, unfinished: bool) -> Term:
+    if quoted := _with_quoted(term, text):
+        return quoted
+    rest = text[term.value_start :]
+    if rest.startswith(tuple('"“„«「')):
+        if unfinished:
+            return replace(term, value=rest[1:], end=len(text))
+        raise QueryError("This quote is not closed", term.value_start, len(text))
+    word = _WORD.match(rest)
+    spaced = text[term.value_start - 1].isspace()
+    if word and not (spaced and _FIELD.match(rest)):
+        return replace(term, value=word[0], end=term.value_start + word.end())
+    if unfinished:
+        return term
+    raise term.error(f"{term.field}: needs a value")
+
+
+def _with_quoted(term: Term, text: str) -> Term | None:
+    """Takes in what touches the closing quote too, as in `genre:"hip hop">50%`."""
+    if not (quoted := _QUOTED.match(text, term.value_start)):
+        return None
+    inner = quoted[quoted.lastindex or 1]
+    if quoted[1]:
+        inner = re.sub(r'\\(["\\])', r"\1", inner)
+    after = _WORD.match(text, quoted.end())
+    value, end = (inner + after[0], after.end()) if after else (inner, quoted.end())
+    return replace(term, value=value, quoted=True, end=end)

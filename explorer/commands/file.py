@@ -1,0 +1,119 @@
+"""The File menu: playlists in, and pictures and tables out."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog
+
+from engine.formats.files import SUFFIXES
+from explorer.commands.menu import Key, Menu
+from explorer.dialogs.prompts import TABLES, ask_file
+from explorer.dialogs.sources import SourcesDialog
+from explorer.map.picture import save_picture
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+_PRINT_PIXELS = 4200
+
+
+class FileMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "&File")
+        add, idle, workflow = self.add, self.idle, self.workflow
+        opening = "Open your playlists…"
+        self.open = add(f"&{opening}", self._open_files, Key.Open, when=idle, short=opening)
+        add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=idle)
+        self.menu.addSeparator()
+        add(
+            "Show &my library",
+            lambda: workflow.show_own(workflow.own_folder),
+            when=lambda: idle() and not self._on_own(),
+        )
+        add(
+            "Show the sam&ple",
+            workflow.show_sample,
+            when=lambda: idle() and (self._on_own() or not self.mapped()),
+        )
+        add("Use another &library folder…", self._change_library, when=idle)
+        add("Sou&rces…", lambda: SourcesDialog(window, self.browser).open(), when=idle)
+        self.menu.addSeparator()
+        self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
+
+        table = partial(add, into=self.menu.addMenu("Save a &table"))
+        in_job = partial(table, when=lambda: idle() and self.mapped())
+        self.tables = {
+            "playlists": in_job("The listed &playlists…", partial(self._save_listed, "playlists")),
+            "entries": in_job("Their &tracks…", partial(self._save_listed, "entries")),
+            "neighbours": table(
+                "The pick's &neighbours…", self._save_neighbours, when=lambda: self.choice.pick
+            ),
+            "comparison": table(
+                "The co&mparison…", self._save_comparison, when=lambda: self.state.comparing.result
+            ),
+            "coordinates": in_job(
+                "All &coordinates…", partial(self._save_map, "coordinates", TABLES)
+            ),
+            "vectors": in_job(
+                "All &vectors…",
+                partial(self._save_map, "vectors", f"{TABLES};;NumPy array (*.npy)"),
+            ),
+        }
+        self.menu.addSeparator()
+        add("&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _on_own(self) -> bool:
+        return self.browser.library.folder == self.workflow.own_folder.absolute()
+
+    def _open_files(self) -> None:
+        kinds = f"Playlists ({' '.join('*' + suffix for suffix in SUFFIXES)});;All files (*)"
+        if paths := QFileDialog.getOpenFileNames(self.window, "Open your playlists", "", kinds)[0]:
+            self.workflow.import_files(paths)
+
+    def _open_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of playlists"):
+            self.workflow.import_files([folder])
+
+    def _change_library(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window, "Choose a library folder"):
+            self.workflow.show_own(Path(folder))
+
+    def _save_picture(self) -> None:
+        file, canvas = (
+            ask_file(self.window, "Save a picture", "map", "Picture (*.png)"),
+            self.window.map,
+        )
+        if file and canvas.map:
+            view = canvas.view
+            ratio = _PRINT_PIXELS / max(view.width, view.height)
+            save_picture(canvas.map, replace(view, pixel_ratio=ratio), self.state.paint.kind, file)
+
+    def _save_listed(self, kind: str) -> None:
+        if file := ask_file(self.window, "Save a table", kind, TABLES):
+            self.workflow.save_table(kind, file, self.window.playlists.rows.ids.tolist())
+
+    def _save_map(self, kind: str, kinds: str) -> None:
+        if file := ask_file(self.window, f"Save the {kind}", kind, kinds):
+            self.workflow.save_table(kind, file)
+
+    def _save_neighbours(self) -> None:
+        rows = self.window.details.neighbours.neighbours.rows
+        self._save_small("neighbours", {
+            "id": [near.neighbour.playlist.id for near in rows],
+            "name": [near.neighbour.playlist.name for near in rows],
+            "score": [near.neighbour.score for near in rows],
+            "reason": [str(near.reason) for near in rows],
+            "near_duplicates": [len(near.copies) for near in rows],
+        })  # fmt: skip
+
+    def _save_comparison(self) -> None:
+        self._save_small("comparison", self.window.comparison.table())
+
+    def _save_small(self, name: str, columns: dict[str, list[object]]) -> None:
+        from engine.query.tables import save_table  # polars and Arrow are slow to import
+
+        if file := ask_file(self.window, "Save a table", name, TABLES):
+            save_table(columns, file)

@@ -1,0 +1,31 @@
+"""The Model menu."""
+
+from typing import TYPE_CHECKING
+
+from explorer.commands.menu import Menu
+from explorer.dialogs.genres import GenresDialog
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+
+class ModelMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "&Model")
+        add, browser = self.add, self.browser
+        self.train = add(
+            "&Train a model…", window.training.bring_up, "Ctrl+T",
+            when=lambda: browser.library.revision, short="Train a model…",
+        )  # fmt: skip
+        self.genres = add(
+            "Review &genres…", self._review, "Ctrl+G", when=lambda: self.idle() and self.mapped()
+        )
+        self.update_map = add(
+            "&Update the map",
+            self.workflow.update_map,
+            when=lambda: self.idle() and browser.is_behind,
+        )
+
+    def _review(self) -> None:
+        if self.browser.atlas:
+            GenresDialog(self.window, self.workflow, self.browser.atlas).open()

@@ -1,0 +1,121 @@
+"""A form that writes a query, and so teaches the language."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.atlas.atlas import Atlas
+from engine.query.language import Term, quote
+from explorer.state.shared import State
+from explorer.widgets import plain_label, row_of, shortened
+
+_TEXTS = {
+    "words": ("Words", "rainy sunday jazz"),
+    "like": ("Like", "A playlist, saved selection or region"),
+    "unlike": ("But unlike", ""),
+    "artist": ("With the artist", ""),
+    "track": ("With the track", ""),
+}
+_SHARES = {"Some": "", "Mostly": ">50%", "About half": "~50%", "Next to no": "<10%"}
+_TEMPOS = {
+    "Starts slow and ends fast": "rising",
+    "Starts fast and ends slow": "falling",
+    "Steady": "steady",
+}
+_GENRE_ROWS = 3
+
+
+class QueryForm(QDialog):
+    def __init__(self, parent: QWidget, state: State, atlas: Atlas) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Build a query")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self._state = state
+        form = QFormLayout()
+        self.texts = {key: QLineEdit(placeholderText=hint) for key, (_, hint) in _TEXTS.items()}
+        for key, editor in self.texts.items():
+            form.addRow(_TEXTS[key][0], editor)
+            editor.textChanged.connect(self._write)
+        self.genres = []
+        for row in range(_GENRE_ROWS):
+            share, genre = (
+                self._box(_SHARES, blank=False),
+                self._box({g: g for g in sorted(atlas.genres[:-1])}),
+            )
+            share.setAccessibleName("Share of the genre")
+            genre.setAccessibleName("Genre")
+            self.genres.append((share, genre))
+            form.addRow("" if row else "Genres", row_of(share, genre, None))
+        self.length = QSpinBox(
+            maximum=100_000,
+            singleStep=10,
+            prefix="About ",
+            suffix=" tracks",
+        )
+        self.length.setSpecialValueText("Any")
+        self.length.valueChanged.connect(self._write)
+        form.addRow("Length", self.length)
+        self.choices = {
+            "tempo": self._box(_TEMPOS),
+            "year": self._box({f"{decade}s": f"{decade}s" for decade in range(1950, 2030, 10)}),
+            "source": self._box(
+                {"Yours": "mine"} | {s.name: s.name for s in atlas.library.sources()}
+            ),
+        }
+        for field, box in self.choices.items():
+            form.addRow(field.capitalize(), box)
+
+        self.query = plain_label(style="strong", wrap=True, narrow=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.search = buttons.addButton("Search", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.search.setObjectName("primary")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 16)
+        layout.addLayout(form)
+        for widget in (plain_label("The query", "heading"), self.query, buttons):
+            layout.addWidget(widget)
+        buttons.accepted.connect(self._search)
+        buttons.rejected.connect(self.reject)
+        self.texts["like"].setText("this" * (state.choice.ids is not None))
+        self._write()
+
+    def _box(self, choices: dict[str, str], *, blank: bool = True) -> QComboBox:
+        box = QComboBox()
+        for label, value in [("Any", "")] * blank + list(choices.items()):
+            box.addItem(shortened(label, 40), value)
+        box.currentIndexChanged.connect(self._write)
+        return box
+
+    def _text(self) -> str:
+        texts = {key: editor.text().strip() for key, editor in self.texts.items()}
+        # The words go first, where no value can take them for the rest of a name.
+        words, unlike = texts.pop("words"), texts.pop("unlike")
+        terms = [words, *(str(Term(field, text)) for field, text in texts.items() if text)]
+        terms += [str(Term("like", unlike, negated=True))] * bool(unlike)
+        terms += [
+            f"genre:{quote(genre.currentData())}{share.currentData()}"
+            for share, genre in self.genres
+            if genre.currentData()
+        ]
+        terms += [f"length:~{self.length.value()}"] * bool(self.length.value())
+        terms += [
+            str(Term(f, box.currentData())) for f, box in self.choices.items() if box.currentData()
+        ]
+        return " ".join(filter(None, terms))
+
+    def _write(self) -> None:
+        self.query.setText(self._text() or "…")
+        self.search.setEnabled(bool(self._text()))
+
+    def _search(self) -> None:
+        self._state.search.ask_about_choice(self._text())
+        self.accept()

@@ -1,0 +1,159 @@
+"""The ways to colour a map. Each sorts the playlists into a few classes, which a legend lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import distance_transform_edt
+
+from engine.arrays import evenly
+from engine.atlas.atlas import Atlas
+from engine.atlas.regions import cell_of
+from engine.atlas.sheet import Sheet
+from engine.atlas.vocabulary import UNKNOWN
+from engine.query.meanings import centre_of, direction
+from explorer.theme import Theme
+
+Codes = NDArray[np.integer]
+
+LENGTH_EDGES = (10, 15, 25, 50, 100, 250)
+_DECADES = range(1970, 2030, 10)
+_TEMPO_EDGES = (90, 105, 120, 130, 150)
+_DIVERSITIES = ("Most focused", "Focused", "Middling", "Varied", "Most varied")
+_CLOSEST = (30, 10, 3, 1)
+
+
+@dataclass(frozen=True)
+class Colouring:
+    codes: Codes
+    """For each playlist of the sheet, a place in the two lists."""
+    labels: list[str]
+    colours: list[str]
+
+    def legend(self) -> list[tuple[int, str, str, int]]:
+        """The code, label, colour and size of each class that has playlists."""
+        sizes = np.bincount(self.codes, minlength=len(self.labels)).tolist()
+        classes = zip(range(len(sizes)), self.labels, self.colours, sizes, strict=True)
+        return [each for each in classes if each[3]]
+
+
+def colouring(
+    kind: str, atlas: Atlas, sheet: Sheet, theme: Theme, chosen: NDArray[np.int64] | None = None
+) -> Colouring:
+    """`kind` is one of `explorer.wording.COLOURINGS`. Similarity is to the `chosen` playlists."""
+    traits, rows = atlas.traits, atlas.rows_on(sheet)
+    match kind:
+        case "region":
+            broad = [region.name for region in sheet.regions if region.level == 0]
+            return Colouring(
+                sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)]
+            )
+        case "genre":
+            colours = genre_colours(atlas, theme)
+            return _grouped(traits.genre[rows], atlas.genres, colours, theme)
+        case "source":
+            sources = sorted(atlas.library.sources(), key=lambda source: -source.playlists)
+            names = [""] * (max(source.id for source in sources) + 1)
+            for source in sources:
+                # Two folders may each hold a Liked.csv.
+                names[source.id] = source.name + f" ({source.id})" * (source.name in names)
+            largest = zip((names[s.id] for s in sources), theme.categories.split(), strict=False)
+            return _grouped(traits.source[rows], names, dict(largest), theme)
+        case "length":
+            return _stepped(
+                traits.length[rows], LENGTH_EDGES, ranges(LENGTH_EDGES, "tracks"), theme
+            )
+        case "era":
+            labels = [f"Before {_DECADES[0]}", *(f"{decade}s" for decade in _DECADES)]
+            return _stepped(traits.year[rows], _DECADES, labels, theme)
+        case "tempo":
+            return _stepped(traits.tempo[rows], _TEMPO_EDGES, ranges(_TEMPO_EDGES, "BPM"), theme)
+        case "diversity":
+            values = traits.diversity[rows]
+            return _stepped(values, _percentiles(values, (20, 40, 60, 80)), _DIVERSITIES, theme)
+    if chosen is None or not (centre := direction(centre_of(atlas, chosen))).any():
+        return Colouring(
+            np.zeros(len(sheet.ids), np.uint8), ["Pick or select playlists"], [theme.other]
+        )
+    cosines = atlas.model.likeness(centre)[rows]
+    edges = _percentiles(cosines, [100 - share for share in _CLOSEST])
+    return _stepped(cosines, edges, ["The rest", *(f"Closest {s}%" for s in _CLOSEST)], theme)
+
+
+def ranges(edges: Sequence[int], unit: str) -> list[str]:
+    between = (f"{low}–{high - 1}" for low, high in pairwise(edges))
+    return [f"Under {edges[0]} {unit}", *between, f"{edges[-1]} or more"]
+
+
+def region_colours(sheet: Sheet, theme: Theme) -> list[str]:
+    """A broad region takes the colour whose last use is furthest away, and its parts share it."""
+    palette, regions = theme.categories.split(), sheet.regions
+    broad = sheet.borders.cells[0, ::8, ::8]
+    nearest, chosen = np.full((len(palette), *broad.shape), np.inf), []
+    for number in range(sum(region.level == 0 for region in regions)):
+        here = broad == number
+        chosen.append(int(nearest.min(axis=(1, 2), where=here, initial=np.inf).argmax()))
+        nearest[chosen[-1]] = np.minimum(nearest[chosen[-1]], distance_transform_edt(~here))
+    xy = np.array([(region.x, region.y) for region in regions], np.float32)
+    around = sheet.borders.cells[0].ravel()[cell_of(xy)].tolist()
+    return [palette[chosen[n if r.level == 0 else around[n]]] for n, r in enumerate(regions)]
+
+
+def genre_colours(
+    atlas: Atlas, theme: Theme, wanted: Sequence[str] | None = None
+) -> dict[str, str]:
+    """The library's twelve commonest genres have colours of their own.
+
+    If only some are `wanted`, a rarer one among them borrows the colour of one that is not.
+    """
+    palette = theme.categories.split()
+    colours = dict(zip(_commonest(atlas), palette, strict=False))
+    if wanted is not None:
+        shown = [genre for genre in wanted if genre != UNKNOWN][: len(palette)]
+        colours = {genre: colours[genre] for genre in shown if genre in colours}
+        spare = (colour for colour in palette if colour not in colours.values())
+        colours |= dict(
+            zip([genre for genre in shown if genre not in colours], spare, strict=False)
+        )
+    return colours | {UNKNOWN: theme.unknown}
+
+
+@lru_cache(maxsize=1)
+def _commonest(atlas: Atlas) -> list[str]:
+    counts = np.bincount(atlas.traits.genre, minlength=len(atlas.genres))[:-1]
+    return [atlas.genres[genre] for genre in np.argsort(-counts, stable=True)]
+
+
+def _grouped(
+    codes: Codes, names: Sequence[str], colours: dict[str, str], theme: Theme
+) -> Colouring:
+    """Names with no colour become "Other"."""
+    labels = [*(name for name in colours if name != UNKNOWN), "Other", UNKNOWN]
+    places = np.array(
+        [labels.index(name if name in colours else "Other") for name in names], np.uint8
+    )
+    return Colouring(
+        places.take(codes), labels, [colours.get(name, theme.other) for name in labels]
+    )
+
+
+def _stepped(
+    values: NDArray[np.number], edges: Sequence[float], labels: Sequence[str], theme: Theme
+) -> Colouring:
+    codes = np.isnan(values).view(np.uint8) * np.uint8(len(labels))
+    for edge in edges:
+        codes += values >= edge
+    ramp = np.array([list(bytes.fromhex(colour[1:])) for colour in theme.ramp.split()])
+    steps = np.linspace(0, len(ramp) - 1, len(labels))
+    mixed = np.transpose([np.interp(steps, range(len(ramp)), channel) for channel in ramp.T])
+    colours = [f"#{colour.tobytes().hex()}" for colour in mixed.astype(np.uint8)]
+    return Colouring(codes, [*labels, UNKNOWN], [*colours, theme.unknown])
+
+
+def _percentiles(values: NDArray[np.floating], shares: Sequence[float]) -> list[float]:
+    sample = values[evenly(len(values), 50_000)]
+    known = sample[~np.isnan(sample)]
+    return np.percentile(known if len(known) else [0], shares).tolist()

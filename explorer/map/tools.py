@@ -1,0 +1,172 @@
+"""The map with its tools: the pointer and the keys pick playlists, and draw lassos and boxes.
+
+Whatever the pointer does, the keys do at a cross in the middle of the view.
+"""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QApplication
+
+from explorer.map.outline import Outline
+from explorer.map.view import MapView
+from explorer.state.choice import Combine, Selection
+from explorer.state.shared import State
+
+Keys = Qt.KeyboardModifier
+
+TOOLS = {"move": "M", "lasso": "L", "box": "B"}
+_KEYBOARD_REACH = 60
+
+
+class MapWithTools(MapView):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._choice = state.choice
+        self.tool = "move"
+        self._outline: Outline | None = None
+        self._pressed_at: QPointF | None = None
+        self._pointer: QPointF | None = None
+        self._pointer_used = True
+
+    def use_tool(self, tool: str) -> None:
+        self.tool, self._outline = tool, None
+        self._show_cursor(over_name=False)
+        self.viewport().update()
+
+    def select_in_view(self, how: Combine = Combine.REPLACE) -> None:
+        view = self.view
+        self._outline = Outline(True, view.to_map((0, 0)))
+        self._close_outline(QPointF(view.width, view.height), how)
+
+    def select_region_here(self) -> None:
+        """The broadest region at the cross, and each time after that the next finer one."""
+        if self.map:
+            around = self.map.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
+            now = self._choice.region
+            self._choice.select_region(
+                around[(around.index(now) + 1) % len(around) if now in around else 0]
+            )
+
+    @property
+    def _middle(self) -> QPointF:
+        return QRectF(self.viewport().rect()).center()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer, self._pressed_at = event.position(), None
+        if steps := {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}.get(
+            event.button()
+        ):
+            self._choice.go(steps)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_at = event.position()
+            if self.map and (self.tool != "move" or event.modifiers()):
+                self._outline = Outline(
+                    self.tool == "box", self.view.to_map(event.position().toTuple())
+                )
+                return
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at, self._pointer = event.position(), event.position()
+        if not self._pointer_used:
+            self._pointer_used = True
+            self.viewport().update()
+        moved = 0 if self._pressed_at is None else (at - self._pressed_at).manhattanLength()
+        if moved > QApplication.startDragDistance():
+            self._pressed_at = None
+        if self._outline and event.buttons() & Qt.MouseButton.LeftButton:
+            self._outline.add(self.view.to_map(at.toTuple()))
+            self.stop_pointing()
+            self.viewport().update()
+            return
+        super().mouseMoveEvent(event)
+        if event.buttons() == Qt.MouseButton.NoButton:
+            self.hover_at(at)
+            on_name = self.map is not None and self.map.region_named_at(at) is not None
+            self._show_cursor(over_name=on_name and self.hover.isHidden())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drawing, clicked, self._pressed_at = (
+            self._outline is not None,
+            self._pressed_at is not None,
+            None,
+        )
+        if not drawing:
+            super().mouseReleaseEvent(event)
+        if clicked:
+            self._outline = None
+            self._click(event.position(), event.modifiers())
+        elif drawing and event.button() == Qt.MouseButton.LeftButton:
+            self._close_outline(event.position(), Combine.asked_by(event.modifiers()))
+
+    def event(self, event: QEvent) -> bool:
+        # Escape drops an unfinished outline before it reaches the menu's command.
+        if event.type() == QEvent.Type.ShortcutOverride and getattr(self, "_outline", None):
+            assert isinstance(event, QKeyEvent)
+            event.setAccepted(event.key() == Qt.Key.Key_Escape)
+            return True
+        return bool(super().event(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, keys = event.key(), event.modifiers() & ~Keys.KeypadModifier
+        here = self.view.to_map(self._middle.toTuple())
+        if key == Qt.Key.Key_Escape and self._outline:
+            self._outline = self._pressed_at = None
+        elif key == Qt.Key.Key_Space and self.tool != "move" and self.map:
+            self._outline = self._outline or Outline(self.tool == "box", here)
+            self._outline.add(here)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._outline:
+            self._close_outline(self._middle, Combine.asked_by(keys))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._click(self._middle, keys, _KEYBOARD_REACH)
+        else:
+            super().keyPressEvent(event)
+        if event.isAccepted():
+            self._pointer_used = False
+            self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._pointer_used = True
+        super().focusOutEvent(event)
+        self.viewport().update()
+
+    def draw_over(self, painter: QPainter) -> None:
+        theme = self._state.appearance.theme
+        at = self._pointer if self._pointer_used and self._pointer is not None else self._middle
+        if self._outline:
+            self._outline.draw(painter, self.view, self.view.to_map(at.toTuple()), theme)
+        if not self._pointer_used:
+            arms = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
+            for colour, width in ((theme.canvas, 4), (theme.text, 2)):
+                painter.setPen(QPen(QColor(colour), width))
+                painter.drawLines([QLineF(at + arm * 5, at + arm * 13) for arm in arms])
+
+    def _click(self, at: QPointF, keys: Keys, reach: float | None = None) -> None:
+        if self.map is None:
+            return
+        choice, how = self._choice, Combine.asked_by(keys)
+        id, region = self.map.playlist_at(self.view, at, reach), self.map.region_named_at(at)
+        if id is None and region is not None:
+            choice.select_region(region, how)
+        elif how == Combine.REPLACE:
+            selected = (
+                id is not None and choice.selection is not None and id in choice.selection.ids
+            )
+            choice.choose(id, within=choice.selection if selected else None)
+        elif id is not None:
+            # Ctrl toggles, as it does in a list.
+            held = choice.selection.ids if choice.selection else choice.ids
+            is_new = keys & Keys.ControlModifier and (held is None or id not in held)
+            choice.select(Selection(np.array([id])), Combine.ADD if is_new else how)
+
+    def _close_outline(self, at: QPointF, how: Combine) -> None:
+        outline, self._outline = self._outline, None
+        self.viewport().update()
+        if self.map and outline:
+            rows = self.map.cloud.inside(outline.corners(self.view.to_map(at.toTuple())))
+            self._choice.select(Selection(self.map.sheet.ids[np.sort(rows)]), how)
+
+    def _show_cursor(self, *, over_name: bool) -> None:
+        usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if over_name else usual)

@@ -1,0 +1,110 @@
+"""The strip below the map: what the colours mean. A click selects a colour's playlists."""
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QListView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from explorer.map import marks
+from explorer.map.view import MapView
+from explorer.state.choice import Combine, Selection
+from explorer.state.shared import State
+from explorer.widgets import (
+    ActingList,
+    AnyIndex,
+    Role,
+    plain_label,
+    shortened,
+    swatch,
+    tooltip,
+    write,
+)
+from explorer.wording import COLOURINGS, OWN, counted
+
+_OWN = -1
+_LINES = 2
+
+
+class Legend(QFrame):
+    def __init__(self, state: State, view: MapView) -> None:
+        super().__init__()
+        self.setObjectName("legend")
+        self._state, self._view = state, view
+        self.kinds = QComboBox()
+        self.kinds.setAccessibleName("Colour by")
+        for kind, label in COLOURINGS.items():
+            self.kinds.addItem(label, kind)
+        self.rows = QStandardItemModel(self)
+        self.classes = ActingList("Legend")
+        self.classes.setModel(self.rows)
+        self.classes.setItemDelegate(_Chip(self.classes, state))
+        self.classes.setFlow(QListView.Flow.LeftToRight)
+        self.classes.setWrapping(True)
+        self.classes.setResizeMode(QListView.ResizeMode.Adjust)
+        # Its height never changes, so that the map keeps still when the colours do.
+        self.classes.setFixedHeight(_LINES * (self.fontMetrics().height() + 6) + 2)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(12, 5, 4, 3)
+        for widget in (plain_label("Colour", "faint"), self.kinds, self.classes):
+            layout.addWidget(widget)
+
+        self.kinds.activated.connect(lambda: state.paint.colour_by(self.kinds.currentData()))
+        self.classes.acted.connect(self._select)
+        state.paint.changed.connect(self._fill)
+        view.own_changed.connect(self._fill)
+
+    def _fill(self) -> None:
+        paint, scene, current = self._state.paint, self._view.map, self.classes.currentIndex().row()
+        self.kinds.setCurrentIndex(self.kinds.findData(paint.kind))
+        self.setEnabled(paint.colouring is not None)
+        self.rows.clear()
+        own = [(_OWN, OWN, "", len(scene.own))] if scene and len(scene.own) else []
+        for code, label, colour, size in own + (
+            paint.colouring.legend() if paint.colouring else []
+        ):
+            item = QStandardItem(shortened(label, 22))
+            item.setData((code, colour), Role.UserRole)
+            item.setToolTip(tooltip(label, counted(size, "playlist")))
+            self.rows.appendRow(item)
+        self.classes.setCurrentIndex(self.rows.index(current, 0))
+
+    def _select(self, row: int, keys: Qt.KeyboardModifier) -> None:
+        code, scene, how = (
+            self.rows.item(row).data(Role.UserRole)[0],
+            self._view.map,
+            Combine.asked_by(keys),
+        )
+        if code != _OWN:
+            self._state.paint.select_class(code, how)
+        elif scene:
+            self._state.choice.select(Selection(scene.sheet.ids[scene.own], OWN), how)
+
+
+class _Chip(QStyledItemDelegate):
+    def __init__(self, view: ActingList, state: State) -> None:
+        super().__init__(view)
+        self._view, self._appearance = view, state.appearance
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
+        metrics = option.fontMetrics
+        return QSize(
+            round(0.9 * metrics.horizontalAdvance(index.data())) + 28, metrics.height() + 6
+        )
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        theme, area, (_, colour) = self._appearance.theme, option.rect, index.data(Role.UserRole)
+        painter.save()
+        self._view.highlight(painter, option, theme.chosen)
+        if colour:
+            painter.drawPixmap(area.left() + 5, area.center().y() - 4, swatch(colour))
+        else:
+            marks.draw_own(painter, np.array([[area.left() + 10.0, area.center().y() + 1]]), theme)
+        write(painter, area.adjusted(19, 0, 0, 0), index.data(), theme.text, option.font, 0.9)
+        painter.restore()

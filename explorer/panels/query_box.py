@@ -1,0 +1,123 @@
+"""The search box: it completes terms, and underlines a fault."""
+
+from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QStandardItem,
+    QStandardItemModel,
+)
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from engine.query.completion import Completion, complete
+from explorer.state.shared import State
+from explorer.widgets import Role, shortened
+
+_EXAMPLE = (
+    'Search: rainy sunday jazz · an artist or a track · like:"Road trip" genre:rock length:~50'
+)
+
+
+class QueryBox(QLineEdit):
+    left_for_list = Signal()
+    """The person pressed Enter or Down, to go on to the answers."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(placeholderText=_EXAMPLE, clearButtonEnabled=True)
+        self.setObjectName("search")
+        self.setAccessibleName("Search")
+        self._state = state
+        self.completions: list[Completion] = []
+        self._rows = QStandardItemModel(self)
+        self.suggester = QCompleter(self._rows, self)
+        self.suggester.setWidget(self)
+        self.suggester.activated[QModelIndex].connect(self._take)  # type: ignore[index]
+        self.textChanged.connect(self._ask)
+        self.textEdited.connect(self._suggest)
+        state.search.changed.connect(self._follow)
+
+    def _ask(self, text: str) -> None:
+        if text != self._state.search.text:
+            self._state.search.look_for(text)
+
+    def _follow(self) -> None:
+        if self.text() != self._state.search.text:
+            self.setText(self._state.search.text)
+        self.update()
+
+    @property
+    def _before_cursor(self) -> str:
+        # Qt counts an emoji as two characters, and Python as one.
+        return (
+            self.text()
+            .encode("utf-16-le")[: 2 * self.cursorPosition()]
+            .decode("utf-16-le", "ignore")
+        )
+
+    def _suggest(self) -> None:
+        atlas, popup = self._state.browser.atlas, self.suggester.popup()
+        assert popup
+        self.completions = complete(atlas, self._before_cursor) if atlas else []
+        self._rows.clear()
+        for number, found in enumerate(self.completions):
+            item = QStandardItem(
+                shortened("  —  ".join(filter(None, (found.text, found.meaning))), 80)
+            )
+            item.setData(number, Role.UserRole)
+            self._rows.appendRow(item)
+        if self.completions:
+            below = self.rect()
+            below.setWidth(min(self.width(), 380))
+            self.suggester.complete(below)
+        else:
+            popup.hide()
+
+    def _take(self, index: QModelIndex) -> None:
+        found, before = self.completions[index.data(Role.UserRole)], self._before_cursor
+        is_field = found.text.endswith(":")
+        start = before[: found.start] + found.text + " " * (not is_field)
+        self.setText(start + self.text()[len(before) :].lstrip('"').lstrip())
+        self.setCursorPosition(len(start.encode("utf-16-le")) // 2)
+        if is_field:
+            self._suggest()
+
+    def _close_suggestions(self, *, take_first: bool) -> bool:
+        """Returns whether one was taken."""
+        popup = self.suggester.popup()
+        if not (popup and popup.isVisible()):
+            return False
+        row = max(popup.currentIndex().row(), 0 if take_first else -1)
+        popup.hide()
+        if row >= 0:
+            self._take(self._rows.index(row, 0))
+        return row >= 0
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab completes."""
+        return self._close_suggestions(take_first=forward) or super().focusNextPrevChild(forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if enter and self._close_suggestions(take_first=False):
+            return None
+        if enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            return self._state.search.select_all()
+        if enter or key == Qt.Key.Key_Down:
+            return self.left_for_list.emit()
+        return super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if error := self._state.search.error:
+            width, cursor = self.fontMetrics().horizontalAdvance, self.cursorRect()
+            origin = cursor.center().x() + 1 - width(self._before_cursor)
+            left, right = (origin + width(self.text()[:at]) for at in (error.start, error.end))
+            with QPainter(self) as painter:
+                painter.setPen(QPen(QColor(self._state.appearance.theme.alarm), 2))
+                painter.drawLine(
+                    QPointF(left, cursor.bottom() + 1), QPointF(right, cursor.bottom() + 1)
+                )

@@ -1,0 +1,129 @@
+"""What the selection holds. A click on a bar narrows the selection to that bar's playlists."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.atlas.vocabulary import UNKNOWN
+from engine.query.filters import filter_for
+from engine.query.language import Term
+from engine.query.summary import SAMPLE, Summary, holding, summarise
+from explorer.commands import Commands
+from explorer.map.colourings import LENGTH_EDGES, genre_colours, ranges
+from explorer.panels.bars import Bar, Bars
+from explorer.state.choice import Combine, Selection
+from explorer.state.shared import State
+from explorer.widgets import button_for, column_of, plain_label, row_of, scrolling, shortened
+from explorer.wording import counted
+
+_CHARTS = {
+    "genre": "Genres, as shares of the tracks",
+    "artist": "Distinctive artists, and who has them",
+    "track": "Distinctive tracks",
+    "length": "Lengths",
+}
+_MOST_GENRES = 6
+
+
+class SummaryPanel(QWidget):
+    def __init__(self, state: State, commands: Commands) -> None:
+        super().__init__()
+        self._state, select = state, commands.select
+        self.summary: Summary | None = None
+        self.title = plain_label(style="title", wrap=True, narrow=True)
+        self.about = plain_label(style="faint", wrap=True, narrow=True)
+        self._rename = button_for(select.rename)
+        actions = (select.save, select.export, select.map_again)
+        top = column_of(
+            self.title,
+            self.about,
+            row_of(*map(button_for, actions), None),
+            row_of(button_for(select.compare), button_for(select.compare_each), self._rename, None),
+        )
+        top.setContentsMargins(6, 0, 0, 0)
+        self.charts = {kind: Bars(title, state.appearance) for kind, title in _CHARTS.items()}
+        self._sections = {}
+        for kind, chart in self.charts.items():
+            heading = plain_label(_CHARTS[kind], "heading", narrow=True)
+            heading.setContentsMargins(6, 10, 0, 0)
+            self._sections[kind] = column_of(heading, chart, spacing=3)
+            chart.acted.connect(partial(self._narrow, kind))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 12, 4, 0)
+        layout.addWidget(top)
+        layout.addWidget(
+            scrolling(column_of(*self._sections.values(), QWidget(), spacing=0)), stretch=1
+        )
+
+        # The map shows a new selection first, and the summary follows.
+        self._soon = QTimer(self, singleShot=True, interval=1)
+        self._soon.timeout.connect(self._fill)
+        for signal in (
+            state.choice.selection_changed,
+            state.browser.sheet_changed,
+            state.appearance.changed,
+        ):
+            signal.connect(self._soon.start)
+
+    def _rows(self) -> NDArray[np.intp]:
+        atlas, selection = self._state.browser.atlas, self._state.choice.selection
+        return atlas.rows_among(selection.ids) if atlas and selection else np.empty(0, np.intp)
+
+    def _fill(self) -> None:
+        atlas, selection, rows = (
+            self._state.browser.atlas,
+            self._state.choice.selection,
+            self._rows(),
+        )
+        self.summary = summarise(atlas, atlas.ids[rows]) if atlas and len(rows) else None
+        self.title.setText(shortened(selection.title or "Selection", 90) if selection else "")
+        self.about.setText(counted(len(selection.ids), "playlist") if selection else "")
+        self._rename.setVisible(self._state.choice.region is not None)
+        bars: dict[str, list[Bar]] = {kind: [] for kind in _CHARTS}
+        if atlas and (summary := self.summary):
+            typical = counted(int(np.median(summary.lengths)), "track")
+            sampled = f" Artists and tracks are from a sample of {SAMPLE}." * summary.sampled
+            self.about.setText(f"{self.about.text()}, typically of {typical}.{sampled}")
+            theme = self._state.appearance.theme
+            known = [
+                genre
+                for genre in summary.genres
+                if genre != UNKNOWN and summary.genres[genre] >= 0.005
+            ][:_MOST_GENRES]
+            colours = genre_colours(atlas, theme, known)
+            shown = [*known, UNKNOWN] if known else []
+            bars["genre"] = [
+                Bar(g, summary.genres[g], colours[g]) for g in shown if g in summary.genres
+            ]
+            bars["artist"] = [Bar(item.name, item.share) for item in summary.artists]
+            bars["track"] = [
+                Bar(item.name, item.share, aside=item.artist) for item in summary.tracks
+            ]
+            counts = np.bincount(np.digitize(summary.lengths, LENGTH_EDGES))
+            steps = zip(ranges(LENGTH_EDGES, "tracks"), counts / counts.sum(), strict=False)
+            bars["length"] = [Bar(label, share) for label, share in steps][
+                int(np.flatnonzero(counts)[0]) :
+            ]
+        for kind, chart in self.charts.items():
+            chart.show_bars(bars[kind])
+            self._sections[kind].setVisible(bool(bars[kind]))
+
+    def _narrow(self, kind: str, row: int, keys: Qt.KeyboardModifier) -> None:
+        atlas, bar, rows = self._state.browser.atlas, self.charts[kind].bars[row], self._rows()
+        if not (atlas and self.summary):
+            return
+        if kind == "length":
+            step = ranges(LENGTH_EDGES, "tracks").index(bar.label)
+            kept = np.digitize(atlas.traits.length[rows], LENGTH_EDGES) == step
+        elif kind == "genre":
+            kept = filter_for(atlas, Term(kind, bar.label)).meets[rows]
+        else:
+            item = (self.summary.artists if kind == "artist" else self.summary.tracks)[row]
+            kept = holding(atlas, item)[rows]
+        if Combine.asked_by(keys) == Combine.SUBTRACT:
+            kept = ~kept
+        if kept.any():
+            self._state.choice.select(Selection(atlas.ids[rows[kept]]))

@@ -1,0 +1,17 @@
+"""All of one window's state, in one place for its widgets to share."""
+
+from explorer.state.appearance import Appearance
+from explorer.state.browser import Browser
+from explorer.state.choice import Choice
+from explorer.state.comparing import Comparing
+from explorer.state.paint import Paint
+from explorer.state.search import Search
+
+
+class State:
+    def __init__(self, browser: Browser, appearance: Appearance) -> None:
+        self.browser, self.appearance = browser, appearance
+        self.choice = Choice(browser)
+        self.search = Search(browser, self.choice)
+        self.paint = Paint(browser, self.choice, appearance)
+        self.comparing = Comparing(browser, self.choice)
