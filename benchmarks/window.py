@@ -10,7 +10,8 @@ LAUNCHED = time.perf_counter()
 import argparse
 import resource
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,14 @@ def frames(window: MainWindow) -> None:
     peer.close()
 
 
+def until_shown(act: Callable[[Any], object]) -> Callable[[Any], None]:
+    def shown(given: Any) -> None:
+        act(given)
+        QApplication.processEvents()
+
+    return shown
+
+
 def pointer_and_keys(window: MainWindow) -> None:
     camera, model = window.map, window.browser.model
     assert model
@@ -72,19 +81,19 @@ def pointer_and_keys(window: MainWindow) -> None:
     names = [playlist.label for playlist in model.library.playlists(model.ids[rows[:20]])]
     typed = [name[:length] for name in names for length in range(1, 12)]
 
-    def until_shown(act: Callable[[Any], object]) -> Callable[[Any], None]:
-        def shown(given: Any) -> None:
-            act(given)
-            QApplication.processEvents()
-
-        return shown
-
     def click(at: QPoint) -> None:
         QTest.mouseClick(camera.viewport(), Qt.MouseButton.LeftButton, pos=at)
 
+    def type_in(text: str) -> None:
+        window.search.setText(text)
+        window.search.textEdited.emit(text)
+
     print_latency("Hover", until_shown(camera.hover_at), map(QPointF, spots))
     print_latency("Click to filled panels", until_shown(click), spots)
-    print_latency("Search, each key", until_shown(window.search.setText), typed)
+    window.choice.choose(None)
+    print_latency("Search, each key, with completions", until_shown(type_in), typed)
+    type_in("")
+    QTest.qWait(200)
 
 
 def finish_job(window: MainWindow) -> None:
@@ -109,20 +118,27 @@ def training(window: MainWindow) -> None:
     print(f"Longest stall: {1000 * np.diff(ticks).max():.0f} ms")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", type=Path)
-    parser.add_argument("--train", action="store_true")
-    arguments = parser.parse_args()
+@contextmanager
+def opened_window(library: Path) -> Iterator[MainWindow]:
     application()
     with tempfile.TemporaryDirectory() as settings:
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, settings)
-        window = MainWindow(arguments.library, Appearance())
+        window = MainWindow(library, Appearance())
         window.map.setFixedSize(*SIZE)
         window.workflow.begin()
         window.show()
         QTest.qWaitForWindowExposed(window)
         window.repaint()
+        yield window
+        window.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("--train", action="store_true")
+    arguments = parser.parse_args()
+    with opened_window(arguments.library) as window:
         print(f"Launch to a drawn window: {time.perf_counter() - LAUNCHED:.2f} s")
         print(f"Resident: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
         if window.jobs.busy:
@@ -131,12 +147,12 @@ def main() -> None:
         elif arguments.train:
             training(window)
         else:
+            QTest.qWait(2000)
             pointer_and_keys(window)
             frames(window)
         window.workflow.train(Settings())
         QTest.qWait(3000)
         print(f"Cancel: {1000 * timed(window.jobs.cancel)[0]:.0f} ms")
-        window.close()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What files have said about tracks and artists, read as tables."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
@@ -26,15 +26,9 @@ def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.Dat
     else:
         rows = db.execute(query)
     table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_SAID, pl.String))
-    year = (
-        pl.col("released")
-        .str.extract(r"^((?:19|20)\d\d)\d{4}$")
-        .fill_null(pl.col("released").str.extract(r"\b(1[89]\d\d|20\d\d)\b"))
+    table = table.with_columns(
+        year=_parsed(table["released"], _year), tempo=_parsed(table["tempo"], _tempo)
     )
-    tempo = pl.col("tempo").str.extract(r"^(\d+(?:[.,]\d+)?)\s*(?i:bpm)?$").str.replace(",", ".")
-    table = table.with_columns(year=year.cast(pl.Float32), tempo=tempo.cast(pl.Float32))
-    # Services write 0 for a tempo that they could not find.
-    table = table.with_columns(pl.when(pl.col("tempo").is_between(20, 400)).then("tempo"))
 
     said = ["artist", "title", "genre", "year", "tempo"]
     twinned = table.filter(pl.col("track").is_duplicated())
@@ -70,6 +64,33 @@ def store_artist_genres(db: sqlite3.Connection, pairs: pl.DataFrame) -> int:
     if db.total_changes > before:
         db.execute("UPDATE genre_choice SET revision = revision + 1")
     return pairs["artist"].n_unique()
+
+
+def _parsed(texts: pl.Series, parse: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    distinct = texts.drop_nulls().unique()
+    values = pl.select(parse(pl.lit(distinct).str.normalize("NFKC")).cast(pl.Float32)).to_series()
+    return texts.replace_strict(distinct, values, default=None, return_dtype=pl.Float32)
+
+
+def _year(date: pl.Expr) -> pl.Expr:
+    def number(pattern: str) -> pl.Expr:
+        return date.str.extract(pattern).cast(pl.Int32, strict=False)
+
+    # Spreadsheets count days from the end of 1899, and read the years 00 to 29 as this century's.
+    serial, short = number(r"^(\d{5})(?:[.,]\d+)?$"), number(r"^\w{1,3}[/. -]\w{1,3}[/. -](\d\d)$")
+    return pl.coalesce(
+        number(r"\b(1[89]\d\d|20\d\d)(?:\d{4})?(?:\b|年)"),
+        (pl.date(1899, 12, 30) + pl.duration(days=serial)).dt.year(),
+        short + 1900 + 100 * (short < 30),
+    )
+
+
+def _tempo(text: pl.Expr) -> pl.Expr:
+    tempo = (
+        text.str.replace(r"(?i)\s*bpm$", "").str.replace(",", ".").cast(pl.Float32, strict=False)
+    )
+    # Services write 0 for a tempo that they could not find.
+    return pl.when(tempo.is_between(20, 400)).then(tempo)
 
 
 def _table(rows: sqlite3.Cursor, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:

@@ -28,11 +28,11 @@ class MapView(Camera):
         # While a person types, the list answers each key and the map waits for a pause.
         self._pause = QTimer(self, singleShot=True, interval=80)
 
-        self._pause.timeout.connect(self._light)
+        self._pause.timeout.connect(self.light)
         state.search.changed.connect(self._pause.start)
         state.paint.changed.connect(self._show_sheet)
         state.choice.pick_changed.connect(self._show_pick)
-        state.choice.selection_changed.connect(self._light)
+        state.choice.selection_changed.connect(self.light)
         state.choice.pointed_at.connect(self._point_at)
         state.choice.reveal_wanted.connect(self._reveal_choice)
         state.comparing.changed.connect(self._show_trails)
@@ -66,9 +66,10 @@ class MapView(Camera):
             self.own_changed.emit()
         assert self.map
         self.map.paint(state.paint.colouring, by_region=state.paint.kind == "region")
-        self._light()
+        self.light()
 
-    def _light(self) -> None:
+    def light(self) -> None:
+        """Fades all but the selection, or else all but what matches the search."""
         state = self._state
         self._pause.stop()
         if self.map:

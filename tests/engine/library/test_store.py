@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
+from engine.library.descriptions import artist_genres
+from engine.library.schema import FORMAT_VERSION
 from engine.library.words import words_of
 
 
@@ -78,11 +80,28 @@ def test_a_library_from_a_newer_version_is_refused_untouched(named):
     assert (named.folder / "library.sqlite").read_bytes() == before
 
 
-def test_a_library_of_format_1_opens_whole_and_still_matches_imports(tmp_path):
+def stored_library(folder, version):
+    with closing(sqlite3.connect(folder / "library.sqlite")) as db:
+        db.executescript(Path(__file__).with_name(f"format_{version}.sql").read_text("utf-8"))
+    return engine.Library(folder)
+
+
+def test_what_a_person_said_in_format_2_is_kept(tmp_path):
+    with stored_library(tmp_path, 2) as library:
+        notes = library.notes
+        assert (notes.selections(), notes.genre_set) == ({"Both": 2}, "thesis")
+        assert notes.genre_corrections()["Rock"].tolist() == [2]
+        assert [(named.name, named.sample.tolist()) for named in notes.region_names()] == [
+            ("Home", [1, 2])
+        ]
+        assert artist_genres(library.db).rows() == [("Björk", "art pop")]
+        assert not library.sources()[0].own
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_library_of_each_format_opens_whole_and_still_matches_imports(tmp_path, version):
     here = Path(__file__).parent
-    with closing(sqlite3.connect(tmp_path / "library.sqlite")) as db:
-        db.executescript((here / "format_1.sql").read_text("utf-8"))
-    with engine.Library(tmp_path) as library:
+    with stored_library(tmp_path, version) as library:
         assert [(p.name, p.length) for p in library] == [("Café", 3), ("Gym", 2)]
         assert [t.title for t in library.tracks(1)] == ["Jóga", "Help! - Remastered 2009", "Jóga"]
         assert [playlist.id for playlist in library.search("cafe")] == [1]
@@ -90,9 +109,9 @@ def test_a_library_of_format_1_opens_whole_and_still_matches_imports(tmp_path):
         (tmp_path / "new.csv").write_text("artist,title\nbjork,JOGA\n")
         engine.import_files(library, tmp_path / "new.csv")
         assert library.tracks(3)[0].id == library.tracks(1)[0].id
-        library.notes.save_selection("Both", [2, 1])
+        library.notes.save_selection("Pair", [2, 1])
     with engine.Library(tmp_path) as library:
-        assert library.notes.selection("both").tolist() == [1, 2]
+        assert library.notes.selection("pair").tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(
