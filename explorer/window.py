@@ -91,9 +91,10 @@ class MainWindow(QMainWindow):
 
     def _restore_layout(self) -> None:
         remembered = QSettings()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 940)))
+        frame = QSize(16, 64)
+        self.resize((self.screen().availableSize() - frame).boundedTo(QSize(1500, 940)))
         self.resizeDocks(self.docks[:2], [270, 340], Qt.Orientation.Horizontal)
-        self.resizeDocks(self.docks[2:], [270], Qt.Orientation.Vertical)
+        self.resizeDocks(self.docks[2:], [min(270, self.height() // 3)], Qt.Orientation.Vertical)
         if remembered.contains("geometry"):
             self.restoreGeometry(remembered.value("geometry"))
             self.restoreState(remembered.value("panels"))

@@ -26,6 +26,8 @@ class Atlas:
     def __init__(self, model: Model, folder: Path, genre_revision: int) -> None:
         self.model, self.library, self.genre_revision = model, model.library, genre_revision
         self.ids = model.ids
+        self.inset: Sheet | None = None
+        """A selection's own sheet, while it is in use. Queries then stay within it."""
         with folders.reading(model.info.id):
             self.genre_set: str = json.loads((folder / "atlas.json").read_text())["genre_set"]
             self.genres = [*GENRE_SETS[self.genre_set], UNKNOWN]
@@ -55,6 +57,17 @@ class Atlas:
         """Ids that are not on the map yet are passed over."""
         rows = places_in(self.ids, ids)
         return rows[rows >= 0]
+
+    def region_names(self) -> list[str]:
+        sheets = filter(None, (self.inset, self.sheet))
+        return list(dict.fromkeys(region.name for sheet in sheets for region in sheet.regions))
+
+    def in_region(self, name: str) -> NDArray[np.int64]:
+        """Empty if no region is called so."""
+        for sheet in filter(None, (self.inset, self.sheet)):
+            if (region := sheet.region_called(name)) is not None:
+                return sheet.members(region)
+        return self.ids[:0]
 
     def rows_on(self, sheet: Sheet) -> NDArray[np.intp] | slice:
         return slice(None) if sheet is self.sheet else self.rows_of(sheet.ids)

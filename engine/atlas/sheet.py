@@ -77,14 +77,17 @@ class Sheet:
 
     def rename(self, region: int, name: str) -> None:
         """An empty name brings back the region's own."""
-        named = None
+        named, earlier = None, self._given_names().get(region)
         if name.strip() and (name := checked_name(name)) != self._found[region].name:
-            if self.region_called(name) not in (None, region):
-                raise PlayscapeError(f"Another region is called {name!r}")
+            given = {
+                each.name.casefold() for each in self._notes.region_names() if each.name != earlier
+            }
+            if self.region_called(name) not in (None, region) or name.casefold() in given:
+                raise PlayscapeError(f"Another region, on this or another map, is called {name!r}")
             members = self.members(region)
             sample = members[evenly(len(members), _SAMPLE)].astype(np.int32)
             named = RegionName(name, sample, len(members))
-        self._notes.replace_region_name(self._given_names().get(region), named)
+        self._notes.replace_region_name(earlier, named)
         vars(self).pop("regions", None)
 
     def _given_names(self) -> dict[int, str]:

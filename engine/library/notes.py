@@ -61,7 +61,7 @@ class Notes:
             self._db.execute("DELETE FROM region_name WHERE name = ?", (earlier,))
             if named:
                 row = named.name, _packed(named.sample), named.playlists
-                self._db.execute("INSERT OR REPLACE INTO region_name VALUES (?, ?, ?)", row)
+                self._db.execute("INSERT INTO region_name VALUES (?, ?, ?)", row)
 
     @property
     def genre_revision(self) -> int:

@@ -42,6 +42,7 @@ class Library:
         self.folder = Path(folder).expanduser().absolute()
         self.db = connect(self.folder / "library.sqlite")
         self.notes = Notes(self.db)
+        self._counted: tuple[int, dict[int, int]] = 0, {}
 
     def close(self) -> None:
         self.db.close()
@@ -65,15 +66,19 @@ class Library:
         return self.db.execute("SELECT 1 FROM source WHERE simulated").fetchone() is not None
 
     def sources(self) -> list[Source]:
-        rows = self.db.execute(
-            """SELECT id, name, coalesce(marked, ordered), simulated, own,
-                      (SELECT count(*) FROM playlist WHERE playlist.source = source.id)
-               FROM source"""
-        )
-        return [
-            Source(id, name, bool(a), bool(b), n, n <= _MOST_OWN if own is None else bool(own))
-            for id, name, a, b, own, n in rows
-        ]
+        with snapshot(self.db):
+            # Counting a million playlists takes too long to do for each query.
+            if self._counted[0] != self.revision:
+                counts = self.db.execute("SELECT source, count(*) FROM playlist GROUP BY source")
+                self._counted = self.revision, dict(counts)
+            query = "SELECT id, name, coalesce(marked, ordered), simulated, own FROM source"
+            rows = self.db.execute(query).fetchall()
+        sources = []
+        for id, name, ordered, simulated, own in rows:
+            count = self._counted[1].get(id, 0)
+            is_own = count <= _MOST_OWN if own is None else bool(own)
+            sources.append(Source(id, name, bool(ordered), bool(simulated), count, is_own))
+        return sources
 
     def set_ordered(self, source: int, ordered: bool) -> None:
         self._mark(source, "marked", ordered)

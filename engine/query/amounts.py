@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 _NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?)(?:%|bpm)?"
 _AMOUNT = re.compile(
-    rf"(?i)(?:(~|about|[<>]=?|[≤≥]|=)?{_NUMBER}(\+)?|=?{_NUMBER}(?:\.\.|[-–]){_NUMBER})"
+    rf"(?i)(?:(~|about|[<>]=?|[≤≥]|=)?{_NUMBER}(\+)?|=?{_NUMBER}(?:\.\.|[-–]|to){_NUMBER})"
 )
 
 

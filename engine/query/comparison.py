@@ -44,6 +44,8 @@ class Likeness:
         if self.closer_than is None:
             return "Too little is known to say how close"
         share = max(self.closer_than, 1 - self.closer_than)
+        if share < 0.55:
+            return "About as close as a typical pair"
         percent = math.floor(1000 * min(share, 0.999)) / 10
         amount = f"{percent:g}" if percent >= 99 else int(percent)
         return f"{'Closer' if self.closer_than >= 0.5 else 'Further apart'} than {amount}% of pairs"
@@ -100,11 +102,9 @@ def _likeness(atlas: Atlas, sides: Sequence[Side]) -> list[Likeness]:
     found = []
     for a, b in combinations(range(len(sides)), 2):
         cosine, known = float(centres[a] @ centres[b]), centres[a].any() and centres[b].any()
-        rank = (
-            float(np.searchsorted(usual, cosine + 1e-6) / len(usual))
-            if known and len(usual)
-            else None
-        )
+        # Pairs that tie count half, so that one of many copies is not closer than all of them.
+        edges = np.searchsorted(usual, np.array([cosine - 1e-5, cosine + 1e-5], np.float32))
+        rank = float(edges.mean() / len(usual)) if known and len(usual) else None
         found.append(Likeness(a, b, cosine, rank))
     return found
 

@@ -66,7 +66,7 @@ def _values(atlas: Atlas, field: str, typed: str) -> Iterable[str]:
     if field == "genre":
         choices = atlas.genres
     elif field == "region":
-        choices = (region.name for region in atlas.sheet.regions)
+        choices = atlas.region_names()
     elif field == "source":
         choices = ["mine", *(source.name for source in library.sources())]
     elif field == "in":

@@ -23,7 +23,9 @@ SOME = 10
 TRENDS = ("rising", "falling", "steady")
 _CLEAR_TREND = 0.3
 _CLEAR_RISE = 15
-_OTHER_TRENDS = {
+_OTHER_TEMPOS = {
+    "slow": "<100",
+    "fast": ">=125",
     "up": "rising",
     "faster": "rising",
     "down": "falling",
@@ -43,12 +45,19 @@ class Filter:
     found: bool = True
     """False if the value is a name that the library does not have."""
 
+    def __or__(self, other: "Filter") -> "Filter":
+        def fit(rows: Rows) -> NDArray[np.floating]:
+            each = [f.meets[rows] * (f.fit(rows) if f.fit else 1.0) for f in (self, other)]
+            return np.fmax(each[0], each[1])
+
+        return Filter(self.meets | other.meets, fit)
+
 
 def filter_for(atlas: Atlas, term: Term) -> Filter:
     return _FILTERS[term.field](atlas, term)
 
 
-def _among(atlas: Atlas, ids: NDArray[np.int64]) -> Mask:
+def among(atlas: Atlas, ids: NDArray[np.int64]) -> Mask:
     mask = np.zeros(len(atlas.ids), bool)
     mask[atlas.rows_among(ids)] = True
     return mask
@@ -56,9 +65,9 @@ def _among(atlas: Atlas, ids: NDArray[np.int64]) -> Mask:
 
 def genre_called(atlas: Atlas, text: str) -> int | None:
     """A place in the atlas's genres. "rap" and "hip-hop" both mean Hip Hop."""
-    names = [name.casefold() for name in atlas.genres]
-    if text.casefold() in names:
-        return names.index(text.casefold())
+    names = [re.sub(r"\W", "", name.casefold()) for name in atlas.genres]
+    if (wanted := re.sub(r"\W", "", text.casefold())) in names:
+        return names.index(wanted)
     genre = genre_of(text, whole=True)
     place = None if genre is None else places_in_set(atlas.genre_set)[genre]
     return None if place == len(names) - 1 else place
@@ -94,7 +103,7 @@ def _genre(atlas: Atlas, term: Term) -> Filter:
             f"{name.strip()} is not one of the thesis's nine genres" if in_other_set else cause
         )
     amount = amount_in(share.lstrip(":"), (0, 10)) if share else Amount(SOME, 100)
-    if amount is None:
+    if amount is None or re.search(r"(?<!\d)0?\.\d+$", share.replace("..", " ")):
         raise term.error("A share is a percentage, such as >30%, ~50% or =20..40%")
     if share.lstrip(":")[:1].isdigit() and amount.low == amount.high:
         amount = Amount(amount.low, 100)
@@ -124,8 +133,8 @@ def _year(atlas: Atlas, term: Term) -> Filter:
 
 
 def _tempo(atlas: Atlas, term: Term) -> Filter:
-    traits, wanted = atlas.traits, _OTHER_TRENDS.get(term.value.lower(), term.value.lower())
-    if amount := amount_in(term.value, (0.05, 0), exactly=0.5):
+    traits, wanted = atlas.traits, _OTHER_TEMPOS.get(term.value.lower(), term.value.lower())
+    if amount := amount_in(wanted, (0.05, 0), exactly=0.5):
         return _measured(traits.tempo, amount, "A tempo is known")
     if wanted not in TRENDS:
         raise term.error("A tempo is rising, falling, steady, or a number such as ~120 or 90..110")
@@ -144,7 +153,11 @@ def _tempo(atlas: Atlas, term: Term) -> Filter:
 
 
 def _name(atlas: Atlas, term: Term) -> Filter:
-    return Filter(_among(atlas, np.concatenate(atlas.library.matching(term.value)[:2])))
+    ids = np.concatenate(atlas.library.matching(term.value)[:2])
+    # In `name:road and …`, the last word is no part of the name.
+    return Filter(
+        among(atlas, ids), found=len(ids) > 0 and not term.value.lower().endswith((" and", " or"))
+    )
 
 
 def _source(atlas: Atlas, term: Term) -> Filter:
@@ -159,15 +172,15 @@ def _source(atlas: Atlas, term: Term) -> Filter:
 
 
 def _region(atlas: Atlas, term: Term) -> Filter:
-    if (region := atlas.sheet.region_called(term.value)) is None:
-        raise term.error(_unknown("region", term.value, (r.name for r in atlas.sheet.regions)))
-    return Filter(_among(atlas, atlas.sheet.members(region)))
+    if not len(ids := atlas.in_region(term.value)):
+        raise term.error(_unknown("region", term.value, atlas.region_names()))
+    return Filter(among(atlas, ids))
 
 
 def _saved(atlas: Atlas, term: Term) -> Filter:
     notes = atlas.library.notes
     try:
-        return Filter(_among(atlas, notes.selection(term.value)))
+        return Filter(among(atlas, notes.selection(term.value)))
     except PlayscapeError:
         raise term.error(_unknown("saved selection", term.value, notes.selections())) from None
 

@@ -28,7 +28,7 @@ _OTHER_NAMES = {
 }
 
 _FIELD = re.compile(
-    rf"(?i)([-−+]?)({'|'.join([*FIELDS, *_OTHER_NAMES])})(?:[:：]|(?=[<>=~≥≤]))\s*", re.ASCII
+    rf"(?i)\(*([-−+]?)({'|'.join([*FIELDS, *_OTHER_NAMES])})(?:[:：]|(?=\s*[<>=~≥≤]))\s*", re.ASCII
 )
 _QUOTED = re.compile(
     r'"((?:\\.|[^"\\])*)"|[“„«「]([^“”»」"]*)[“”»」"]|\'((?:\S.*?)?)\'(?=\s|$)', re.S
@@ -106,7 +106,7 @@ def _with_value(term: Term, text: str, unfinished: bool) -> Term:
     word = _WORD.match(rest)
     spaced = text[term.value_start - 1].isspace()
     if word and not (spaced and _FIELD.match(rest)):
-        return replace(term, value=word[0], end=term.value_start + word.end())
+        return replace(term, value=_unpunctuated(word[0]), end=term.value_start + word.end())
     if unfinished:
         return term
     raise term.error(f"{term.field}: needs a value")
@@ -120,5 +120,12 @@ def _with_quoted(term: Term, text: str) -> Term | None:
     if quoted[1]:
         inner = re.sub(r'\\(["\\])', r"\1", inner)
     after = _WORD.match(text, quoted.end())
-    value, end = (inner + after[0], after.end()) if after else (inner, quoted.end())
+    value, end = (
+        (inner + _unpunctuated(after[0], ""), after.end()) if after else (inner, quoted.end())
+    )
     return replace(term, value=value, quoted=True, end=end)
+
+
+def _unpunctuated(word: str, if_empty: str | None = None) -> str:
+    """Without the comma or bracket that ends a term in `(genre:rock, length:50)`."""
+    return word.rstrip(",;" if "(" in word else ",;)") or (word if if_empty is None else if_empty)

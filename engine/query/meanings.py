@@ -1,6 +1,9 @@
 """What the words and the `like:` terms of a query point at."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,22 +58,51 @@ def vector_of_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
     return direction(vectors.sum(axis=0)), unknown
 
 
-def playlists_called(atlas: Atlas, term: Term, this: Ids | None) -> Ids:
-    """What a `like:` term names: "this", an id, playlists, a saved selection or a region."""
+@dataclass(frozen=True)
+class Example:
+    """What a `like:` term names."""
+
+    ids: Ids
+    note: str = ""
+    is_a_kind: bool = False
+    """A region or an artist stands for a kind of music, and its own playlists are good answers."""
+
+
+def example_for(atlas: Atlas, term: Term, this: Ids | None) -> Example | None:
+    for example in _examples(atlas, term, this):
+        if len(rows := atlas.rows_among(example.ids)):
+            return replace(example, ids=atlas.ids[rows])
+    return None
+
+
+def _examples(atlas: Atlas, term: Term, this: Ids | None) -> Iterator[Example]:
+    """Each thing that the value could be, likeliest first."""
     library, name = atlas.library, term.value
+
+    def explained(ids: Ids) -> Example:
+        what = (
+            f"“{library.playlists(ids)[0].label}”" if len(ids) == 1 else f"{len(ids):,} playlists"
+        )
+        return Example(ids, f"like:{name} means {what}.")
+
     if name.lower() == "this" and not term.quoted:
-        if this is None:
+        if this is None or not len(this):
             raise term.error("like:this needs a playlist that is picked")
-        ids = this
-    elif name.isascii() and name.isdigit() and not term.quoted and int(name) <= atlas.ids[-1]:
-        ids = np.array([int(name)])
-    elif not len(ids := library.called(name)):
-        try:
-            ids = library.notes.selection(name)
-        except PlayscapeError:
-            region = atlas.sheet.region_called(name)
-            ids = library.with_source_id(name) if region is None else atlas.sheet.members(region)
-    return atlas.ids[atlas.rows_among(ids)]
+        yield explained(this)
+    if re.fullmatch("[0-9]{1,12}", name) and not term.quoted and int(name) in atlas.model:
+        yield explained(np.array([int(name)]))
+    yield Example(library.called(name))
+    with suppress(PlayscapeError):
+        yield Example(library.notes.selection(name))
+    yield Example(atlas.in_region(name), is_a_kind=True)
+    yield Example(library.with_source_id(name))
+    if genre_of(name, whole=True) is None and any(
+        map(len, found := occurrences.by_artist(atlas, name))
+    ):
+        shares = occurrences.counted(atlas, found) / np.maximum(atlas.traits.length, 1)
+        fans = np.flatnonzero(shares >= 0.3 * shares.max())
+        note = f"like:{name} means the playlists with the most of that artist."
+        yield Example(atlas.ids[fans], note, is_a_kind=True)
 
 
 @dataclass(frozen=True)
@@ -89,11 +121,14 @@ def hits_of(atlas: Atlas, text: str, most: int = -1) -> Hits:
     starting, worded, by_id = library.matching(text, most)
     # Most words are some track's title, so a track needs a wider lead over names than an artist.
     kinds = (("artist", occurrences.by_artist, 2), ("track", occurrences.of_track, 10))
-    is_music, notes = False, []
+    is_music = False
+    notes: list[str] = []
     for kind, find, lead in kinds:
-        if any(map(len, spellings := find(atlas, text))):
-            counts = occurrences.counted(atlas, spellings)
-            rows = np.flatnonzero(counts > 0)
+        spellings = find(atlas, text)
+        counts = occurrences.counted(atlas, spellings) if any(map(len, spellings)) else None
+        if counts is None and kind == "track" and not (notes or len(worded)):
+            counts, kind, lead = occurrences.of_two_artists(atlas, text), "two artists", 0
+        if counts is not None and len(rows := np.flatnonzero(counts > 0)):
             share = np.minimum(counts[rows] / atlas.traits.length[rows], 1)
             strength[rows] = np.maximum(strength[rows], 0.4 + 0.4 * np.sqrt(share))
             # "Sad songs" is a title, but names with "sad" show that it is a mood too.
@@ -102,7 +137,11 @@ def hits_of(atlas: Atlas, text: str, most: int = -1) -> Hits:
             notes.append(f"{len(rows):,} with the {kind}")
     if notes and not is_music:
         strength *= 0.4
-    for ids, value in ((by_id, 0.3), (worded, 0.8), (starting, 0.85), (library.called(text), 1)):
+    # For "queen", the band comes before "Heavy Queens".
+    partly = 0.4 if is_music else 1
+    named = library.with_words(re.findall(r"[^\W_]+", text), most) if is_music else worded
+    tiers = (by_id, 0.3), (worded, 0.8 * partly), (starting, 0.85 * partly), (named, 0.8)
+    for ids, value in (*tiers, (library.called(text), 1)):
         rows = atlas.rows_among(ids)
         strength[rows] = np.maximum(strength[rows], value)
     return Hits(strength, is_music, f"Found {' and '.join(notes)}." if notes else "")

@@ -24,15 +24,21 @@ def keys_of(*texts: str) -> list[tuple[str | None, str | None]]:
     return credits.keys_of(texts)
 
 
+def _keys_of_halves(text: str) -> list[tuple[str | None, str | None]]:
+    """Those of the whole text, and then of the parts before and after each gap."""
+    gaps = list(re.finditer(r"\s+(?:[-–—&]|by|and)\s+|\s+", text))[:_MOST_WORDS]
+    return keys_of(
+        text, *(half for gap in gaps for half in (text[: gap.start()], text[gap.end() :]))
+    )
+
+
 def by_artist(atlas: Atlas, name: str) -> Spellings:
-    return [facts.artists.spellings_of(keys_of(name)[0][0]) for facts in atlas.facts]
+    return [facts.artists.spellings_of(_keys_of_halves(name)[0][0]) for facts in atlas.facts]
 
 
 def of_track(atlas: Atlas, text: str) -> Spellings:
     """A title, with or without its artist before or after it."""
-    gaps = list(re.finditer(r"\s+(?:[-–—]|by)\s+|\s+", text))[:_MOST_WORDS]
-    halves = [half for gap in gaps for half in (text[: gap.start()], text[gap.end() :])]
-    (_, title), *keys = keys_of(text, *halves)
+    (_, title), *keys = _keys_of_halves(text)
 
     def found(facts: Facts) -> NDArray[np.int32]:
         spellings = facts.titles.spellings_of(title)
@@ -43,6 +49,17 @@ def of_track(atlas: Atlas, text: str) -> Spellings:
         return spellings
 
     return list(map(found, atlas.facts))
+
+
+def of_two_artists(atlas: Atlas, text: str) -> Counts | None:
+    """For a text such as "drake eminem": the playlists that have both."""
+    halves = [
+        [f.artists.spellings_of(key) for f in atlas.facts] for key, _ in _keys_of_halves(text)[1:]
+    ]
+    for pair in zip(halves[::2], halves[1::2], strict=True):
+        if all(any(map(len, half)) for half in pair):
+            return np.minimum(*(counted(atlas, half) for half in pair))
+    return None
 
 
 def counted(atlas: Atlas, spellings: Spellings) -> Counts:

@@ -21,7 +21,7 @@ from engine.model.model import Model
 
 Ids = NDArray[np.int64]
 FilePath = str | os.PathLike[str]
-Scores = NDArray[np.floating]
+Column = NDArray[np.number] | Sequence[float]
 Table = Iterable[pl.DataFrame]
 """In parts, of which there is at least one."""
 
@@ -55,11 +55,9 @@ def save_map(model: Model, file: FilePath, *, vectors: bool = False) -> None:
         save_table(_coordinates(model, vectors), file)
 
 
-def save_playlists(
-    atlas: Atlas, playlists: Playlists, file: FilePath, scores: Scores | None = None
-) -> None:
-    """In the order given, with their traits."""
-    save_table(_playlists(atlas, atlas.ids[atlas.rows_of(playlists)], scores), file)
+def save_playlists(atlas: Atlas, playlists: Playlists, file: FilePath, **columns: Column) -> None:
+    """In the order given, with their traits and any other `columns`."""
+    save_table(_playlists(atlas, atlas.ids[atlas.rows_of(playlists)], columns), file)
 
 
 def save_entries(library: Library, playlists: Playlists, file: FilePath) -> None:
@@ -80,7 +78,7 @@ def _coordinates(model: Model, vectors: bool) -> Table:
         yield part
 
 
-def _playlists(atlas: Atlas, ids: Ids, scores: Scores | None) -> Table:
+def _playlists(atlas: Atlas, ids: Ids, columns: Mapping[str, Column]) -> Table:
     traits, sheet = atlas.traits, atlas.sheet
     regions, region_of = pl.Series([r.name for r in sheet.regions]), sheet.region_of_each()
     for some in _parts(len(ids)):
@@ -93,7 +91,7 @@ def _playlists(atlas: Atlas, ids: Ids, scores: Scores | None) -> Table:
             diversity=pl.Series(traits.diversity[rows], nan_to_null=True),
             x=sheet.xy[rows, 0],
             y=sheet.xy[rows, 1],
-            **({} if scores is None else {"score": scores[some]}),
+            **{name: np.asarray(values[some]) for name, values in columns.items()},
         )
 
 

@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     # argparse would take a query such as -genre:pop for an option, unless it holds a space.
     given = [
-        re.sub(r"^(-[A-Za-z]{2,}[:<>=~]\S*)$", r"\1 ", each)
+        re.sub(r"^(-[^\W\d]{2}\S*)$", r"\1 ", each)
         for each in (sys.argv[1:] if arguments is None else arguments)
     ]
     parsed = _parser().parse_args(given, argparse.Namespace(library=default_library(), json=False))

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> None:
             before, spot = text[: error.start][-30:], text[error.start : error.end][:40]
             raise PlayscapeError(f"{error}: {before}»{spot}«") from error
         if arguments.out:
-            engine.save_playlists(atlas, answer.ids, arguments.out, answer.scores)
+            engine.save_playlists(atlas, answer.ids, arguments.out, score=answer.scores)
         if arguments.save:
             if atlas.library.notes.has_selection(arguments.save):
                 raise PlayscapeError(

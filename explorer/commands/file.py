@@ -88,12 +88,14 @@ class FileMenu(Menu):
         )
         if file and canvas.map:
             view = canvas.view
-            ratio = _PRINT_PIXELS / max(view.width, view.height)
+            ratio = _PRINT_PIXELS / view.width
             save_picture(canvas.map, replace(view, pixel_ratio=ratio), self.state.paint.kind, file)
 
     def _save_listed(self, kind: str) -> None:
         if file := ask_file(self.window, "Save a table", kind, TABLES):
-            self.workflow.save_table(kind, file, self.window.playlists.rows.ids.tolist())
+            listed = self.window.playlists.in_full()
+            extra = {} if listed.values is None else {listed.extra.lower(): listed.values.tolist()}
+            self.workflow.save_table(kind, file, listed.ids.tolist(), **extra)
 
     def _save_map(self, kind: str, kinds: str) -> None:
         if file := ask_file(self.window, f"Save the {kind}", kind, kinds):

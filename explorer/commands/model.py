@@ -18,7 +18,10 @@ class ModelMenu(Menu):
             when=lambda: browser.library.revision, short="Train a model…",
         )  # fmt: skip
         self.genres = add(
-            "Review &genres…", self._review, "Ctrl+G", when=lambda: self.idle() and self.mapped()
+            "Review &genres…",
+            self._review,
+            "Ctrl+G",
+            when=lambda: self.idle() and self.mapped() and not browser.is_behind,
         )
         self.update_map = add(
             "&Update the map",

@@ -166,7 +166,9 @@ class SelectMenu(Menu):
                 self.window, f"Replace the selection that is saved as “{name}”?"
             ):
                 notes.save_selection(name, selection.ids)
-                self.choice.retitle(name)
+                if not selection.is_region:
+                    self.choice.retitle(name)
+                self.browser.notes_changed.emit()
 
     def _list_saved(self) -> None:
         saved = self.browser.library.notes.selections()
@@ -189,3 +191,4 @@ class SelectMenu(Menu):
             self.window, f"Forget the selection “{name}”? Its playlists stay in the library."
         ):
             self.browser.library.notes.forget_selection(name)
+            self.browser.notes_changed.emit()

@@ -41,13 +41,20 @@ def find_duplicates(folder: str, report: Report) -> list[list[int]]:
         return [ids.tolist() for ids in engine.near_duplicates(engine.open_model(library), report)]
 
 
-def save_table(folder: str, kind: str, ids: list[int], file: str, report: Report) -> None:
+def save_table(
+    folder: str,
+    kind: str,
+    ids: list[int],
+    columns: dict[str, list[float]],
+    file: str,
+    report: Report,
+) -> None:
     report(Progress(f"Saving {Path(file).name}", 0))
     with engine.Library(folder) as library:
         if kind == "entries":
             engine.save_entries(library, ids, file)
         elif kind == "playlists":
-            engine.save_playlists(engine.open_atlas(library), ids, file)
+            engine.save_playlists(engine.open_atlas(library), ids, file, **columns)
         else:
             engine.save_map(engine.open_model(library), file, vectors=kind == "vectors")
 

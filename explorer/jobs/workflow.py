@@ -84,8 +84,16 @@ class Workflow(QObject):
     def find_duplicates(self, then: Callable[[list[list[int]]], object]) -> None:
         self.jobs.start("Finding near-duplicates", "find_duplicates", then, folder=self._folder)
 
-    def save_table(self, kind: str, file: Path, ids: Sequence[int] = ()) -> None:
-        arguments = {"folder": self._folder, "kind": kind, "ids": ids, "file": str(file)}
+    def save_table(
+        self, kind: str, file: Path, ids: Sequence[int] = (), **columns: Sequence[float]
+    ) -> None:
+        arguments = {
+            "folder": self._folder,
+            "kind": kind,
+            "ids": ids,
+            "columns": columns,
+            "file": str(file),
+        }
         self.jobs.start("Saving", "save_table", None, **arguments)
 
     def close(self) -> None:

@@ -29,21 +29,24 @@ def save_whole_map(atlas: Atlas, file: Path, theme: Theme, kind: str, pixels: in
     scene = AtlasScene(atlas, atlas.sheet, theme)
     scene.paint(colouring(kind, atlas, atlas.sheet, theme), by_region=kind == "region")
     low, high = atlas.sheet.xy.min(axis=0), atlas.sheet.xy.max(axis=0)
-    side = 1.25 * max(float((high - low).max()), 1)
-    # The map stands a little high, to leave room for the legend.
-    left, top = (low + high - side) / 2 + (0, 0.03 * side)
-    view = Viewport(left, top, _SIDE / side, _SIDE, _SIDE, pixels / _SIDE)
-    save_picture(scene, view, kind, file)
+    legend = _Legend(scene, kind, _SIDE)
+    height = _SIDE - legend.height
+    scale = height / (1.16 * max(float((high - low).max()), 1))
+    left, top = (low + high - np.array([_SIDE, height]) / scale) / 2
+    save_picture(scene, Viewport(left, top, scale, _SIDE, height, pixels / _SIDE), kind, file)
     del application
 
 
 def save_picture(scene: AtlasScene, view: Viewport, kind: str, file: Path) -> None:
-    """The legend takes a strip along the bottom of the view."""
-    image = QImage(QSize(view.width, view.height) * view.pixel_ratio, QImage.Format.Format_RGB32)
+    """The view, with the legend below it."""
+    legend = _Legend(scene, kind, view.width)
+    size = QSize(view.width, view.height + legend.height) * view.pixel_ratio
+    image = QImage(size, QImage.Format.Format_RGB32)
+    image.fill(QColor(scene.theme.canvas))
     image.setDevicePixelRatio(view.pixel_ratio)
     with QPainter(image) as painter:
         scene.draw(painter, view)
-        _draw_legend(painter, scene, view, kind)
+        legend.draw(painter, view.height)
     image.setDotsPerMeterX(_DOTS_PER_METRE)
     image.setDotsPerMeterY(_DOTS_PER_METRE)
     encoded = QBuffer()
@@ -53,30 +56,33 @@ def save_picture(scene: AtlasScene, view: Viewport, kind: str, file: Path) -> No
         stream.write(encoded.data().data())
 
 
-def _draw_legend(painter: QPainter, scene: AtlasScene, view: Viewport, kind: str) -> None:
-    theme, font = scene.theme, QFont()
-    entries = [(f"{COLOURINGS[kind]}:", "")]
-    entries += [(shortened(label, 40), colour) for _, label, colour, _ in scene.colouring.legend()]
-    entries += [(OWN, OWN)] * bool(len(scene.own))
-    metrics, places, x, row = QFontMetricsF(font), [], float(_MARGIN), 0
-    for label, colour in entries:
-        width = metrics.horizontalAdvance(label) + 16 * bool(colour)
-        if x + width > view.width - _MARGIN:
-            x, row = _MARGIN, row + 1
-        places.append((x, row))
-        x += width + 16
-    line = metrics.height() + 6
-    top = view.height - (row + 1) * line - _MARGIN
-    painter.fillRect(0, round(top), view.width, view.height, marks.tinted(theme.canvas, 0.85))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setFont(font)
-    for (label, colour), (x, row) in zip(entries, places, strict=True):
-        middle = top + _MARGIN / 2 + (row + 0.5) * line
-        painter.setPen(QColor(theme.text))
-        painter.drawText(QPointF(x + 16 * bool(colour), middle + metrics.capHeight() / 2), label)
-        if colour == OWN:
-            marks.draw_own(painter, np.array([[x + 5, middle]]), theme)
-        elif colour:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
-            painter.drawEllipse(QPointF(x + 5, middle), 5, 5)
+class _Legend:
+    def __init__(self, scene: AtlasScene, kind: str, width: int) -> None:
+        entries = [(f"{COLOURINGS[kind]}:", "")]
+        entries += [
+            (shortened(label, 40), colour) for _, label, colour, _ in scene.colouring.legend()
+        ]
+        entries += [(OWN, OWN)] * bool(len(scene.own))
+        self._theme, self._metrics, self._entries = scene.theme, QFontMetricsF(QFont()), []
+        x, y = float(_MARGIN), _MARGIN / 2
+        for label, colour in entries:
+            room = self._metrics.horizontalAdvance(label) + 16 * bool(colour)
+            if x + room > width - _MARGIN:
+                x, y = _MARGIN, y + self._metrics.height() + 6
+            self._entries.append((label, colour, x, y))
+            x += room + 16
+        self.height = round(y + _MARGIN)
+
+    def draw(self, painter: QPainter, top: float) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(QFont())
+        for label, colour, x, y in self._entries:
+            painter.setPen(QColor(self._theme.text))
+            baseline = top + y + self._metrics.capHeight() / 2
+            painter.drawText(QPointF(x + 16 * bool(colour), baseline), label)
+            if colour == OWN:
+                marks.draw_own(painter, np.array([[x + 5, top + y]]), self._theme)
+            elif colour:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colour))
+                painter.drawEllipse(QPointF(x + 5, top + y), 5, 5)

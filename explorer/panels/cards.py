@@ -40,6 +40,7 @@ class MapCards:
         self._summary_timer.timeout.connect(self._summary_card.hide)
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
+        self._browser.library_switched.connect(self._summary_card.hide)
         workflow.imported.connect(self._summarise)
         for signal in (
             self._jobs.started,

@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
 from engine.atlas.vocabulary import UNKNOWN
+from engine.library.bags import places_in
 from engine.library.records import Track
+from engine.library.store import ids_of
 from explorer.commands import Commands
 from explorer.map.colourings import genre_colours
 from explorer.panels.neighbours import NeighbourList
@@ -110,6 +112,7 @@ class DetailsPanel(QStackedWidget):
         self.fold.toggled.connect(state.choice.set_folding)
         state.choice.pick_changed.connect(self._fill)
         state.choice.changed.connect(self._turn_page)
+        state.browser.sheet_changed.connect(self._fill)
         appearance.changed.connect(self._fill)
 
     def _turn_page(self) -> None:
@@ -128,6 +131,9 @@ class DetailsPanel(QStackedWidget):
                 [counted(playlist.length, "track"), *self._show_genres(pick), playlist.source]
             )
         )
+        sheet = self._state.browser.sheet
+        if sheet and pick.neighbours is not None and places_in(sheet.ids, ids_of(playlist))[0] < 0:
+            self.about.setText(f"{self.about.text()} · not on this map")
         self.note.setText(self._why_no_neighbours(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))

@@ -20,6 +20,7 @@ from explorer.widgets import (
     ActingList,
     AnyIndex,
     Role,
+    column_of,
     plain_label,
     shortened,
     swatch,
@@ -29,7 +30,7 @@ from explorer.widgets import (
 from explorer.wording import COLOURINGS, OWN, counted
 
 _OWN = -1
-_LINES = 2
+_LINES = 3
 
 
 class Legend(QFrame):
@@ -49,11 +50,11 @@ class Legend(QFrame):
         self.classes.setWrapping(True)
         self.classes.setResizeMode(QListView.ResizeMode.Adjust)
         # Its height never changes, so that the map keeps still when the colours do.
-        self.classes.setFixedHeight(_LINES * (self.fontMetrics().height() + 6) + 2)
+        self.classes.setFixedHeight(_LINES * (self.fontMetrics().height() + 3) + 2)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 5, 4, 3)
-        for widget in (plain_label("Colour", "faint"), self.kinds, self.classes):
-            layout.addWidget(widget)
+        layout.addWidget(column_of(plain_label("Colour by", "faint"), self.kinds, spacing=2))
+        layout.addWidget(self.classes, stretch=1)
 
         self.kinds.activated.connect(lambda: state.paint.colour_by(self.kinds.currentData()))
         self.classes.acted.connect(self._select)
@@ -69,7 +70,7 @@ class Legend(QFrame):
         for code, label, colour, size in own + (
             paint.colouring.legend() if paint.colouring else []
         ):
-            item = QStandardItem(shortened(label, 22))
+            item = QStandardItem(shortened(label, 18))
             item.setData((code, colour), Role.UserRole)
             item.setToolTip(tooltip(label, counted(size, "playlist")))
             self.rows.appendRow(item)
@@ -95,7 +96,7 @@ class _Chip(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: AnyIndex) -> QSize:
         metrics = option.fontMetrics
         return QSize(
-            round(0.9 * metrics.horizontalAdvance(index.data())) + 28, metrics.height() + 6
+            round(0.9 * metrics.horizontalAdvance(index.data())) + 25, metrics.height() + 3
         )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:

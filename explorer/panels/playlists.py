@@ -87,6 +87,7 @@ class PlaylistsPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._choice, self._search, browser = state.choice, state.search, state.browser
+        self._browser = browser
         self._sorted = lru_cache(maxsize=3)(lambda key: browser.library.ids(key))
         self._listed: Selection | None = None
         self._busy = False
@@ -129,6 +130,15 @@ class PlaylistsPanel(QWidget):
         self.table.setFocus()
         self.table.selectRow(0)
 
+    def in_full(self) -> Listing:
+        """What is listed, and the matches that the table leaves off."""
+        answer = None if self._listed else self._search.whole_answer()
+        return (
+            self._in_order(Listing(answer.ids, "Match", answer.scores))
+            if answer
+            else self.rows.listing
+        )
+
     def _reload(self) -> None:
         self._sorted.cache_clear()
         self._fill()
@@ -157,6 +167,9 @@ class PlaylistsPanel(QWidget):
         elif error:
             listing = Listing(self.rows.ids[:0])
             self.count.setText("Not a query yet")
+        elif (atlas := self._browser.atlas) and atlas.inset:
+            listing = Listing(atlas.inset.ids)
+            self.count.setText(f"{len(listing.ids):,} on this map")
         else:
             self.count.setText(counted(len(self._sorted("id")), "playlist"))
         self.note.setText(shortened(" ".join(notes), 600))

@@ -22,7 +22,7 @@ class Browser(QObject):
     atlas_changed = Signal()
     sheet_changed = Signal()
     notes_changed = Signal()
-    """A region has another name, or a source another mark."""
+    """A region's name, a source's mark or a saved selection has changed."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -70,7 +70,8 @@ class Browser(QObject):
         self.refresh()
 
     def show_sheet(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+        assert self.atlas
+        self.sheet, self.atlas.inset = sheet, None if sheet is self.atlas.sheet else sheet
         self.sheet_changed.emit()
 
     def _open_model(self, current: int | None) -> None:

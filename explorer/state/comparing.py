@@ -60,7 +60,9 @@ class Comparing(QObject):
         self.added.emit()
 
     def _set(self, sides: list[Entrant]) -> None:
-        atlas, self.sides, self.result = self._browser.atlas, [], None
+        atlas = self._browser.atlas
+        # While a map is being drawn up, the sides wait for it.
+        self.sides, self.result = [] if atlas else sides, None
         if atlas:
             for side in sides:
                 if len(ids := atlas.ids[atlas.rows_among(side.ids)]):

@@ -3,12 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine.query.answers import Answer, ask
+from engine.query.answers import NEAREST, Answer, ask
 from engine.query.language import QueryError
 from explorer.state.browser import Browser
 from explorer.state.choice import Choice, Ids, Selection
-
-MOST_LISTED = 200
 
 
 class Search(QObject):
@@ -22,15 +20,19 @@ class Search(QObject):
         self.error: QueryError | None = None
         self._this: Ids | None = None
         browser.library_switched.connect(self._forget)
-        for signal in (browser.atlas_changed, browser.library_changed, browser.notes_changed):
+        for signal in (browser.sheet_changed, browser.library_changed, browser.notes_changed):
             signal.connect(self._ask)
+        choice.changed.connect(self._supply_this)
 
     def look_for(self, text: str) -> None:
         """The answer takes the place of the selection, which Back restores."""
-        choice, had_this = self._choice, "this" in self.text.lower()
+        choice, chosen = self._choice, self._choice.ids
         # Picking one of the answers must not change what `like:this` was asked about.
-        if not had_this and (choice.ids is not None or not self.text):
-            self._this = choice.ids
+        answered = (
+            self.answer and chosen is not None and np.isin(chosen, self.answer.everything).all()
+        )
+        if "this" not in self.text.lower() or not (chosen is None or answered):
+            self._this = chosen if chosen is not None or not self.text else self._this
         self.text = text
         self._ask()
         if text.strip() and choice.selection:
@@ -45,21 +47,33 @@ class Search(QObject):
             rest = answer.everything[~np.isin(answer.everything, answer.ids)]
             self._choice.select(Selection(np.append(answer.ids, rest), self.text.strip()))
 
+    def whole_answer(self) -> Answer | None:
+        """With every match ranked, and not only the best."""
+        cut = self.answer and len(self.answer.everything) > len(self.answer.ids)
+        return self._asked(len(self.answer.everything)) if cut and self.answer else self.answer
+
+    def _supply_this(self) -> None:
+        if self.error and self._this is None and self._choice.ids is not None:
+            self._this = self._choice.ids
+            self._ask()
+
     def _forget(self) -> None:
         self._this = None
         self.look_for("")
 
     def _ask(self) -> None:
-        library, atlas = self._browser.library, self._browser.atlas
         self.answer = self.error = None
-        if atlas and self.text.strip():
-            this = None if self._this is None else atlas.ids[atlas.rows_among(self._this)]
-            try:
-                self.answer = ask(atlas, self.text, MOST_LISTED, this)
-            except QueryError as error:
-                self.error = error
-        elif self.text.strip():
-            ids = np.array([found.id for found in library.search(self.text, MOST_LISTED)], np.int64)
-            note = "Until there is a map, only names are searched."
-            self.answer = Answer(library, ids, np.ones(len(ids)), np.sort(ids), [note])
+        try:
+            self.answer = self._asked(NEAREST) if self.text.strip() else None
+        except QueryError as error:
+            self.error = error
         self.changed.emit()
+
+    def _asked(self, k: int) -> Answer:
+        library, atlas = self._browser.library, self._browser.atlas
+        if atlas:
+            this = None if self._this is None else atlas.ids[atlas.rows_among(self._this)]
+            return ask(atlas, self.text, k, this)
+        ids = np.array([found.id for found in library.search(self.text, k)], np.int64)
+        note = "Until there is a map, only names are searched."
+        return Answer(library, ids, np.ones(len(ids)), np.sort(ids), [note])

@@ -115,3 +115,12 @@ def test_selections_and_several_playlists_are_compared(explorer):
     remove = [b for b in panel.findChildren(QPushButton) if b.text() == "Remove" and b.isVisible()]
     QTest.mouseClick(remove[0], LEFT)
     assert [side.name for side in explorer.state.comparing.sides] == ["Copy 1", "Copy 2"]
+
+
+def test_this_is_whatever_was_chosen_last_outside_the_answer(explorer, described):
+    type_in(explorer, "like:this length:90")
+    explorer.choice.choose(described.find("Journey").id)
+    assert "“Journey”" in explorer.playlists.note.text()
+    explorer.choice.choose(described.find("Copy 0").id)
+    type_in(explorer, " ")
+    assert "“Copy 0”" in explorer.playlists.note.text()

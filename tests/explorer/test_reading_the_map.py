@@ -153,7 +153,7 @@ def test_the_picture_and_the_tables_are_saved(qtbot, explorer, described, answer
     answer(tmp_path / "map")
     press(Key.Key_S, CTRL)
     picture = QImage(str(tmp_path / "map.png"))
-    assert (max(picture.size().toTuple()), picture.dotsPerMeterX()) == (4200, 11811)
+    assert (picture.width(), picture.dotsPerMeterX()) == (4200, 11811)
     legend_strip = picture.copy(0, picture.height() - 150, 1000, 150)
     assert len(set(np.frombuffer(legend_strip.constBits(), np.uint32))) > 50
 

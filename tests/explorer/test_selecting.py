@@ -186,6 +186,8 @@ def test_a_selection_is_mapped_on_its_own_and_left_again(qtbot, explorer, descri
     assert explorer.details.title.text() == "salsa porch 9"
     press(Key.Key_2, ALT)
     assert {label for _, label, *_ in explorer.state.paint.colouring.legend()} == {"Rock", "Latin"}
+    explorer.search.setText("porch")
+    assert set(listed(explorer)) < set(ids)
     QTest.mouseClick(explorer.cards.leave_sheet, LEFT)
     assert len(explorer.map.map.sheet.ids) == len(described)
 

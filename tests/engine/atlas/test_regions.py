@@ -65,6 +65,9 @@ def test_a_selection_gets_a_sheet_of_its_own(atlas, described, tmp_path):
     map_again(atlas, ids, tmp_path / "sheet", ignore)
     sheet = atlas.open_sheet(tmp_path / "sheet")
     assert sheet.ids.tolist() == ids.tolist()
+    atlas.sheet.rename(region_of(atlas, "blues"), "Mine")
+    with pytest.raises(engine.PlayscapeError, match="another map"):
+        sheet.rename(0, "mine")
     assert {"Rock", "Latin"} <= {region.name for region in sheet.regions}
     assert not set(sheet.region_of_each()[:40]) & set(sheet.region_of_each()[40:])
 

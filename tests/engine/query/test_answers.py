@@ -62,6 +62,20 @@ def test_likeness_and_arithmetic(atlas, described, ids):
     assert len(ids("in:Foggy")) == 5
 
 
+def test_like_takes_an_artist_and_leaves_out_its_own_examples(atlas, described, ids):
+    assert scenes(ids("like:fog band 2", k=20)) == {"mystery"}
+    some = in_scene(described, "rock")[:10]
+    answer = engine.ask(atlas, "like:this", this=some)
+    assert not set(some) & set(answer.everything)
+    assert answer.notes[0] == "like:this means 10 playlists."
+
+
+def test_what_matches_does_not_depend_on_how_many_are_asked_for(atlas):
+    for query in ("rainy", "like:Journey"):
+        few, many = (engine.ask(atlas, query, k).everything.tolist() for k in (2, 150))
+        assert few == many
+
+
 def test_an_artist_is_found_everywhere_even_as_a_guest(atlas, described):
     holders = [
         playlist.id
@@ -83,6 +97,11 @@ def test_an_artist_is_found_everywhere_even_as_a_guest(atlas, described):
         ("genre:salsa", "genre:Latin>=10%"),
         ("genre: blues > 60 %", "genre:blues>60%"),
         ("year:50s", "year:1950..1959"),
+        ("playlists with genre:rock and length > 40 tracks", "genre:rock length:>40"),
+        ("(genre:blues or latin), length:20 to 32", "-genre:unknown -genre:rock>90% length:20..32"),
+        ("source:2 OR name:half timed", "name:own or half"),
+        ("name:mixed not tempo:rising", "name:mixed -tempo:rising"),
+        ("amp band 1 sol band 3", "track:duet"),
         ("source:mine", "source:2"),
         ("-source:corpus", "source:mine.csv"),
     ],
