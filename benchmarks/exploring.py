@@ -17,7 +17,7 @@ import engine
 from benchmarks.timing import print_latency, timed
 from benchmarks.window import opened_window, until_shown
 from engine.query.language import Term
-from explorer.state.choice import Selection
+from explorer.state.choice import Ids, Selection
 from explorer.window import MainWindow
 from explorer.wording import COLOURINGS
 
@@ -96,9 +96,12 @@ def comparisons(window: MainWindow, ids: list[int]) -> None:
     regions = [
         atlas.sheet.members(n) for n, region in enumerate(atlas.sheet.regions) if region.level == 0
     ]
-    print_latency(
-        "Summary of a broad region, from Python", lambda r: engine.summarise(atlas, r), regions
-    )
+
+    def summarise(ids: Ids) -> None:
+        window.choice.select(Selection(ids))
+        window.details.summary.fill()
+
+    print_latency("Select a broad region, with its summary", until_shown(summarise), regions)
     print_latency("Compare two playlists", until_shown(compare_pair), ids)
     print_latency("Select and compare two broad regions", until_shown(compare), pairwise(regions))
     seconds, groups = timed(lambda: engine.near_duplicates(atlas.model))

@@ -7,6 +7,7 @@ says nothing. No name is given twice, and a region with nothing to go by gets a 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations, count, pairwise
 
 import numpy as np
@@ -24,6 +25,8 @@ from engine.library.ragged import gather, offsets_of, row_of_each
 from engine.library.words import words_of
 
 Rows = NDArray[np.intp]
+
+_words_of = lru_cache(maxsize=1000)(words_of)
 
 _SAMPLE = 300
 _VAGUE = frozenset(
@@ -109,7 +112,7 @@ class _Namer:
 
     def _word_shares(self, rows: Rows) -> tuple[dict[str, float], int]:
         """A name counts once however many playlists have it, whatever dates it holds."""
-        names = {tuple(words_of(name)) for name in self._names(rows)}
+        names = {tuple(_words_of(name)) for name in self._names(rows)}
         uses = Counter(word for name in names for word in name)
         return {word: uses / len(names) for word, uses in uses.items()}, len(names)
 
@@ -178,11 +181,11 @@ def _capitalised(words: Sequence[str]) -> str:
 
 def _phrase(word: str, names: set[str]) -> list[str]:
     """The word, with its partner if it mostly has the same one: "new wave", "dream pop"."""
-    using = [name for name in names if word in words_of(name)]
+    using = [name for name in names if word in _words_of(name)]
     pairs = Counter(
         pair
         for name in using
-        for pair in pairwise(words_of(name))
+        for pair in pairwise(_words_of(name))
         if word in pair and " ".join(pair) in name
     )
     for pair, uses in sorted(pairs.items(), key=lambda item: (-item[1], item[0]))[:1]:

@@ -30,6 +30,7 @@ class Sheet:
     ) -> None:
         self.ids, self.xy, self.borders = ids, xy, borders
         self._found, self._notes = found, notes
+        self._region_of_each: dict[int, NDArray[np.int16]] = {}
 
     @classmethod
     def open(cls, folder: Path, ids: NDArray[np.int64], xy: Points, notes: Notes) -> Self:
@@ -60,7 +61,9 @@ class Sheet:
         ]
 
     def region_of_each(self, level: int = 0) -> NDArray[np.int16]:
-        return self.borders.cells[level].ravel().take(self.cells)
+        if level not in self._region_of_each:
+            self._region_of_each[level] = self.borders.cells[level].ravel().take(self.cells)
+        return self._region_of_each[level]
 
     def regions_at(self, x: float, y: float) -> list[int]:
         """From the broadest to the finest."""

@@ -26,6 +26,9 @@ _PHRASES = [
     }
     for kind in ("always", "words")
 ]
+_WORDS = {word for phrases in _PHRASES for phrase in phrases for word in phrase}
+_SPLIT_WORD = re.compile(r"(?<=\b[kjc])[- ](?=pop\b)|(?<=\blo)[- ](?=fi\b)")
+_WORD = re.compile(r"[\w&]+")
 
 
 def tags_of(text: str) -> list[str]:
@@ -37,8 +40,9 @@ def tags_of(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def genre_of(tag: str, whole: bool = False) -> int | None:
     """A place in `GENRES`. With `whole`, the tag must be a known phrase and no more."""
-    text = re.sub(r"\b(?:([kjc])[- ](pop)|(lo)[- ](fi))\b", r"\1\2\3\4", plain(tag))
-    words = tuple(re.findall(r"[\w&]+", text))
+    words = tuple(_WORD.findall(_SPLIT_WORD.sub("", plain(tag))))
+    if _WORDS.isdisjoint(words):
+        return None
     if whole:
         return (_PHRASES[1] | _PHRASES[0]).get(words)
     for phrases in _PHRASES:

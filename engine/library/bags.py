@@ -36,7 +36,9 @@ def places_in(sorted_keys: Keys, keys: Keys) -> NDArray[np.intp]:
         return np.full(len(keys), -1)
     first, last = int(sorted_keys[0]), int(sorted_keys[-1])
     if last - first == len(sorted_keys) - 1:  # Ids mostly count up without a gap.
-        return np.where((keys >= first) & (keys <= last), keys - first, -1)
+        places = keys - first
+        places[(keys < first) | (keys > last)] = -1
+        return places
     places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[places] == keys, places, -1)
 

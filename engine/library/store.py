@@ -71,14 +71,19 @@ class Library:
             if self._counted[0] != self.revision:
                 counts = self.db.execute("SELECT source, count(*) FROM playlist GROUP BY source")
                 self._counted = self.revision, dict(counts)
-            query = "SELECT id, name, coalesce(marked, ordered), simulated, own FROM source"
-            rows = self.db.execute(query).fetchall()
-        sources = []
-        for id, name, ordered, simulated, own in rows:
-            count = self._counted[1].get(id, 0)
-            is_own = count <= _MOST_OWN if own is None else bool(own)
-            sources.append(Source(id, name, bool(ordered), bool(simulated), count, is_own))
-        return sources
+            rows = self.db.execute(
+                "SELECT id, name, coalesce(marked, ordered), simulated FROM source"
+            )
+            own, counted = set(self.own_sources()), self._counted[1]
+            return [
+                Source(id, name, bool(ordered), bool(simulated), counted.get(id, 0), id in own)
+                for id, name, ordered, simulated in rows
+            ]
+
+    def own_sources(self) -> list[int]:
+        beyond = "SELECT 1 FROM playlist WHERE playlist.source = source.id LIMIT 1 OFFSET ?"
+        query = f"SELECT id FROM source WHERE coalesce(own, ({beyond}) ISNULL)"
+        return numbers(self.db, query, _MOST_OWN).tolist()
 
     def set_ordered(self, source: int, ordered: bool) -> None:
         self._mark(source, "marked", ordered)

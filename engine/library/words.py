@@ -18,6 +18,8 @@ _SAYS_NOTHING = frozenset(
 
 def plain(text: str) -> str:
     """Lower case and without accents."""
+    if text.isascii():
+        return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
     return bare.replace("’", "'")
 

@@ -163,7 +163,7 @@ def _name(atlas: Atlas, term: Term) -> Filter:
 def _source(atlas: Atlas, term: Term) -> Filter:
     sources, wanted = atlas.library.sources(), term.value.casefold()
     if wanted in ("mine", "own"):
-        return Filter(atlas.from_sources(source.id for source in sources if source.own))
+        return Filter(atlas.from_sources(atlas.library.own_sources()))
     found = [s.id for s in sources if wanted in (s.name.casefold(), str(s.id))]
     found = found or [s.id for s in sources if wanted in s.name.casefold()]
     if not found:

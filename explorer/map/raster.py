@@ -66,6 +66,7 @@ class Cloud:
         self._x, self._y = np.ascontiguousarray(xy.take(self._rows, axis=0).T)
         self._all = self._lit = _Layer(self._x, self._y, np.zeros(len(xy), np.uint8))
         self._faded: _Layer | None = None
+        self.changes = 0
         self._palette = rgb(theme.accent)[None]
         self._glow: Floats | None = None
 
@@ -77,6 +78,7 @@ class Cloud:
     def light(self, lit: NDArray[np.bool_] | None) -> None:
         """Fades all other points. None fades nothing."""
         self._lit, self._faded, self._glow = self._all, None, None
+        self.changes += 1
         if lit is not None:
             in_order = lit.take(self._rows)
             self._lit, self._faded = (
@@ -137,8 +139,8 @@ class Cloud:
         usual = max(np.percentile(haze, 98.5), 0.4 * haze.max(), 0.04)
         return (blurred[..., :3] / (haze + 1e-9) * np.tanh(haze / usual)).astype(np.float32)
 
-    def inside(self, corners: NDArray[np.float64]) -> NDArray[np.intp]:
-        """The points within a polygon: those with an odd number of its edges to their left."""
+    def inside(self, corners: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Which points are within a polygon: those with an odd number of edges to their left."""
         odd = np.zeros(len(self._y), bool)
         marks = np.searchsorted(self._y, corners[:, 1].astype(np.float32)).tolist()
         for end, (x, y) in enumerate(corners.tolist()):
@@ -146,7 +148,9 @@ class Cloud:
             if beside := range(*sorted((marks[end - 1], marks[end]))):
                 some, slope = slice(beside.start, beside.stop), (x - before_x) / (y - before_y)
                 odd[some] ^= self._x[some] > x + slope * (self._y[some] - y)
-        return self._rows[odd]
+        inside = np.empty_like(odd)
+        inside[self._rows] = odd
+        return inside
 
     def within(self, left: float, top: float, right: float, bottom: float) -> NDArray[np.intp]:
         start, stop = np.searchsorted(self._y, np.array([top, bottom], np.float32))

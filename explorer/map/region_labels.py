@@ -61,8 +61,11 @@ class RegionLabels:
 
     def _fits_from(self, places: NDArray[np.floating], size: Numbers, level: int) -> Numbers:
         """For each place, the zoom from which a label there touches none that is shown."""
-        apart = np.abs(self._xy - places[:, None]) + 1e-9
-        clears = (((self._sizes + size) / 2 + _GAPS[level]) / apart).min(axis=2)
+        room = (self._sizes + size) / 2 + _GAPS[level]
+        across, down = (
+            room[:, a] / (np.abs(self._xy[:, a] - places[:, a, None]) + 1e-9) for a in (0, 1)
+        )
+        clears = np.minimum(across, down)
         return np.max(clears, axis=1, where=clears > self._from_scale, initial=0)
 
     def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> dict[int, QRectF]:

@@ -35,13 +35,15 @@ class Scene:
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
         self._pixels: Pixels | None = None
+        self._bare: Pixels | None = None
+        self._asked: tuple[object, ...] = ()
         self._image = QImage()
         self._drawn: Viewport | None = None
 
     def draw(self, painter: QPainter, view: Viewport) -> None:
         # A hover repaints parts of a map that has not moved.
         if view != self._drawn:
-            self._pixels = self.cloud.draw(view, self._strength(), into=self._pixels)
+            self._pixels = self._points(view)
             height, width = self._pixels.shape
             self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_RGB32)
             self._image.setDevicePixelRatio(view.pixel_ratio)
@@ -49,6 +51,16 @@ class Scene:
                 self._annotate(onto, view)
             self._drawn = view
         painter.drawImage(0, 0, self._image)
+
+    def _points(self, view: Viewport) -> Pixels:
+        """From one click to the next only the marks change, so a still map's points are kept."""
+        wanted = view, self._strength(), self.cloud.changes
+        if wanted == self._asked and self._bare is not None and self._pixels is not None:
+            self._pixels[:] = self._bare
+            return self._pixels
+        pixels = self.cloud.draw(view, self._strength(), into=self._pixels)
+        self._bare, self._asked = pixels.copy() if self._asked[:1] == (view,) else None, wanted
+        return pixels
 
     def _strength(self) -> float:
         return 1
@@ -110,7 +122,7 @@ class AtlasScene(Scene):
 
     def mark_own(self) -> None:
         atlas, (share, most) = self._atlas, _MOST_OWN
-        sources = [source.id for source in atlas.library.sources() if source.own]
+        sources = atlas.library.own_sources()
         own = np.flatnonzero(atlas.from_sources(sources)[atlas.rows_on(self.sheet)])
         self.own = own if len(own) <= min(share * len(self.sheet.ids), most) else own[:0]
         self._drawn = None

@@ -164,8 +164,8 @@ class MapWithTools(MapView):
         outline, self._outline = self._outline, None
         self.viewport().update()
         if self.map and outline:
-            rows = self.map.cloud.inside(outline.corners(self.view.to_map(at.toTuple())))
-            self._choice.select(Selection(self.map.sheet.ids[np.sort(rows)]), how)
+            inside = self.map.cloud.inside(outline.corners(self.view.to_map(at.toTuple())))
+            self._choice.select(Selection(self.map.sheet.ids[inside]), how)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor

@@ -59,8 +59,8 @@ class SummaryPanel(QWidget):
         )
 
         # The map shows a new selection first, and the summary follows.
-        self._soon = QTimer(self, singleShot=True, interval=1)
-        self._soon.timeout.connect(self._fill)
+        self._soon = QTimer(self, singleShot=True, interval=20)
+        self._soon.timeout.connect(self.fill)
         for signal in (
             state.choice.selection_changed,
             state.browser.sheet_changed,
@@ -72,7 +72,8 @@ class SummaryPanel(QWidget):
         atlas, selection = self._state.browser.atlas, self._state.choice.selection
         return atlas.rows_among(selection.ids) if atlas and selection else np.empty(0, np.intp)
 
-    def _fill(self) -> None:
+    def fill(self) -> None:
+        self._soon.stop()
         atlas, selection, rows = (
             self._state.browser.atlas,
             self._state.choice.selection,

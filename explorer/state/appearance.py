@@ -19,6 +19,7 @@ QToolBar > QToolButton:disabled, #small:disabled {{ color: {faint}; background: 
 #small {{ background: {raised}; border: 1px solid {line}; border-radius: 6px; padding: 3px 7px; }}
 #small:hover, #small:focus {{ border-color: {accent}; }}
 #small:checked {{ background: {chosen}; border-color: {accent}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {faint}; border-radius: 2px; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ background: transparent; color: {faint}; padding: 4px 8px;
                 border-bottom: 2px solid transparent; }}

@@ -47,4 +47,6 @@ def test_a_lasso_agrees_with_qt(corners):
     expected = [
         row for row, xy in enumerate(XY[:300].tolist()) if shape.containsPoint(QPointF(*xy), rule)
     ]
-    assert sorted(Cloud(XY[:300], THEMES["dark"]).inside(np.array(corners))) == expected
+    assert (
+        list(np.flatnonzero(Cloud(XY[:300], THEMES["dark"]).inside(np.array(corners)))) == expected
+    )
