@@ -11,9 +11,15 @@ if TYPE_CHECKING:
     from engine.atlas.review import clusters_of as clusters_of
     from engine.atlas.review import correct_genres as correct_genres
     from engine.errors import PlayscapeError as PlayscapeError
+    from engine.evaluation.bench import Bench as Bench
+    from engine.evaluation.statistics import statistics as statistics
+    from engine.exchange import export_model as export_model
+    from engine.exchange import import_model as import_model
     from engine.library.importing import import_files as import_files
     from engine.library.store import Library as Library
+    from engine.model.folders import delete_model as delete_model
     from engine.model.folders import models as models
+    from engine.model.folders import rename_model as rename_model
     from engine.model.folders import use_model as use_model
     from engine.model.model import open_model as open_model
     from engine.query.answers import ask as ask
@@ -32,6 +38,7 @@ if TYPE_CHECKING:
     from engine.training import train as train
 
 _HOMES = {
+    "Bench": "evaluation.bench",
     "Library": "library.store",
     "PlayscapeError": "errors",
     "QueryError": "query.language",
@@ -42,15 +49,20 @@ _HOMES = {
     "complete": "query.completion",
     "correct_genres": "atlas.review",
     "course_of": "query.course",
+    "delete_model": "model.folders",
     "explain": "query.reasons",
+    "export_model": "exchange",
     "import_files": "library.importing",
+    "import_model": "exchange",
     "models": "model.folders",
     "near_duplicates": "query.duplicates",
     "open_atlas": "atlas.opening",
     "open_model": "model.model",
+    "rename_model": "model.folders",
     "save_entries": "query.tables",
     "save_map": "query.tables",
     "save_playlists": "query.tables",
+    "statistics": "evaluation.statistics",
     "summarise": "query.summary",
     "track_likeness": "query.course",
     "train": "training",

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
@@ -14,14 +15,19 @@ from engine.arrays import Points, evenly, save_record
 from engine.atlas.building import draw_up
 from engine.atlas.opening import folder_of
 from engine.errors import PlayscapeError
+from engine.estimating import Size, estimate
+from engine.library.corpus import Corpus
 from engine.library.schema import snapshot
 from engine.library.store import Library
 from engine.model import folders
+from engine.model.alignment import aligned
+from engine.model.checkpoints import checkpointing
 from engine.model.index import Index
 from engine.model.layout import lay_out
 from engine.model.model import Model, open_model
 from engine.model.newcomers import on_the_rim
 from engine.model.shelf import Shelf
+from engine.presets import BAGS, SEQUENCES
 from engine.progress import Progress, Report, between, ignore
 from engine.settings import Settings
 
@@ -39,10 +45,31 @@ def train(
 ) -> Model:
     """Trains a new model on the whole library and makes it current.
 
-    Until that last moment it lives in a temporary folder, so a failure changes nothing.
-    With `previews`, progress also carries the map so far. The result is the same either way.
+    Until that last moment it lives in a temporary folder, so a failure leaves only a checkpoint,
+    from which the same training goes on. With `previews`, progress also carries the map so far.
+    The result is the same either way.
     """
     settings = (settings or Settings()).resolved()
+    if refusal := estimate(Size.of(library), settings).refusal:
+        raise PlayscapeError(refusal)
+    with checkpointing(library, settings) as checkpoint:
+
+        def learn(corpus: Corpus, folder: Path, report: Report) -> list[str]:
+            return encoders.learn(corpus, settings, folder, report, checkpoint)
+
+        return build(library, settings, learn, report, previews=previews)
+
+
+def build(
+    library: Library,
+    settings: Settings,
+    make_encoder: Callable[[Corpus, Path, Report], list[str]],
+    report: Report,
+    *,
+    previews: bool = False,
+    imported: bool = False,
+) -> Model:
+    """`make_encoder` fills a folder, and returns notes on it."""
     report(Progress("Reading the library", 0))
     with snapshot(library.db):
         ids, revision, corpus = library.ids(), library.revision, library.corpus()
@@ -53,13 +80,17 @@ def train(
         built = scratch / "model"
         built.mkdir()
         previewer = _Previewer(scratch, settings.seed, enabled=previews)
-        method = encoders.method(settings.encoder)
-        method.fit(
-            corpus, settings, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
+        notes = make_encoder(
+            corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
         )
+        unordered = [source.name for source in library.sources() if not source.ordered]
+        if unordered and settings.encoder in (*SEQUENCES, "weave"):
+            notes.append(
+                f"It reads order, and there is no real order in {', '.join(unordered[:5])}."
+            )
 
         report(Progress("Encoding playlists", 0.55))
-        vectors = method.load(built / "encoder").encode(corpus)
+        vectors = encoders.method(settings.encoder).load(built / "encoder").encode(corpus)
         index = Index.build(vectors, settings.seed).pack()
 
         report(Progress("Finding neighbours", 0.6))
@@ -72,15 +103,21 @@ def train(
             previewer.watcher(between(report, 0.7, 0.88)),
         )
 
+        with suppress(PlayscapeError):
+            for oldest in folders.models(library)[:1]:
+                xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).shelves[0])
         shelf = Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags)
         save_record(built / "trained", shelf)
         # A copy of the corpus leaves its bags behind, which frees gigabytes for the atlas.
         corpus = replace(corpus)
         del shelf, vectors, index
 
-        name = settings.name.strip() or f"{settings.encoder.capitalize()}, {settings.preset}"
+        title = (
+            settings.encoder.capitalize() if settings.encoder in BAGS else settings.encoder.upper()
+        )
+        name = settings.name.strip() or f"{title}, {settings.preset}"
         created = datetime.now().astimezone().isoformat(timespec="seconds")
-        info = folders.ModelInfo(0, name, created, len(ids), revision, settings)
+        info = folders.ModelInfo(0, name, created, len(ids), revision, settings, notes, imported)
         model = Model(library, info, built, follow=False)
         with snapshot(library.db):
             atlas = folder_of(model, library.notes.genre_revision)

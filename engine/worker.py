@@ -5,19 +5,22 @@ The two processes exchange lines of JSON, so nothing is unpickled and a calling 
 parent, however the parent dies.
 """
 
+import atexit
 import dataclasses
 import json
 import os
 import pkgutil
+import queue
 import subprocess
 import sys
 import tempfile
 import threading
 import traceback
+from contextlib import ExitStack
 from typing import Any, Self
 
 from engine.errors import PlayscapeError
-from engine.progress import Progress, Report
+from engine.progress import Progress, Report, ignore
 
 
 class WorkerCrashError(PlayscapeError):
@@ -32,6 +35,7 @@ class Worker:
     """Starts `target`, a "module:function", as `function(**arguments, report=…)`.
 
     The arguments come later, in `call`, so the child can import while the parent prepares them.
+    It can be called again once it has returned, but not after it has raised.
     """
 
     def __init__(self, target: str) -> None:
@@ -90,6 +94,26 @@ class Worker:
         return WorkerCrashError(f"The job stopped unexpectedly: {cause}", details)
 
 
+class Service:
+    """A worker that starts on first use, and stays for later calls from any thread."""
+
+    def __init__(self, target: str) -> None:
+        self._target, self._lock = target, threading.Lock()
+        self._running = ExitStack()
+        self._worker: Worker | None = None
+        atexit.register(self._running.close)
+
+    def call(self, **arguments: object) -> Any:
+        with self._lock:
+            self._worker = self._worker or self._running.enter_context(Worker(self._target))
+            try:
+                return self._worker.call(ignore, **arguments)
+            except BaseException:
+                self._worker = None
+                self._running.close()
+                raise
+
+
 def _serve(target: str) -> None:
     # The pipes move to private descriptors, where no library can print into them or block on them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
@@ -99,15 +123,21 @@ def _serve(target: str) -> None:
     def send(**message: object) -> None:
         print(json.dumps(message), file=answers, flush=True)
 
+    calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
     def follow_parent() -> None:
-        requests.read()
+        for line in requests:
+            calls.put(line)
         os._exit(1)
 
     try:
         function = pkgutil.resolve_name(target)
-        arguments = json.loads(requests.readline())
         threading.Thread(target=follow_parent, daemon=True).start()
-        send(result=function(**arguments, report=lambda p: send(progress=dataclasses.asdict(p))))
+        while True:
+            arguments = json.loads(calls.get())
+            send(
+                result=function(**arguments, report=lambda p: send(progress=dataclasses.asdict(p)))
+            )
     except WorkerCrashError as error:
         send(crash=str(error), details=error.details)
     except (PlayscapeError, OSError) as error:

@@ -10,6 +10,7 @@ from engine.errors import PlayscapeError
 from engine.model import folders
 from explorer.commands import Commands
 from explorer.dialogs.messages import tell, tell_error
+from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
 from explorer.map.tools import MapWithTools
@@ -35,6 +36,7 @@ class MainWindow(QMainWindow):
         self.legend, self.playlists = Legend(state, self.map), PlaylistsPanel(state)
         self.comparison = ComparisonPanel(state)
         self.training = TrainingDialog(self, self.workflow, appearance)
+        self.models_dialog = ModelsDialog(self, self.workflow, state)
         middle = column_of(self.map, self.legend, stretched=self.map, spacing=0)
         self.setCentralWidget(middle)
         self.docks = [
@@ -58,6 +60,7 @@ class MainWindow(QMainWindow):
         state.comparing.added.connect(self.docks[2].show)
         state.comparing.changed.connect(self._hide_empty_comparison)
         self.browser.atlas_changed.connect(self._show_library)
+        self.models_dialog.models_changed.connect(self._show_library)
         self.jobs.started.connect(self._show_library)
         self.jobs.stopped.connect(self._show_library)
         self.jobs.previewed.connect(self.map.show_preview)
@@ -149,4 +152,5 @@ class MainWindow(QMainWindow):
         remembered.setValue("geometry", self.saveGeometry())
         remembered.setValue("panels", self.saveState())
         self.training.close()
+        self.models_dialog.close()
         self.workflow.close()

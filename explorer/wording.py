@@ -1,8 +1,10 @@
 """Sentences that the window and the command line share."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from engine.estimating import Estimate
+    from engine.evaluation.scores import Scorecard
     from engine.library.intake import ImportReport
     from engine.library.records import Track
     from engine.query.comparison import Comparison
@@ -23,6 +25,22 @@ COLOURINGS = {
 
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 5:
+        return "A few seconds"
+    if seconds < 80:
+        return f"About {5 * round(seconds / 5)} seconds"
+    for unit, length in (("day", 86_400), ("hour", 3600)):
+        if seconds >= 1.5 * length:
+            return f"About {counted(round(seconds / length), unit)}"
+    return f"About {counted(round(seconds / 60), 'minute')}"
+
+
+def cost_of(estimate: "Estimate") -> str:
+    memory = f"{estimate.gigabytes:.1f} GB of memory"
+    return estimate.refusal or f"{roughly(estimate.seconds)} on this processor, and {memory}."
 
 
 def track_line(track: "Track") -> str:
@@ -54,3 +72,28 @@ def import_summary(report: "ImportReport") -> list[str]:
         lines.append(f"{report.updated:,} of them replaced an earlier version.")
     lines += [f"Skipped {entries(count)}: {reason}." for reason, count in report.skipped.items()]
     return lines + [f"Could not read {failure}" for failure in report.failed]
+
+
+def score_rows(cards: "list[Scorecard]") -> tuple[list[str], list[list[str]]]:
+    """A header, and a row for each task with every card's score."""
+    by_title = [{score.title: score for score in card.scores} for card in cards]
+    rows = []
+    for title in by_title[0] if cards else ():
+        scores = [each.get(title) for each in by_title]
+        known = [score for score in scores if score]
+        chances = (f"{100 * score.chance:.1f}" for score in known if score.chance is not None)
+        samples = sorted({score.samples for score in known if score.samples})
+        amount = "–".join(f"{count:,}" for count in dict.fromkeys(samples[:1] + samples[-1:]))
+        notes = " ".join(
+            dict.fromkeys(part for s in known for part in s.note.replace(". ", ".\n").splitlines())
+        )
+        rows.append(
+            [title, *(str(score or "–") for score in scores), next(chances, "–"), amount, notes]
+        )
+    return ["task", *(card.name for card in cards), "chance", "samples", "notes"], rows
+
+
+def statistics_lines(found: dict[str, Any]) -> list[str]:
+    counts = ", ".join(f"{name} {value:,.10g}" for name, value in found["counts"].items())
+    filters = found["thesis_filters"] or ["They leave out nothing."]
+    return [f"{counts.capitalize()}.", "With the thesis's filters:", *filters]

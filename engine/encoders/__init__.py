@@ -1,27 +1,62 @@
-"""Methods that turn a playlist into a vector. Each has a module with `fit` and `load`."""
+"""Methods that turn a playlist into a vector. Each has a module with `fit` and `load`.
+
+Every encoder saves the sorted feature keys that it knows as `keys.npy`. Arrays whose names end in
+`table` have one row for each, which is what lets a model move to another library.
+"""
 
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
 from engine.arrays import Vectors
+from engine.errors import PlayscapeError
+from engine.library.bags import Keys
 from engine.library.corpus import Corpus
+from engine.library.filtering import filtered
+from engine.presets import AVERAGES, SEQUENCES
 from engine.progress import Report
 from engine.settings import Settings
 
 
 class Encoder(Protocol):
+    @property
+    def keys(self) -> Keys: ...
+
     def encode(self, corpus: Corpus) -> Vectors:
         """(playlists, dimensions). A row has length 1, or 0 if nothing in it was learnt."""
 
 
 class Method(Protocol):
-    def fit(self, corpus: Corpus, settings: Settings, folder: Path, report: Report) -> None:
-        """Learns, and saves into `folder`. A reported preview holds some playlists' vectors."""
+    def fit(
+        self,
+        corpus: Corpus,
+        settings: Settings,
+        folder: Path,
+        report: Report,
+        checkpoint: Path | None,
+    ) -> None:
+        """Learns, and saves into `folder`. A reported preview holds some playlists' vectors.
+
+        Long training keeps its state at `checkpoint`, and goes on from what it finds there.
+        """
 
     def load(self, folder: Path) -> Encoder: ...
 
 
 def method(name: str) -> Method:
     """`name` is one of `engine.settings.ENCODERS`."""
-    return cast(Method, import_module(f"{__name__}.{name}"))
+    module = "averages" if name in AVERAGES else "sequence" if name in SEQUENCES else name
+    return cast(Method, import_module(f"{__name__}.{module}"))
+
+
+def learn(
+    corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
+) -> list[str]:
+    """Filters the corpus and fits an encoder to it. Returns what the filters left out."""
+    chosen, removals = filtered(corpus, settings)
+    if not len(chosen):
+        raise PlayscapeError(
+            f"The filters leave nothing to train on. {' '.join(map(str, removals))}"
+        )
+    method(settings.encoder).fit(chosen, settings, folder, report, checkpoint)
+    return list(map(str, removals))

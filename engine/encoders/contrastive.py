@@ -45,7 +45,9 @@ def load(folder: Path) -> BagEncoder:
     return BagEncoder(**open_arrays(folder))
 
 
-def fit(corpus: Corpus, settings: Settings, folder: Path, report: Report) -> None:
+def fit(
+    corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
+) -> None:
     with Worker("engine.encoders.contrastive_training:train") as trainer:
         report(Progress("Counting tracks, artists and words", 0))
         bags = corpus.bags

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from torch.nn import functional
 
 from engine.arrays import evenly, open_arrays
-from engine.errors import PlayscapeError
+from engine.encoders.torch_tools import descend_rows, device_for, learning_on
 from engine.library.bags import ones
 from engine.library.ragged import gather, offsets_of, row_of_each
 from engine.progress import Progress, Report
@@ -64,7 +64,7 @@ class _Lesson:
 
 def train(lesson: str, result: str, settings: dict[str, Any], report: Report) -> None:
     chosen = Settings(**settings)
-    device = _device(chosen.device)
+    device = device_for(chosen.device)
     data = _Lesson(Path(lesson), chosen.seed)
     table = torch.tensor(data.start, device=device)
     history = torch.zeros(len(table), device=device)
@@ -73,7 +73,7 @@ def train(lesson: str, result: str, settings: dict[str, Any], report: Report) ->
     examples = min(chosen.epochs * len(data.playlists), chosen.most_examples)
     steps = math.ceil(examples / size) if size > 1 else 0
     previews = {math.ceil(share * steps) for share in _PREVIEW_AT}
-    stage = f"Learning on the {'processor' if device.type == 'cpu' else 'GPU'}"
+    stage = learning_on(device)
     losses = []
     for step, halves in enumerate(islice(data.batches(size), steps), start=1):
         losses.append(_learn(table, history, halves, chosen))
@@ -104,12 +104,8 @@ def _learn(
     by_feature = csr_array((halves.data, columns, halves.indptr), (len(sums), len(used))).T.tocsr()
     change = _sums(by_feature, gradient)
 
-    # Adagrad with one number a row, so the optimiser needs almost no memory.
     rows = torch.from_numpy(used).to(table.device, torch.int64)
-    squares = history[rows] + torch.linalg.vector_norm(change, dim=1) ** 2
-    history[rows] = squares
-    change *= (-settings.learning_rate / (squares.sqrt() + 1e-9))[:, None]
-    table.index_put_((rows,), change.add_(table.index_select(0, rows)))
+    descend_rows(table, history, rows, change, settings.learning_rate)
     return loss.detach()
 
 
@@ -121,12 +117,3 @@ def _sums(weights: csr_array, table: torch.Tensor) -> torch.Tensor:
     )
     values = torch.from_numpy(weights.data).to(table.device)
     return functional.embedding_bag(indices, table, starts, mode="sum", per_sample_weights=values)
-
-
-def _device(wanted: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    if wanted == "auto":
-        return torch.device(next((name for name in present if present[name]), "cpu"))
-    if not present.get(wanted, True):
-        raise PlayscapeError(f"This computer has no {wanted} device. Choose auto or cpu.")
-    return torch.device(wanted)

@@ -1,1 +1,1 @@
-"""Measures how good neighbours and maps are."""
+"""Scores models: the thesis's probing tasks, and how good neighbours and maps are."""

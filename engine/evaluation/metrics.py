@@ -41,6 +41,31 @@ def name_agreement(split: Split, found: Found) -> Scores:
     )
 
 
+def ndcg(split: Split, found: Found, weights: Vectors, most: int = 500) -> Scores:
+    """For each query, as in the RecSys Challenge 2018, of its neighbours' votes."""
+    starts = np.arange(0, found.size + 1, found.shape[1])
+    voters = csr_array(
+        ((weights.clip(0) * (found >= 0)).ravel(), found.clip(0).ravel(), starts),
+        (len(found), len(split.training)),
+    )
+    votes, seen, hidden = (
+        voters @ track_matrix(split.training),
+        track_matrix(split.seen),
+        track_matrix(split.hidden),
+    )
+    gains, scores = 1 / np.log2(np.arange(2, most + 2)), []
+    for query in range(len(found)):
+        tracks, had, wanted = (
+            m.indices[m.indptr[query] : m.indptr[query + 1]] for m in (votes, seen, hidden)
+        )
+        ranked = tracks[
+            np.argsort(-votes.data[votes.indptr[query] : votes.indptr[query + 1]], stable=True)
+        ]
+        hits = np.isin(ranked[~np.isin(ranked, had)][:most], wanted)
+        scores.append(gains[: len(hits)] @ hits / gains[: len(wanted)].sum())
+    return np.array(scores)
+
+
 def per_family(split: Split, scores: Scores) -> Scores:
     family = np.unique(split.families, return_inverse=True)[1]
     return np.asarray(np.bincount(family, scores) / np.bincount(family))

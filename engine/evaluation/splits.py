@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import connected_components
 
 from engine.library.corpus import Corpus
 from engine.library.digest import digests
-from engine.library.ragged import offsets_of, row_of_each
 
 LEAST_TRACKS = 10
 TEST_FOLDS = range(5)
@@ -31,35 +30,31 @@ class Split:
 
 
 def split(corpus: Corpus, source_ids: Sequence[str], fold: int) -> Split:
-    """Holds out one of ten folds. An id of the form `family@date` marks a dated snapshot."""
-    corpus = _without_repeats(corpus)
+    """Holds out one of ten folds."""
+    corpus = corpus.keeping(corpus.first_plays())
     long = np.flatnonzero(np.diff(corpus.offsets) >= LEAST_TRACKS)
     corpus = corpus.take(long)
-    stems = [source_ids[row].partition("@")[0] for row in long.tolist()]
+    families, folds = families_and_folds(corpus, [source_ids[row] for row in long.tolist()])
+    queries, training = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+    return halved(corpus.take(training), corpus.take(queries), families[queries], seed=fold)
+
+
+def families_and_folds(
+    corpus: Corpus, source_ids: Sequence[str]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """An id of the form `family@date` marks a dated snapshot."""
+    stems = [id.partition("@")[0] for id in source_ids]
     families = _families(corpus, stems)
     # A fold follows from a family's own id, so it does not change with the rest of the corpus.
     first_stem = dict(sorted(zip(families.tolist(), stems, strict=True), reverse=True))
-    held = np.array([zlib.crc32(first_stem[f].encode()) % 10 == fold for f in families.tolist()])
+    return families, np.array([zlib.crc32(first_stem[f].encode()) % 10 for f in families.tolist()])
 
-    random = np.random.default_rng(fold)
-    queries = np.flatnonzero(held)
-    whole = corpus.take(queries)
+
+def halved(training: Corpus, whole: Corpus, families: NDArray[np.int32], seed: int) -> Split:
+    random = np.random.default_rng(seed)
     in_seen = np.concatenate([random.permutation(n) < n // 2 for n in np.diff(whole.offsets)])
-    seen = replace(_keeping(whole, in_seen), names=[""] * len(whole))
-    training = corpus.take(np.flatnonzero(~held))
-    return Split(training, seen, _keeping(whole, ~in_seen), families[queries])
-
-
-def _without_repeats(corpus: Corpus) -> Corpus:
-    tracks = corpus.track_of[corpus.entries]
-    pairs = row_of_each(corpus.offsets) * (tracks.max() + 1) + tracks
-    first = np.zeros(len(tracks), bool)
-    first[np.unique(pairs, return_index=True)[1]] = True
-    return _keeping(corpus, first & (tracks != 0))
-
-
-def _keeping(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:
-    return replace(corpus, offsets=offsets_of(kept)[corpus.offsets], entries=corpus.entries[kept])
+    seen = replace(whole.keeping(in_seen), names=[""] * len(whole))
+    return Split(training, seen, whole.keeping(~in_seen), families)
 
 
 def _families(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int32]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from engine.library.bags import Bags, Items, Kind, ones
 from engine.library.digest import digests
-from engine.library.ragged import Offsets, blocks, gather, offsets_of
+from engine.library.ragged import Offsets, blocks, gather, offsets_of, row_of_each
 from engine.library.words import words_of
 
 
@@ -40,6 +40,20 @@ class Corpus:
         offsets, places = gather(self.offsets, rows)
         names = [self.names[row] for row in rows]
         return replace(self, names=names, offsets=offsets, entries=self.entries[places])
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Corpus":
+        """With only some of the entries."""
+        return replace(self, offsets=offsets_of(kept)[self.offsets], entries=self.entries[kept])
+
+    def first_plays(self) -> NDArray[np.bool_]:
+        """Which entries are a track's first in their playlist. A placeholder is not."""
+        first = np.zeros(len(self.entries), bool)
+        for _, offsets, values in blocks(self.offsets):
+            tracks = self.track_of[self.entries[values]]
+            pairs = row_of_each(offsets).astype(np.int64) << 32 | tracks
+            first[values][np.unique(pairs, return_index=True)[1]] = True
+            first[values] &= tracks != 0
+        return first
 
     def regrouped(self, spellings: NDArray[np.integer], each: int = 1) -> "Corpus":
         """Nameless playlists that hold `each` of these spellings in turn."""

@@ -5,16 +5,18 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from engine.errors import PlayscapeError
+from engine.library.notes import checked_name
 from engine.library.store import Library
 from engine.settings import Settings
 
 FORMAT_VERSION = 1
+SCORECARD = "scores.json"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class ModelInfo:
     revision: int
     """The library's revision at that time."""
     settings: Settings
+    notes: list[str] = field(default_factory=list)
+    """What its filters left out, and anything else that a person should know of it."""
+    imported: bool = False
 
 
 def folder_of(library: Library, model: int) -> Path:
@@ -79,13 +84,36 @@ def use_model(library: Library, model: int) -> None:
         (folder / "current").replace(library.folder / "models" / "current")
 
 
-def publish(library: Library, built: Path, info: ModelInfo) -> int:
-    """Moves a finished model into place, makes it current and returns its number."""
+def rename_model(library: Library, model: int, name: str) -> None:
+    info = replace(read_info(library, model), name=checked_name(name))
+    with scratch(library) as folder:
+        _write_info(folder, info).replace(folder_of(library, model) / "model.json")
+
+
+def delete_model(library: Library, model: int) -> None:
+    """A damaged one too. Its number is not used again."""
+    if model not in _numbers(library):
+        raise PlayscapeError(f"This library has no model {model}")
+    with scratch(library) as folder, FileLock(library.folder / "models" / "publish.lock"):
+        (library.folder / "models" / f"deleted-{model}").touch()
+        folder_of(library, model).rename(folder / "deleted")
+
+
+def _write_info(folder: Path, info: ModelInfo) -> Path:
     stored = {"format": FORMAT_VERSION, **asdict(info)}
     del stored["id"]
-    (built / "model.json").write_text(json.dumps(stored, indent=2))
+    (folder / "model.json").write_text(json.dumps(stored, indent=2))
+    return folder / "model.json"
+
+
+def publish(library: Library, built: Path, info: ModelInfo) -> int:
+    """Moves a finished model into place, makes it current and returns its number."""
+    _write_info(built, info)
     with FileLock(library.folder / "models" / "publish.lock"):
-        model = max(_numbers(library), default=0) + 1
+        deleted = (
+            int(file.name.partition("-")[2]) for file in library.folder.glob("models/deleted-*")
+        )
+        model = max([0, *_numbers(library), *deleted]) + 1
         built.rename(folder_of(library, model))
         use_model(library, model)
     return model

@@ -110,8 +110,12 @@ class Model:
         return sum(len(shelf.ids) for shelf in self.shelves[1:])
 
     def warm_up(self) -> None:
-        """Loads the index, which the first search would wait for. Safe in any thread."""
+        """Loads the index and starts the encoder, which a first use would wait for. Thread-safe."""
         self._trained.index.search(self._trained.vectors[:1], 1)
+        if len(track := self.encoder.keys[:1] >> 2):
+            # A fault will show again when the encoder is really needed.
+            with suppress(PlayscapeError, OSError):
+                self.encoder.encode(Corpus([""], np.arange(2), np.zeros(1, np.int32), track, track))
 
     def __contains__(self, playlist: int) -> bool:
         return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)

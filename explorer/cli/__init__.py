@@ -14,6 +14,7 @@ from engine.errors import PlayscapeError
 from explorer.cli import (
     compare,
     duplicates,
+    evaluate,
     genres,
     import_,
     list_,
@@ -25,6 +26,7 @@ from explorer.cli import (
     selections,
     show,
     sources,
+    stats,
     train,
     window,
 )
@@ -46,6 +48,8 @@ _COMMANDS = (
     selections,
     sources,
     models,
+    evaluate,
+    stats,
 )
 
 

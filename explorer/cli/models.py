@@ -1,20 +1,37 @@
-"""List the library's models, and choose the current one."""
+"""List the library's models, and choose, rename, delete, export or import one."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 import engine
-from explorer.cli.output import print_json, print_table
+from engine.errors import PlayscapeError
+from explorer.cli.output import print_json, print_table, progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--use", type=int, metavar="ID", help="make this one current")
+    parser.add_argument("--rename", nargs=2, metavar=("ID", "NAME"))
+    parser.add_argument("--delete", type=int, metavar="ID")
+    parser.add_argument("--export", nargs=2, metavar=("ID", "FILE"), help="save it as a zip")
+    parser.add_argument(
+        "--import", dest="imported", metavar="FILE", help="map this library with it"
+    )
 
 
 def run(arguments: Namespace) -> None:
     from engine.model.folders import current
 
     with engine.Library(arguments.library) as library:
+        if arguments.imported:
+            with progress_bar() as report:
+                engine.import_model(library, arguments.imported, report)
+        if arguments.rename:
+            engine.rename_model(library, _number(arguments.rename[0]), arguments.rename[1])
+        if arguments.export:
+            model = engine.open_model(library, _number(arguments.export[0]), follow=False)
+            engine.export_model(model, arguments.export[1])
+        if arguments.delete is not None:
+            engine.delete_model(library, arguments.delete)
         if arguments.use is not None:
             engine.use_model(library, arguments.use)
         models, chosen = engine.models(library), current(library)
@@ -23,3 +40,9 @@ def run(arguments: Namespace) -> None:
     else:
         rows = ((m.id, "*" * (m.id == chosen), m.playlists, m.created, m.name) for m in models)
         print_table(("id", "current", "playlists", "trained", "name"), rows)
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal():
+        raise PlayscapeError(f"This library has no model {text!r}")
+    return int(text)

@@ -3,32 +3,47 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
-from engine.settings import OPTIONS, Settings
+from engine.settings import ADVANCED, ENCODERS, FILTERS, OPTIONS, Settings
 from explorer.cli.output import one_line, print_json, progress_bar
-from explorer.wording import counted
+from explorer.wording import cost_of, counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    advanced = parser.add_argument_group("advanced", "A number left at 0 takes the preset's value.")
+    meaning = "What is left out takes the preset's value."
+    groups = {
+        group: parser.add_argument_group(group.lower(), meaning) for group in (ADVANCED, FILTERS)
+    }
     for name, option in OPTIONS.items():
         default = getattr(Settings(), name)
-        (advanced if option.limits else parser).add_argument(
+        only = f" For {', '.join(option.encoders)}." * (len(option.encoders) < len(ENCODERS))
+        groups.get(option.group, parser).add_argument(
             f"--{name.replace('_', '-')}",
             type=option.type,
             choices=option.choices,
             default=default,
             metavar="N" if option.limits else None,
-            help=f"{option.meaning} Default: {default}" if default else option.meaning,
+            help=option.meaning + only + f" Default: {default}" * bool(default),
         )
+    parser.add_argument("--estimate", action="store_true", help="only say what it would take")
 
 
 def run(arguments: Namespace) -> None:
+    from engine.estimating import Size, estimate
+
     settings = Settings(**{name: getattr(arguments, name) for name in OPTIONS})
-    with engine.Library(arguments.library) as library, progress_bar() as report:
-        info = engine.train(library, settings, report).info
+    with engine.Library(arguments.library) as library:
+        if arguments.estimate:
+            cost = estimate(Size.of(library), settings)
+            return (
+                print_json(vars(cost) | {"refusal": cost.refusal})
+                if arguments.json
+                else print(cost_of(cost))
+            )
+        with progress_bar() as report:
+            info = engine.train(library, settings, report).info
     if arguments.json:
-        print_json({"model": info.id, "name": info.name, "playlists": info.playlists})
-    else:
-        print(
-            one_line(f"Model {info.id} ({info.name}) maps {counted(info.playlists, 'playlist')}.")
+        return print_json(
+            {"model": info.id, "name": info.name, "playlists": info.playlists, "notes": info.notes}
         )
+    made = f"Model {info.id} ({info.name}) maps {counted(info.playlists, 'playlist')}."
+    return print(*map(one_line, [made, *info.notes]), sep="\n")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.formats.files import SUFFIXES
 from explorer.commands.menu import Key, Menu
-from explorer.dialogs.prompts import TABLES, ask_file
+from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
 from explorer.dialogs.sources import SourcesDialog
 from explorer.map.picture import save_picture
 
@@ -83,7 +83,7 @@ class FileMenu(Menu):
 
     def _save_picture(self) -> None:
         file, canvas = (
-            ask_file(self.window, "Save a picture", "map", "Picture (*.png)"),
+            ask_file(self.window, "Save a picture", "map", PICTURE),
             self.window.map,
         )
         if file and canvas.map:

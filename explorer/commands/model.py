@@ -1,9 +1,10 @@
 """The Model menu."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from explorer.commands.menu import Menu
 from explorer.dialogs.genres import GenresDialog
+from explorer.dialogs.statistics import StatisticsDialog
 
 if TYPE_CHECKING:
     from explorer.window import MainWindow
@@ -17,6 +18,14 @@ class ModelMenu(Menu):
             "&Train a model…", window.training.bring_up, "Ctrl+T",
             when=lambda: browser.library.revision, short="Train a model…",
         )  # fmt: skip
+        self.models = add(
+            "&Models and their scores…", window.models_dialog.bring_up, "Ctrl+Shift+M"
+        )
+        self.statistics = add(
+            "Library &statistics…",
+            self._describe,
+            when=lambda: self.idle() and browser.library.revision,
+        )
         self.genres = add(
             "Review &genres…",
             self._review,
@@ -28,6 +37,12 @@ class ModelMenu(Menu):
             self.workflow.update_map,
             when=lambda: self.idle() and browser.is_behind,
         )
+
+    def _describe(self) -> None:
+        def show(found: dict[str, Any]) -> None:
+            StatisticsDialog(self.window, found, self.window.appearance.theme).show()
+
+        self.workflow.run("Describing the library", "describe_library", show)
 
     def _review(self) -> None:
         if self.browser.atlas:

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
+PICTURE = "Picture (*.png)"
 TABLES = "CSV table (*.csv);;Parquet table (*.parquet)"
 
 

@@ -1,95 +1,107 @@
 """A form for training settings, built from their declaration."""
 
-from PySide6.QtCore import Qt
+from typing import Any
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QGridLayout,
     QLabel,
     QLineEdit,
-    QToolButton,
-    QVBoxLayout,
+    QTabWidget,
     QWidget,
 )
 
-from engine.settings import OPTIONS, Option, Settings
+from engine.settings import BASIC, OPTIONS, Option, Settings
 from explorer.widgets import plain_label
 
 Editor = QComboBox | QDoubleSpinBox | QLineEdit
 
 
-class SettingsForm(QWidget):
+class SettingsForm(QTabWidget):
+    """It shows the settings of the chosen encoder, at the values of the chosen preset."""
+
+    changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.editors: dict[str, Editor] = {}
-        basic, advanced = QWidget(), QWidget()
-        grids = QGridLayout(basic), QGridLayout(advanced)
-        for name, option in OPTIONS.items():
+        self._rows: dict[str, tuple[QWidget, ...]] = {}
+        grids: dict[str, QGridLayout] = {}
+        for row, (name, option) in enumerate(OPTIONS.items()):
+            if option.group not in grids:
+                grid = grids[option.group] = QGridLayout(page := QWidget())
+                grid.setContentsMargins(0, 12, 0, 0)
+                grid.setSpacing(4)
+                grid.setHorizontalSpacing(12)
+                grid.setColumnStretch(2, 1)
+                grid.setRowStretch(len(OPTIONS), 1)
+                self.addTab(page, option.group)
             label, meaning = plain_label(option.label), plain_label(option.meaning, "faint")
-            editor = self.editors[name] = _editor(option, getattr(Settings(), name), meaning)
+            editor = self.editors[name] = self._editor(option, meaning)
             label.setBuddy(editor)
             label.setMinimumWidth(self.fontMetrics().horizontalAdvance("Most examples "))
             editor.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 18))
-            grid = grids[option.limits is not None]
-            row = grid.rowCount()
-            for column, widget in enumerate((label, editor, meaning)):
-                grid.addWidget(widget, row, column)
-        for grid in grids:
-            grid.setContentsMargins(0, 0, 0, 0)
-            grid.setHorizontalSpacing(12)
-            grid.setColumnStretch(2, 1)
-
-        self.show_advanced = QToolButton(autoRaise=True)
-        self.show_advanced.setCheckable(True)
-        self.show_advanced.setText("Advanced")
-        self.show_advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._advanced = advanced
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for part in (basic, self.show_advanced, advanced):
-            layout.addWidget(part)
-        self.show_advanced.toggled.connect(self._fold)
-        self._fold(False)
-
-        preset = self.editors["preset"]
-        assert isinstance(preset, QComboBox)
-        preset.currentIndexChanged.connect(self._fill_from_preset)
-        self._fill_from_preset()
+            meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 56))
+            self._rows[name] = label, editor, meaning
+            for column, widget in enumerate(self._rows[name]):
+                grids[option.group].addWidget(widget, row, column)
+        self._show(Settings().resolved(), everything=True)
+        for name in ("encoder", "preset"):
+            box = self.editors[name]
+            assert isinstance(box, QComboBox)
+            box.currentIndexChanged.connect(self._fill_from_preset)
 
     def settings(self) -> Settings:
-        return Settings(**{name: OPTIONS[name].type(_value(e)) for name, e in self.editors.items()})
-
-    def _fold(self, open: bool) -> None:
-        self._advanced.setVisible(open)
-        self.show_advanced.setArrowType(Qt.ArrowType.DownArrow if open else Qt.ArrowType.RightArrow)
+        encoder = _value(self.editors["encoder"])
+        used = {name: option for name, option in OPTIONS.items() if encoder in option.encoders}
+        return Settings(
+            **{name: option.type(_value(self.editors[name])) for name, option in used.items()}
+        )
 
     def _fill_from_preset(self) -> None:
-        chosen = Settings(preset=str(_value(self.editors["preset"])))
+        chosen = {name: _value(self.editors[name]) for name in ("encoder", "preset", "seed")}
+        self._show(Settings(**chosen).resolved())
+
+    def _show(self, settings: Settings, *, everything: bool = False) -> None:
+        self.blockSignals(True)
         for name, editor in self.editors.items():
-            value = getattr(chosen.resolved(), name)
-            if isinstance(editor, QDoubleSpinBox) and value != getattr(chosen, name):
-                editor.setValue(value)
+            value, option = getattr(settings, name), OPTIONS[name]
+            for widget in self._rows[name]:
+                widget.setVisible(settings.encoder in option.encoders)
+            if value is not None and (everything or option.group != BASIC):
+                if isinstance(editor, QComboBox):
+                    editor.setCurrentText(value)
+                elif isinstance(editor, QDoubleSpinBox):
+                    editor.setValue(value)
+        self.blockSignals(False)
+        self.changed.emit()
+
+    def _editor(self, option: Option, meaning: QLabel) -> Editor:
+        if choices := option.choices:
+            box = QComboBox()
+            box.currentTextChanged.connect(lambda choice: meaning.setText(choices[choice]))
+            box.addItems(list(choices))
+            box.activated.connect(self.changed)
+            return box
+        if option.limits:
+            spin = _Number(decimals=0 if option.type is int else 5)
+            spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+            spin.setRange(*option.limits)
+            spin.valueChanged.connect(self.changed)
+            return spin
+        return QLineEdit(placeholderText="optional", maxLength=60)
 
 
-def _editor(option: Option, default: str | float, meaning: QLabel) -> Editor:
-    if choices := option.choices:
-        box = QComboBox()
-        box.currentIndexChanged.connect(lambda: meaning.setText(choices[box.currentData()]))
-        for choice in choices:
-            box.addItem(choice, choice)
-        box.setCurrentIndex(box.findData(default))
-        return box
-    if option.limits:
-        spin = QDoubleSpinBox(decimals=0 if option.type is int else 2)
-        spin.setGroupSeparatorShown(True)
-        spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-        spin.setRange(*option.limits)
-        spin.setValue(float(default))
-        return spin
-    return QLineEdit(placeholderText="optional", maxLength=60)
+class _Number(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        """Without the zeros that five decimals would leave."""
+        text = self.locale().toString(value, "f", self.decimals())
+        return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
 
 
-def _value(editor: Editor) -> object:
+def _value(editor: Editor) -> Any:
     if isinstance(editor, QComboBox):
-        return editor.currentData()
+        return editor.currentText()
     return editor.value() if isinstance(editor, QDoubleSpinBox) else editor.text()

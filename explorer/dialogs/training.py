@@ -4,6 +4,8 @@ import pyqtgraph as pg
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from engine.estimating import Size, estimate
+from engine.model.checkpoints import checkpoint_of
 from engine.progress import Progress
 from explorer.dialogs.settings_form import SettingsForm
 from explorer.jobs.workflow import Workflow
@@ -12,7 +14,7 @@ from explorer.map.raster import Viewport
 from explorer.panels.progress import JobProgress
 from explorer.state.appearance import Appearance
 from explorer.widgets import plain_label
-from explorer.wording import counted
+from explorer.wording import cost_of, counted
 
 
 class TrainingDialog(QDialog):
@@ -22,6 +24,8 @@ class TrainingDialog(QDialog):
         self._workflow, self._jobs, self._appearance = workflow, workflow.jobs, appearance
         self._intro = plain_label(wrap=True)
         self.form = SettingsForm()
+        self.cost = plain_label(style="faint", wrap=True)
+        self._size = Size(0, 0, 0)
         self.progress = JobProgress(self._jobs)
         self.sketch = _Sketch(appearance)
         self._plot = pg.PlotWidget(background=None, enableMenu=False)
@@ -54,12 +58,13 @@ class TrainingDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(14)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        for widget in (self._intro, self.form, self._running, buttons):
+        for widget in (self._intro, self.form, self.cost, self._running, buttons):
             layout.addWidget(widget)
 
+        self.form.changed.connect(self._estimate)
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
-        workflow.browser.library_changed.connect(self._show_page)
+        workflow.browser.library_changed.connect(self._refresh)
         self._jobs.started.connect(self._reset)
         self._jobs.stopped.connect(self._job_stopped)
         self._jobs.progressed.connect(self._plot_loss)
@@ -76,7 +81,10 @@ class TrainingDialog(QDialog):
 
     def _show_page(self) -> None:
         training = self._jobs.busy and self._jobs.task == "train"
-        playlists = counted(len(self._workflow.browser.library), "playlist")
+        self._size = (
+            self._size if training and self.isVisible() else Size.of(self._workflow.browser.library)
+        )
+        playlists = counted(self._size.playlists, "playlist")
         self._intro.setText(
             f"Training on {playlists}. You can go on using the window."
             if training
@@ -85,8 +93,16 @@ class TrainingDialog(QDialog):
         self.form.setVisible(not training)
         self._running.setVisible(training)
         self.start.setVisible(not training)
-        self.start.setEnabled(not self._jobs.busy and self._workflow.browser.library.revision > 0)
+        self.cost.setVisible(not training)
         self._close.setText("Hide" if training else "Close")
+        self._estimate()
+
+    def _estimate(self) -> None:
+        library, settings = self._workflow.browser.library, self.form.settings().resolved()
+        cost = estimate(self._size, settings)
+        resumes = (checkpoint_of(library, settings) / "latest").is_dir()
+        self.cost.setText(cost_of(cost) + " It goes on from where it last stopped." * resumes)
+        self.start.setEnabled(not (self._jobs.busy or cost.refusal) and self._size.playlists > 0)
 
     def _reset(self) -> None:
         theme = self._appearance.theme
@@ -97,14 +113,16 @@ class TrainingDialog(QDialog):
             self._plot.getAxis(side).setPen(theme.line)
             self._plot.getAxis(side).setTextPen(theme.faint)
         self._plot.getAxis("bottom").setTicks([])
+        self._refresh()
+
+    def _refresh(self) -> None:
         if self.isVisible():
             self._show_page()
 
     def _job_stopped(self) -> None:
         if self._jobs.task == "train":
             self.hide()
-        elif self.isVisible():
-            self._show_page()
+        self._refresh()
 
     def _plot_loss(self, progress: Progress) -> None:
         if progress.loss is not None:

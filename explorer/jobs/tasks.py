@@ -1,5 +1,6 @@
 """What jobs do. Each function runs in a child process, and takes and returns only JSON values."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,35 @@ def save_table(
             engine.save_playlists(engine.open_atlas(library), ids, file, **columns)
         else:
             engine.save_map(engine.open_model(library), file, vectors=kind == "vectors")
+
+
+def evaluate(folder: str, models: list[int], coverage: float, report: Report) -> None:
+    report(Progress("Reading the library", 0))
+    with engine.Library(folder) as library:
+        atlas = engine.open_atlas(library)
+        bench = cache(lambda hold_out: engine.Bench(atlas, hold_out=hold_out, coverage=coverage))
+        for number, id in enumerate(models):
+            model = engine.open_model(library, id, follow=False)
+            part = between(report, number / len(models), (number + 1) / len(models))
+            bench(not model.info.imported).score_model(model, part)
+
+
+def describe_library(folder: str, report: Report) -> dict[str, Any]:
+    report(Progress("Counting tracks", 0))
+    with engine.Library(folder) as library:
+        atlas = engine.open_atlas(library) if folders.current(library) else None
+        return vars(engine.statistics(library, atlas))
+
+
+def export_model(folder: str, model: int, file: str, report: Report) -> None:
+    report(Progress(f"Saving {Path(file).name}", 0))
+    with engine.Library(folder) as library:
+        engine.export_model(engine.open_model(library, model, follow=False), file)
+
+
+def import_model(folder: str, file: str, report: Report) -> None:
+    with engine.Library(folder) as library:
+        engine.import_model(library, file, report)
 
 
 def build_sample(folder: str, report: Report) -> None:

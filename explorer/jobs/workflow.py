@@ -48,7 +48,7 @@ class Workflow(QObject):
     def show_sample(self) -> None:
         self.browser.open(sample_library())
         if self.browser.model is None:
-            self.jobs.start("Preparing the sample", "build_sample", folder=self._folder)
+            self.run("Preparing the sample", "build_sample")
         else:
             self.update_map()
 
@@ -62,12 +62,12 @@ class Workflow(QObject):
         self.jobs.start("Importing", "import_files", self._map_import, folder=folder, paths=paths)
 
     def train(self, settings: Settings) -> None:
-        self.jobs.start("Training", "train", folder=self._folder, settings=asdict(settings))
+        self.run("Training", "train", settings=asdict(settings))
 
     def update_map(self) -> None:
         """Takes in the playlists and genres that the map has not seen, if there are any."""
         if self.browser.is_behind:
-            self.jobs.start("Updating the map", "update_map", folder=self._folder)
+            self.run("Updating the map", "update_map")
 
     def map_again(self, ids: NDArray[np.int64]) -> None:
         """Ends with these playlists on a sheet of their own."""
@@ -78,33 +78,38 @@ class Workflow(QObject):
                 self.browser.show_sheet(self.browser.atlas.open_sheet(Path(into.name)))
             into.cleanup()
 
-        arguments = {"folder": self._folder, "ids": ids.tolist(), "into": into.name}
-        self.jobs.start("Mapping the selection", "map_again", show, **arguments)
+        arguments = {"ids": ids.tolist(), "into": into.name}
+        self.run("Mapping the selection", "map_again", show, **arguments)
 
     def find_duplicates(self, then: Callable[[list[list[int]]], object]) -> None:
-        self.jobs.start("Finding near-duplicates", "find_duplicates", then, folder=self._folder)
+        self.run("Finding near-duplicates", "find_duplicates", then)
 
     def save_table(
         self, kind: str, file: Path, ids: Sequence[int] = (), **columns: Sequence[float]
     ) -> None:
         arguments = {
-            "folder": self._folder,
             "kind": kind,
             "ids": ids,
             "columns": columns,
             "file": str(file),
         }
-        self.jobs.start("Saving", "save_table", None, **arguments)
+        self.run("Saving", "save_table", None, **arguments)
+
+    def run(
+        self,
+        title: str,
+        task: str,
+        then: Callable[[Any], object] | None = None,
+        **arguments: object,
+    ) -> None:
+        """Starts a task on the library that is on screen."""
+        self.jobs.start(title, task, then, folder=str(self.browser.library.folder), **arguments)
 
     def close(self) -> None:
         self.jobs.blockSignals(True)
         self.jobs.cancel()
         folders.sweep(self.browser.library.folder)
         self.browser.library.close()
-
-    @property
-    def _folder(self) -> str:
-        return str(self.browser.library.folder)
 
     def _map_import(self, result: dict[str, Any]) -> None:
         self.browser.open(self.own_folder)

@@ -47,13 +47,12 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
 
     def frame(self, xy: Points, *, afresh: bool = False) -> None:
         """Makes these points the whole map. Unless `afresh`, a person who has moved away stays."""
-        if afresh:
-            self._flight.stop()
-            self._showing_whole = True
+        self._showing_whole |= afresh
         self._whole = _around(xy, margin=0.04 if len(xy) > 200 else 0.15, least=0.5)
         # Names reach sideways past the outermost points.
         self._whole.adjust(-0.13, 0, 0.13, 0)
         if self._showing_whole:
+            self._flight.stop()
             self.box.setRange(self._whole)
 
     def show_whole(self) -> None:

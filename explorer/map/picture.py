@@ -7,6 +7,7 @@ from PySide6.QtCore import QBuffer, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage, QPainter
 
 from engine.atlas.atlas import Atlas
+from engine.errors import PlayscapeError
 from engine.formats.files import replacing
 from explorer.map import marks
 from explorer.map.colourings import colouring
@@ -47,6 +48,12 @@ def save_picture(scene: AtlasScene, view: Viewport, kind: str, file: Path) -> No
     with QPainter(image) as painter:
         scene.draw(painter, view)
         legend.draw(painter, view.height)
+    save_png(image, file)
+
+
+def save_png(image: QImage, file: Path) -> None:
+    if file.suffix.lower() != ".png":
+        raise PlayscapeError(f"{file}: the name must end in .png")
     image.setDotsPerMeterX(_DOTS_PER_METRE)
     image.setDotsPerMeterY(_DOTS_PER_METRE)
     encoded = QBuffer()

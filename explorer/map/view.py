@@ -25,6 +25,7 @@ class MapView(Camera):
         self.preview = Preview(self.viewport(), state.appearance)
         self._ring, self.hover = Ring(self), HoverCard(self)
         self._pointed_at: int | None = None
+        self._is_inset = False
         # While a person types, the list answers each key and the map waits for a pause.
         self._pause = QTimer(self, singleShot=True, interval=80)
 
@@ -38,6 +39,7 @@ class MapView(Camera):
         state.comparing.changed.connect(self._show_trails)
         state.browser.notes_changed.connect(self._mark_own)
         state.browser.library_switched.connect(self._show_sheet)
+        state.browser.library_switched.connect(self.show_whole)
         self.box.sigRangeChanged.connect(self.stop_pointing)
 
     def show_preview(self, xy: Points) -> None:
@@ -56,10 +58,13 @@ class MapView(Camera):
             return
         if not (earlier and earlier.sheet is sheet and earlier.theme is theme):
             self.map = AtlasScene(atlas, sheet, theme)
-            other_playlists = earlier is None or not np.array_equal(
-                earlier.sheet.xy[:9], sheet.xy[:9]
+            # Models' maps are aligned, so the view stays where it is from one model to the next.
+            is_inset = sheet is not atlas.sheet
+            was_inset, self._is_inset = self._is_inset, is_inset
+            self.frame(
+                sheet.xy,
+                afresh=(is_inset or was_inset) and not (earlier and earlier.sheet is sheet),
             )
-            self.frame(sheet.xy, afresh=other_playlists)
             self.stop_pointing()
             self._show_pick()
             self._show_trails()

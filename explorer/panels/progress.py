@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolic
 from engine.progress import Progress
 from explorer.jobs.runner import JobRunner
 from explorer.widgets import plain_label
-from explorer.wording import counted
+from explorer.wording import roughly
 
 
 class JobProgress(QWidget):
@@ -35,12 +35,4 @@ class JobProgress(QWidget):
         self.stage.setText(progress.stage)
         self.bar.setValue(round(1000 * progress.done))
         seconds = self._jobs.seconds_left(progress.done)
-        self.left.setText("" if seconds is None else f"{_roughly(seconds)} left")
-
-
-def _roughly(seconds: float) -> str:
-    if seconds < 5:
-        return "A few seconds"
-    if seconds < 80:
-        return f"About {5 * round(seconds / 5)} seconds"
-    return f"About {counted(round(seconds / 60), 'minute')}"
+        self.left.setText("" if seconds is None else f"{roughly(seconds)} left")

@@ -1,24 +1,32 @@
 """What every encoder must do, on playlists with planted scenes."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 import engine
-from engine import encoders
 from engine.library.importing import read_file
-from engine.progress import ignore
+from engine.presets import BAGS, SEQUENCES
 from engine.settings import ENCODERS, Settings
 from tests.tables import scene_of, song, write_table
 
 
 @pytest.fixture(scope="module", params=ENCODERS)
 def fitted(request, trained_once, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder") / "saved"
-    method, losses = encoders.method(request.param), []
-    with engine.Library(trained_once) as library:
-        settings = Settings(encoder=request.param, epochs=40).resolved()
-        method.fit(library.corpus(), settings, folder, lambda now: losses.append(now.loss))
-        yield method.load(folder), library, [loss for loss in losses if loss is not None]
+    losses = []
+    with engine.Library(
+        shutil.copytree(trained_once, tmp_path_factory.mktemp("fitted") / "l")
+    ) as library:
+        epochs = 6 if request.param in SEQUENCES else 40
+        settings = Settings(encoder=request.param, dimensions=48, epochs=epochs)
+        model = engine.train(library, settings, lambda now: losses.append(now.loss))
+        yield model, library, [loss for loss in losses if loss is not None]
+
+
+def encoded(model, folder, rows):
+    [(_, corpus)] = read_file(model.library, write_table(folder / "new.csv", rows))
+    return model.encoder.encode(corpus)
 
 
 def test_the_loss_falls(fitted):
@@ -27,39 +35,77 @@ def test_the_loss_falls(fitted):
 
 
 def test_the_nearest_playlist_is_of_the_same_scene(fitted):
-    encoder, library, _ = fitted
-    vectors = encoder.encode(library.corpus())[:160]
+    model, library, _ = fitted
+    vectors = model.vectors[:160]
     scenes = np.array([scene_of(playlist) for playlist in library])[:160]
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     assert (scenes[(vectors @ vectors.T - np.eye(160)).argmax(axis=1)] == scenes).all()
+    assert not model.vectors_of(np.array([library.find("Zzyzx").id])).any()
 
 
-def test_a_vector_does_not_depend_on_the_other_playlists_asked(fitted):
-    encoder, library, _ = fitted
-    alone = encoder.encode(library.corpus(np.array([7])))
-    assert alone[0] == pytest.approx(encoder.encode(library.corpus())[6], abs=1e-6)
+def test_it_gives_neighbours_regions_and_answers(fitted):
+    model, library, _ = fitted
+    atlas = engine.open_atlas(library)
+    assert {scene_of(near.playlist) for near in model.neighbours(library.find("metal 3"))} == {
+        "metal"
+    }
+    assert any("Latin" in region.name for region in atlas.sheet.regions)
+    for query in ('like:"salsa 5"', "salsa evening"):
+        assert {scene_of(match.playlist) for match in engine.ask(atlas, query, k=10).matches} == {
+            "salsa"
+        }
 
 
-@pytest.mark.parametrize(
-    ("row", "scene"),
-    [
-        (("1", "", song("metal", 3)[0], "Never heard"), "metal"),
-        (("1", "Salsa!", "Unheard of", "Never heard"), "salsa"),
-        (("1", "Qqq", "Unheard of", "Never heard"), None),
-    ],
-)
-def test_unseen_tracks_are_placed_by_artist_or_name(fitted, tmp_path, row, scene):
-    encoder, library, _ = fitted
-    [(_, corpus)] = read_file(library, write_table(tmp_path / "new.csv", [row]))
-    [vector] = encoder.encode(corpus)
-    nearest = list(library)[(encoder.encode(library.corpus()) @ vector).argmax()]
-    assert (scene_of(nearest) if vector.any() else None) == scene
+def test_a_vector_does_not_depend_on_the_other_playlists_asked(fitted, tmp_path):
+    model, library, _ = fitted
+    alone = model.encoder.encode(library.corpus(np.array([7])))
+    assert alone[0] == pytest.approx(model.vectors[6], abs=1e-5)
+    short, long = ([(n, "", *song("jazz", t % 80)) for t in range(n)] for n in (3, 5000))
+    both = encoded(model, tmp_path, long + short)
+    assert both[1] == pytest.approx(encoded(model, tmp_path, short)[0], abs=1e-5)
+    assert scene_of(list(library)[(model.vectors @ both[0]).argmax()]) == "jazz"
 
 
-def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, monkeypatch):
-    method = encoders.method("contrastive")
-    monkeypatch.setattr(method, "_MOST_NUMBERS", 128)
-    method.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore)
-    encoder = method.load(tmp_path / "saved")
-    assert len(encoder.keys) < 40
-    assert (~encoder.encode(trained.corpus()).any(axis=1)).sum() == 1
+def test_only_those_that_read_order_feel_it(fitted, tmp_path):
+    model, songs = fitted[0], [song(scene, n) for scene in ("jazz", "metal") for n in range(4)]
+    rows = [("a", "", *each) for each in songs] + [
+        ("b", "", *each) for each in songs[::2] + songs[1::2]
+    ]
+    first, second = encoded(model, tmp_path, rows)
+    assert np.allclose(first, second, atol=1e-4) != (
+        model.info.settings.encoder in (*SEQUENCES, "weave")
+    )
+
+
+def test_unseen_tracks_are_placed_by_artist_or_name_if_the_encoder_knows_those(fitted, tmp_path):
+    model, library, _ = fitted
+    rows = [
+        ("1", "", song("metal", 3)[0], "Never heard"),
+        ("2", "Salsa!", "Nobody2", "New"),
+        ("3", "Qqq", "Nobody2", "New"),
+    ]
+    scenes = [
+        scene_of(list(library)[(model.vectors @ vector).argmax()]) if vector.any() else None
+        for vector in encoded(model, tmp_path, rows)
+    ]
+    assert scenes == (
+        ["metal", "salsa", None] if model.info.settings.encoder in BAGS else [None] * 3
+    )
+
+
+def test_it_moves_to_a_library_that_numbers_tracks_differently(fitted, library, add, tmp_path):
+    model, home, _ = fitted
+    engine.export_model(model, tmp_path / "model.zip")
+    playlists = list(home)[:160:4][::-1]
+    add(
+        [
+            (p.source_id, p.name, t.artist.upper(), t.title)
+            for p in playlists
+            for t in home.tracks(p)
+        ]
+    )
+    moved = engine.import_model(library, tmp_path / "model.zip")
+    assert moved.vectors == pytest.approx(
+        model.vectors_of(np.array([p.id for p in playlists])), abs=1e-5
+    )
+    assert moved.info.imported

@@ -149,3 +149,18 @@ def test_commands_import_no_qt(trained, tmp_path):
         assert "PySide6" not in sys.modules"""
     arguments = ["query", "jazz", "--out", tmp_path / "m.csv", "--library", trained.folder]
     assert subprocess.run([sys.executable, "-c", script, *arguments]).returncode == 0
+
+
+def test_evaluate_and_stats(run, described, tmp_path):
+    own, baseline = run(described.folder, "evaluate", "--as-trained", "--out", tmp_path / "s.csv")
+    assert (own["name"], baseline["name"]) == ("1. Contrastive, balanced", "random track vectors")
+    assert own["scores"][0]["value"] > own["scores"][0]["chance"] + 0.3
+    assert pl.read_csv(tmp_path / "s.csv").height == 2 * len(own["scores"])
+    found = run(described.folder, "stats")
+    assert (
+        sum(count for _, count in found["lengths"])
+        == found["counts"]["playlists"]
+        == len(described)
+    )
+    assert run(described.folder, "train", "--encoder", "nmt", "--estimate")["refusal"] is None
+    assert len(run(described.folder, "models")) == 1

@@ -1,0 +1,60 @@
+"""`bow` and `sif` (thesis, section 5.2): a playlist is a mean of skip-gram track vectors.
+
+SIF weighs a track by a / (a + p), where p is its share of all entries, and takes out the direction
+that all playlists have in common. Both steps are linear, so they are folded into the table.
+"""
+
+import dataclasses
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
+from engine.encoders.vocabulary import tokens_of, vocabulary
+from engine.library.bags import Keys, ones
+from engine.library.corpus import Corpus
+from engine.library.ragged import offsets_of
+from engine.progress import Progress, Report
+from engine.settings import Settings
+from engine.worker import Worker
+
+
+@dataclass(frozen=True)
+class MeanEncoder:
+    keys: Keys
+    table: Vectors
+
+    def encode(self, corpus: Corpus) -> Vectors:
+        return to_unit_length(self.means(corpus))
+
+    def means(self, corpus: Corpus) -> Vectors:
+        tokens = tokens_of(corpus, self.keys)
+        offsets = offsets_of(tokens >= 0)[corpus.offsets]
+        sums = ones(offsets, tokens[tokens >= 0], len(self.keys)) @ self.table
+        return sums / np.maximum(np.diff(offsets), 1).astype(np.float32)[:, None]
+
+
+def load(folder: Path) -> MeanEncoder:
+    return MeanEncoder(**open_arrays(folder))
+
+
+def fit(
+    corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
+) -> None:
+    with Worker("engine.encoders.skip_gram:train") as trainer:
+        report(Progress("Counting tracks", 0))
+        keys, plays = vocabulary(corpus, settings.least_plays)
+        lesson = folder / "lesson"
+        save_arrays(folder, keys=keys)
+        save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)
+        trainer.call(report, lesson=str(lesson), settings=dataclasses.asdict(settings))
+    table = np.load(lesson / "table.npy")
+    shutil.rmtree(lesson)
+    if settings.encoder == "sif":
+        table *= (settings.sif_a / (settings.sif_a + plays / len(corpus.entries)))[:, None]
+        means = MeanEncoder(keys, table).means(corpus.take(evenly(len(corpus), 100_000)))
+        common = np.linalg.eigh(means.T @ means)[1][:, -1]
+        table -= np.outer(table @ common, common)
+    save_arrays(folder, table=table)

@@ -1,0 +1,64 @@
+"""The thesis's three sequence autoencoders (section 5.2), with Luong's attention.
+
+A batch always holds playlists of one length, so there is no padding to mask. The table of track
+vectors stays outside the network, and serves as the decoder's output layer too.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from engine.settings import Settings
+
+
+class Autoencoder(nn.Module):
+    def __init__(self, settings: Settings, track_width: int) -> None:
+        super().__init__()
+        width, layers = settings.dimensions, settings.layers
+        cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
+        two_way = {"nmt": 0, "gnmt": 1, "dbrnn": layers}[settings.encoder]
+        self._residual, self._read_out = settings.encoder == "gnmt", settings.read_out
+        # Each direction has half of the width, so all three give vectors of one size.
+        self.encoder = nn.ModuleList(
+            cell(
+                width if layer else track_width, width // 2 if layer < two_way else width,
+                batch_first=True, bidirectional=layer < two_way,
+            )
+            for layer in range(layers)
+        )  # fmt: skip
+        self.decoder = cell(track_width, width, layers, batch_first=True)
+        self.unknown, self.opening = (
+            nn.Parameter(torch.randn(track_width) * 0.3) for _ in range(2)
+        )
+        self.from_vector = nn.Linear(width, track_width)
+        self.attention = nn.Linear(width, width, bias=False)
+        self.blend, self.to_track = nn.Linear(2 * width, width), nn.Linear(width, track_width)
+        for name, weights in self.named_parameters():
+            # Gates that start out open let a state last a whole playlist.
+            if "bias_hh" in name:
+                nn.init.constant_(weights.chunk(4 if cell is nn.LSTM else 3)[1], 2.0)
+
+    def read(self, tracks: Tensor) -> tuple[Tensor, Tensor]:
+        """From (playlists, length, track width): the output at each track, and the vectors."""
+        outputs = tracks
+        for depth, layer in enumerate(self.encoder):
+            inputs, (outputs, state) = outputs, layer(outputs)
+            final = torch.cat(tuple(state[0] if isinstance(state, tuple) else state), dim=1)
+            if self._residual and depth:
+                outputs = outputs + inputs
+                final = outputs[:, -1]
+        return outputs, final if self._read_out == "final" else outputs.mean(dim=1)
+
+    def forward(self, tracks: Tensor, *, blind: bool) -> Tensor:
+        """A guess at each track from those before it. A `blind` decoder has only the vector."""
+        outputs, vectors = self.read(tracks)
+        before = torch.cat([self.opening.expand(len(tracks), 1, -1), tracks[:, :-1]], dim=1)
+        states = self.decoder(before + self.from_vector(vectors)[:, None])[0]
+        if blind:
+            context = vectors[:, None].expand_as(states)
+        else:
+            context = (self.attention(states) @ outputs.transpose(1, 2)).softmax(dim=2) @ outputs
+        return self.to_track(torch.tanh(self.blend(torch.cat([context, states], dim=2))))
+
+    def looked_up(self, table: Tensor, tokens: Tensor) -> Tensor:
+        vectors = nn.functional.embedding(tokens.clamp(min=0), table)
+        return torch.where(tokens[..., None] < 0, self.unknown, vectors)

@@ -1,0 +1,95 @@
+"""The thesis's tasks on length, song content and related pairs (sections 6.1.2 to 6.1.4)."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine.evaluation.metrics import track_matrix
+from engine.evaluation.pool import Subject, sample_of
+from engine.evaluation.probes import FOLDS, Samples, TooLittleError, folds_of
+from engine.library.corpus import Corpus
+from engine.library.ragged import offsets_of
+
+_THESIS_LENGTHS = (30, 250, 20)
+_MOST_SONGS = 750
+_LEAST_HOLDERS = 10
+_MOST_PAIRS = 1500
+
+
+def length(subject: Subject) -> Samples:
+    """The thesis's bins if they hold half of the playlists, or else about ten that fit these."""
+    lengths, (low, high, step) = subject.pool.lengths, _THESIS_LENGTHS
+    if ((lengths >= low) & (lengths < high)).mean() < 0.5:
+        low, last = np.percentile(lengths, [2, 98]).astype(int).tolist()
+        step = max(1, round((last - low + 1) / 10))
+        high = low + step * math.ceil((last - low + 1) / step)
+    rows = sample_of((lengths >= low) & (lengths < high))
+    note = f"Bins of {step} from {low} to {high - 1}."
+    families = subject.pool.families[rows]
+    return Samples(
+        subject.vectors[rows], (lengths[rows] - low) // step, families, note=note, weighted=True
+    )
+
+
+def song_content(subject: Subject) -> Samples:
+    """Which of some mid-frequency songs a playlist has. Each song has one playlist in each fold."""
+    pool = subject.pool
+    rows = np.unique(pool.families, return_index=True)[1]
+    corpus = pool.corpus.take(rows)
+    held = track_matrix(corpus.keeping(corpus.first_plays())).tocsc()
+    holders = np.diff(held.indptr)
+    songs = np.flatnonzero(holders >= _LEAST_HOLDERS)
+    songs = songs[np.argsort(holders[songs], stable=True)]
+    # Too many songs would leave few playlists that have just one of them.
+    count = (
+        min(_MOST_SONGS, len(songs), int(len(rows) / max(np.median(holders[songs]), 1) * 0.7))
+        if len(songs)
+        else 0
+    )
+    chosen = held[:, songs[(len(songs) - count) // 2 :][:count]].tocsr()
+    single = np.flatnonzero(np.diff(chosen.indptr) == 1)
+    song_of = chosen.indices[chosen.indptr[single]]
+    random = np.random.default_rng(2)
+    groups = (random.permutation(single[song_of == song])[:FOLDS] for song in range(count))
+    picked = np.array([group for group in groups if len(group) == FOLDS], np.intp).reshape(
+        -1, FOLDS
+    )
+    if len(picked) < 10:
+        raise TooLittleError(
+            f"Too few songs are in {_LEAST_HOLDERS} playlists of different families."
+        )
+    labels, folds = np.indices(picked.shape).reshape(2, -1)
+    return Samples(subject.vectors[rows[picked.ravel()]], labels, picked.ravel(), folds)
+
+
+def semantic_pairs(subject: Subject, *, length_matched: bool) -> Samples:
+    """Is the second playlist a shuffled half of the first, or one that shares no song with it?"""
+    pool, random = subject.pool, np.random.default_rng(3)
+    corpus, rows = pool.corpus, sample_of(pool.lengths >= 6, _MOST_PAIRS)
+    folds = folds_of(pool.families[rows])
+    entries = [corpus.entries[corpus.offsets[row] : corpus.offsets[row + 1]] for row in rows]
+    tracks = [set(corpus.track_of[each].tolist()) for each in entries]
+    firsts, seconds = [], []
+    for place, own in enumerate(entries):
+        half = len(own) // 2
+        for other in random.choice(np.flatnonzero(folds == folds[place]), 20):
+            if tracks[other].isdisjoint(tracks[place]) and len(entries[other]) >= half:
+                stranger = (
+                    random.permutation(entries[other])[:half] if length_matched else entries[other]
+                )
+                firsts += [place, place]
+                seconds += [random.permutation(own)[:half], stranger]
+                break
+    if not firsts:
+        raise TooLittleError("Too few playlists of six tracks or more share no song.")
+    first, second = subject.vectors[rows[firsts]], subject.encode(_made_of(corpus, seconds))
+    features = np.hstack([np.abs(first - second), first * second])
+    return Samples(features, np.arange(len(firsts)) % 2, pool.families[rows[firsts]], folds[firsts])
+
+
+def _made_of(corpus: Corpus, playlists: list[np.ndarray]) -> Corpus:
+    offsets = offsets_of(list(map(len, playlists)))
+    return replace(
+        corpus, names=[""] * len(playlists), offsets=offsets, entries=np.concatenate(playlists)
+    )

@@ -1,0 +1,44 @@
+"""Where a long training keeps its state, so that the same training can go on after a stop."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from engine.library.digest import digest
+from engine.library.store import Library
+from engine.settings import Settings
+
+
+def checkpoint_of(library: Library, settings: Settings) -> Path:
+    learning = asdict(replace(settings, name="", device="auto", layout_steps=0))
+    name = f"{library.revision}-{digest(json.dumps(learning).encode()) % 2**48:x}"
+    return library.folder / "models" / "checkpoints" / name
+
+
+@contextmanager
+def checkpointing(library: Library, settings: Settings) -> Iterator[Path | None]:
+    """None if the same training is running elsewhere. The folder goes if the block succeeds."""
+    folder = checkpoint_of(library, settings)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # One from before the library last changed can never be used.
+    for other in filter(Path.is_dir, folder.parent.iterdir()):
+        if not other.name.startswith(f"{library.revision}-"):
+            with suppress(Timeout), _lock(other):
+                shutil.rmtree(other, ignore_errors=True)
+    try:
+        held = _lock(folder).acquire()
+    except Timeout:
+        yield None
+        return
+    with held:
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"), timeout=0)

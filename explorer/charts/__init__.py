@@ -1,0 +1,1 @@
+"""Plots of scores and of the library, for dialogs and for files."""

@@ -1,0 +1,176 @@
+"""Lists the library's models, with what can be done to them. It never blocks the window."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QFileDialog,
+    QPushButton,
+    QSpinBox,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.evaluation.scores import COVERAGE
+from engine.model import folders
+from engine.settings import OPTIONS
+from explorer.dialogs.prompts import PICTURE, TABLES, ask_file, ask_name, confirm
+from explorer.jobs.workflow import Workflow
+from explorer.panels.progress import JobProgress
+from explorer.panels.scorecards import ModelTabs
+from explorer.state.shared import State
+from explorer.widgets import Role, plain_label, row_of, shortened
+
+_MODEL_FILES = "Playscape model (*.zip)"
+
+
+class ModelsDialog(QDialog):
+    models_changed = Signal()
+
+    def __init__(self, parent: QWidget, workflow: Workflow, state: State) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Models")
+        self.resize(1100, 690)
+        self._workflow, self._browser = workflow, workflow.browser
+        self._models: dict[int, folders.ModelInfo] = {}
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.table.setHeaderLabels(
+            ["Model", "Encoder", "Dimensions", "Seed", "Playlists", "Trained"]
+        )
+        self.table.setColumnWidth(0, 320)
+        self.table.setMaximumHeight(130)
+        self.about = plain_label(style="faint", wrap=True, narrow=True)
+        self.tabs, self._progress = ModelTabs(state), JobProgress(workflow.jobs)
+        self.coverage = QSpinBox(
+            maximum=100, value=round(100 * COVERAGE), prefix="Genres for ", suffix="% of tracks"
+        )
+        self.coverage.setToolTip("The genre tasks leave out playlists of which less is known.")
+        self.buttons = {}
+        for text, act in (
+            ("Use", self._use), ("Rename…", self._rename), ("Delete…", self._delete),
+            ("Export…", self._export), ("Import…", self._import), ("Evaluate", self._evaluate),
+            ("Save the report…", self._save_report),
+        ):  # fmt: skip
+            self.buttons[text] = QPushButton(text, autoDefault=False)
+            self.buttons[text].clicked.connect(act)
+        *managing, evaluate, save = self.buttons.values()
+        layout = QVBoxLayout(self)
+        for widget in (
+            self.table,
+            self.about,
+            row_of(*managing, None, self.coverage, evaluate, save),
+            self._progress,
+        ):
+            layout.addWidget(widget)
+        layout.addWidget(self.tabs, stretch=1)
+
+        self.table.itemSelectionChanged.connect(self._show_chosen)
+        for signal in (
+            self.models_changed,
+            workflow.jobs.stopped,
+            self._browser.atlas_changed,
+            state.appearance.changed,
+        ):
+            # Queued, so that a job's end has reached the browser first.
+            signal.connect(self._fill, Qt.ConnectionType.QueuedConnection)
+        workflow.jobs.started.connect(self._enable)
+
+    def bring_up(self) -> None:
+        self.show()
+        self._fill()
+        self.activateWindow()
+
+    def _chosen(self) -> list[folders.ModelInfo]:
+        return [
+            self._models[id]
+            for id in sorted(item.data(0, Role.UserRole) for item in self.table.selectedItems())
+        ]
+
+    def _fill(self) -> None:
+        if not self.isVisible():
+            return
+        chosen, current = (
+            {info.id for info in self._chosen()},
+            folders.current(self._browser.library),
+        )
+        self.table.blockSignals(True)
+        self.table.clear()
+        self._models = {info.id: info for info in folders.models(self._browser.library)}
+        for id, info in self._models.items():
+            settings, name = (
+                info.settings,
+                f"{id}. {shortened(info.name, 60)}" + " (in use)" * (id == current),
+            )
+            cells = [
+                name,
+                settings.encoder,
+                str(settings.dimensions),
+                str(settings.seed),
+                f"{info.playlists:,}",
+                info.created[:16].replace("T", " "),
+            ]
+            item = QTreeWidgetItem(self.table, cells)
+            item.setData(0, Role.UserRole, id)
+            item.setSelected(id in chosen if chosen & self._models.keys() else id == current)
+        self.table.blockSignals(False)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen = self._chosen()
+        self.about.setText("")
+        for info in chosen if len(chosen) == 1 else ():
+            used = info.settings.in_use().items()
+            settings = ", ".join(
+                f"{OPTIONS[name].label.lower()} {value}" for name, value in used if name != "name"
+            )
+            self.about.setText(" ".join([f"{settings.capitalize()}.", *info.notes]))
+        # One model alone is nothing to compare, so then they all show.
+        self.tabs.show_models(chosen if len(chosen) > 1 else list(self._models.values()))
+        self._enable()
+
+    def _enable(self) -> None:
+        idle, count = not self._workflow.jobs.busy, len(self._chosen())
+        for button in self.buttons.values():
+            button.setEnabled(idle and count == 1)
+        self.buttons["Import…"].setEnabled(idle and self._browser.library.revision > 0)
+        self.buttons["Evaluate"].setEnabled(idle and count > 0)
+        self.buttons["Save the report…"].setEnabled(bool(self.tabs.cards))
+        self._progress.setVisible(not idle)
+
+    def _use(self) -> None:
+        self._workflow.use_model(self._chosen()[0].id)
+
+    def _rename(self) -> None:
+        [info] = self._chosen()
+        if name := ask_name(self, "Rename the model", "Its name:", info.name):
+            folders.rename_model(self._browser.library, info.id, name)
+            self.models_changed.emit()
+
+    def _delete(self) -> None:
+        [info] = self._chosen()
+        if confirm(self, f"Delete the model “{shortened(info.name, 60)}”? The playlists stay."):
+            folders.delete_model(self._browser.library, info.id)
+            self._browser.refresh()
+            self._workflow.update_map()
+            self.models_changed.emit()
+
+    def _export(self) -> None:
+        [info] = self._chosen()
+        if file := ask_file(self, "Export the model", info.name, _MODEL_FILES):
+            self._workflow.run("Exporting", "export_model", model=info.id, file=str(file))
+
+    def _import(self) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Import a model", "", _MODEL_FILES)[0]:
+            self._workflow.run("Importing the model", "import_model", file=file)
+
+    def _evaluate(self) -> None:
+        models, coverage = [info.id for info in self._chosen()], self.coverage.value() / 100
+        self._workflow.run("Evaluating", "evaluate", models=models, coverage=coverage)
+
+    def _save_report(self) -> None:
+        if file := ask_file(self, "Save the report", "scores", f"{TABLES};;{PICTURE}"):
+            self.tabs.save_report(file)

@@ -1,0 +1,130 @@
+"""Tabs that set models side by side: their scores, two charts, and the pick's neighbours."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import zip_longest
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QTableView, QTabWidget
+
+from engine.errors import PlayscapeError
+from engine.evaluation.scores import Scorecard, as_table
+from engine.model import folders
+from engine.model.model import open_model
+from explorer.charts.drawing import save_charts
+from explorer.charts.scores import OrderLines, TaskBars
+from explorer.state.choice import NEIGHBOURS
+from explorer.state.shared import State
+from explorer.widgets import column_of, plain_label, plain_table, scrolling, shortened
+from explorer.wording import percent, score_rows
+
+_NO_SCORES = (
+    "Select models above and choose Evaluate."
+    " Each is trained again without some playlists, and tested on those."
+)
+
+
+class ModelTabs(QTabWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._models: Sequence[folders.ModelInfo] = ()
+        self.cards: list[Scorecard] = []
+        self.scores, self.neighbours = QStandardItemModel(self), QStandardItemModel(self)
+        self._about_scores, self._about_neighbours = (
+            plain_label(style="faint", wrap=True) for _ in range(2)
+        )
+        self._tables = [_table(self.scores), _table(self.neighbours)]
+        self._charts = [scrolling(plain_label()) for _ in range(2)]
+        self.addTab(column_of(self._about_scores, self._tables[0]), "Scores")
+        self.addTab(self._charts[0], "Tasks")
+        self.addTab(self._charts[1], "Order")
+        self.addTab(column_of(self._about_neighbours, self._tables[1]), "Neighbours")
+        self.currentChanged.connect(self._show_neighbours)
+        state.choice.pick_changed.connect(self._show_neighbours)
+
+    def show_models(self, models: Sequence[folders.ModelInfo]) -> None:
+        library, theme = self._state.browser.library, self._state.appearance.theme
+        self._models, self.cards = models, []
+        for info in models:
+            with suppress(OSError, ValueError, TypeError, KeyError):
+                card = Scorecard.open(folders.folder_of(library, info.id) / folders.SCORECARD)
+                self.cards.append(Scorecard(f"{info.id}. {info.name}", card.protocol, card.scores))
+        protocols = "; ".join(dict.fromkeys(card.protocol for card in self.cards))
+        self._about_scores.setText(
+            f"Percentages, with 95% intervals. Playlists: {protocols}."
+            if self.cards
+            else _NO_SCORES
+        )
+        _fill(self._tables[0], self.scores, *score_rows(self.cards))
+        for area, charts in zip(self._charts, (TaskBars, OrderLines), strict=True):
+            area.setWidget(
+                charts(self.cards, theme)
+                if self.cards
+                else plain_label(_NO_SCORES, "faint", wrap=True)
+            )
+        self._show_neighbours()
+
+    def save_report(self, file: Path) -> None:
+        from engine.query.tables import save_table  # polars and Arrow are slow to import
+
+        if file.suffix.lower() == ".png":
+            theme = self._state.appearance.theme
+            save_charts([TaskBars(self.cards, theme), OrderLines(self.cards, theme)], file)
+        else:
+            save_table(as_table(self.cards), file)
+
+    def _show_neighbours(self) -> None:
+        if not self._tables[1].isVisible():
+            return
+        pick, columns = self._state.choice.pick, {}
+        for info in self._models if pick else ():
+            with suppress(PlayscapeError):
+                model = open_model(self._state.browser.library, info.id, follow=False)
+                columns[f"{info.id}. {info.name}"] = (
+                    model.neighbours(pick.playlist, NEIGHBOURS) if pick else []
+                )
+        in_all = (
+            set.intersection(*({n.playlist for n in found} for found in columns.values()))
+            if columns
+            else set()
+        )
+        marks = dict.fromkeys(in_all if len(columns) > 1 else (), "● ")
+        cells = [
+            [f"{marks.get(n.playlist, '')}{percent(n.score)}  {n.playlist.label}" for n in found]
+            for found in columns.values()
+        ]
+        _fill(
+            self._tables[1], self.neighbours, list(columns), list(zip_longest(*cells, fillvalue=""))
+        )
+        about = (
+            f"Of “{shortened(pick.playlist.label, 60)}”. ● marks those that every model finds."
+            if pick
+            else ""
+        )
+        self._about_neighbours.setText(
+            about or "Pick a playlist on the map to see each model's neighbours for it."
+        )
+
+
+def _table(rows: QStandardItemModel) -> QTableView:
+    table = plain_table()
+    table.setModel(rows)
+    table.setEditTriggers(table.EditTrigger.NoEditTriggers)
+    table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    return table
+
+
+def _fill(
+    table: QTableView,
+    model: QStandardItemModel,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+) -> None:
+    model.clear()
+    model.setHorizontalHeaderLabels([shortened(title, 24) for title in header] if rows else [])
+    for row in rows:
+        model.appendRow([QStandardItem(shortened(cell, 120)) for cell in row])
+    table.resizeColumnsToContents()
