@@ -19,6 +19,9 @@ from engine.evaluation.scores import Score, mean_and_margin
 FOLDS = 5
 LEAST_SAMPLES = 50
 LEAST_IN_CLASS = 5
+_STRENGTHS = (0.002, 0.1, 5.0)
+"""How closely a linear probe may fit. It is chosen on a fold that is not being tested."""
+_MANY_CLASSES = 30
 
 Numbers = NDArray[np.integer]
 
@@ -37,7 +40,7 @@ class Samples:
     """If the task has to choose them itself."""
     note: str = ""
     weighted: bool = False
-    """Whether rare classes weigh more while the probe learns."""
+    """Whether every class counts the same, both as the probe learns and in its score."""
     deep: bool = False
     """Whether the probe is a network of three layers, and not a linear one."""
 
@@ -60,34 +63,49 @@ def _cross_validated(task: str, samples: Samples, proportion: float | None) -> S
     features, labels, families = samples.features[kept], labels[kept], samples.families[kept]
     if len(labels) < LEAST_SAMPLES or len(np.unique(families)) < 2 * FOLDS:
         raise TooLittleError(
-            f"Only {len(labels)} samples qualify, or too few families. It needs {LEAST_SAMPLES}."
+            f"{len(labels)} samples qualify. It needs {LEAST_SAMPLES}, from {2 * FOLDS} families."
         )
     if (classes := len(np.unique(labels))) < 2:
         raise TooLittleError("Nearly all the samples that qualify are in one class.")
     folds = folds_of(families) if samples.folds is None else samples.folds[kept]
     guesses = np.empty_like(labels)
-    for fold in np.unique(folds):
-        tested = folds == fold
-        guesses[tested] = _guess(samples, features[~tested], labels[~tested], features[tested])
-    accuracy, margin = mean_and_margin(guesses == labels, families)
-    note = " ".join(filter(None, (f"{classes} classes." * (classes > 2), samples.note)))
-    return Score(
-        task, accuracy, margin, int(sizes.max()) / len(labels), len(labels), note, proportion
-    )
+    sizes = np.bincount(labels)
+    weights = 1 / sizes[labels] if samples.weighted else np.ones(len(labels))
+
+    def guess(learn: NDArray[np.bool_], asked: NDArray[np.bool_], strength: float) -> Numbers:
+        return _guess(samples, strength, features[learn], labels[learn], features[asked])
+
+    def best_strength(tested: NDArray[np.bool_], tuning: NDArray[np.bool_]) -> float:
+        if samples.deep or classes > _MANY_CLASSES:
+            return _STRENGTHS[1]
+        right = (guess(~tested & ~tuning, tuning, each) == labels[tuning] for each in _STRENGTHS)
+        return _STRENGTHS[np.argmax([weights[tuning] @ each for each in right])]
+
+    present = np.unique(folds)
+    # Threads only get in each other's way on small matrices.
+    with threadpool_limits(None if classes > _MANY_CLASSES else 1):
+        for fold, following in zip(present, np.roll(present, 1), strict=True):
+            tested = folds == fold
+            guesses[tested] = guess(~tested, tested, best_strength(tested, folds == following))
+    accuracy, margin = mean_and_margin(guesses == labels, families, weights)
+    chance = float(np.bincount(labels, weights).max() / weights.sum())
+    kinds = f"{classes} classes{', each counting the same' * samples.weighted}."
+    note = " ".join(filter(None, (kinds * (classes > 2 or samples.weighted), samples.note)))
+    return Score(task, accuracy, margin, chance, len(labels), note, proportion)
 
 
-def _guess(samples: Samples, features: Vectors, labels: Numbers, asked: Vectors) -> Numbers:
+def _guess(
+    samples: Samples, strength: float, features: Vectors, labels: Numbers, asked: Vectors
+) -> Numbers:
     if (labels == labels[0]).all():
         return np.full(len(asked), labels[0])
+    weighting = "balanced" if samples.weighted else None
     probe = (
-        MLPClassifier((64, 32), max_iter=40, random_state=0, learning_rate_init=0.003)
+        MLPClassifier((64, 32), alpha=3, max_iter=40, random_state=0, learning_rate_init=0.003)
         if samples.deep
-        else LogisticRegression(
-            C=0.1, max_iter=60, class_weight="balanced" if samples.weighted else None
-        )
+        else LogisticRegression(C=strength, max_iter=60, class_weight=weighting)
     )
-    # Threads only get in each other's way on matrices this small.
-    with warnings.catch_warnings(), threadpool_limits(1 if labels.max() < 50 else None):
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         return make_pipeline(StandardScaler(), probe).fit(features, labels).predict(asked)

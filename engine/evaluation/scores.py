@@ -57,13 +57,15 @@ class Scorecard:
 
 
 def mean_and_margin(
-    values: NDArray[np.floating] | NDArray[np.bool_], families: NDArray[np.integer]
+    values: NDArray[np.floating] | NDArray[np.bool_],
+    families: NDArray[np.integer],
+    weights: NDArray[np.floating] | None = None,
 ) -> tuple[float, float]:
     """Samples of one family rise and fall together, so the interval counts families."""
-    family, mean = np.unique(families, return_inverse=True)[1], float(np.mean(values))
-    apart = np.bincount(family, values.astype(float) - mean)
-    variance = (apart**2).sum() * len(apart) / max(len(apart) - 1, 1) / len(values) ** 2
-    return mean, 1.96 * float(variance) ** 0.5
+    shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
+    family, mean = np.unique(families, return_inverse=True)[1], float(shares @ values)
+    apart = np.bincount(family, shares * (values.astype(float) - mean))
+    return mean, 1.96 * float((apart**2).sum() * len(apart) / max(len(apart) - 1, 1)) ** 0.5
 
 
 def as_table(cards: list[Scorecard]) -> dict[str, list[object]]:

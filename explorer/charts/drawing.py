@@ -52,7 +52,7 @@ class Charts(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         legend = pg.LegendItem(labelTextColor=self.theme.text, colCount=min(len(entries), 8) or 1)
         for name, item in entries:
             # pyqtgraph reads every label as HTML.
-            legend.addItem(item, html.escape(shortened(name, 22)))
+            legend.addItem(item, html.escape(shortened(name, 26)))
         self.addItem(legend, row, 0, colspan=columns)
         self.ci.layout.setRowMaximumHeight(row, 28 * legend.rowCount)
 

@@ -57,6 +57,7 @@ class OrderLines(Charts):
             for column, kind in enumerate(SHUFFLES):
                 task, across = f"{kind}, {pairing}", "Share of the tracks, %" * row
                 plot = self.plot(row, column, task, across, "Accuracy, %" * (column == 0))
+                plot.setLimits(minYRange=10)
                 plot.addLine(y=50, pen=_dashed(theme))
                 plot.getAxis("bottom").setTickSpacing(25, 25)
                 for number, card in enumerate(cards):

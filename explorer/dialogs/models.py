@@ -127,7 +127,7 @@ class ModelsDialog(QDialog):
             settings = ", ".join(
                 f"{OPTIONS[name].label.lower()} {value}" for name, value in used if name != "name"
             )
-            self.about.setText(" ".join([f"{settings.capitalize()}.", *info.notes]))
+            self.about.setText(" ".join([f"{settings[0].upper()}{settings[1:]}.", *info.notes]))
         # One model alone is nothing to compare, so then they all show.
         self.tabs.show_models(chosen if len(chosen) > 1 else list(self._models.values()))
         self._enable()
