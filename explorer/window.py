@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QWidget
 
@@ -26,6 +26,8 @@ from explorer.widgets import column_of, plain_label, shortened
 
 
 class MainWindow(QMainWindow):
+    closing = Signal()
+
     def __init__(self, folder: Path, appearance: Appearance) -> None:
         super().__init__()
         self.appearance, self.workflow = appearance, Workflow(folder)
@@ -40,9 +42,9 @@ class MainWindow(QMainWindow):
         middle = column_of(self.map, self.legend, stretched=self.map, spacing=0)
         self.setCentralWidget(middle)
         self.docks = [
-            self._dock("Playlists", Qt.DockWidgetArea.LeftDockWidgetArea),
-            self._dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
-            self._dock("Comparison", Qt.DockWidgetArea.BottomDockWidgetArea),
+            self.add_dock("Playlists", Qt.DockWidgetArea.LeftDockWidgetArea),
+            self.add_dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
+            self.add_dock("Comparison", Qt.DockWidgetArea.BottomDockWidgetArea),
         ]
         self.commands = Commands(self)
         self.details = DetailsPanel(state, self.commands)
@@ -70,7 +72,7 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         self.map.setFocus()
 
-    def _dock(self, title: str, side: Qt.DockWidgetArea) -> QDockWidget:
+    def add_dock(self, title: str, side: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setTitleBarWidget(QWidget())
@@ -151,6 +153,7 @@ class MainWindow(QMainWindow):
         remembered = QSettings()
         remembered.setValue("geometry", self.saveGeometry())
         remembered.setValue("panels", self.saveState())
+        self.closing.emit()
         self.training.close()
         self.models_dialog.close()
         self.workflow.close()

@@ -46,11 +46,14 @@ class JobRunner(QObject):
         then: Callable[[Any], object] | None = None,
         **arguments: object,
     ) -> None:
-        """Runs `task`, a function of `explorer.jobs.tasks`. On success `then` gets its result."""
+        """On success `then` gets the result.
+
+        `task` names a function of `explorer.jobs.tasks`, or of a sibling as "module:function".
+        """
         assert not self.busy
         self.title, self.task, self._then = title, task, then
         self._cancelled, self._began = False, time.monotonic()
-        self._worker = Worker(f"explorer.jobs.tasks:{task}")
+        self._worker = Worker("explorer.jobs." + (task if ":" in task else f"tasks:{task}"))
         self._listener = threading.Thread(target=self._listen, args=(self._worker, arguments))
         self._listener.start()
         self.started.emit()

@@ -1,0 +1,1 @@
+"""Sound: segments, tags and transitions."""

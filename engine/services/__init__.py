@@ -1,0 +1,1 @@
+"""Brings playlists from the internet, when a person asks."""
