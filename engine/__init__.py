@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from engine.evaluation.statistics import statistics as statistics
     from engine.exchange import export_model as export_model
     from engine.exchange import import_model as import_model
+    from engine.library.exporting import export_playlist as export_playlist
     from engine.library.importing import import_files as import_files
+    from engine.library.removal import remove_source as remove_source
+    from engine.library.saving import save_playlist as save_playlist
     from engine.library.store import Library as Library
     from engine.model.folders import delete_model as delete_model
     from engine.model.folders import models as models
@@ -52,15 +55,18 @@ _HOMES = {
     "delete_model": "model.folders",
     "explain": "query.reasons",
     "export_model": "exchange",
+    "export_playlist": "library.exporting",
     "import_files": "library.importing",
     "import_model": "exchange",
     "models": "model.folders",
     "near_duplicates": "query.duplicates",
     "open_atlas": "atlas.opening",
     "open_model": "model.model",
+    "remove_source": "library.removal",
     "rename_model": "model.folders",
     "save_entries": "query.tables",
     "save_map": "query.tables",
+    "save_playlist": "library.saving",
     "save_playlists": "query.tables",
     "statistics": "evaluation.statistics",
     "summarise": "query.summary",

@@ -10,3 +10,11 @@ class BadFileError(PlayscapeError):
 
     def __init__(self, file: str, cause: str, where: str | None = None) -> None:
         super().__init__(f"{file}, {where}: {cause}" if where else f"{file}: {cause}")
+
+
+class OtherFileError(BadFileError):
+    """A file of another kind, such as an account download has beside its playlists."""
+
+
+class UnknownColumnsError(BadFileError):
+    """A table that can be read once a person says what its columns hold."""

@@ -37,6 +37,8 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
 
 def saved_atlas(model: Model) -> Atlas | None:
     """The newest that can be opened at once, however far behind it is."""
+    if model.holds_removed:
+        return None
     saved = (folder.name.removeprefix("atlas-") for folder in model.folder.glob("atlas-*"))
     for revision in sorted(map(int, filter(str.isdecimal, saved)), reverse=True):
         for covered in (model, model.without_newcomers()):

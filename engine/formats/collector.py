@@ -6,7 +6,7 @@ spelling of a track is kept once, and a row shrinks to two integers and its posi
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -34,11 +34,38 @@ class Playlists:
     """Playlist `i` holds the rows `entries[offsets[i]:offsets[i + 1]]` of `spellings`."""
     ordered: bool
     skipped: Counter[str]
+    """Entries that were left out, by reason."""
     lists_genres: bool = False
     """If so, the file holds no playlists, and `spellings` pairs artists with their genres."""
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """Whatever else was left out, by the plural of what it is."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]
+
+    def respelt(self, spellings: pl.DataFrame) -> "Playlists":
+        """With each row of `spellings` in the place of its own. Rows that now agree are merged."""
+        if spellings.equals(self.spellings):
+            return self
+        distinct = Distinct(TRACK_COLUMNS)
+        distinct.add(spellings)
+        merged, rows = distinct.finish()
+        return replace(self, spellings=merged, entries=rows[self.entries])
+
+    def without(self, unwanted: pl.Expr, reason: str) -> "Playlists":
+        """Skips the entries with such spellings."""
+        kept = self.spellings.select(~unwanted.fill_null(False)).to_series().to_numpy()
+        if kept.all():
+            return self
+        keep = kept[self.entries]
+        dropped = np.flatnonzero(~keep)
+        return replace(
+            self,
+            spellings=self.spellings.filter(kept),
+            offsets=self.offsets - np.searchsorted(dropped, self.offsets),
+            entries=(np.cumsum(kept, dtype=np.int32) - 1)[self.entries[keep]],
+            skipped=self.skipped + Counter({reason: len(dropped)}),
+        )
 
 
 class RowError(Exception):
@@ -64,25 +91,36 @@ def refuse(rows: pl.DataFrame, faulty: pl.Expr, cause: str) -> None:
         raise RowError(values["row"], cause.format(**values))
 
 
+def check_size(rows: pl.DataFrame, entries_so_far: int) -> None:
+    if entries_so_far > MAX_ENTRIES:
+        raise RowError(rows["row"][-1], f"a file may hold at most {MAX_ENTRIES:,} entries")
+    too_long = pl.any_horizontal(pl.exclude("row").str.len_bytes() > MAX_TEXT_BYTES)
+    refuse(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
+
+
+def names_a_track() -> pl.Expr:
+    return pl.any_horizontal(pl.col("artist", "title", "track_id", "isrc", "path").is_not_null())
+
+
 class Collector:
     def __init__(self, default_name: str) -> None:
         self._default_name = default_name
-        self._playlists = _Distinct(PLAYLIST_COLUMNS)
-        self._spellings = _Distinct(TRACK_COLUMNS)
+        self._playlists = Distinct(PLAYLIST_COLUMNS)
+        self._spellings = Distinct(TRACK_COLUMNS)
         self._positions: list[NDArray[np.float64]] = []
-        self._rows = 0
+        self._rows, self._passed_over = 0, Counter[str]()
         self._named_only = self._lists_genres = False
 
     def add(self, rows: pl.DataFrame) -> None:
         """`rows` are `tidy`."""
         self._rows += len(rows)
-        if self._rows > MAX_ENTRIES:
-            raise RowError(rows["row"][-1], f"a file may hold at most {MAX_ENTRIES:,} entries")
+        if "kind" in rows.columns:
+            is_other = pl.col("kind").str.contains(r"(?i)^(?:album|artist)$").fill_null(False)
+            self._passed_over["rows for albums or artists"] += rows.select(is_other.sum()).item()
+            rows = rows.filter(~is_other).drop("kind")
+        check_size(rows, self._rows)
         self._lists_genres = lists_genres(rows.drop("row").columns)
-        text = pl.exclude("row")
-        rows = rows.filter(pl.any_horizontal(text.is_not_null()))
-        too_long = pl.any_horizontal(text.str.len_bytes() > MAX_TEXT_BYTES)
-        refuse(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
+        rows = rows.filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
         if naming := [name for name in ("playlist_id", "playlist_name") if name in rows.columns]:
             self._named_only = naming == ["playlist_name"]
             unnamed = pl.all_horizontal(pl.col(naming).is_null())
@@ -107,8 +145,7 @@ class Collector:
         if order is not None:
             owners, entries = owners[order], entries[order]
 
-        identifying = pl.col("artist", "title", "track_id", "isrc", "path")
-        kept = spellings.select(pl.any_horizontal(identifying.is_not_null())).to_series()
+        kept = spellings.select(names_a_track()).to_series()
         skipped = Counter[str]()
         if not kept.all():
             keep = kept.to_numpy()[entries]
@@ -123,11 +160,18 @@ class Collector:
             playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
         ordered = not unordered and (has_positions or not is_sorted(spellings, owners, entries))
         return Playlists(
-            playlists, spellings, offsets, entries, ordered, skipped, self._lists_genres
+            playlists,
+            spellings,
+            offsets,
+            entries,
+            ordered,
+            skipped,
+            self._lists_genres,
+            +self._passed_over,
         )
 
 
-class _Distinct:
+class Distinct:
     """Numbers the distinct values of some columns, in order of first appearance."""
 
     def __init__(self, columns: Sequence[str]) -> None:

@@ -1,7 +1,12 @@
 """Recognises a table's columns by their usual names."""
 
 import re
-from collections.abc import Collection, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from engine.errors import PlayscapeError
+from engine.formats.layouts import by_shape
 
 PLAYLIST_COLUMNS = ("playlist_id", "playlist_name", "owner", "playlist_genre")
 TRACK_COLUMNS = (
@@ -22,17 +27,48 @@ _USUAL_NAMES = {
     "track_id": "trackuri spotifyuri spotifytrackuri spotifytrackid spotifyid trackid songid"
     " uri trackurl itemid tid",
     "artist": "artist artistname artistnames artistname1 artists trackartist trackartists"
-    " performer künstler künstlernamen",
-    "title": "tracktitle trackname songtitle songname song track title titel name",
+    " performer künstler künstlernamen interpret interpretin artista artiste artiest artysta"
+    " wykonawca исполнитель артист アーティスト 艺术家 表演者 아티스트",
+    "title": "tracktitle trackname songtitle songname song track title titel tracktitel titolobrano"
+    " titolo titre titredumorceau titredelapiste título títulodelapista títulodepista"
+    " títulodafaixa canción tytuł название トラックタイトル タイトル 曲名 歌曲名称 name",
     "isrc": "isrc trackisrc",
-    "album": "album albumname albumtitle trackalbumname",
-    "released": "releasedate albumreleasedate trackalbumreleasedate released releaseyear year",
-    "genre": "genre genres trackgenre artistgenres artistgenre",
-    "path": "path filepath location",
-    "duration_ms": "durationms trackdurationms",
-    "tempo": "tempo bpm",
+    "album": "album albumname albumtitle trackalbumname álbum альбом アルバム 专辑",
+    "released": "releasedate albumreleasedate trackalbumreleasedate released releaseyear year"
+    " jahr année año anno ano jaar год",
+    "genre": "genre genres trackgenre artistgenres artistgenre genere género gênero жанр ジャンル",
+    "path": "path filepath location speicherort emplacement ubicación posizione 場所",
+    "duration_ms": "durationms trackdurationms duration trackduration dauer durée duración durata",
+    "tempo": "bpm tempo",
     "energy": "energy",
 }
+COLUMNS = tuple(_USUAL_NAMES)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a person says that a table's columns hold."""
+
+    columns: Mapping[str, int | str]
+    """For some of `COLUMNS`, a heading or a number from 1."""
+    header_line: int | None = None
+    """0 if there is no header, and None to look for it."""
+
+    def __post_init__(self) -> None:
+        if unknown := self.columns.keys() - set(COLUMNS):
+            raise PlayscapeError(f"{min(unknown)!r} is not one of {', '.join(COLUMNS)}")
+
+    def places(self, header: Sequence[str]) -> dict[str, int]:
+        """Of those that the header has."""
+        names = plain_names(header)
+        known = {name: place for place, name in reversed(list(enumerate(names)))}
+        known |= {str(place + 1): place for place in range(len(header))}
+        wanted = zip(self.columns, plain_names(list(map(str, self.columns.values()))), strict=True)
+        return {column: known[name] for column, name in wanted if name in known}
+
+
+def plain_names(header: Sequence[str]) -> list[str]:
+    return [re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFC", n).casefold()) for n in header]
 
 
 def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str, int]:
@@ -41,7 +77,9 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
     Words such as "name" and "track" mean different things in different tables. The other columns
     and an `example` row decide.
     """
-    names = [re.sub(r"[^\w#]|_", "", name.casefold()) for name in header]
+    names = plain_names(header)
+    if shaped := by_shape(names, example):
+        return shaped
     values = dict(zip(names, example, strict=False))
     numbered = {
         n for n, v in values.items() if re.fullmatch(r"[A-D]?[\d/.]*", str(v or "").strip())
@@ -61,6 +99,15 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
     def heading(column: str) -> str | None:
         return names[found[column]] if column in found else None
 
+    # Elsewhere "time" is when a track was played, and "type" the kind of its album.
+    if {"bpm", "composer"} & set(names):
+        lengths = [
+            at for at, name in enumerate(names) if name in ("time", "zeit", "tiempo", "tempo")
+        ]
+        if lengths := [at for at in lengths if at != found.get("tempo")]:
+            found.setdefault("duration_ms", lengths[0])
+    if {"trackname", "artistname", "playlistname", "type"} <= set(names):
+        found["kind"] = names.index("type")
     if "artist" not in found:
         if heading("title") == "name" and ("playlist_id" in found or "track_id" not in found):
             del found["title"]

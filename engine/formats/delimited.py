@@ -8,7 +8,8 @@ say on which line a real fault lies.
 import csv
 import io
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -17,11 +18,11 @@ from itertools import islice
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
-from bs4.dammit import UnicodeDammit
 
-from engine.errors import BadFileError
+from engine.errors import BadFileError, UnknownColumnsError
+from engine.formats.cells import cleaned
 from engine.formats.collector import Collector, Playlists, RowError, tidy
-from engine.formats.columns import ESSENTIAL, is_readable, known_unordered, recognise
+from engine.formats.columns import ESSENTIAL, Assignment, is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
 
 _SEPARATORS = ",\t;|"
@@ -35,13 +36,15 @@ Batches = Generator[pl.DataFrame, None, None]
 
 
 @dataclass(frozen=True)
-class _Layout:
+class Layout:
     encoding: str
     separator: str
     header_line: int
     header: list[str]
     columns: dict[str, int]
     quoted: bool = True
+    spaced: bool = False
+    """Whether quotes follow spaces. Arrow would take those for part of the value."""
 
     def swallows_rows(self, value: str) -> bool:
         """Whether a value of several lines is really the work of a quote that was left open."""
@@ -49,10 +52,8 @@ class _Layout:
         return len(counts) > 1 and len(self.header) - 1 in (*counts[1:], sum(counts))
 
 
-def read(file: InputFile, head: bytes, on_batch: Callable[[], None]) -> Playlists:
-    layout = _find_layout(file, head)
-    # Arrow takes a quote that follows a space for part of the value.
-    if not re.search(rf'[{layout.separator}] +"[^"]'.encode(), head[:100_000]):
+def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> Playlists:
+    if not layout.spaced:
         with suppress(RowError, pa.ArrowInvalid, UnicodeError):
             return _collect(file, layout, _by_arrow(file, layout), on_batch)
     try:
@@ -61,35 +62,62 @@ def read(file: InputFile, head: bytes, on_batch: Callable[[], None]) -> Playlist
         raise BadFileError(str(file), str(error), f"line {error.row}") from error
 
 
-def _find_layout(file: InputFile, head: bytes) -> _Layout:
+def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment | None) -> Layout:
     """The header is the line, near the top, that has the most known column names."""
-    decoded = UnicodeDammit(head, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = decoded.unicode_markup, decoded.original_encoding
-    if not text or not encoding or "\0" in text[:1000]:
-        raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
-    lines = list(islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER))
+    lines = text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER]
 
-    def cells(line: str, separator: str) -> list[str]:
-        return next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
+    def as_header(number: int, separator: str) -> Layout:
+        header = _cells(lines[max(number - 1, 0)], separator)
+        below = (_cells(line, separator) for line in lines[number:])
+        example = next(filter(any, below), [])
+        columns = assigned.places(header) if assigned else recognise(header, example)
+        return Layout(encoding, separator, number, header, columns)
 
-    def as_header(number: int, separator: str) -> _Layout:
-        header = cells(lines[number - 1], separator)
-        below = (cells(line, separator) for line in lines[number:])
-        columns = recognise(header, next(filter(any, below), []))
-        return _Layout(encoding, separator, number, header, columns)
-
-    layouts = (as_header(n + 1, separator) for n in range(len(lines)) for separator in _SEPARATORS)
+    numbers: Sequence[int] = range(1, len(lines) + 1)
+    if assigned and assigned.header_line is not None:
+        numbers = [min(max(assigned.header_line, 0), len(lines))]
+    separators = _separator(lines) if assigned else _SEPARATORS
+    layouts = (as_header(number, separator) for number in numbers for separator in separators)
     best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line))
+    if assigned and (absent := assigned.columns.keys() - best.columns.keys()):
+        raise BadFileError(str(file), f"it has no column {assigned.columns[min(absent)]!r}")
     if not is_readable(best.columns):
         cause = "no header names a column of track titles or ids, such as title or track_id"
-        raise BadFileError(str(file), cause, f"line {best.header_line}")
+        raise UnknownColumnsError(str(file), cause, f"line {best.header_line}")
     # Tab-separated files often quote nothing, and then `"Heroes" - Live` is a title.
-    unquoted = best.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\r\n]', text)
-    return replace(best, quoted=not unquoted)
+    unquoted = best.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\n]', text)
+    spaced = re.search(rf'[{best.separator}] +"[^"]', text[:100_000])
+    return replace(best, quoted=not unquoted, spaced=bool(spaced))
+
+
+def first_rows(text: str) -> list[list[str]]:
+    """The values on each line that could be the header."""
+    lines = text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER]
+    separator = _separator(lines)
+    return [_cells(line, separator) for line in lines]
+
+
+def is_regular(lines: list[str]) -> bool:
+    """Whether nearly all lines have the same number of values, and more than one."""
+    return len(lines) > 2 and _regularity(lines, _separator(lines))[0] >= 0.9 * len(lines)
+
+
+def _separator(lines: list[str]) -> str:
+    return max(_SEPARATORS, key=lambda separator: _regularity(lines, separator))
+
+
+def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many lines have the commonest number of values above one, and that number."""
+    widths = Counter(len(_cells(line, separator)) for line in lines)
+    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
 
 
 def _collect(
-    file: InputFile, layout: _Layout, batches: Batches, on_batch: Callable[[], None]
+    file: InputFile, layout: Layout, batches: Batches, on_batch: Callable[[], None]
 ) -> Playlists:
     is_header = pl.all_horizontal(
         pl.col(column).eq_missing(layout.header[place].strip())
@@ -100,12 +128,13 @@ def _collect(
         coming = reader.submit(next, batches, None)
         while (batch := coming.result()) is not None:
             coming = reader.submit(next, batches, None)
-            collector.add(batch.filter(~is_header))
+            collector.add(batch.filter(~is_header) if layout.header_line else batch)
             on_batch()
-    return collector.finish(unordered=known_unordered(layout.columns))
+    found = collector.finish(unordered=known_unordered(layout.columns))
+    return cleaned(found, layout.header, layout.columns)
 
 
-def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
+def _by_arrow(file: InputFile, layout: Layout) -> Batches:
     names = [str(place) for place in range(len(layout.header))]
     with file.open() as stream:
         reader = pyarrow.csv.open_csv(
@@ -133,7 +162,7 @@ def _by_arrow(file: InputFile, layout: _Layout) -> Batches:
             yield tidy(rows.select(**known).with_row_index("row"))
 
 
-def _line_by_line(file: InputFile, layout: _Layout) -> Batches:
+def _line_by_line(file: InputFile, layout: Layout) -> Batches:
     schema = {"row": pl.Int64} | dict.fromkeys(layout.columns, pl.String)
     with file.open() as stream:
         lines = io.TextIOWrapper(stream, layout.encoding, "surrogateescape", newline="")
@@ -142,7 +171,7 @@ def _line_by_line(file: InputFile, layout: _Layout) -> Batches:
             yield tidy(pl.DataFrame(batch, schema, orient="row"))
 
 
-def _rows(lines: Iterator[str], layout: _Layout) -> Iterator[list[object]]:
+def _rows(lines: Iterator[str], layout: Layout) -> Iterator[list[object]]:
     """The line number and the known columns of each row below the header."""
     width = len(layout.header)
     shortest = 1 + max(layout.columns.get(name, 0) for name in ESSENTIAL)

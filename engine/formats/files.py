@@ -1,17 +1,23 @@
 """Finds the files behind the paths that a person gives: plain, gzipped, in folders or in zips."""
 
 import gzip
+import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PurePath
 from typing import IO, cast
 
 from engine.errors import BadFileError, PlayscapeError
 
 # In folders and zips, only these are opened. A file that is named directly always is.
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".gz", ".zip")
+SUFFIXES = (
+    ".csv", ".tsv", ".txt", ".parquet", ".json", ".jspf", ".xml", ".xspf", ".nml", ".m3u", ".m3u8",
+    ".pls", ".sql", ".gz", ".zip",
+)  # fmt: skip
 
 
 @dataclass
@@ -22,6 +28,8 @@ class InputFile:
     """The name inside the zip at `path`."""
     discovered: bool = False
     """Found in a folder or zip, not named by the person."""
+    saved: int = 0
+    """When it was last changed, in seconds since 1970."""
     _raw: IO[bytes] | None = None
 
     def __str__(self) -> str:
@@ -35,8 +43,14 @@ class InputFile:
 
     @property
     def stem(self) -> str:
-        packed = PurePath(self.name)
-        return PurePath(packed.stem).stem if packed.suffix.lower() == ".gz" else packed.stem
+        """A name for its playlist, without the marks that browsers and YouTube add."""
+        stem = PurePath(re.sub(r"(?i)\.gz$", "", self.name)).stem
+        return unicodedata.normalize("NFC", re.sub(r"(?<=\S)(?:-videos| ?\(\d\d?\))$", "", stem))
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the relative paths in it start. None inside a zip."""
+        return None if self.member else self.path.absolute().parent
 
     @property
     def location(self) -> str:
@@ -65,6 +79,17 @@ class InputFile:
             yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if is_gzip else raw
 
 
+def decoded(file: InputFile, content: bytes) -> tuple[str, str]:
+    """The text, with every line ending as a line feed, and the name of its encoding."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and the window needs only SUFFIXES
+
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = found.unicode_markup, found.original_encoding
+    if not text or not encoding or "\0" in text[:1000]:
+        raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
 @contextmanager
 def replacing(file: Path) -> Iterator[IO[bytes]]:
     """Writes beside the file and then takes its place, so that a failure spoils no earlier one."""
@@ -90,18 +115,29 @@ def find(path: Path) -> list[InputFile]:
 
 
 def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
-    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+    if (not discovered or path.suffix.lower() == ".zip") and zipfile.is_zipfile(path):
         try:
             with zipfile.ZipFile(path) as archive:
                 members = archive.infolist()
         except zipfile.BadZipFile as error:
-            raise BadFileError(str(path), f"the zip is damaged ({error})") from error
-        return [
-            InputFile(path, member.file_size, member.filename, discovered=True)
-            for member in members
-            if _wanted(PurePath(member.filename)) and not member.is_dir()
-        ]
-    return [InputFile(path, path.stat().st_size, discovered=discovered)]
+            if not discovered:
+                raise BadFileError(str(path), f"the zip is damaged ({error})") from error
+        else:
+            # An office document is a zip too.
+            if not {"[Content_Types].xml", "mimetype"} & {each.filename for each in members}:
+                return [
+                    InputFile(path, member.file_size, member.filename, True, _saved(member))
+                    for member in members
+                    if _wanted(PurePath(member.filename)) and not member.is_dir()
+                ]
+    about = path.stat()
+    return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
+
+
+def _saved(member: zipfile.ZipInfo) -> int:
+    with suppress(ValueError):
+        return int(datetime(*member.date_time).timestamp())
+    return 0
 
 
 def _wanted(path: PurePath) -> bool:

@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from engine.errors import BadFileError
+from engine.formats.cells import cleaned
 from engine.formats.collector import Collector, Playlists, RowError, tidy
-from engine.formats.columns import is_readable, known_unordered, recognise
+from engine.formats.columns import Assignment, is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> Playlists:
     collector = Collector(file.stem)
     try:
         with file.open() as stream:
@@ -21,6 +22,7 @@ def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
             header = table.schema_arrow.names
             first = next(table.iter_batches(batch_size=1), None)
             columns = recognise(header, pl.DataFrame(first).row(0) if first else ())
+            columns = assigned.places(header) if assigned else columns
             if not is_readable(columns):
                 raise BadFileError(str(file), "no column holds track titles or ids")
             renamed = {header[place]: column for column, place in columns.items()}
@@ -35,7 +37,7 @@ def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
     except (pa.ArrowException, pl.exceptions.PolarsError) as error:
         cause = f"it cannot be read as a Parquet table ({str(error).splitlines()[0]})"
         raise BadFileError(str(file), cause) from error
-    return collector.finish(unordered=known_unordered(columns))
+    return cleaned(collector.finish(unordered=known_unordered(columns)), header, columns)
 
 
 def _as_text(rows: pl.DataFrame) -> pl.DataFrame:

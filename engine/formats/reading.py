@@ -4,49 +4,75 @@ import gzip
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 
-from engine.errors import BadFileError
-from engine.formats import delimited, mpd, parquet
+from engine.errors import BadFileError, UnknownColumnsError
+from engine.formats import delimited, documents, m3u, parquet, plain, pls
 from engine.formats.collector import Playlists
-from engine.formats.files import InputFile
+from engine.formats.columns import Assignment
+from engine.formats.files import InputFile, decoded
 from engine.progress import Progress, Report, ignore
 
 _HEAD_BYTES = 4 << 20
-_OTHER_PLAYLIST = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<[?!a-z]|#EXTM3U|\[playlist\])")
-_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
+_TELLING_LINES = 200
+_XML = re.compile(r"(?i)\s*<(?:[?!]|(?:\w+:)?[a-z_]+(?:\s+[\w:]+=|\s*/?>\s*(?:<|$)))")
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
 
 
-def read(file: InputFile, report: Report = ignore) -> Playlists:
+def read(file: InputFile, report: Report = ignore, assigned: Assignment | None = None) -> Playlists:
+    """With `assigned`, a text file is read as a table with those columns."""
+
     def on_batch() -> None:
         report(Progress(f"Reading {file.name}", file.share_read))
 
     on_batch()
     try:
-        head = _head(file)
-        if not head.strip():
-            raise BadFileError(str(file), "it is empty")
-        if head.startswith(b"PK\x03\x04"):
-            cause = "it is a spreadsheet, or a damaged or nested zip: save or unpack it as CSV"
-            raise BadFileError(str(file), cause)
-        if _OTHER_PLAYLIST.match(head):
-            raise BadFileError(str(file), "Playscape reads tables, and this is XML, M3U or PLS")
-        if head.startswith(b"PAR1"):
-            found = parquet.read(file, on_batch)
-        elif _JSON.match(head):
-            found = mpd.read(file)
-        else:
-            found = delimited.read(file, head, on_batch)
+        found = _read(file, on_batch, assigned)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise BadFileError(str(file), f"it is damaged or cut short ({error})") from error
     except (OSError, NotImplementedError) as error:
         raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
+    if found.skipped and not len(found.entries):
+        causes = "; ".join(f"{count:,} because {why}" for why, count in found.skipped.items())
+        raise BadFileError(str(file), f"all of its entries were left out: {causes}")
     if found.playlists.is_empty():
         raise BadFileError(str(file), "it holds no playlists")
     return found
 
 
-def _head(file: InputFile) -> bytes:
+def head_of(file: InputFile) -> bytes:
     """The start of the file, ending on a whole character."""
     with file.open() as stream:
         head = stream.read(_HEAD_BYTES) + stream.readline(_HEAD_BYTES)
         return head + stream.read(len(head) % 2 if head.startswith(b"\xff\xfe") else 0)
+
+
+def _read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> Playlists:
+    head = head_of(file)
+    if not head.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+        raise BadFileError(str(file), "it is empty")
+    if head.startswith(b"PK\x03\x04"):
+        cause = "it is a spreadsheet, or a damaged or nested zip: save or unpack it as CSV"
+        raise BadFileError(str(file), cause)
+    if head.startswith(b"PAR1"):
+        return parquet.read(file, on_batch, assigned)
+
+    text, encoding = decoded(file, head)
+    lines = list(filter(None, map(str.strip, text[:200_000].split("\n"))))[:_TELLING_LINES]
+    if _XML.match(text):
+        return documents.read(file, documents.read_xml)
+    if _JSON.match(text):
+        return documents.read(file, documents.read_json)
+    if pls.recognises(lines):
+        return documents.read(file, pls.read)
+    if m3u.is_marked(lines):
+        return documents.read(file, m3u.read)
+    try:
+        layout = delimited.find_layout(file, text, encoding, assigned)
+    except UnknownColumnsError:
+        if m3u.lists_files(lines):
+            return documents.read(file, m3u.read)
+        if plain.recognises(lines) and not delimited.is_regular(lines):
+            return documents.read(file, plain.read)
+        raise
+    return delimited.read(file, layout, on_batch)

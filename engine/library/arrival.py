@@ -6,11 +6,14 @@
 - A playlist replaces one from an earlier import if both have the same service's id and a track in
   common, or if it comes from the same path under the same id and still has half of its tracks
   (most of them, if it has another name too).
+- Between two small files, a playlist without an id replaces its namesake from an older file, if
+  it still has half of its tracks, and those are a quarter of its own.
 - Anything else is added. A file that has no playlist in common with the last one at its path,
   or numbers its tracks differently, is a new source.
 """
 
 import sqlite3
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +23,15 @@ from numpy.typing import NDArray
 from engine.formats.collector import Playlists
 from engine.library import identity
 from engine.library.digest import digest, digests
-from engine.library.schema import AMONG, listed
+from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed
 
 
 class Arrival:
-    def __init__(self, db: sqlite3.Connection, found: Playlists, location: str) -> None:
-        self._db, self.found, self.location = db, found, location
+    def __init__(
+        self, db: sqlite3.Connection, found: Playlists, location: str, saved: int | None = None
+    ) -> None:
+        """`saved` is when the file was last changed. None for playlists from no file."""
+        self._db, self.found, self.location, self.saved = db, found, location, saved
         self.written = identity.text_digests(found.spellings)
         heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
         self.digests = digests(
@@ -96,7 +102,27 @@ class Arrival:
                 earlier = self.source and self._earlier_version(row, self.source)
             if earlier:
                 row_of[earlier] = row
+        if self.saved is not None and len(self.digests) <= MOST_OWN:
+            for row in sorted(set(rows) - set(row_of.values())):
+                if earlier := next(
+                    (id for id in self._exports(row, revision) if id not in row_of), 0
+                ):
+                    row_of[earlier] = row
         return {row: id for id, row in row_of.items()}
+
+    def _exports(self, row: int, revision: int) -> Iterator[int]:
+        """The playlists of other files that may be earlier exports of this one."""
+        source_id, name, owner, *_ = self.headings.row(row)
+        namesakes = self._db.execute(
+            f"""SELECT playlist.id, playlist.digest FROM playlist JOIN source ON source.id = source
+                WHERE playlist.name = ? AND +source_id ISNULL AND owner IS ? AND +revision < ?
+                  AND saved <= ? AND {IS_OWN} ORDER BY playlist.id DESC LIMIT 100""",
+            (name, owner, revision, self.saved),
+        )
+        for id, content in [] if source_id else namesakes.fetchall():
+            kept, familiar = self._overlap(row, id, self.source)
+            if content not in self._holders and kept >= 0.5 and familiar >= 0.25:
+                yield id
 
     def _earlier_version(self, row: int, source: int) -> int | None:
         source_id, name, owner, *_ = self.headings.row(row)

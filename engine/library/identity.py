@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import connected_components
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.digest import digest, digests
 from engine.library.names import is_placeholder, with_keys
-from engine.library.schema import AMONG, insert, listed
+from engine.library.schema import AMONG, insert, listed, numbers
 
 _KEYS = ("id_key", "isrc_key", "name_key")
 _CHUNK = 200_000
@@ -69,6 +69,11 @@ def recognise(
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
     artist_keys = keyed["artist_key"].fill_null(borrowed)
     return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
+
+
+def known_artists(db: sqlite3.Connection, keys: NDArray[np.int64]) -> NDArray[np.bool_]:
+    query = f"SELECT DISTINCT artist_key AS id FROM spelling WHERE artist_key {AMONG}"
+    return np.isin(keys, numbers(db, query, listed(keys)))
 
 
 def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) -> bool:

@@ -1,22 +1,26 @@
 """Brings files into a library, or reads them beside it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
-from engine.errors import BadFileError, PlayscapeError
+from engine.errors import BadFileError, OtherFileError, PlayscapeError
+from engine.formats import dashes
 from engine.formats.collector import Playlists
+from engine.formats.columns import Assignment
 from engine.formats.files import InputFile, find
 from engine.formats.reading import read
-from engine.library import identity
+from engine.library import identity, orientation
 from engine.library.arrival import Arrival
 from engine.library.corpus import Corpus
 from engine.library.descriptions import store_artist_genres
-from engine.library.intake import ImportReport, take_in
+from engine.library.intake import ImportReport, Since, take_in
 from engine.library.records import Playlist
-from engine.library.schema import transaction
+from engine.library.removal import take_out
+from engine.library.schema import numbers, transaction
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
 
@@ -24,32 +28,56 @@ FilePath = str | os.PathLike[str]
 
 
 def import_files(
-    library: Library, paths: FilePath | Iterable[FilePath], report: Report = ignore
+    library: Library,
+    paths: FilePath | Iterable[FilePath],
+    report: Report = ignore,
+    *,
+    columns: Mapping[str, int | str] | None = None,
+    header_line: int | None = None,
+    title_first: bool | None = None,
+    keep_going: bool = False,
 ) -> ImportReport:
     """Imports files, folders and zips as one transaction.
 
-    A bad file that was named fails the whole import. One inside a folder or zip is reported in
-    `failed`, unless nothing there can be read.
+    A bad file that was named fails the whole import, unless `keep_going`. One inside a folder or
+    zip is reported in `failed`, unless nothing there can be read.
     """
-    if library.simulated:
-        raise PlayscapeError("This is the simulated sample. Import into a library of your own.")
-    tally = ImportReport()
+    _refuse_the_sample(library)
+    tally, assigned = ImportReport(), Assignment(columns, header_line) if columns else None
     with transaction(library.db):
-        revision = library.revision + 1
-        for file, found, rest in _read_all(paths, tally.failed, report):
+        since = Since.now(library)
+        for file, found, rest in _read_all(paths, tally, report, assigned, keep_going):
             if found.lists_genres:
                 pairs = found.spellings.select("artist", "genre").drop_nulls()
                 tally.artists += store_artist_genres(library.db, pairs)
-            else:
-                arrival = Arrival(library.db, found, file.location)
-                take_in(library.db, arrival, file.name, revision, tally, rest)
+                continue
+            if title_first is not None:
+                _forget_other_reading(library, file, found, title_first)
+            found = _with_artists(library, file, found, title_first, tally)
+            arrival = Arrival(library.db, found, file.location, file.saved)
+            take_in(library.db, arrival, file.name, since, tally, rest)
+            _note_video_ids(file, found, tally)
+    return tally
+
+
+def import_found(
+    library: Library, name: str, location: str, found: Playlists, report: Report = ignore
+) -> ImportReport:
+    """Stores playlists that come from no file. `location` finds their source again later."""
+    _refuse_the_sample(library)
+    tally = ImportReport()
+    with transaction(library.db):
+        arrival = Arrival(library.db, found, location)
+        take_in(library.db, arrival, name, Since.now(library), tally, report)
     return tally
 
 
 def import_simulated(library: Library, name: str, found: Playlists) -> None:
     with transaction(library.db):
         arrival = Arrival(library.db, found, location="")
-        take_in(library.db, arrival, name, 1, ImportReport(), ignore, simulated=True)
+        take_in(
+            library.db, arrival, name, Since.now(library), ImportReport(), ignore, simulated=True
+        )
 
 
 def read_file(
@@ -61,11 +89,12 @@ def read_file(
     """
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
-    for file, found, _ in _read_all(path, [], ignore):
+    for file, found, _ in _read_all(path, ImportReport(), ignore):
         if found.lists_genres:
             if file.discovered:
                 continue
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
+        found = _with_artists(library, file, found, None, ImportReport())
         scope = source or Arrival(library.db, found, file.location).source
         tracks, artists = identity.recognise(library.db, found.spellings, scope)
         names = found.playlists["playlist_name"].fill_null("").to_list()
@@ -74,8 +103,54 @@ def read_file(
         yield playlists, Corpus(names, found.offsets, found.entries, tracks, artists)
 
 
+def _refuse_the_sample(library: Library) -> None:
+    if library.simulated:
+        raise PlayscapeError("This is the simulated sample. Import into a library of your own.")
+
+
+def _with_artists(
+    library: Library,
+    file: InputFile,
+    found: Playlists,
+    title_first: bool | None,
+    tally: ImportReport,
+) -> Playlists:
+    if joined := found.spellings.select(dashes.holds_both().sum()).item():
+        if title_first is None:
+            title_first = orientation.is_title_first(library.db, found)
+            if title_first is None and 2 * joined > len(found.spellings):
+                tally.unsure.append(str(file))
+        if title_first:
+            tally.notes.append(f'{file.name} was read as "Title - Artist".')
+        found = found.respelt(dashes.split(found.spellings, title_first=bool(title_first)))
+    return orientation.with_artists_of_folders(library.db, found)
+
+
+def _forget_other_reading(
+    library: Library, file: InputFile, found: Playlists, title_first: bool
+) -> None:
+    if found.spellings.select(dashes.holds_both().any()).item():
+        other = _with_artists(library, file, found, not title_first, ImportReport())
+        query = "SELECT id FROM source WHERE digest = ?"
+        for source in numbers(library.db, query, Arrival(library.db, other, "").digest):
+            take_out(library, source)
+
+
+def _note_video_ids(file: InputFile, found: Playlists, tally: ImportReport) -> None:
+    is_bare = pl.col("title").is_null() & pl.col("track_id").str.starts_with("youtube:")
+    if found.spellings.select(is_bare.any()).item():
+        tally.notes.append(
+            f"{file.name} gives only video ids. Those that are also in the same Takeout's"
+            ' "music library songs.csv" get their names when that is imported.'
+        )
+
+
 def _read_all(
-    paths: FilePath | Iterable[FilePath], failed: list[str], report: Report
+    paths: FilePath | Iterable[FilePath],
+    tally: ImportReport,
+    report: Report,
+    assigned: Assignment | None = None,
+    keep_going: bool = False,
 ) -> Iterator[tuple[InputFile, Playlists, Report]]:
     """Yields each readable file with a report for the rest of its share of the work."""
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
@@ -84,13 +159,14 @@ def _read_all(
     for number, file in enumerate(files):
         part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
         try:
-            found = read(file, between(part, 0, 0.5))
+            found = read(file, between(part, 0, 0.5), assigned)
         except BadFileError as error:
-            if not file.discovered:
+            if not (file.discovered or keep_going):
                 raise
-            failed.append(str(error))
+            is_other = isinstance(error, OtherFileError) and file.discovered
+            (tally.ignored if is_other else tally.failed).append(str(error))
         else:
             yield file, found, between(part, 0.5, 1)
-    if len(failed) == len(files):
-        places = ", ".join(map(str, given))
+    if len(tally.failed) + len(tally.ignored) == len(files):
+        places, failed = ", ".join(map(str, given)), tally.failed
         raise PlayscapeError(failed[0] if failed else f"There are no playlist files in {places}")

@@ -51,6 +51,12 @@ class Notes:
         with transaction(self._db):
             self._db.execute("DELETE FROM selection WHERE name = ?", (checked_name(name),))
 
+    def forget_playlists(self, ids: NDArray[np.int64]) -> None:
+        """Takes them out of every selection, inside a transaction."""
+        for name in self.selections():
+            row = _packed(np.setdiff1d(self.selection(name), ids)), name
+            self._db.execute("UPDATE selection SET playlists = ? WHERE name = ?", row)
+
     def region_names(self) -> list[RegionName]:
         """Oldest first."""
         rows = self._db.execute("SELECT name, sample, playlists FROM region_name ORDER BY rowid")

@@ -13,6 +13,8 @@ class Source:
     playlists: int
     own: bool
     """Whether these are the person's own playlists, and not a public corpus."""
+    location: str
+    """The path of its file, or what stands for that."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Track:
     """The same for every spelling of one song. None for a placeholder."""
     artist_key: int | None
     """The same for every spelling of one artist."""
+    spelling: int | None = None
+    """The library's number for this way of writing it."""
+    isrc: str | None = None
+    duration_ms: int | None = None
 
     @property
     def label(self) -> str:

@@ -100,12 +100,27 @@ CREATE TABLE genre_correction (genre TEXT PRIMARY KEY, spellings BLOB NOT NULL);
 CREATE TABLE selection (name TEXT PRIMARY KEY COLLATE NOCASE, playlists BLOB NOT NULL);
 CREATE TABLE region_name (name TEXT UNIQUE, sample BLOB NOT NULL, playlists INTEGER NOT NULL);
 """
+_FORMAT_3 = """
+-- The revision at which a source was last removed.
+CREATE TABLE removal (revision INTEGER NOT NULL);
+INSERT INTO removal VALUES (0);
+
+-- When its file was last changed, in seconds since 1970. Null if it came from no file.
+ALTER TABLE source ADD COLUMN saved INTEGER;
+UPDATE source SET saved = 0 WHERE NOT simulated;
+"""
 # A released step never changes. A new library takes them all, and an older one those it lacks.
-_STEPS = (_FORMAT_1, _FORMAT_2)
+_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 FORMAT_VERSION = len(_STEPS)
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests against a list of any length, which is passed as `listed(values)`."""
+
+MOST_OWN = 400
+"""A source with more playlists is taken for a public corpus, until a person says otherwise."""
+IS_OWN = f"""coalesce(source.own, (
+    SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MOST_OWN}
+) ISNULL)"""
 
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:

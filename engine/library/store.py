@@ -3,10 +3,10 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,11 @@ from engine.library.corpus import Corpus
 from engine.library.notes import Notes
 from engine.library.ragged import offsets_of
 from engine.library.records import Playlist, Source, Track
-from engine.library.schema import AMONG, connect, listed, numbers, snapshot, transaction
+from engine.library.schema import AMONG, IS_OWN, connect, listed, numbers, snapshot, transaction
 
 Playlists = Playlist | int | Iterable[Playlist | int]
 """One or several, or their ids."""
 SortKey = Literal["id", "name", "length", "source"]
-
-_MOST_OWN = 400
-"""A source with more playlists is taken for a public corpus, until a person says otherwise."""
 
 _PLAYLISTS = """
     SELECT playlist.id, source_id, playlist.name, length, source.name
@@ -58,8 +55,18 @@ class Library:
 
     @property
     def revision(self) -> int:
-        """Rises whenever a playlist is added or changed. 0 for an empty library."""
-        return self.db.execute("SELECT max(revision) FROM playlist").fetchone()[0] or 0
+        """Rises whenever a playlist is added, changed or removed. 0 for an empty library."""
+        query = "SELECT max((SELECT max(revision) FROM playlist), revision) FROM removal"
+        return self.db.execute(query).fetchone()[0] or 0
+
+    @property
+    def next_revision(self) -> int:
+        return max(self.revision, self.last_removal) + 1
+
+    @property
+    def last_removal(self) -> int:
+        """The revision at which playlists were last removed, or 0."""
+        return int(self.db.execute("SELECT revision FROM removal").fetchone()[0])
 
     @property
     def simulated(self) -> bool:
@@ -72,18 +79,16 @@ class Library:
                 counts = self.db.execute("SELECT source, count(*) FROM playlist GROUP BY source")
                 self._counted = self.revision, dict(counts)
             rows = self.db.execute(
-                "SELECT id, name, coalesce(marked, ordered), simulated FROM source"
+                "SELECT id, name, coalesce(marked, ordered), simulated, location FROM source"
             )
             own, counted = set(self.own_sources()), self._counted[1]
             return [
-                Source(id, name, bool(ordered), bool(simulated), counted.get(id, 0), id in own)
-                for id, name, ordered, simulated in rows
+                Source(id, name, bool(ordered), bool(made_up), counted.get(id, 0), id in own, place)
+                for id, name, ordered, made_up, place in rows
             ]
 
     def own_sources(self) -> list[int]:
-        beyond = "SELECT 1 FROM playlist WHERE playlist.source = source.id LIMIT 1 OFFSET ?"
-        query = f"SELECT id FROM source WHERE coalesce(own, ({beyond}) ISNULL)"
-        return numbers(self.db, query, _MOST_OWN).tolist()
+        return numbers(self.db, f"SELECT id FROM source WHERE {IS_OWN}").tolist()
 
     def set_ordered(self, source: int, ordered: bool) -> None:
         self._mark(source, "marked", ordered)
@@ -198,34 +203,25 @@ class Library:
         return numbers(self.db, twins, track)
 
     def spelt(self, spellings: NDArray[np.int32]) -> list[Track]:
+        """What a spelling lacks, it borrows from another spelling of its track."""
+        said = "track_id, artist, title, path, album, isrc, duration_ms"
         rows = self.db.execute(
-            f"""SELECT id, artist, title, track_id, path, album, track, {_ARTIST_KEY}
-                FROM spelling WHERE id {AMONG}""",
+            f"SELECT id, track, {_ARTIST_KEY}, {said} FROM spelling WHERE id {AMONG}",
             (listed(spellings),),
         ).fetchall()
-        ids: dict[int, dict[str, None]] = defaultdict(dict)
-        names: dict[int, tuple[str | None, str | None]] = {}
-        for track, track_id, artist, title in self.db.execute(
-            f"SELECT track, track_id, artist, title FROM spelling WHERE track {AMONG}",
-            (listed([row[6] for row in rows]),),
-        ):
-            if track_id:
-                ids[track][track_id] = None
-            if title:
-                names.setdefault(track, (artist, title))
+        twins: dict[int | None, list[Sequence[Any]]] = defaultdict(list)
+        query = f"SELECT track, {said} FROM spelling WHERE track {AMONG}"
+        for track, *twin in self.db.execute(query, (listed([row[1] for row in rows]),)):
+            twins[track].append(twin)
 
         tracks = {}
-        for spelling, artist, title, track_id, path, album, track, artist_key in rows:
-            twin_artist, twin_title = names.get(track, (None, None))
-            source_ids = tuple(ids[track]) or ((track_id,) if track_id else ())
+        for spelling, track, artist_key, *own in rows:
+            ids, *others = zip(own, *twins[track], strict=True)
+            artist, title, path, album, isrc, length = (next(filter(None, o), None) for o in others)
+            source_ids = tuple(dict.fromkeys(filter(None, (*ids[1:], ids[0]))))
+            duration = int(length) if length and re.fullmatch(r"[0-9]{1,12}", length) else None
             tracks[spelling] = Track(
-                artist or twin_artist,
-                title or twin_title,
-                source_ids,
-                path,
-                album,
-                track,
-                artist_key,
+                artist, title, source_ids, path, album, track, artist_key, spelling, isrc, duration
             )
         return [tracks[spelling] for spelling in spellings.tolist()]
 

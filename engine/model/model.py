@@ -23,6 +23,7 @@ from engine.library.records import Playlist
 from engine.library.schema import snapshot
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
+from engine.model.index import Index
 from engine.model.ranking import Scores, rank
 from engine.model.shelf import Shelf
 
@@ -53,19 +54,19 @@ class Model:
     def __init__(
         self, library: Library, info: folders.ModelInfo, folder: Path, follow: bool
     ) -> None:
-        if library.revision < info.revision:
+        if library.next_revision <= info.revision:
             raise PlayscapeError(f"Model {info.id} is from another library. Train again.")
         self.library, self.info, self.folder, self._follow = library, info, folder, follow
         with folders.reading(info.id):
-            self._trained = open_record(Shelf, folder / "trained")
+            pruned = _latest(folder, "trained")
+            self._trained = open_record(Shelf, pruned or folder / "trained")
             self.encoder = encoders.method(info.settings.encoder).load(folder / "encoder")
         self._shelves, self.revision = [self._trained], info.revision
-        # Windows cannot delete files that a window has open, so older ones may still be there.
-        with suppress(OSError, EOFError, ValueError, TypeError):
-            saved = folder.glob("newcomers-*")
-            latest = max(int(each.name.removeprefix("newcomers-")) for each in saved)
-            self._shelves.append(open_record(Shelf, folder / f"newcomers-{latest}"))
-            self.revision = latest
+        if placed := _latest(folder, "newcomers"):
+            with suppress(OSError, EOFError, ValueError, TypeError):
+                if any(placed.iterdir()):
+                    self._shelves.append(open_record(Shelf, placed))
+                self.revision = _revision_of(placed)
 
     def frozen(self) -> Self:
         """A copy that no longer follows the library."""
@@ -83,6 +84,11 @@ class Model:
     def is_behind(self) -> bool:
         """Whether the library has playlists that are not placed yet."""
         return self.library.revision != self.revision
+
+    @property
+    def holds_removed(self) -> bool:
+        """Whether some of its playlists may be gone. It cannot be shown until it has caught up."""
+        return self.library.last_removal > self.revision
 
     @property
     def shelves(self) -> list[Shelf]:
@@ -209,13 +215,41 @@ class Model:
     def _place_newcomers(self) -> None:
         with snapshot(self.library.db):
             revision = self.library.revision
+            if self.holds_removed:
+                self._drop_removed(revision)
             ids = self.library.ids(changed_after=self.info.revision)
             corpus = self.library.corpus(ids)
-        shelf = newcomers.shelve(ids, corpus, self.encoder, self._trained)
-        self._shelves, self.revision = [self._trained, shelf], revision
+        shelf = newcomers.shelve(ids, corpus, self.encoder, self._trained) if len(ids) else None
+        self._shelves, self.revision = [self._trained, *filter(None, [shelf])], revision
         # Saving only spares the next opening this work, so a read-only library can do without.
-        with suppress(OSError), folders.scratch(self.library) as scratch:
-            save_record(scratch / "shelf", shelf)
-            for earlier in self.folder.glob("newcomers-*"):
-                shutil.rmtree(earlier, ignore_errors=True)
-            (scratch / "shelf").rename(self.folder / f"newcomers-{revision}")
+        with suppress(OSError):
+            self._save("newcomers", revision, shelf)
+
+    def _drop_removed(self, revision: int) -> None:
+        kept = places_in(self.library.ids(), self._trained.ids) >= 0
+        if not self._trained.vectors[kept].any():
+            raise PlayscapeError(f"Model {self.info.id}'s playlists were removed. Train again.")
+        if not kept.all():
+            old = self._trained
+            ids, vectors = old.ids[kept], old.vectors[kept]
+            index, bags = Index.build(vectors, seed=0).pack(), self.library.corpus(ids).bags
+            self._trained = Shelf(ids, vectors, old.xy[kept], old.islands[kept], index, bags)
+            self._save("trained", revision, self._trained)
+
+    def _save(self, kind: str, revision: int, shelf: Shelf | None) -> None:
+        with folders.scratch(self.library) as scratch:
+            (scratch / "shelf").mkdir()
+            if shelf:
+                save_record(scratch / "shelf", shelf)
+            saved = (scratch / "shelf").rename(self.folder / f"{kind}-{revision}")
+        for earlier in set(self.folder.glob(f"{kind}*")) - {saved}:
+            shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _latest(folder: Path, kind: str) -> Path | None:
+    # Windows cannot delete files that a window has open, so older ones may still be there.
+    return max(folder.glob(f"{kind}-*"), key=_revision_of, default=None)
+
+
+def _revision_of(saved: Path) -> int:
+    return int(saved.name.rpartition("-")[2])

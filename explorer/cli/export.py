@@ -1,10 +1,19 @@
-"""Export."""
+"""Write a playlist as M3U8, XSPF, JSPF, text or CSV, by the ending of OUT."""
 
 from argparse import ArgumentParser, Namespace
 
+import engine
+from explorer.cli.output import print_json
 
-def add_arguments(parser: ArgumentParser) -> None: ...
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("playlist", metavar="ID_OR_NAME")
+    parser.add_argument("out", metavar="OUT")
 
 
 def run(arguments: Namespace) -> None:
-    raise NotImplementedError
+    with engine.Library(arguments.library) as library:
+        playlist = library.find(arguments.playlist)
+        engine.export_playlist(playlist.label, library.tracks(playlist), arguments.out)
+    if arguments.json:
+        print_json({"file": arguments.out, "entries": playlist.length})

@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +12,17 @@ from engine.progress import Progress, Report, between
 from engine.settings import Settings
 from explorer.wording import import_summary
 
+if TYPE_CHECKING:
+    from engine.library.intake import ImportReport
+
 
 def import_files(folder: str, paths: list[str], report: Report) -> dict[str, Any]:
     with engine.Library(folder) as library:
-        imported = engine.import_files(library, paths, report)
+        return reported(engine.import_files(library, paths, report))
+
+
+def reported(imported: "ImportReport") -> dict[str, Any]:
+    """What `Workflow.map_import` takes."""
     return {"summary": import_summary(imported), "has_failures": bool(imported.failed)}
 
 

@@ -59,7 +59,7 @@ class Workflow(QObject):
     def import_files(self, paths: Sequence[str]) -> None:
         """Always into the person's own library, even while the sample is on screen."""
         folder = str(self.own_folder)
-        self.jobs.start("Importing", "import_files", self._map_import, folder=folder, paths=paths)
+        self.jobs.start("Importing", "import_files", self.map_import, folder=folder, paths=paths)
 
     def train(self, settings: Settings) -> None:
         self.run("Training", "train", settings=asdict(settings))
@@ -111,7 +111,7 @@ class Workflow(QObject):
         folders.sweep(self.browser.library.folder)
         self.browser.library.close()
 
-    def _map_import(self, result: dict[str, Any]) -> None:
+    def map_import(self, result: dict[str, Any]) -> None:
         self.browser.open(self.own_folder)
         library, model = self.browser.library, self.browser.model
         if model is None and library.revision:

@@ -1,0 +1,54 @@
+"""Knows exporters' tables by their shape, since they translate the header and never reorder it."""
+
+import re
+from collections.abc import Sequence
+
+_EXPORTIFY = {"track_id": 0, "title": 1, "artist": 3, "album": 5, "released": 8, "duration_ms": 12}
+_FEATURES = 12
+_VIDEO_ID = r"(?:id\w{0,5})?(?:vid[eé]o|vídeo|видео|動画|视频|影片|동영상)(?:id)?"
+# By the number of columns: where the genre is, the year, and any location.
+_APPLE = {25: (5, 12), 26: (5, 12), 27: (5, 12, 26), 30: (9, 16), 31: (9, 16, 30)}
+
+
+def by_shape(names: Sequence[str], example: Sequence[object]) -> dict[str, int]:
+    """`names` are in lower case, with only letters and digits. Empty for any other table."""
+    names = list(names)
+    while names and not names[-1]:
+        names.pop()
+    if is_exportify(names):
+        return _exportify(names)
+    if is_youtube(names) and (len(names) <= 2 or (names[3:4] and names[3].endswith("1"))):
+        songs = {"title": 1, "album": 2, "artist": 3} if names[2:] else {}
+        return {"track_id": 0} | songs
+    return _apple(names, [str(value or "") for value in example])
+
+
+def is_exportify(names: Sequence[str]) -> bool:
+    return len(names) >= 16 and all("uri" in names[place] for place in (0, 2, 4, 6))
+
+
+def is_youtube(names: Sequence[str]) -> bool:
+    return bool(names and "id" in names[0].replace("vid", "") and re.fullmatch(_VIDEO_ID, names[0]))
+
+
+def _exportify(names: list[str]) -> dict[str, int]:
+    found = _EXPORTIFY | ({"isrc": 16} if "isrc" in "".join(names[16:17]) else {})
+    # After the adder and the date come up to three optional blocks, of 1, 12 and 3 columns.
+    place = found.get("isrc", 15) + 3
+    extra = len(names) - place
+    if extra % 3 == 1:
+        found["genre"], place = place, place + 1
+    if extra >= _FEATURES:
+        found |= {"energy": place + 1, "tempo": place + 10}
+    return found
+
+
+def _apple(names: list[str], example: list[str]) -> dict[str, int]:
+    if len(names) not in _APPLE or not all(re.search(r"[^\W\d]", name) for name in names):
+        return {}
+    genre, year, *location = _APPLE[len(names)]
+    size, seconds, *_ = [*example[genre + 1 : genre + 3], "", ""]
+    if not (re.fullmatch(r"\d{5,10}", size) and re.fullmatch(r"\d{1,4}", seconds)):
+        return {}
+    found = {"title": 0, "artist": 1, "album": 3, "genre": genre, "released": year}
+    return found | {"duration_ms": genre + 2} | dict(zip(["path"], location, strict=False))

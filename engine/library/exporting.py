@@ -1,0 +1,45 @@
+"""Writes tracks as a playlist file, in the format that the file's ending names."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.errors import PlayscapeError
+from engine.formats import jspf, m3u, plain, spreadsheet, xspf
+from engine.formats.files import replacing
+from engine.formats.links import id_at, links_to
+from engine.formats.songs import Song
+from engine.library.records import Track
+
+WRITERS = {
+    ".m3u8": m3u.write,
+    ".m3u": m3u.write,
+    ".xspf": xspf.write,
+    ".jspf": jspf.write,
+    ".txt": plain.write,
+    ".csv": spreadsheet.write,
+}
+
+
+def export_playlist(name: str, tracks: Sequence[Track], file: str | os.PathLike[str]) -> None:
+    target = Path(file).expanduser()
+    if (write := WRITERS.get(target.suffix.lower())) is None:
+        raise PlayscapeError(f"{file}: the name must end in one of {', '.join(WRITERS)}")
+    songs = list(map(_song, tracks))
+    nameless = sum(not (song.label or song.locations) for song in songs)
+    if nameless and write is not spreadsheet.write:
+        raise PlayscapeError(
+            f"Only CSV can hold tracks that have nothing but an id ({nameless} here)"
+        )
+    with replacing(target) as stream:
+        stream.write(write(" ".join(name.split()) or target.stem, songs).encode(errors="replace"))
+
+
+def _song(track: Track) -> Song:
+    ids = track.source_ids
+    link = next(iter(links_to(ids)), None)
+    # A bare id means nothing outside its source, so it is only for a track that has no name.
+    id = id_at(link) if link else ids[0] if ids and not track.title else None
+    return Song(
+        track.artist, track.title, track.album, track.isrc, track.duration_ms, track.path, link, id
+    )

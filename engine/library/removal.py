@@ -1,0 +1,57 @@
+"""Takes a source out of a library."""
+
+import numpy as np
+
+from engine.errors import PlayscapeError
+from engine.formats.columns import TRACK_COLUMNS
+from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.store import Library
+
+
+def remove_source(library: Library, source: int) -> int:
+    """Deletes its playlists, and the tracks that only they held. Returns how many playlists.
+
+    A model drops them from its map when it next catches up, and keeps what it learnt.
+    """
+    library.db.execute("PRAGMA secure_delete = ON")
+    with transaction(library.db):
+        removed = take_out(library, source)
+    library.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return removed
+
+
+def take_out(library: Library, source: int) -> int:
+    """The same, inside a transaction."""
+    db = library.db
+    ids = numbers(db, "SELECT id FROM playlist WHERE source = ?", str(source))
+    db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
+    for table in ("playlist", "entries", "playlist_words"):
+        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
+    if not db.execute("DELETE FROM source WHERE id = ?", (str(source),)).rowcount:
+        raise PlayscapeError(f"No source has the id {source}")
+    # Until its parts are merged, the index of names still holds the deleted words.
+    db.execute("INSERT INTO playlist_words (playlist_words) VALUES ('optimize')")
+    library.notes.forget_playlists(ids)
+    _blank_unused_spellings(library)
+    return len(ids)
+
+
+def _blank_unused_spellings(library: Library) -> None:
+    """Their rows stay, because models know tracks by these ids, and none may be used again."""
+    db = library.db
+    held = np.zeros(numbers(db, "SELECT max(id) AS id FROM spelling").max(initial=0) + 1, bool)
+    rows = db.execute("SELECT spellings FROM entries")
+    while some := rows.fetchmany(10_000):
+        held[np.frombuffer(b"".join(blob for (blob,) in some), "<i4")] = True
+    unused = listed(np.flatnonzero(~held))
+    blanks = ", ".join(f"{column} = NULL" for column in (*TRACK_COLUMNS, "artist_key"))
+    db.execute(f"UPDATE spelling SET {blanks}, digest = id WHERE id {AMONG}", (unused,))
+    db.execute(
+        f"""UPDATE spelling SET track = NULL WHERE id {AMONG} AND NOT EXISTS (
+                SELECT 1 FROM spelling AS twin WHERE twin.track = spelling.track AND digest != id
+            )""",
+        (unused,),
+    )
+    db.execute(
+        "DELETE FROM track_key WHERE spelling IN (SELECT id FROM spelling WHERE track ISNULL)"
+    )

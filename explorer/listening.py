@@ -1,0 +1,38 @@
+"""Hands a track to the person's own player or music service."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import QSettings, QUrl
+from PySide6.QtGui import QDesktopServices
+
+from engine.formats.links import AUDIO_FILE, SEARCHES, links_to, search_link
+from engine.library.records import Track
+
+
+def service() -> str:
+    chosen = QSettings().value("service")
+    return chosen if chosen in SEARCHES else next(iter(SEARCHES))
+
+
+def choose_service(name: str) -> None:
+    QSettings().setValue("service", name)
+
+
+def address_of(track: Track) -> QUrl | None:
+    """Its file, or else its page at the person's service, or else a search for it there."""
+    # A playlist file may name any path: a program, or a share that Windows would connect to.
+    path = track.path or ""
+    if AUDIO_FILE.search(path) and not path.startswith(("\\\\", "//")) and Path(path).is_file():
+        return QUrl.fromLocalFile(path)
+    links, host = links_to(track.source_ids), urlsplit(SEARCHES[service()]).netloc
+    choices = [link for link in links if urlsplit(link).netloc == host]
+    if track.title:
+        choices.append(search_link(service(), track.artist, track.title))
+    return next((QUrl(link) for link in choices + links), None)
+
+
+def listen(track: Track) -> bool:
+    """False if nothing is known of the track that would find it."""
+    address = address_of(track)
+    return address is not None and QDesktopServices.openUrl(address)
