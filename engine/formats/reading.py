@@ -7,7 +7,17 @@ import zlib
 from collections.abc import Callable
 
 from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats import delimited, documents, m3u, parquet, plain, pls
+from engine.formats import (
+    aotm,
+    delimited,
+    documents,
+    m3u,
+    nowplaying,
+    parquet,
+    plain,
+    playlist2vec,
+    pls,
+)
 from engine.formats.collector import Playlists
 from engine.formats.columns import Assignment
 from engine.formats.files import InputFile, decoded
@@ -56,6 +66,9 @@ def _read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | 
         raise BadFileError(str(file), cause)
     if head.startswith(b"PAR1"):
         return parquet.read(file, on_batch, assigned)
+    for corpus in () if assigned else (aotm, nowplaying, playlist2vec):
+        if corpus.recognises(head):
+            return corpus.read(file, on_batch)
 
     text, encoding = decoded(file, head)
     lines = list(filter(None, map(str.strip, text[:200_000].split("\n"))))[:_TELLING_LINES]

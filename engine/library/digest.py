@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def digests(contents: Iterable[bytes]) -> NDArray[np.int64]:
@@ -14,3 +18,12 @@ def digests(contents: Iterable[bytes]) -> NDArray[np.int64]:
 
 def digest(content: bytes) -> int:
     return int(digests([content])[0])
+
+
+def digests_of(texts: "pl.Series") -> "pl.Series":
+    """Null stays null."""
+    import polars as pl  # slow to import, and the window needs only the others
+
+    present = texts.drop_nulls().unique()
+    values = digests(present.cast(pl.Binary).to_list())
+    return texts.replace_strict(present, pl.Series(values), default=None, return_dtype=pl.Int64)

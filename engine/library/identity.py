@@ -17,9 +17,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from engine.formats.columns import TRACK_COLUMNS
-from engine.library.digest import digest, digests
+from engine.library import matching
+from engine.library.digest import digest, digests_of
 from engine.library.names import is_placeholder, with_keys
-from engine.library.schema import AMONG, insert, listed, numbers
+from engine.library.schema import AMONG, insert, last_spelling, listed, numbers
 
 _KEYS = ("id_key", "isrc_key", "name_key")
 _CHUNK = 200_000
@@ -44,7 +45,7 @@ def service_id(written: pl.Expr) -> pl.Expr:
 def text_digests(spellings: pl.DataFrame) -> NDArray[np.int64]:
     """A digest of each spelling exactly as written."""
     text = pl.concat_str(pl.col(TRACK_COLUMNS).fill_null(""), separator="\x1f")
-    parts = [_digests(chunk.select(text).to_series()).to_numpy() for chunk in _chunks(spellings)]
+    parts = [digests_of(chunk.select(text).to_series()).to_numpy() for chunk in _chunks(spellings)]
     return np.concatenate([np.empty(0, np.int64), *parts])
 
 
@@ -55,7 +56,7 @@ def has_bare_id(spellings: pl.DataFrame) -> NDArray[np.bool_]:
 
 
 def recognise(
-    db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None
+    db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None, *, loosely: bool = False
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The library's track and artist key for each spelling, or 0. Stores nothing."""
     keyed = _with_identity_keys(_with_bare_ids(spellings), source)
@@ -64,8 +65,10 @@ def recognise(
         pl.col(key).replace_strict(known["key"], known["track"], default=None) for key in _KEYS
     )
     tracks = keyed.select(track.cast(pl.Int64)).to_series()
+    if loosely:
+        tracks = tracks.fill_null(matching.lookalikes(db, keyed.with_columns(track=tracks)))
     query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {AMONG}"
-    artists = dict(db.execute(query, (listed(known["track"].to_numpy()),)))
+    artists = dict(db.execute(query, (listed(tracks.drop_nulls().to_numpy()),)))
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
     artist_keys = keyed["artist_key"].fill_null(borrowed)
     return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
@@ -102,7 +105,7 @@ def store(
     for chunk in _chunks(_with_bare_ids(spellings).with_columns(digest=scoped)):
         query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
         stored = _pairs(db, query, chunk["digest"], ("digest", "id"))
-        first_id = (db.execute("SELECT max(id) FROM spelling").fetchone()[0] or 0) + 1
+        first_id = last_spelling(db) + 1
         new = chunk.join(stored, on="digest", how="anti", maintain_order="left")
         new = new.with_row_index("id", offset=first_id).cast({"id": pl.Int64})
         if len(new):
@@ -138,7 +141,7 @@ def _with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataF
         isrc_key=pl.when(is_isrc).then("isrc " + isrc),
         name_key="name " + artist + " " + title,
     )
-    return keyed.with_columns(_digests(keyed[key]) for key in (*_KEYS, "artist_key"))
+    return keyed.with_columns(digests_of(keyed[key]) for key in (*_KEYS, "artist_key"))
 
 
 def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
@@ -162,7 +165,7 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
         track=pl.col("id").replace_strict(nodes, track, default=None, return_dtype=pl.Int64)
     )
     columns = ("id", "digest", "track", "artist_key", *TRACK_COLUMNS)
-    insert(db, "spelling", new.select(columns))
+    insert(db, "spelling", new.select(*columns, matching.cores(new)))
     insert(db, "track_key", fresh.sort("key").rename({"id": "spelling"}))
 
 
@@ -178,13 +181,6 @@ def _pairs(
     rows = db.execute(query, (listed(among.drop_nulls().unique().sort().to_numpy()),))
     pairs = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2)
     return pl.DataFrame({names[0]: pairs[:, 0], names[1]: pairs[:, 1]})
-
-
-def _digests(texts: pl.Series) -> pl.Series:
-    """Null stays null."""
-    present = texts.drop_nulls().unique()
-    values = digests(present.cast(pl.Binary).to_list())
-    return texts.replace_strict(present, pl.Series(values), default=None, return_dtype=pl.Int64)
 
 
 def _chunks(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:

@@ -20,7 +20,7 @@ from engine.library.descriptions import store_artist_genres
 from engine.library.intake import ImportReport, Since, take_in
 from engine.library.records import Playlist
 from engine.library.removal import take_out
-from engine.library.schema import numbers, transaction
+from engine.library.schema import MOST_OWN, numbers, transaction
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
 
@@ -96,7 +96,9 @@ def read_file(
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
         found = _with_artists(library, file, found, None, ImportReport())
         scope = source or Arrival(library.db, found, file.location).source
-        tracks, artists = identity.recognise(library.db, found.spellings, scope)
+        tracks, artists = identity.recognise(
+            library.db, found.spellings, scope, loosely=len(found.playlists) <= MOST_OWN
+        )
         names = found.playlists["playlist_name"].fill_null("").to_list()
         headings = zip(found.playlists["playlist_id"], names, np.diff(found.offsets), strict=True)
         playlists = [Playlist(None, id, name, int(n), file.name) for id, name, n in headings]

@@ -11,9 +11,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats.collector import Playlists
-from engine.library import identity
+from engine.library import identity, matching
 from engine.library.arrival import Arrival
-from engine.library.schema import AMONG, insert, listed, numbers
+from engine.library.schema import AMONG, MOST_OWN, insert, last_spelling, listed, numbers
 from engine.library.store import Library
 from engine.progress import Progress, Report
 
@@ -54,8 +54,7 @@ class Since:
 
     @classmethod
     def now(cls, library: Library) -> Self:
-        [[last]] = library.db.execute("SELECT coalesce(max(id), 0) FROM spelling")
-        return cls(library.next_revision, last)
+        return cls(library.next_revision, last_spelling(library.db))
 
 
 def take_in(
@@ -98,11 +97,16 @@ def take_in(
         ),
     ).fetchone()[0]
 
+    last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
     for chunk in identity.store(db, found.spellings, arrival.written, source):
         chunks.append(chunk)
         report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(found.spellings)))
     spelling_ids = np.concatenate(chunks).astype("<i4")
+    if last_old and (len(found.playlists) <= MOST_OWN or last_old <= matching.SMALL_LIBRARY):
+        matching.join_lookalikes(db, last_old)
+    if last_old and len(found.playlists) <= MOST_OWN:
+        matching.credit_lead_artists(db, last_old)
     if since.last_spelling:
         tally.matched += _matched(db, arrival.found, rows, spelling_ids, since.last_spelling)
 

@@ -48,7 +48,7 @@ _PLACEHOLDER_TITLE = (
     r"|interview|excerpt|liveset|[?\-–—_.*]*)$"
 )
 # Real titles, but an artist may have one on every album.
-_ON_MANY_ALBUMS = r"^(?:intro|outro|interlude|skit|untitled)$"
+ON_MANY_ALBUMS = r"^(?:intro|outro|interlude|skit|untitled)$"
 _STATION_TALK = r"musicbehind(?:the)?dj|^listentoyourdj|^yourdjspeaks|^micbreak|^stationid$"
 
 
@@ -78,7 +78,7 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
             pl.when(~talk & ~title.str.contains(_PLACEHOLDER_TITLE)).then(title),
         )
         .with_columns(
-            title + pl.when(title.str.contains(_ON_MANY_ALBUMS)).then(album).otherwise(pl.lit(""))
+            title + pl.when(title.str.contains(ON_MANY_ALBUMS)).then(album).otherwise(pl.lit(""))
         )
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.errors import PlayscapeError
 from engine.formats.columns import TRACK_COLUMNS
-from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.schema import AMONG, last_spelling, listed, numbers, transaction
 from engine.library.store import Library
 
 
@@ -39,12 +39,12 @@ def take_out(library: Library, source: int) -> int:
 def _blank_unused_spellings(library: Library) -> None:
     """Their rows stay, because models know tracks by these ids, and none may be used again."""
     db = library.db
-    held = np.zeros(numbers(db, "SELECT max(id) AS id FROM spelling").max(initial=0) + 1, bool)
+    held = np.zeros(last_spelling(db) + 1, bool)
     rows = db.execute("SELECT spellings FROM entries")
     while some := rows.fetchmany(10_000):
         held[np.frombuffer(b"".join(blob for (blob,) in some), "<i4")] = True
     unused = listed(np.flatnonzero(~held))
-    blanks = ", ".join(f"{column} = NULL" for column in (*TRACK_COLUMNS, "artist_key"))
+    blanks = ", ".join(f"{column} = NULL" for column in (*TRACK_COLUMNS, "artist_key", "core"))
     db.execute(f"UPDATE spelling SET {blanks}, digest = id WHERE id {AMONG}", (unused,))
     db.execute(
         f"""UPDATE spelling SET track = NULL WHERE id {AMONG} AND NOT EXISTS (

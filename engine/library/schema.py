@@ -108,6 +108,10 @@ INSERT INTO removal VALUES (0);
 -- When its file was last changed, in seconds since 1970. Null if it came from no file.
 ALTER TABLE source ADD COLUMN saved INTEGER;
 UPDATE source SET saved = 0 WHERE NOT simulated;
+
+-- The digest of its title without any notes.
+ALTER TABLE spelling ADD COLUMN core INTEGER;
+CREATE INDEX spelling_by_core ON spelling (core) WHERE core NOTNULL;
 """
 # A released step never changes. A new library takes them all, and an older one those it lacks.
 _STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
@@ -131,6 +135,10 @@ def numbers(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.i
     """The column `id` of a query. One long string crosses into Python faster than many rows."""
     [[text]] = db.execute(f"SELECT group_concat(id) FROM ({query})", values)
     return np.fromstring(text or "", np.int64, sep=",")
+
+
+def last_spelling(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM spelling").fetchone()[0])
 
 
 def insert(db: sqlite3.Connection, table: str, rows: "pl.DataFrame") -> None:
@@ -199,8 +207,13 @@ def _prepare(db: sqlite3.Connection, file: Path) -> None:
         db.execute("PRAGMA journal_mode = WAL")
     if version() < FORMAT_VERSION:
         with transaction(db):
-            for statement in "".join(_STEPS[version() :]).split(";\n"):
+            stored = version()
+            for statement in "".join(_STEPS[stored:]).split(";\n"):
                 db.execute(statement)
+            if 0 < stored < 3:
+                from engine.library.matching import fill_in_cores
+
+                fill_in_cores(db)
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     db.execute("PRAGMA cache_size = -262144")

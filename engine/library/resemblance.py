@@ -1,0 +1,168 @@
+"""Judges whether two spellings that share no key still name one recording.
+
+A title is a core and its notes, which stand in brackets or after a dash. A note that names a take
+must be on both sides. One that names guests, a film or an edition may be on either. Any other is
+taken for a subtitle, which one side may lack.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+from rapidfuzz.fuzz import ratio
+
+from engine.library.names import fold
+
+_BRACKETS = r"[(\[{【][^()\[\]{}【】]*[)\]}】]"
+_TAIL = r"(?:\s[-–—|]\s|\s(?:feat|ft|featuring)\b\.?\s|:\sfrom\s).*"
+_TAKE = re.compile(
+    r"\b(?:live|en vivo|ao vivo|\w*mix(?:ed)?|rmx|edit|re(?:work|fix|prise|mode|make|dux|boot|edit)\w*"
+    r"|re-?(?:record|imagin|visit)\w*|record(?:ed|ing)|acc?ousti\w+|acustic\w|unplugged|stripped"
+    r"|instrumental|a ?cc?app?ella|demo|dub|cover|karaoke|vers(?:i\w+|ao)|ver|slowed|sped|speed"
+    r"|nightcore|extended|vip|flip|bootleg|mashup|sessions?|take|piano|orchestra\w*|strings|lo-?fi"
+    r"|solo|duet|alt\w*|cut|intro|outro|interlude|skit|medley|radio|club|spanish|english|french"
+    r"|japanese|male|female|at|performance|commentary|part|pt|\d+|[ivx]+)\b"
+)
+_HARMLESS = re.compile(
+    r"(?:feat|ft|featuring|with|prod|from|theme from|original motion picture)\b|&"
+    r"|(?:\W|\d|and\b|th\b)*(?:\b(?:official|music|lyrics?|video|audio|visuali[sz]er|hd|hq|4k"
+    r"|1080p|720p|bonus|track|explicit|clean|digital(?:ly)?|re-?master\w*|(?:\d+th )?anniversary"
+    r"|deluxe|(?:album|single|lp|original|mono|stereo|\d{4}) (?:version|mix)|mono|stereo|\d{4}"
+    r"|edition)\b(?:\W|version\b)*)+$"
+)
+_TAKE_OF_A_GUEST = re.compile(r"\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b")
+_BETWEEN_NAMES = re.compile(
+    r"\s*(?:[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with|vs)\b)\s*"
+)
+_SLIGHT = frozenset(("the", "and", "dj", "a", "of", "de", "feat", "ft", "with", "remix", "mix"))
+_MOST_APART_MS = 10_000
+
+
+def core_of(title: pl.Expr) -> pl.Expr:
+    """What must be equal. Null if nothing is left."""
+    core = (
+        fold(title)
+        .str.replace_all(_BRACKETS, " ")
+        .str.replace(_TAIL, "")
+        .str.replace_all(r"^\s*the\s|&|\band\b|[^\p{L}\p{N}\p{M}\s]", "")
+        .str.replace_all(r"ing\b", "in")
+        .str.replace_all(r"\s|\b(?:pt|part)\b", "")
+    )
+    return pl.when(core != "").then(core)
+
+
+def clues_of(artist: pl.Expr, title: pl.Expr) -> pl.Expr:
+    """The starts of the words in its credits. Two spellings with none in common differ."""
+    notes = title.str.extract_all(f"{_BRACKETS}|{_TAIL}").list.join(" ")
+    words = (artist + " " + notes).str.extract_all(r"[\p{L}\p{N}]+")
+    return words.list.eval(pl.element().filter(~pl.element().is_in(_SLIGHT)).str.head(3))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A spelling, with its artist and title folded."""
+
+    artist: str
+    title: str
+    isrc: str | None
+    duration_ms: float | None
+
+    @cached_property
+    def notes(self) -> list[str]:
+        inside = [note[1:-1] for note in re.findall(_BRACKETS, self.title)]
+        tail = re.search(_TAIL, re.sub(_BRACKETS, " ", self.title))
+        parts = (
+            re.split(r"(?:^|\s)[-–—|/]\s|^:|;", note) for note in inside + [tail[0] if tail else ""]
+        )
+        return [note.strip() for split in parts for note in split if note.strip()]
+
+    @cached_property
+    def takes(self) -> set[str]:
+        """The words of its notes on which take it is."""
+        return {word for note in self.notes if _is_take(note) for word in _words(note)}
+
+    @cached_property
+    def subtitles(self) -> set[str]:
+        others = (note for note in self.notes if not (_is_take(note) or _HARMLESS.match(note)))
+        return {word for note in others for word in _words(note)} - self.credited
+
+    @cached_property
+    def acts(self) -> list[set[str]]:
+        """The words of each name in its credit, the lead first."""
+        return _names(re.sub(r"\s-\stopic$|vevo$", "", self.artist))
+
+    @cached_property
+    def guests(self) -> list[set[str]]:
+        credits = (re.match(r"(?:feat|ft|featuring|with)\b(.*)", note) for note in self.notes)
+        return [name for credit in credits if credit for name in _names(credit[1])]
+
+    @cached_property
+    def credited(self) -> set[str]:
+        return set[str]().union(*self.acts, *self.guests)
+
+
+def resemblance(one: Reading, other: Reading) -> float:
+    """For spellings with equal cores: 0 if they differ, and otherwise higher for closer ones."""
+    if one.isrc and other.isrc and one.isrc.upper() != other.isrc.upper():
+        return 0
+    if (
+        one.duration_ms
+        and other.duration_ms
+        and abs(one.duration_ms - other.duration_ms) > _MOST_APART_MS
+    ):
+        return 0
+    first, second = one.subtitles - other.credited, other.subtitles - one.credited
+    if not (first <= second or second <= first) or not _same_take(one.takes, other.takes):
+        return 0
+    if not _same_act(one, other):
+        return 0
+    return 1 + ratio(f"{one.artist} {one.title}", f"{other.artist} {other.title}")
+
+
+def _is_take(note: str) -> bool:
+    if re.match(r"(?:feat|ft|featuring|with|from)\b", note):
+        return bool(_TAKE_OF_A_GUEST.search(note))
+    return bool(_TAKE.search(note)) and not _HARMLESS.match(note)
+
+
+def _same_take(one: set[str], other: set[str]) -> bool:
+    def worded(words: set[str]) -> set[str]:
+        return {"remix" if word in ("mix", "rmx") else word for word in words} - {"version", "the"}
+
+    return bool(one) == bool(other) and worded(one) == worded(other)
+
+
+def _same_act(one: Reading, other: Reading) -> bool:
+    if not (one.acts and other.acts):
+        return False
+    for lead, rest in ((one.acts[0], other), (other.acts[0], one)):
+        # A remixer is often credited as an artist.
+        if any(_same_name(lead, name) for name in rest.acts + rest.guests) or lead <= rest.takes:
+            return True
+    # An artist who has changed names still has the same guests and the same remixer.
+    same_guests = one.guests and one.guests == other.guests
+    return bool(same_guests or ({"remix", "mix"} & one.takes and _named(one.takes)))
+
+
+def _same_name(one: set[str], other: set[str]) -> bool:
+    tribute = re.search(
+        r"tribute|karaoke|cover|lullab|renditions|players|jr", " ".join(one ^ other)
+    )
+    spelt_alike = ratio("".join(sorted(one)), "".join(sorted(other))) >= 88
+    return not tribute and (one <= other or other <= one or spelt_alike)
+
+
+def _named(take: set[str]) -> bool:
+    return any(
+        not _TAKE.fullmatch(word) and word not in ("original", "vocal", "main") for word in take
+    )
+
+
+def _names(credit: str) -> list[set[str]]:
+    names = (set(_words(name)) - _SLIGHT for name in _BETWEEN_NAMES.split(credit))
+    return [name for name in names if name]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"['’.]", "", text))
