@@ -69,7 +69,9 @@ def measure(held_out: bool, show: bool) -> None:
         return pl.col(column) == pl.col(f"{column}_right")
 
     twins = queries.join(texts, on="key").group_by(_TEXT).agg(agree("track").any())
-    print(f"Found {twins['track'].to_numpy().mean():.1%} of {len(twins):,} other spellings of an id")
+    print(
+        f"Found {twins['track'].to_numpy().mean():.1%} of {len(twins):,} other spellings of an id"
+    )
 
     is_long_alike = (pl.col("length") - pl.col("length_right")).abs() <= _SAME_LENGTH_MS
     verdict = pl.coalesce(pl.when(agree("key")).then(True), agree("isrc"), is_long_alike)
@@ -92,7 +94,9 @@ def measure(held_out: bool, show: bool) -> None:
     if show:
         sides = [*_TEXT, "length", "artist_right", "title_right", "length_right"]
         wrong = made.join(judged.filter(pl.col("right").ne_missing(True)), on=_TEXT, how="semi")
-        missed = queries.join(texts, on="key").join(twins.filter(~pl.col("track")), on=_TEXT, how="semi")
+        missed = queries.join(texts, on="key").join(
+            twins.filter(~pl.col("track")), on=_TEXT, how="semi"
+        )
         for kind, rows in (("doubtful", wrong), ("missed", missed)):
             for row in rows.select(sides).unique(_TEXT, maintain_order=True).rows():
                 print(kind, *row, sep=" | ")

@@ -43,8 +43,9 @@ def fill_in_cores(db: sqlite3.Connection) -> None:
 
 def join_lookalikes(db: sqlite3.Connection, last_old: int) -> None:
     """For the tracks whose spellings all come after `last_old`, inside a transaction."""
-    query = f"""{_READ} WHERE track > ?1 AND artist_key NOTNULL
-                AND EXISTS (SELECT 1 FROM spelling AS old WHERE old.core = spelling.core AND old.id <= ?1)"""
+    query = f"""{_READ} WHERE track > ?1 AND artist_key NOTNULL AND EXISTS (
+                    SELECT 1 FROM spelling AS old WHERE old.core = spelling.core AND old.id <= ?1
+                )"""
     new = pl.DataFrame(db.execute(query, (last_old,)).fetchall(), _SCHEMA, orient="row")
     pairs = _best_matches(db, new, last_old).unique("track", keep="first", maintain_order=True)
     db.executemany(

@@ -1,8 +1,8 @@
 """Judges whether two spellings that share no key still name one recording.
 
-A title is a core and its notes, which stand in brackets or after a dash. A note that names a take
-must be on both sides. One that names guests, a film or an edition may be on either. Any other is
-taken for a subtitle, which one side may lack.
+A title is a core and its notes, which stand in brackets or after a dash. A note that names guests,
+a film or an edition may be on either side. One that names a take must be on both, and so must any
+other after a dash. Any other in brackets is taken for a subtitle, which one side may lack.
 """
 
 import re
@@ -15,14 +15,14 @@ from rapidfuzz.fuzz import ratio
 from engine.library.names import fold
 
 _BRACKETS = r"[(\[{【][^()\[\]{}【】]*[)\]}】]"
-_TAIL = r"(?:\s[-–—|]\s|\s(?:feat|ft|featuring)\b\.?\s|:\sfrom\s).*"
+_TAIL = r"(?:\s[-–—|]\s|\s(?:feat|ft|featuring)[.\s]|:\sfrom\s).*"
 _TAKE = re.compile(
-    r"\b(?:live|en vivo|ao vivo|\w*mix(?:ed)?|rmx|edit|re(?:work|fix|prise|mode|make|dux|boot|edit)\w*"
-    r"|re-?(?:record|imagin|visit)\w*|record(?:ed|ing)|acc?ousti\w+|acustic\w|unplugged|stripped"
+    r"\b(?:live|vivo|\w*mix(?:ed)?|rmx|edit|re(?:work|fix|prise|mode|make|dux|boot|edit)\w*|re-\w+"
+    r"|re(?:record|imagin|visit)\w*|record(?:ed|ing)|acc?ousti\w+|acustic\w|unplugged|stripped"
     r"|instrumental|a ?cc?app?ella|demo|dub|cover|karaoke|vers(?:i\w+|ao)|ver|slowed|sped|speed"
     r"|nightcore|extended|vip|flip|bootleg|mashup|sessions?|take|piano|orchestra\w*|strings|lo-?fi"
-    r"|solo|duet|alt\w*|cut|intro|outro|interlude|skit|medley|radio|club|spanish|english|french"
-    r"|japanese|male|female|at|performance|commentary|part|pt|\d+|[ivx]+)\b"
+    r"|solo|duet|alt|alternat\w+|cut|intro|outro|interlude|skit|medley|radio|club|spanish|english"
+    r"|french|japanese|male|female|performance|commentary|part|pt|\d+)\b|^at |^[ivx]+(?:\.|$)"
 )
 _HARMLESS = re.compile(
     r"(?:feat|ft|featuring|with|prod|from|theme from|original motion picture)\b|&"
@@ -69,18 +69,19 @@ class Reading:
     duration_ms: float | None
 
     @cached_property
+    def tail(self) -> list[str]:
+        return _notes(re.findall(_TAIL, re.sub(_BRACKETS, " ", self.title)))
+
+    @cached_property
     def notes(self) -> list[str]:
-        inside = [note[1:-1] for note in re.findall(_BRACKETS, self.title)]
-        tail = re.search(_TAIL, re.sub(_BRACKETS, " ", self.title))
-        parts = (
-            re.split(r"(?:^|\s)[-–—|/]\s|^:|;", note) for note in inside + [tail[0] if tail else ""]
-        )
-        return [note.strip() for split in parts for note in split if note.strip()]
+        return _notes([note[1:-1] for note in re.findall(_BRACKETS, self.title)]) + self.tail
 
     @cached_property
     def takes(self) -> set[str]:
         """The words of its notes on which take it is."""
-        return {word for note in self.notes if _is_take(note) for word in _words(note)}
+        # "Better - SG Lewis x Clairo" only repeats a credit.
+        unknown = (n for n in self.tail if not (_HARMLESS.match(n) or re.search(" [x&] ", n)))
+        return {word for note in (*filter(_is_take, self.notes), *unknown) for word in _words(note)}
 
     @cached_property
     def subtitles(self) -> set[str]:
@@ -120,6 +121,11 @@ def resemblance(one: Reading, other: Reading) -> float:
     return 1 + ratio(f"{one.artist} {one.title}", f"{other.artist} {other.title}")
 
 
+def _notes(texts: list[str]) -> list[str]:
+    parts = (note.strip() for text in texts for note in re.split(r"(?:^|\s)[-–—|/]\s|^:|;", text))
+    return list(filter(None, parts))
+
+
 def _is_take(note: str) -> bool:
     if re.match(r"(?:feat|ft|featuring|with|from)\b", note):
         return bool(_TAKE_OF_A_GUEST.search(note))
@@ -130,15 +136,22 @@ def _same_take(one: set[str], other: set[str]) -> bool:
     def worded(words: set[str]) -> set[str]:
         return {"remix" if word in ("mix", "rmx") else word for word in words} - {"version", "the"}
 
-    return bool(one) == bool(other) and worded(one) == worded(other)
+    first, second = worded(one), worded(other)
+    # A word more, or a slip of the hand, in a remixer's name.
+    nearly = len(first & second) >= 3 and len(first ^ second) == 1
+    slipped = ratio(" ".join(sorted(first)), " ".join(sorted(second))) >= 92
+    decisive = any(_TAKE.fullmatch(word) for word in first ^ second)
+    return bool(one) == bool(other) and (first == second or ((nearly or slipped) and not decisive))
 
 
 def _same_act(one: Reading, other: Reading) -> bool:
     if not (one.acts and other.acts):
         return False
+    if _same_name(one.acts[0], other.acts[0]):
+        return True
     for lead, rest in ((one.acts[0], other), (other.acts[0], one)):
         # A remixer is often credited as an artist.
-        if any(_same_name(lead, name) for name in rest.acts + rest.guests) or lead <= rest.takes:
+        if (lead in rest.acts and len(lead) + len(rest.acts[0]) > 2) or lead <= rest.takes:
             return True
     # An artist who has changed names still has the same guests and the same remixer.
     same_guests = one.guests and one.guests == other.guests
