@@ -12,3 +12,8 @@ def default_library() -> Path:
 def sample_library() -> Path:
     """It can be made again at any time, so it lives with the caches."""
     return platformdirs.user_cache_path("Playscape", appauthor=False) / "sample-1"
+
+
+def downloads() -> Path:
+    """A corpus waits here until it is imported."""
+    return platformdirs.user_cache_path("Playscape", appauthor=False) / "downloads"

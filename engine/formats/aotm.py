@@ -4,19 +4,16 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import IO, Any
 
-import polars as pl
-
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.collector import NO_TRACK, Playlists, RowError
 from engine.formats.files import InputFile
+from engine.formats.listing import Listing
 
 MAX_MIX_CHARACTERS = 1 << 20
 
-_ENTRIES_IN_BATCH = 100_000
-_COLUMNS = ("playlist_id", "playlist_name", "owner", "artist", "title", "track_id")
+_MIXES_IN_BATCH = 2000
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{\s*"')
 _BEFORE_MIX = re.compile(r"\s*[\[,]\s*")
 _END = re.compile(r"\s*\]\s*")
@@ -27,20 +24,18 @@ def recognises(head: bytes) -> bool:
 
 
 def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
-    collector = Collector(file.stem)
-    schema = {"row": pl.Int64} | dict.fromkeys(_COLUMNS, pl.String)
+    listing = Listing()
     try:
         with file.open() as stream:
-            mixes = _mixes(io.TextIOWrapper(stream, "utf-8-sig"))
-            rows = (row for number, mix in mixes for row in _rows(number, mix))
-            while batch := list(islice(rows, _ENTRIES_IN_BATCH)):
-                collector.add(tidy(pl.DataFrame(batch, schema, orient="row")))
-                on_batch()
+            for number, mix in _mixes(io.TextIOWrapper(stream, "utf-8-sig")):
+                _add(listing, number, mix)
+                if number % _MIXES_IN_BATCH == 0:
+                    on_batch()
+        return listing.finish(ordered=True)
     except RowError as error:
         raise BadFileError(str(file), str(error), f"mix {error.row}") from error
     except UnicodeDecodeError as error:
         raise BadFileError(str(file), "the text is not UTF-8") from error
-    return collector.finish()
 
 
 def _mixes(text: IO[str]) -> Iterator[tuple[int, Any]]:
@@ -62,24 +57,20 @@ def _mixes(text: IO[str]) -> Iterator[tuple[int, Any]]:
         yield number, mix
 
 
-def _rows(number: int, mix: Any) -> Iterator[tuple[int | str | None, ...]]:
+def _add(listing: Listing, number: int, mix: Any) -> None:
     match mix:
         case {"mix_id": id, "playlist": list(entries)}:
             user = mix.get("user")
-            owner = user.get("name") if isinstance(user, dict) else None
             # Mixes have no titles. The category is all that their makers said of them.
-            heading = number, str(id), _text(mix.get("category")), _text(owner)
+            listing.begin(
+                mix.get("category"), id, user.get("name") if isinstance(user, dict) else None
+            )
         case _:
             raise RowError(number, "it has no mix_id and playlist, as an Art of the Mix entry does")
     for entry in entries:
         match entry:
             case [[artist, title], *matched]:
                 song_id = matched[0] if matched else None  # In the Million Song Dataset.
-                yield *heading, _text(artist), _text(title), _text(song_id)
+                listing.add(artist=artist, title=title, track_id=song_id)
             case _:
-                yield *heading, None, None, None
-
-
-def _text(value: object) -> str | None:
-    # JSON can spell half of a surrogate pair, which no text column can hold.
-    return None if value is None else str(value).encode(errors="replace").decode()
+                listing.skip(NO_TRACK)

@@ -1,12 +1,16 @@
 """The cards that float over the map: its tools, what is on screen, and what is being done."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of
+
+_FEW_PLAYLISTS = 1000
+"""With fewer, and none but their own, a person has hardly any neighbours to find."""
+_DECLINED = "corpus-declined"
 
 
 class MapCards:
@@ -20,6 +24,13 @@ class MapCards:
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
         self._offered = commands.file.open
+        self.get_corpus = QPushButton(commands.online.corpus.iconText())
+        self.get_corpus.setObjectName("primary")
+        self.no_corpus = QPushButton("No, thanks")
+        self._corpus_card = _card(
+            plain_label("See your playlists among\na hundred thousand others."),
+            row_of(self.get_corpus, self.no_corpus),
+        )
         self.leave_sheet = button_for(commands.view.whole_library)
         tools = [*commands.select.tools.values(), commands.view.whole_map]
         self.tools = row_of(*map(button_for, tools))
@@ -34,12 +45,14 @@ class MapCards:
         top.addWidget(self.tools)
         layout.addLayout(top)
         layout.addStretch()
-        for card in (self._summary_card, self._job_card, self._notice_card):
+        for card in (self._summary_card, self._job_card, self._notice_card, self._corpus_card):
             layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignLeft)
         self._summary_timer = QTimer(over, singleShot=True, interval=12_000)
         self._summary_timer.timeout.connect(self._summary_card.hide)
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
+        self.get_corpus.clicked.connect(commands.online.corpus.trigger)
+        self.no_corpus.clicked.connect(self._decline_corpus)
         self._browser.library_switched.connect(self._summary_card.hide)
         workflow.imported.connect(self._summarise)
         for signal in (
@@ -76,6 +89,16 @@ class MapCards:
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)
+        self._corpus_card.setVisible(not (text or busy) and self._lacks_company())
+
+    def _lacks_company(self) -> bool:
+        sources = self._browser.library.sources()
+        few = sum(source.playlists for source in sources) < _FEW_PLAYLISTS
+        return few and all(source.own for source in sources) and not QSettings().contains(_DECLINED)
+
+    def _decline_corpus(self) -> None:
+        QSettings().setValue(_DECLINED, True)
+        self._update()
 
 
 def _card(*widgets: QWidget) -> QFrame:

@@ -52,7 +52,7 @@ def test_each_reader_recognises_its_own_layout_alone(reader):
 @pytest.mark.parametrize(
     ("reader", "write", "batch_size"),
     [
-        (aotm, layouts.aotm, "_ENTRIES_IN_BATCH"),
+        (aotm, layouts.aotm, "_MIXES_IN_BATCH"),
         (nowplaying, layouts.nowplaying, "_BATCH_CHARACTERS"),
         (playlist2vec, layouts.playlist2vec, "_BATCH_BYTES"),
     ],

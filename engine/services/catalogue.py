@@ -1,0 +1,82 @@
+"""The public corpora that Playscape can fetch, and what a person should know of each."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from engine.errors import PlayscapeError
+
+
+@dataclass(frozen=True)
+class PublicCorpus:
+    key: str
+    """Also the name of its reader in `engine.formats`."""
+    name: str
+    about: str
+    size: str
+    credit: str
+    terms: str
+    url: str
+    memory_gigabytes: int
+    """What its import needs."""
+    md5: str | None = None
+
+    @property
+    def facts(self) -> dict[str, str]:
+        size = f"{self.size}. Importing needs {self.memory_gigabytes} GB of memory."
+        return {"Size": size, "Credit": self.credit, "Terms": self.terms}
+
+    @property
+    def location(self) -> str:
+        """That of its source in a library."""
+        return f"corpus:{self.key}"
+
+    @property
+    def file_name(self) -> str:
+        return PurePosixPath(urlsplit(self.url).path).name
+
+
+_SECOND_HAND = "CC BY 4.0, as reported second-hand. Check the publisher's page before you share it."
+CORPORA = (
+    PublicCorpus(
+        "aotm",
+        "Art of the Mix 2011",
+        about="Mixtapes that people put in order. The quickest way to a large map.",
+        size="101,343 playlists, 50 MB to download",
+        credit="Brian McFee and Gert Lanckriet, “Hypergraph models of playlist dialects”,"
+        " ISMIR 2012",
+        terms="None stated. Its makers ask that you cite their paper.",
+        url="https://bmcfee.github.io/data/aotm2011_playlists.json.gz",
+        memory_gigabytes=2,
+    ),
+    PublicCorpus(
+        "nowplaying",
+        "#nowplaying playlists",
+        about="Spotify users' own playlists with their names. Tracks are in no order.",
+        size="12.9 million entries, 1.2 GB unpacked",
+        credit="Martin Pichl, Eva Zangerle and Günther Specht",
+        terms=_SECOND_HAND,
+        url="https://zenodo.org/record/2594557/files/spotify_playlists.zip",
+        memory_gigabytes=3,
+    ),
+    PublicCorpus(
+        "playlist2vec",
+        "Playlist2vec",
+        about="The thesis's corpus: named Spotify playlists. Tracks are in no order.",
+        size="1,054,935 playlists, 10.7 GB to download",
+        credit="Piyush Papreja, “Representation, Exploration, and Recommendation of Music"
+        " Playlists”, 2019",
+        terms=_SECOND_HAND,
+        url="https://zenodo.org/records/5002584/files/spotifydbdumpshare.sql?download=1",
+        memory_gigabytes=10,
+        md5="3549b42e207a76ba5c20e650f1cd044e",
+    ),
+)
+
+
+def corpus_called(key: str) -> PublicCorpus:
+    for corpus in CORPORA:
+        if corpus.key == key:
+            return corpus
+    keys = ", ".join(corpus.key for corpus in CORPORA)
+    raise PlayscapeError(f"There is no corpus {key!r}. Choose from {keys}.")

@@ -1,0 +1,145 @@
+"""Downloads one large file over a connection that may drop at any time.
+
+Bytes gather in a `.partial` file, which outlives a failure, a cancellation or a crash. Each attempt
+asks for the rest with `Range`, and with `If-Range`, so two versions of a file are never spliced.
+"""
+
+import hashlib
+import re
+import shutil
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+
+from engine.errors import PlayscapeError
+from engine.progress import Progress, Report, between, ignore
+
+PAUSES = (1.0, 2.0, 4.0, 8.0, 15.0)
+"""Seconds before each new attempt. An attempt that gets further than the others starts afresh."""
+
+_TIMEOUT = 30
+_CHUNK = 1 << 16
+_CHUNKS_IN_REPORT = 16
+
+
+class _DroppedError(Exception):
+    """Worth another attempt."""
+
+
+_DROPS = (
+    _DroppedError,
+    requests.ConnectionError,
+    requests.Timeout,
+    urllib3.exceptions.HTTPError,
+)
+
+
+def download(url: str, file: Path, report: Report = ignore, *, md5: str | None = None) -> None:
+    """The file appears only when it is whole, and has the checksum if one is given."""
+    if file.exists():
+        return
+    partial = _Partial(file)
+    furthest, pauses = partial.size, iter(PAUSES)
+    while True:
+        try:
+            _fetch_rest(url, partial, between(report, 0, 0.95 if md5 else 1))
+            break
+        except _DROPS as error:
+            if partial.size > furthest:
+                furthest, pauses = partial.size, iter(PAUSES)
+            if (pause := next(pauses, None)) is None:
+                cause = error if isinstance(error, _DroppedError) else "the connection failed"
+                kept = f" {partial.size / 1e6:,.1f} MB are kept for the next try."
+                raise PlayscapeError(
+                    f"Cannot download from {urlsplit(url).netloc}: {cause}." + kept * bool(furthest)
+                ) from error
+            time.sleep(pause)
+        except requests.RequestException as error:
+            raise PlayscapeError(f"Cannot download {url}: {error}") from error
+    if md5 and _md5(partial.file, between(report, 0.95, 1)) != md5:
+        partial.discard()
+        raise PlayscapeError(f"{file.name} did not match its checksum, and was deleted. Try again.")
+    partial.file.replace(file)
+    partial.discard()
+
+
+class _Partial:
+    def __init__(self, whole: Path) -> None:
+        self.name = whole.name
+        self.file = whole.with_name(f"{whole.name}.partial")
+        self._version = whole.with_name(f"{whole.name}.version")
+
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size if self.file.exists() else 0
+
+    def rest_headers(self) -> dict[str, str]:
+        if not (self.size and self._version.exists()):
+            return {}
+        version = self._version.read_text(encoding="utf-8")
+        return {"Range": f"bytes={self.size}-"} | ({"If-Range": version} if version else {})
+
+    def begin(self, response: requests.Response) -> None:
+        self.discard()
+        tag = response.headers.get("ETag", "W/")
+        # If-Range takes no weak tag.
+        version = response.headers.get("Last-Modified", "") if tag.startswith("W/") else tag
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        self._version.write_text(version, encoding="utf-8")
+
+    def discard(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self._version.unlink(missing_ok=True)
+
+
+def _fetch_rest(url: str, partial: _Partial, report: Report) -> None:
+    headers = {"Accept-Encoding": "identity", **partial.rest_headers()}
+    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
+        total, have = _agree_on_range(response, partial), partial.size
+        if have == total > 0:
+            return
+        if total - have > (free := shutil.disk_usage(partial.file.parent).free):
+            raise PlayscapeError(
+                f"{partial.name} needs {(total - have) / 1e9:,.1f} GB more, and the disk of"
+                f" {partial.file.parent} has {free / 1e9:,.1f} GB free"
+            )
+        with partial.file.open("ab") as stream:
+            # Undecoded, since a server may label a .gz file as compressed in transit.
+            for number, chunk in enumerate(response.raw.stream(_CHUNK, decode_content=False)):
+                have += stream.write(chunk)
+                if number % _CHUNKS_IN_REPORT == 0:
+                    report(Progress(f"Downloading {partial.name}", have / total if total else 0))
+    if have < total:
+        raise _DroppedError("the server sent only a part")
+
+
+def _agree_on_range(response: requests.Response, partial: _Partial) -> int:
+    """Leaves the partial file ending where the response begins. Returns the whole size, or 0."""
+    status, span = response.status_code, response.headers.get("Content-Range", "")
+    answer = f"the server answered {status} {response.reason}"
+    if status == 200:
+        partial.begin(response)
+        length = response.headers.get("Content-Length", "")
+        return int(length) if length.isdecimal() else 0
+    if status == 416 and span == f"bytes */{partial.size}" and partial.size:
+        return partial.size
+    if status in (206, 416):
+        if rest := re.fullmatch(rf"bytes {partial.size}-\d+/(\d+)", span):
+            return int(rest[1])
+        partial.discard()
+        raise _DroppedError(answer)
+    if status in (408, 429) or status >= 500:
+        raise _DroppedError(answer)
+    raise PlayscapeError(f"Cannot download {response.url}: {answer}")
+
+
+def _md5(file: Path, report: Report) -> str:
+    digest, size = hashlib.md5(usedforsecurity=False), file.stat().st_size
+    with file.open("rb") as stream:
+        while block := stream.read(16 << 20):
+            digest.update(block)
+            report(Progress("Checking the download", stream.tell() / size))
+    return digest.hexdigest()

@@ -1,0 +1,49 @@
+"""What a person is told before they connect to Spotify, and the forms of Spotify's ids."""
+
+import re
+
+from engine.errors import PlayscapeError
+
+DASHBOARD = "https://developer.spotify.com/dashboard"
+DEFAULT_PORT, PORTS = 8000, range(1024, 65536)
+DEFAULT_PER_TERM, MOST_PER_TERM, MOST_TERMS = 50, 1000, 10_000
+
+STEPS = (
+    "Open Spotify's dashboard and create an app that uses the Web API. Its owner needs Premium.",
+    "Give the app this redirect URI, exactly:",
+    "Copy the app's Client ID from its settings. Playscape needs no client secret.",
+)
+POLICY = (
+    "Spotify's Developer Policy (May 2025) forbids analysing Spotify content and feeding it to a"
+    " machine-learning model, and a map does both. It also requires that your data is deleted when"
+    " you disconnect. The app is yours, so the policy binds you, and a newer one may differ."
+    " Until you turn analysis on, fetched playlists are only listed and exported."
+    " The files of Spotify's own account download do not come through the API."
+)
+
+
+def redirect_uri(port: int) -> str:
+    """Spotify refuses the name localhost."""
+    return f"http://127.0.0.1:{port}/callback"
+
+
+def checked_client_id(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{32}", client_id := text.strip().lower()):
+        raise PlayscapeError("A Client ID is 32 letters and digits, from your app's settings")
+    return client_id
+
+
+def id_in(text: str, kind: str) -> str | None:
+    """The id of a "track" or a "playlist", from its link, its URI or the id itself."""
+    link = rf"(?:https?://)?open\.spotify\.com/(?:[\w.-]+/){{0,2}}{kind}/"
+    uri = rf"spotify:(?:user:[^:]*:)?{kind}:"
+    found = re.fullmatch(rf"(?:{link}|{uri})?([0-9A-Za-z]{{22}})/?(?:[?#].*)?", text.strip())
+    return found[1] if found and not found[1].isdecimal() else None
+
+
+def playlist_id(link: str) -> str:
+    if found := id_in(link, "playlist"):
+        return found
+    raise PlayscapeError(
+        f"{link!r:.80} is not a playlist's link, such as https://open.spotify.com/playlist/…"
+    )

@@ -1,0 +1,13 @@
+import pytest
+
+from engine.services.spotify import Spotify
+from tests.engine.services.loopback import free_port
+from tests.engine.services.simulated_spotify import CLIENT_ID
+from tests.engine.services.surroundings import browse, host, no_keyring, service  # noqa: F401
+
+
+@pytest.fixture
+def spotify(service, library):  # noqa: F811
+    with Spotify(library, open_page=browse) as connected:
+        connected.connect(CLIENT_ID, free_port())
+        yield connected
