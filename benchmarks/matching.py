@@ -78,12 +78,8 @@ def measure(held_out: bool, show: bool) -> None:
     made = queries.filter(pl.col("track") > 0).join(texts, on="track").with_columns(right=verdict)
     judged = made.group_by(_TEXT).agg(pl.col("right").max())
     right = judged["right"].drop_nulls()
-    print(
-        f"Precision {right.to_numpy().mean():.1%} of {len(right):,} links that ids, ISRCs or lengths can judge"
-    )
-    print(
-        f"{judged['right'].null_count():,} more links join different ids, with nothing to judge by"
-    )
+    print(f"Precision {right.to_numpy().mean():.1%} of {len(right):,} links that can be judged")
+    print(f"{len(judged) - len(right):,} more links have nothing to be judged by")
 
     rivals = queries.join(texts, on="core").filter(~verdict)
     rivals = rivals.join(judged.filter("right"), on=_TEXT, how="anti")

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from engine.exchange import import_model as import_model
     from engine.library.exporting import export_playlist as export_playlist
     from engine.library.importing import import_files as import_files
+    from engine.library.importing import import_text as import_text
     from engine.library.removal import remove_source as remove_source
     from engine.library.saving import save_playlist as save_playlist
     from engine.library.store import Library as Library
+    from engine.model.coverage import coverage as coverage
     from engine.model.folders import delete_model as delete_model
     from engine.model.folders import models as models
     from engine.model.folders import rename_model as rename_model
@@ -52,12 +54,14 @@ _HOMES = {
     "complete": "query.completion",
     "correct_genres": "atlas.review",
     "course_of": "query.course",
+    "coverage": "model.coverage",
     "delete_model": "model.folders",
     "explain": "query.reasons",
     "export_model": "exchange",
     "export_playlist": "library.exporting",
     "import_files": "library.importing",
     "import_model": "exchange",
+    "import_text": "library.importing",
     "models": "model.folders",
     "near_duplicates": "query.duplicates",
     "open_atlas": "atlas.opening",

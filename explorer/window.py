@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QWidget
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QWidget
 from engine.errors import PlayscapeError
 from engine.model import folders
 from explorer.commands import Commands
-from explorer.dialogs.messages import tell, tell_error
+from explorer.dialogs.messages import tell_error
 from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
@@ -21,6 +22,7 @@ from explorer.panels.legend import Legend
 from explorer.panels.playlists import PlaylistsPanel
 from explorer.panels.query_box import QueryBox
 from explorer.state.appearance import Appearance
+from explorer.state.choice import Selection
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, shortened
 
@@ -68,7 +70,7 @@ class MainWindow(QMainWindow):
         self.jobs.previewed.connect(self.map.show_preview)
         self.jobs.stopped.connect(self.map.preview.clear)
         self.jobs.failed.connect(self._show_failure)
-        self.workflow.imported.connect(self._show_unread_files)
+        self.workflow.landed.connect(self._show_landed)
         self._restore_layout()
         self.map.setFocus()
 
@@ -129,10 +131,11 @@ class MainWindow(QMainWindow):
     def _show_failure(self, title: str, error: PlayscapeError) -> None:
         tell_error(self, f"{title} failed, and changed nothing.", error)
 
-    def _show_unread_files(self, lines: list[str], has_failures: bool) -> None:
-        if has_failures:
-            everything = "\n".join(lines) if lines[8:] else ""
-            tell(self, "Some files could not be read.", "\n".join(lines[:8]), everything)
+    def _show_landed(self, ids: list[int]) -> None:
+        if ids[1:]:
+            self.choice.select(Selection(np.array(ids), "Just imported"))
+        else:
+            self.choice.choose(ids[0], reveal=True)
 
     def changeEvent(self, event: QEvent) -> None:
         # The command line may have changed the library while the person was elsewhere.
@@ -142,12 +145,12 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self.jobs.busy and any(url.isLocalFile() for url in event.mimeData().urls()):
+        dragged = event.mimeData()
+        if not (self.jobs.busy or event.source()) and (dragged.hasUrls() or dragged.hasText()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        urls = event.mimeData().urls()
-        self.workflow.import_files([url.toLocalFile() for url in urls if url.isLocalFile()])
+        self.commands.file.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         remembered = QSettings()

@@ -1,5 +1,6 @@
 """Sentences that the window and the command line share."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def sharing(found: "Comparison") -> str:
     return f"{who} {'at least ' * found.sampled}{both}."
 
 
-def import_summary(report: "ImportReport") -> list[str]:
+def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str]:
     def entries(number: int) -> str:
         return counted(number, "entry", "entries")
 
@@ -70,7 +71,16 @@ def import_summary(report: "ImportReport") -> list[str]:
         lines = [*lines[: bool(report.playlists)], learnt]
     if report.updated:
         lines.append(f"{report.updated:,} of them replaced an earlier version.")
+    if report.matched:
+        share = percent(report.matched / report.entries)
+        lines.append(f"Matched {entries(report.matched)} ({share}) to tracks in the library.")
     lines += [f"Skipped {entries(count)}: {reason}." for reason, count in report.skipped.items()]
+    passed_over = report.passed_over + Counter({"files of other kinds": len(report.ignored)})
+    lines += [f"Passed over {kind}: {count:,}." for kind, count in passed_over.items()]
+    if in_full:
+        lines += report.notes
+        lines += [f'Took {file} to say "Artist - Title".' for file in report.unsure]
+        lines += [f"Passed over {cause}." for cause in report.ignored]
     return lines + [f"Could not read {failure}" for failure in report.failed]
 
 

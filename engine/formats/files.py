@@ -1,12 +1,14 @@
 """Finds the files behind the paths that a person gives: plain, gzipped, in folders or in zips."""
 
 import gzip
+import io
 import re
+import time
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PurePath
 from typing import IO, cast
@@ -79,6 +81,41 @@ class InputFile:
             yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if is_gzip else raw
 
 
+@dataclass
+class Pasted(InputFile):
+    """Text that is in no file."""
+
+    content: bytes = b""
+    title: str = ""
+
+    @classmethod
+    def of(cls, content: bytes, title: str) -> "Pasted":
+        return cls(Path(), len(content), saved=int(time.time()), content=content, title=title)
+
+    def __str__(self) -> str:
+        return self.title.encode(errors="replace").decode()
+
+    @property
+    def name(self) -> str:
+        return str(self)
+
+    @property
+    def stem(self) -> str:
+        return str(self)
+
+    @property
+    def folder(self) -> None:
+        return None
+
+    @property
+    def location(self) -> str:
+        return f"pasted:{self}"
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        yield io.BytesIO(self.content)
+
+
 def decoded(file: InputFile, content: bytes) -> tuple[str, str]:
     """The text, with every line ending as a line feed, and the name of its encoding."""
     from bs4.dammit import UnicodeDammit  # slow to import, and the window needs only SUFFIXES
@@ -110,6 +147,11 @@ def find(path: Path) -> list[InputFile]:
         inside = (p for p in sorted(path.rglob("*")) if _wanted(p.relative_to(path)))
         return [file for p in inside if p.is_file() for file in _unzipped(p, discovered=True)]
     if not path.is_file():
+        # A report names a file inside a zip this way.
+        archive = next(filter(Path.is_file, path.parents), None)
+        members = _unzipped(archive, discovered=False) if archive else []
+        if named := [file for file in members if str(file) == str(path)]:
+            return [replace(named[0], discovered=False)]
         raise BadFileError(str(path), "there is no such file or folder")
     return _unzipped(path, discovered=False)
 

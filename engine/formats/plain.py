@@ -14,7 +14,7 @@ NO_DASH = 'lines that are not "Artist - Title"'
 
 _DASH = re.compile(rf"\S{DASH}\S")
 _MARK = re.compile(r"(?:[-*•·]|\[?\d{1,2}(?::\d\d){1,2}\]?(?:\s+[-–—])?)\s+")
-_NUMBER = re.compile(r"#?(\d{1,6})(?:[.):]\s*|\s+[-–—]\s+|\s+)")
+_NUMBER = re.compile(r"#?(\d{1,6})(?:[.)]\s*|:\s+|\s+[-–—]\s+|\s+)")
 
 
 def recognises(lines: list[str]) -> bool:

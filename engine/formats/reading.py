@@ -4,7 +4,8 @@ import gzip
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats import (
@@ -36,18 +37,24 @@ def read(file: InputFile, report: Report = ignore, assigned: Assignment | None =
         report(Progress(f"Reading {file.name}", file.share_read))
 
     on_batch()
-    try:
+    with faults_named(file):
         found = _read(file, on_batch, assigned)
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise BadFileError(str(file), f"it is damaged or cut short ({error})") from error
-    except (OSError, NotImplementedError) as error:
-        raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
     if found.skipped and not len(found.entries):
         causes = "; ".join(f"{count:,} because {why}" for why, count in found.skipped.items())
         raise BadFileError(str(file), f"all of its entries were left out: {causes}")
     if found.playlists.is_empty():
         raise BadFileError(str(file), "it holds no playlists")
     return found
+
+
+@contextmanager
+def faults_named(file: InputFile) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+        raise BadFileError(str(file), f"it is damaged or cut short ({error})") from error
+    except (OSError, NotImplementedError) as error:
+        raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
 
 
 def head_of(file: InputFile) -> bytes:

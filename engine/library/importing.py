@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from engine.errors import BadFileError, OtherFileError, PlayscapeError
+from engine.errors import BadFileError, OtherFileError, PlayscapeError, UnknownColumnsError
 from engine.formats import dashes
 from engine.formats.collector import Playlists
 from engine.formats.columns import Assignment
-from engine.formats.files import InputFile, find
+from engine.formats.files import InputFile, Pasted, find
 from engine.formats.reading import read
 from engine.library import identity, orientation
 from engine.library.arrival import Arrival
@@ -25,11 +25,12 @@ from engine.library.store import Library
 from engine.progress import Report, between, ignore
 
 FilePath = str | os.PathLike[str]
+Given = FilePath | Iterable[FilePath] | Pasted
 
 
 def import_files(
     library: Library,
-    paths: FilePath | Iterable[FilePath],
+    paths: Given,
     report: Report = ignore,
     *,
     columns: Mapping[str, int | str] | None = None,
@@ -58,6 +59,14 @@ def import_files(
             take_in(library.db, arrival, file.name, since, tally, rest)
             _note_video_ids(file, found, tally)
     return tally
+
+
+def import_text(
+    library: Library, text: str, name: str, *, title_first: bool | None = None
+) -> ImportReport:
+    """Imports what a file could hold, such as lines of "Artist - Title"."""
+    pasted = Pasted.of(text.encode(errors="replace"), name)
+    return import_files(library, pasted, title_first=title_first)
 
 
 def import_found(
@@ -148,15 +157,19 @@ def _note_video_ids(file: InputFile, found: Playlists, tally: ImportReport) -> N
 
 
 def _read_all(
-    paths: FilePath | Iterable[FilePath],
+    paths: Given,
     tally: ImportReport,
     report: Report,
     assigned: Assignment | None = None,
     keep_going: bool = False,
 ) -> Iterator[tuple[InputFile, Playlists, Report]]:
     """Yields each readable file with a report for the rest of its share of the work."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    files = [file for path in given for file in find(Path(path).expanduser())]
+    given = [paths] if isinstance(paths, str | os.PathLike | Pasted) else list(paths)
+    files = [
+        file
+        for path in given
+        for file in ([path] if isinstance(path, Pasted) else find(Path(path).expanduser()))
+    ]
     marks = np.cumsum([0, *(file.size + 1 for file in files)])
     for number, file in enumerate(files):
         part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
@@ -167,6 +180,8 @@ def _read_all(
                 raise
             is_other = isinstance(error, OtherFileError) and file.discovered
             (tally.ignored if is_other else tally.failed).append(str(error))
+            if isinstance(error, UnknownColumnsError):
+                tally.tables.append(str(file))
         else:
             yield file, found, between(part, 0.5, 1)
     if len(tally.failed) + len(tally.ignored) == len(files):

@@ -43,6 +43,8 @@ class ImportReport:
     """Files in folders or zips that are of another kind."""
     failed: list[str] = field(default_factory=list)
     """Why files in folders or zips could not be read."""
+    tables: list[str] = field(default_factory=list)
+    """Those of them that are tables whose columns a person could assign."""
 
 
 @dataclass(frozen=True)

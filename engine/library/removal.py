@@ -1,5 +1,8 @@
 """Takes a source out of a library."""
 
+import sqlite3
+from contextlib import suppress
+
 import numpy as np
 
 from engine.errors import PlayscapeError
@@ -13,10 +16,12 @@ def remove_source(library: Library, source: int) -> int:
 
     A model drops them from its map when it next catches up, and keeps what it learnt.
     """
-    library.db.execute("PRAGMA secure_delete = ON")
     with transaction(library.db):
         removed = take_out(library, source)
-    library.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    # This frees the space and wipes what was deleted. On a full disk the removal still stands.
+    with suppress(sqlite3.OperationalError):
+        library.db.execute("VACUUM")
+        library.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return removed
 
 

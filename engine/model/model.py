@@ -29,6 +29,8 @@ from engine.model.shelf import Shelf
 
 Places = NDArray[np.intp]
 
+_MOST_NEWCOMERS = 0.25
+
 
 @dataclass(frozen=True)
 class Neighbour:
@@ -67,6 +69,8 @@ class Model:
                 if any(placed.iterdir()):
                     self._shelves.append(open_record(Shelf, placed))
                 self.revision = _revision_of(placed)
+        if self.holds_removed:
+            self._still_held()
 
     def frozen(self) -> Self:
         """A copy that no longer follows the library."""
@@ -84,6 +88,11 @@ class Model:
     def is_behind(self) -> bool:
         """Whether the library has playlists that are not placed yet."""
         return self.library.revision != self.revision
+
+    @property
+    def is_outgrown(self) -> bool:
+        """Whether the library has grown so much that this map would no longer describe it."""
+        return self.is_behind and len(self.library) > (1 + _MOST_NEWCOMERS) * len(self._trained.ids)
 
     @property
     def holds_removed(self) -> bool:
@@ -124,7 +133,8 @@ class Model:
                 self.encoder.encode(Corpus([""], np.arange(2), np.zeros(1, np.int32), track, track))
 
     def __contains__(self, playlist: int) -> bool:
-        return any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)
+        held = any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)
+        return held and not self.holds_removed
 
     def neighbours(self, playlist: int | Playlist, k: int = 10) -> list[Neighbour]:
         """Best first. Fewer than `k`, or none, if too few playlists have anything in common."""
@@ -225,10 +235,14 @@ class Model:
         with suppress(OSError):
             self._save("newcomers", revision, shelf)
 
-    def _drop_removed(self, revision: int) -> None:
+    def _still_held(self) -> NDArray[np.bool_]:
         kept = places_in(self.library.ids(), self._trained.ids) >= 0
-        if not self._trained.vectors[kept].any():
+        if not kept.any():
             raise PlayscapeError(f"Model {self.info.id}'s playlists were removed. Train again.")
+        return kept
+
+    def _drop_removed(self, revision: int) -> None:
+        kept = self._still_held()
         if not kept.all():
             old = self._trained
             ids, vectors = old.ids[kept], old.vectors[kept]

@@ -1,21 +1,54 @@
 """Read playlist files, folders and zips into the library."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 import engine
+from engine.errors import PlayscapeError, UnknownColumnsError
 from explorer.cli.output import one_line, print_json, progress_bar
 from explorer.wording import import_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="or - alone, for standard input")
+    parser.add_argument("--name", default="Pasted playlist", help="for standard input's playlist")
+    parser.add_argument(
+        "--column", action="append", default=[], metavar="KIND=WHICH",
+        help="what a table's column holds, by its heading or its number: title=2",
+    )  # fmt: skip
+    parser.add_argument("--header-line", type=int, metavar="N", help="with --column; 0 for none")
+    order = parser.add_mutually_exclusive_group()
+    order.add_argument(
+        "--title-first", action="store_true", default=None, help='lines say "Title - Artist"'
+    )
+    order.add_argument(
+        "--artist-first", action="store_false", default=None, dest="title_first",
+        help='lines say "Artist - Title"',
+    )  # fmt: skip
 
 
 def run(arguments: Namespace) -> None:
-    with engine.Library(arguments.library) as library, progress_bar() as report:
-        imported = engine.import_files(library, arguments.paths, report)
+    from engine.formats.files import Pasted
+
+    if not all("=" in each for each in arguments.column):
+        raise PlayscapeError("--column takes a kind and a heading or a number, such as title=2")
+    paths = arguments.paths
+    try:
+        with engine.Library(arguments.library) as library, progress_bar() as report:
+            imported = engine.import_files(
+                library,
+                Pasted.of(sys.stdin.buffer.read(), arguments.name) if paths == ["-"] else paths,
+                report,
+                columns=dict(each.split("=", 1) for each in arguments.column),
+                header_line=arguments.header_line,
+                title_first=arguments.title_first,
+            )
+    except UnknownColumnsError as error:
+        raise PlayscapeError(f"{error}. Say which it is with --column title=…") from error
     if arguments.json:
         skipped = [{"reason": why, "entries": count} for why, count in imported.skipped.items()]
         print_json(vars(imported) | {"skipped": skipped})
     else:
-        print(*map(one_line, import_summary(imported)), sep="\n")
+        print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
+        if imported.unsure:
+            print("If that is wrong, import again with --title-first.")

@@ -1,4 +1,4 @@
-"""List where the playlists came from, and mark a source as ordered, or as your own."""
+"""List where the playlists came from, and mark a source or remove it."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -13,10 +13,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--unordered", type=int, metavar="ID", help="its order is an accident")
     parser.add_argument("--own", type=int, metavar="ID", help="its playlists are yours")
     parser.add_argument("--public", type=int, metavar="ID", help="its playlists are not yours")
+    parser.add_argument("--remove", type=int, metavar="ID", help="delete it and its playlists")
 
 
 def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
+        if arguments.remove is not None:
+            engine.remove_source(library, arguments.remove)
         for source, ordered in ((arguments.ordered, True), (arguments.unordered, False)):
             if source is not None:
                 library.set_ordered(source, ordered)

@@ -3,13 +3,20 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from engine.formats.files import SUFFIXES
+from engine.formats.links import SEARCHES
+from explorer import listening
 from explorer.commands.menu import Key, Menu
+from explorer.dialogs import keeping
+from explorer.dialogs.columns import ask_columns
+from explorer.dialogs.import_report import ImportReportDialog
+from explorer.dialogs.pasting import PasteDialog
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
 from explorer.dialogs.sources import SourcesDialog
 from explorer.map.picture import save_picture
@@ -27,6 +34,25 @@ class FileMenu(Menu):
         opening = "Open your playlists…"
         self.open = add(f"&{opening}", self._open_files, Key.Open, when=idle, short=opening)
         add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=idle)
+        self.paste = add(
+            "Paste a pla&ylist…",
+            lambda: self.take(QApplication.clipboard().mimeData()),
+            Key.Paste,
+            when=idle,
+        )
+        add("Open a table and choose its col&umns…", self._open_table, when=idle)
+        self._last_import: dict[str, Any] = {}
+        self.report = add(
+            "The last &import's report", self._show_report, when=lambda: self._last_import
+        )
+        workflow.reported.connect(self._keep_report)
+        workflow.columns_wanted.connect(partial(ask_columns, window, workflow))
+        self.menu.addSeparator()
+        self.export = add(
+            "&Export the picked playlist…", self._export, "Ctrl+E",
+            when=lambda: self.choice.pick, short="Export…",
+        )  # fmt: skip
+        self._add_services(self.menu.addMenu("Listen o&n"))
         self.menu.addSeparator()
         add(
             "Show &my library",
@@ -39,7 +65,7 @@ class FileMenu(Menu):
             when=lambda: idle() and (self._on_own() or not self.mapped()),
         )
         add("Use another &library folder…", self._change_library, when=idle)
-        add("Sou&rces…", lambda: SourcesDialog(window, self.browser).open(), when=idle)
+        add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=idle)
         self.menu.addSeparator()
         self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
 
@@ -64,6 +90,38 @@ class FileMenu(Menu):
         }
         self.menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def take(self, given: QMimeData | None) -> None:
+        """Imports files that were dropped or copied. Any other text goes to a dialog first."""
+        if given and (paths := [url.toLocalFile() for url in given.urls() if url.isLocalFile()]):
+            self.workflow.import_files(paths)
+        else:
+            PasteDialog(self.window, self.workflow, given.text() if given else "").open()
+
+    def _add_services(self, menu: QMenu) -> None:
+        group = QActionGroup(self)
+        for service in SEARCHES:
+            action = self.add(service, partial(listening.choose_service, service), into=menu)
+            action.setCheckable(True)
+            action.setChecked(service == listening.service())
+            group.addAction(action)
+
+    def _keep_report(self, result: dict[str, Any]) -> None:
+        self._last_import = result
+        self.report.setEnabled(True)
+        if result["needs_reading"]:
+            self._show_report()
+
+    def _show_report(self) -> None:
+        ImportReportDialog(self.window, self.workflow, self._last_import).show()
+
+    def _export(self) -> None:
+        if pick := self.choice.pick:
+            keeping.export(self.window, pick.playlist.label, pick.tracks)
+
+    def _open_table(self) -> None:
+        if path := QFileDialog.getOpenFileName(self.window, "Open a table")[0]:
+            ask_columns(self.window, self.workflow, path)
 
     def _on_own(self) -> bool:
         return self.browser.library.folder == self.workflow.own_folder.absolute()

@@ -1,4 +1,4 @@
-"""Lists the library's sources. A person marks each as ordered, and as their own."""
+"""Lists the library's sources. A person marks each as ordered or as their own, or removes it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -11,25 +11,27 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.state.browser import Browser
-from explorer.widgets import Role, plain_label
+from explorer.dialogs.prompts import confirm
+from explorer.jobs.workflow import Workflow
+from explorer.widgets import Role, plain_label, shortened
+from explorer.wording import counted
 
 _ORDERED, _OWN = 2, 3
 
 
 class SourcesDialog(QDialog):
-    def __init__(self, parent: QWidget, browser: Browser) -> None:
+    def __init__(self, parent: QWidget, workflow: Workflow) -> None:
         super().__init__(parent)
         self.setWindowTitle("Sources")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 320)
-        self._browser = browser
+        self._workflow, self._browser = workflow, workflow.browser
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(["Source", "Playlists", "Ordered", "Yours"])
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for source in browser.library.sources():
+        for source in self._browser.library.sources():
             item = QTreeWidgetItem(self.table, [source.name, f"{source.playlists:,}"])
             item.setData(0, Role.UserRole, source.id)
             for column, ticked in ((_ORDERED, source.ordered), (_OWN, source.own)):
@@ -40,6 +42,14 @@ class SourcesDialog(QDialog):
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
+        self.remove = buttons.addButton("Remove…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.remove.setAutoDefault(False)
+        self.remove.setEnabled(False)
+        self.remove.clicked.connect(self._remove)
+        removable = not self._browser.library.simulated
+        self.table.itemSelectionChanged.connect(
+            lambda: self.remove.setEnabled(bool(self.table.selectedItems()) and removable)
+        )
         meaning = (
             "Untick Ordered if its tracks are not in an order that someone chose."
             " Playlists that are yours stand out on the map."
@@ -47,6 +57,14 @@ class SourcesDialog(QDialog):
         layout = QVBoxLayout(self)
         for widget in (self.table, plain_label(meaning, "faint", wrap=True), buttons):
             layout.addWidget(widget)
+
+    def _remove(self) -> None:
+        id = self.table.selectedItems()[0].data(0, Role.UserRole)
+        [source] = (each for each in self._browser.library.sources() if each.id == id)
+        question = f"Remove {counted(source.playlists, 'playlist')} of {shortened(source.name)}?"
+        if confirm(self, f"{question}\n\nThis cannot be undone. No file of yours is touched."):
+            self.accept()
+            self._workflow.remove_source(id)
 
     def _mark(self, item: QTreeWidgetItem, column: int) -> None:
         library, ticked = self._browser.library, item.checkState(column) == Qt.CheckState.Checked

@@ -1,5 +1,6 @@
 """What jobs do. Each function runs in a child process, and takes and returns only JSON values."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import engine
+from engine.errors import PlayscapeError, UnknownColumnsError
+from engine.library.schema import MOST_OWN
 from engine.model import folders
 from engine.progress import Progress, Report, between
 from engine.settings import Settings
@@ -14,16 +17,59 @@ from explorer.wording import import_summary
 
 if TYPE_CHECKING:
     from engine.library.intake import ImportReport
+    from engine.library.store import Library
 
 
-def import_files(folder: str, paths: list[str], report: Report) -> dict[str, Any]:
+def import_files(folder: str, paths: list[str], report: Report, **hints: Any) -> dict[str, Any]:
     with engine.Library(folder) as library:
-        return reported(engine.import_files(library, paths, report))
+        try:
+            imported = engine.import_files(
+                library, paths, report, keep_going=bool(paths[1:]), **hints
+            )
+        except UnknownColumnsError:
+            if hints:
+                raise
+            return {"table": paths[0]}
+        return reported(imported) | _placed(library, imported, report)
+
+
+def import_text(
+    folder: str, text: str, name: str, title_first: bool | None, report: Report
+) -> dict[str, Any]:
+    with engine.Library(folder) as library:
+        imported = engine.import_text(library, text, name, title_first=title_first)
+        # Its dialog has the choice of order, and there is no file to read again.
+        return reported(imported) | _placed(library, imported, report) | {"unsure": []}
 
 
 def reported(imported: "ImportReport") -> dict[str, Any]:
     """What `Workflow.map_import` takes."""
-    return {"summary": import_summary(imported), "has_failures": bool(imported.failed)}
+    return {
+        "summary": import_summary(imported),
+        "details": import_summary(imported, in_full=True),
+        "has_failures": bool(imported.failed),
+        "needs_reading": bool(imported.failed or imported.unsure or imported.notes),
+        "unsure": imported.unsure,
+        "tables": imported.tables,
+        "ids": [],
+    }
+
+
+def _placed(library: "Library", imported: "ImportReport", report: Report) -> dict[str, Any]:
+    """A person's few playlists go on the map now, which spares starting a second job."""
+    if not 0 < imported.playlists <= MOST_OWN:
+        return {}
+    # The import stands whatever happens here, and the next job reports any fault of the model's.
+    with suppress(PlayscapeError, OSError):
+        if not engine.open_model(library, follow=False).is_outgrown:
+            update_map(str(library.folder), report)
+    return {"ids": library.ids(changed_after=library.revision - 1).tolist()}
+
+
+def remove_source(folder: str, source: int, report: Report) -> None:
+    report(Progress("Removing playlists", 0))
+    with engine.Library(folder) as library:
+        engine.remove_source(library, source)
 
 
 def train(folder: str, settings: dict[str, Any], report: Report) -> None:

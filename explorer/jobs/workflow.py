@@ -18,13 +18,16 @@ from explorer.jobs.runner import JobRunner
 from explorer.places import sample_library
 from explorer.state.browser import Browser
 
-_MOST_NEWCOMERS = 0.25
-"""When an import grows the library by more than this, the old map no longer describes it."""
-
 
 class Workflow(QObject):
     imported = Signal(list, bool)
     """The lines of the summary, and whether some files could not be read."""
+    reported = Signal(dict)
+    """All that `tasks.reported` says of an import."""
+    columns_wanted = Signal(str)
+    """The path of a table that could not be read without them."""
+    landed = Signal(list)
+    """The ids of a person's new playlists, once they are on the map."""
 
     def __init__(self, own_folder: Path) -> None:
         super().__init__()
@@ -56,10 +59,16 @@ class Workflow(QObject):
         self.browser.use_model(model)
         self.update_map()
 
-    def import_files(self, paths: Sequence[str]) -> None:
+    def import_files(self, paths: Sequence[str], **hints: object) -> None:
         """Always into the person's own library, even while the sample is on screen."""
-        folder = str(self.own_folder)
-        self.jobs.start("Importing", "import_files", self.map_import, folder=folder, paths=paths)
+        self._import("import_files", paths=paths, **hints)
+
+    def import_text(self, text: str, name: str, title_first: bool | None) -> None:
+        self._import("import_text", text=text, name=name, title_first=title_first)
+
+    def remove_source(self, source: int) -> None:
+        self.browser.put_away()
+        self.run("Removing", "remove_source", lambda _: self.update_map(), source=source)
 
     def train(self, settings: Settings) -> None:
         self.run("Training", "train", settings=asdict(settings))
@@ -112,19 +121,25 @@ class Workflow(QObject):
         self.browser.library.close()
 
     def map_import(self, result: dict[str, Any]) -> None:
+        if "table" in result:
+            return self.columns_wanted.emit(result["table"])
         self.browser.open(self.own_folder)
         library, model = self.browser.library, self.browser.model
         if model is None and library.revision:
             self.train(Settings())
-        elif (
-            model
-            and model.is_behind
-            and len(library) > (1 + _MOST_NEWCOMERS) * model.info.playlists
-        ):
+        elif model and model.is_outgrown:
             self.train(replace(model.info.settings, name=""))
-        else:
+        elif self.browser.is_behind:
             self.update_map()
+        elif result["ids"]:
+            self.landed.emit(result["ids"])
         self.imported.emit(result["summary"], result["has_failures"])
+        return self.reported.emit(result)
+
+    def _import(self, task: str, **arguments: object) -> None:
+        self.jobs.start(
+            "Importing", task, self.map_import, folder=str(self.own_folder), **arguments
+        )
 
     def _tidy(self) -> None:
         # A killed job leaves its temporary folder behind, which can be gigabytes.

@@ -10,7 +10,9 @@ from engine.atlas.vocabulary import UNKNOWN
 from engine.library.bags import places_in
 from engine.library.records import Track
 from engine.library.store import ids_of
+from engine.model.coverage import coverage
 from explorer.commands import Commands
+from explorer.listening import listen
 from explorer.map.colourings import genre_colours
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip
@@ -76,6 +78,7 @@ class DetailsPanel(QStackedWidget):
         self._state, appearance = state, state.appearance
         self.title = plain_label(style="title", wrap=True, narrow=True)
         self.about = plain_label(style="faint", wrap=True, narrow=True)
+        self.known = plain_label(style="faint", wrap=True, narrow=True)
         self.note = plain_label(style="faint", wrap=True)
         for label in (self.title, self.about):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -89,6 +92,7 @@ class DetailsPanel(QStackedWidget):
         self._table = plain_table()
         self._table.setAccessibleName("Tracks")
         self._table.setModel(self.tracks)
+        self._table.activated.connect(lambda index: listen(self.tracks.tracks[index.row()]))
         header = self._table.horizontalHeader()
         header.hide()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -97,12 +101,25 @@ class DetailsPanel(QStackedWidget):
         heading = row_of(plain_label("Neighbours", "heading"), None, self.fold)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(_section(heading, self.note, self.neighbours))
-        halves.addWidget(_section(plain_label("Tracks", "heading"), self._table))
+        halves.addWidget(
+            _section(
+                row_of(
+                    plain_label("Tracks", "heading"),
+                    None,
+                    plain_label("Double-click to listen", "faint"),
+                ),
+                self._table,
+            )
+        )
         halves.setSizes([550, 450])
         buttons = row_of(
-            *map(button_for, (commands.select.compare, commands.select.more_like)), None
+            *map(
+                button_for,
+                (commands.select.compare, commands.select.more_like, commands.file.export),
+            ),
+            None,
         )
-        page = _section(column_of(self.title, self.about, self.strip, buttons), halves)
+        page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
         page.setContentsMargins(8, 2, 4, 0)
         invitation = plain_label(_INVITATION, "faint", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -134,6 +151,7 @@ class DetailsPanel(QStackedWidget):
         sheet = self._state.browser.sheet
         if sheet and pick.neighbours is not None and places_in(sheet.ids, ids_of(playlist))[0] < 0:
             self.about.setText(f"{self.about.text()} · not on this map")
+        self._show_coverage(pick)
         self.note.setText(self._why_no_neighbours(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))
@@ -141,6 +159,24 @@ class DetailsPanel(QStackedWidget):
         self._table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(digits) + 16)
         self._table.setColumnHidden(2, not any(track.artist for track in pick.tracks))
         self._table.scrollToTop()
+
+    def _show_coverage(self, pick: Pick) -> None:
+        """Only for a playlist that came after the training."""
+        model, id = self._state.browser.model, pick.playlist.id
+        self.known.hide()
+        if (
+            model
+            and id
+            and pick.neighbours is not None
+            and any(id in s.ids for s in model.shelves[1:])
+        ):
+            known = coverage(model, id)
+            self.known.setText(
+                f"The model knows {percent(known.tracks)} of its tracks"
+                + f" and {percent(known.artists)} of their artists" * bool(known.artists)
+                + "."
+            )
+            self.known.show()
 
     def _show_genres(self, pick: Pick) -> list[str]:
         """Returns the leading ones, for the line above the strip."""

@@ -1,5 +1,6 @@
 """The open library, its atlas, and the sheet of it that is on screen."""
 
+import math
 import threading
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from engine.query.occurrences import keys_of
 
 class Browser(QObject):
     library_switched = Signal()
-    """To another folder, where ids mean other playlists."""
+    """To another folder, or past a removal: ids may no longer mean the same playlists."""
     library_changed = Signal()
     atlas_changed = Signal()
     sheet_changed = Signal()
@@ -42,13 +43,14 @@ class Browser(QObject):
     def open(self, folder: Path) -> None:
         if folder.absolute() != self.library.folder:
             earlier, self.library = self.library, Library(folder)
-            self.model = self.atlas = self.sheet = self._seen_revision = None
-            self.library_switched.emit()
+            self._forget()
             earlier.close()
         self.refresh()
 
     def refresh(self) -> None:
         """Catches up with whatever a job or another program did to the library."""
+        if self.library.last_removal > (self._seen_revision or math.inf):
+            self._forget()
         library, before = self.library, self._state()
         fresh, changed = self._seen_revision is None, library.revision != self._seen_revision
         self._seen_revision, current = library.revision, folders.current(library)
@@ -65,6 +67,12 @@ class Browser(QObject):
         if changed:
             self.library_changed.emit()
 
+    def put_away(self) -> None:
+        """Shows nothing until the next `refresh`, while a job removes playlists."""
+        self._forget()
+        for signal in (self.sheet_changed, self.atlas_changed, self.library_changed):
+            signal.emit()
+
     def use_model(self, model: int) -> None:
         folders.use_model(self.library, model)
         self.refresh()
@@ -73,6 +81,10 @@ class Browser(QObject):
         assert self.atlas
         self.sheet, self.atlas.inset = sheet, None if sheet is self.atlas.sheet else sheet
         self.sheet_changed.emit()
+
+    def _forget(self) -> None:
+        self.model = self.atlas = self.sheet = self._seen_revision = None
+        self.library_switched.emit()
 
     def _open_model(self, current: int | None) -> None:
         self.model = self.model_fault = None

@@ -121,7 +121,7 @@ def test_own_playlists_stand_out_until_they_are_unticked(explorer, described):
     click_row(explorer.legend.classes, legend(explorer).index("Yours"))
     assert selected(explorer) == [described.find("My own").id]
     marked = explorer.map.viewport().grab().toImage()
-    dialog = SourcesDialog(explorer, explorer.browser)
+    dialog = SourcesDialog(explorer, explorer.workflow)
     dialog.table.topLevelItem(1).setCheckState(3, Qt.CheckState.Unchecked)
     assert "Yours" not in legend(explorer)
     assert explorer.map.viewport().grab().toImage() != marked

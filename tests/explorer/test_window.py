@@ -197,6 +197,6 @@ def test_the_theme_repaints_the_map_and_the_layout_is_remembered(open_window, wi
 
 
 def test_a_source_can_be_marked_unordered(window, trained):
-    dialog = SourcesDialog(window, window.browser)
+    dialog = SourcesDialog(window, window.workflow)
     dialog.table.topLevelItem(0).setCheckState(2, Qt.CheckState.Unchecked)
     assert not trained.sources()[0].ordered

@@ -100,7 +100,7 @@ def test_every_way_of_saving_reads_the_same(parse, save):
         ("colour,size\nred,1\n", "line 1: no header names a column of track titles"),
         (CLEAN.split()[0], "it holds no playlists"),
         ("", "it is empty"),
-        ('<?xml version="1.0"?>\n<track>\n<title>\n', "this is XML"),
+        ('<?xml version="1.0"?>\n<track>\n<title>\n', "line 4: it is not valid XML"),
         (bytes(range(256)) * 20, "it is not text"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),
         (parquet()[:-20], "cannot be read as a Parquet table"),

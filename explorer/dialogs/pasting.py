@@ -1,0 +1,56 @@
+"""Takes a playlist that a person types or pastes."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from engine.library.notes import LONGEST_NAME
+from explorer.jobs.workflow import Workflow
+
+_ORDERS = {"Let the library decide": None, "Artist - Title": False, "Title - Artist": True}
+
+
+class PasteDialog(QDialog):
+    def __init__(self, parent: QWidget, workflow: Workflow, text: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Paste a playlist")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(560, 480)
+        self._workflow = workflow
+        self.name = QLineEdit(maxLength=LONGEST_NAME, placeholderText="Pasted playlist")
+        self.text = QPlainTextEdit(text, tabChangesFocus=True)
+        self.text.setPlaceholderText(
+            "Nina Simone - Sinnerman\nPortishead - Roads\n\n"
+            "Links from Spotify or YouTube work too, and so do rows from a spreadsheet."
+        )
+        self.order = QComboBox()
+        self.order.addItems(list(_ORDERS))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.start = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        form = QFormLayout(self)
+        for label, field in (("&Name", self.name), ("&Tracks", self.text), ("&Order", self.order)):
+            form.addRow(label, field)
+        form.addRow(buttons)
+        buttons.accepted.connect(self._import)
+        buttons.rejected.connect(self.reject)
+        for signal in (self.text.textChanged, workflow.jobs.started, workflow.jobs.stopped):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.start.setEnabled(
+            bool(self.text.toPlainText().strip()) and not self._workflow.jobs.busy
+        )
+
+    def _import(self) -> None:
+        """It stays open until the import has worked, so that nothing typed is lost."""
+        self._workflow.imported.connect(self.accept, Qt.ConnectionType.UniqueConnection)
+        name = self.name.text().strip() or self.name.placeholderText()
+        self._workflow.import_text(self.text.toPlainText(), name, _ORDERS[self.order.currentText()])

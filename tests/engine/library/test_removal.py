@@ -1,0 +1,68 @@
+import pytest
+
+import engine
+from tests.tables import song, write_table
+
+MINE = [("mine", "Quixotic", *song("jazz", n)) for n in range(6)]
+MINE += [
+    ("mine", "Quixotic", "Secretband", "Secretsong"),
+    ("mine", "Quixotic", "Blue Band 1", "New"),
+]
+
+
+@pytest.fixture
+def with_mine(trained, tmp_path):
+    engine.import_files(trained, write_table(tmp_path / "mine.csv", MINE))
+    return trained
+
+
+def test_a_newcomer_says_how_much_of_it_is_known(with_mine):
+    known = engine.coverage(engine.open_model(with_mine), with_mine.find("Quixotic"))
+    assert (known.tracks, known.artists) == (6 / 8, 7 / 8)
+
+
+@pytest.mark.parametrize("trained_with_it", [False, True])
+def test_a_removed_source_leaves_no_trace_and_the_map_goes_on(with_mine, trained_with_it):
+    library, mine = with_mine, with_mine.find("Quixotic").id
+    if trained_with_it:
+        engine.train(library, engine.Settings(preset="quick"))
+    before = engine.open_atlas(library)
+    library.notes.save_selection("Two", [1, mine])
+    assert engine.remove_source(library, 2) == 1
+
+    for _ in ("catching up", "from what that saved"):
+        atlas = engine.open_atlas(library)
+        assert atlas.ids.tolist() == before.ids[:-1].tolist()
+        assert (atlas.model.xy == before.model.xy[:-1]).all()
+        assert len(atlas.traits.source) == len(library)
+        assert len(atlas.model.neighbours(1, 30)) == 30
+    assert library.notes.selection("Two").tolist() == [1]
+    stored = b"".join(file.read_bytes() for file in library.folder.rglob("*") if file.is_file())
+    assert b"secret" not in stored.lower()
+    assert b"quixotic" not in stored.lower()
+
+
+def test_what_comes_after_a_removal_is_never_taken_for_what_went(with_mine, tmp_path):
+    gone = with_mine.tracks(with_mine.find("Quixotic"))[6].id
+    engine.remove_source(with_mine, 2)
+    engine.import_files(with_mine, write_table(tmp_path / "mine.csv", MINE))
+    again = with_mine.find("Quixotic")
+    assert with_mine.tracks(again)[6].title == "Secretsong"
+    assert with_mine.tracks(again)[6].id > gone
+    assert engine.open_model(with_mine).neighbours(again)
+
+
+def test_a_model_with_none_of_its_playlists_left_asks_for_training(with_mine):
+    engine.remove_source(with_mine, 1)
+    with pytest.raises(engine.PlayscapeError, match="were removed"):
+        engine.open_model(with_mine)
+    assert with_mine.tracks(with_mine.find("Quixotic"))[0].title == "Blue Song 0"
+
+
+def test_a_playlist_that_was_saved_over_outlives_its_file(with_mine, tmp_path):
+    mine = with_mine.find("Quixotic")
+    saved = engine.save_playlist(with_mine, "Shorter", with_mine.tracks(mine)[5:], replacing=mine)
+    assert engine.import_files(with_mine, tmp_path / "mine.csv").playlists == 0
+    engine.remove_source(with_mine, 2)
+    assert with_mine.search("short") == [saved]
+    assert [track.title for track in with_mine.tracks(mine)] == ["Blue Song 5", "Secretsong", "New"]
