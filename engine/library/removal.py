@@ -1,5 +1,6 @@
 """Takes a source out of a library."""
 
+import shutil
 import sqlite3
 from contextlib import suppress
 
@@ -22,6 +23,9 @@ def remove_source(library: Library, source: int) -> int:
     with suppress(sqlite3.OperationalError):
         library.db.execute("VACUUM")
         library.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    # What models note about playlists that came after them is made again when it is missing.
+    for folder in list(library.folder.glob("models/[0-9]*/**/newcomers-*")):
+        shutil.rmtree(folder, ignore_errors=True)
     return removed
 
 
