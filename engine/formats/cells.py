@@ -25,7 +25,7 @@ def cleaned(found: Playlists, header: list[str], columns: dict[str, int]) -> Pla
     elif "artistnames" in names:
         # A comma inside a name has a space after it, or digits around it.
         artist = artist.str.replace_all(r"(\D),(\S)|(\d),([^\d\s])", "$1$3; $2$4")
-    if layouts.is_youtube(names) and columns.get("track_id") == 0:
+    if "track_id" in columns and layouts.is_video_id(names[columns["track_id"]]):
         track_id = "youtube:" + track_id
     spellings = spellings.with_columns(artist=artist, track_id=track_id)
     if "duration_ms" in columns:
@@ -42,15 +42,18 @@ def cleaned(found: Playlists, header: list[str], columns: dict[str, int]) -> Pla
         found = found.without(endless & pl.col("path").str.contains(r"^https?://"), STREAM)
     if {"artist", "title"} <= columns.keys():
         found = _without_totals(found)
-    name = unguarded(pl.col("playlist_name")).str.normalize("NFC")
-    return replace(found, playlists=found.playlists.with_columns(name))
+    return replace(
+        found, playlists=found.playlists.with_columns(unguarded(pl.col("playlist_name")))
+    )
 
 
 def _milliseconds(heading: str) -> pl.Expr:
     written = pl.col("duration_ms")
-    number = written.str.replace(r"^(\d+),(\d\d?)$", "$1.$2").str.replace_all(r"[, ]", "")
+    # Three digits after a point or a comma are thousands, and fewer are a fraction.
+    number = written.str.replace_all(r"\s|m?s(?:ec)?$|[.,](\d{3})\b", "$1").str.replace(",", ".")
     number = number.cast(pl.Float64, strict=False)
     if not heading.endswith("ms"):
+        number = written.cast(pl.Float64, strict=False).fill_null(number)
         # No track lasts 20,000 seconds, and hardly any under 20.
         number = pl.when(number < 20_000).then(1000 * number).otherwise(number)
     clock = written.str.extract_groups(r"^(?:(\d{1,3}):)?(\d{1,4}):(\d\d)(?:[.,]\d+)?$")
@@ -70,7 +73,7 @@ def _without_totals(found: Playlists) -> Playlists:
     """Only the last row can be one, and it has a word such as "Total" and at most a number."""
     if not len(found.entries) or (found.entries == found.entries[-1]).sum() > 1:
         return found
-    both = pl.col("artist", "title")
+    both = pl.col("artist", "title", "track_id")
     is_total = pl.any_horizontal(both.str.contains(_TOTALS)) & pl.all_horizontal(
         both.str.contains(rf"{_TOTALS}|^[\d.,]+(?: (?:tracks|songs))?$").fill_null(True)
     )

@@ -221,7 +221,7 @@ def _merge_playlists(
     id, name = pl.col("playlist_id"), pl.col("playlist_name")
     # Each person may count their playlists from 1, but several may add to one with a real id.
     whose = pl.when(id.is_null() | id.str.contains(r"^\d+$")).then("owner")
-    variants = variants.with_row_index("row").with_columns(whose=whose)
+    variants = variants.with_row_index("row").with_columns(name.str.normalize("NFC"), whose=whose)
     variants = variants.with_columns(name.forward_fill().backward_fill().over(id, "whose"))
     first = pl.col("row").min().over(id, "whose", name)
     variants = variants.with_columns(code=first.rank("dense") - 1)

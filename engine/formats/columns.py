@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.errors import PlayscapeError
-from engine.formats.layouts import by_shape
+from engine.formats.layouts import by_shape, is_video_id
 
 PLAYLIST_COLUMNS = ("playlist_id", "playlist_name", "owner", "playlist_genre")
 TRACK_COLUMNS = (
@@ -38,7 +38,8 @@ _USUAL_NAMES = {
     " jahr année año anno ano jaar год",
     "genre": "genre genres trackgenre artistgenres artistgenre genere género gênero жанр ジャンル",
     "path": "path filepath location speicherort emplacement ubicación posizione 場所",
-    "duration_ms": "durationms trackdurationms duration trackduration dauer durée duración durata",
+    "duration_ms": "durationms trackdurationms trackdauerms duration trackduration"
+    " dauer durée duración durata",
     "tempo": "bpm tempo",
     "energy": "energy",
 }
@@ -78,8 +79,13 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
     and an `example` row decide.
     """
     names = plain_names(header)
-    if shaped := by_shape(names, example):
-        return shaped
+    named, shaped = _by_names(names.copy(), example), by_shape(names, example)
+    # A person may have moved the columns about, and then only their names tell.
+    moved = any(named.get(key, shaped.get(key)) != shaped.get(key) for key in ("artist", "isrc"))
+    return named if moved or not shaped else shaped
+
+
+def _by_names(names: list[str], example: Sequence[object]) -> dict[str, int]:
     values = dict(zip(names, example, strict=False))
     numbered = {
         n for n, v in values.items() if re.fullmatch(r"[A-D]?[\d/.]*", str(v or "").strip())
@@ -106,6 +112,10 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
         ]
         if lengths := [at for at in lengths if at != found.get("tempo")]:
             found.setdefault("duration_ms", lengths[0])
+    # YouTube also lists comments and uploads by their video, in wider tables.
+    videos = [place for place, name in enumerate(names) if is_video_id(name)]
+    if videos and ("artist" in found or len(list(filter(None, names))) <= 3):
+        found.setdefault("track_id", videos[0])
     if {"trackname", "artistname", "playlistname", "type"} <= set(names):
         found["kind"] = names.index("type")
     if "artist" not in found:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _EXPORTIFY = {"track_id": 0, "title": 1, "artist": 3, "album": 5, "released": 8, "duration_ms": 12}
 _FEATURES = 12
-_VIDEO_ID = r"(?:id\w{0,5})?(?:vid[eé]o|vídeo|видео|動画|视频|影片|동영상)(?:id)?"
+_VIDEO = "(?:v[ií]d[eé]o|видео|動画|视频|影片|동영상)"
 # By the number of columns: where the genre is, the year, and any location.
 _APPLE = {25: (5, 12), 26: (5, 12), 27: (5, 12, 26), 30: (9, 16), 31: (9, 16, 30)}
 
@@ -17,9 +17,8 @@ def by_shape(names: Sequence[str], example: Sequence[object]) -> dict[str, int]:
         names.pop()
     if is_exportify(names):
         return _exportify(names)
-    if is_youtube(names) and (len(names) <= 2 or (names[3:4] and names[3].endswith("1"))):
-        songs = {"title": 1, "album": 2, "artist": 3} if names[2:] else {}
-        return {"track_id": 0} | songs
+    if len(names) > 3 and is_video_id(names[0]) and names[3].endswith("1"):
+        return {"track_id": 0, "title": 1, "album": 2, "artist": 3}
     return _apple(names, [str(value or "") for value in example])
 
 
@@ -27,8 +26,8 @@ def is_exportify(names: Sequence[str]) -> bool:
     return len(names) >= 16 and all("uri" in names[place] for place in (0, 2, 4, 6))
 
 
-def is_youtube(names: Sequence[str]) -> bool:
-    return bool(names and "id" in names[0].replace("vid", "") and re.fullmatch(_VIDEO_ID, names[0]))
+def is_video_id(name: str) -> bool:
+    return re.fullmatch(f"id\\w{{0,5}}{_VIDEO}|{_VIDEO}(?:id|kimliği)", name) is not None
 
 
 def _exportify(names: list[str]) -> dict[str, int]:

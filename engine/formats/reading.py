@@ -27,7 +27,7 @@ from engine.progress import Progress, Report, ignore
 _HEAD_BYTES = 4 << 20
 _TELLING_LINES = 200
 _XML = re.compile(r"(?i)\s*<(?:[?!]|(?:\w+:)?[a-z_]+(?:\s+[\w:]+=|\s*/?>\s*(?:<|$)))")
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
+_JSON = re.compile(r'\s*(?://.*\s*)?(?:\{\s*["}]|\[\s*[\[{"\]])')
 
 
 def read(file: InputFile, report: Report = ignore, assigned: Assignment | None = None) -> Playlists:

@@ -198,7 +198,7 @@ def test_paths(library, bring, tmp_path, location, path):
 
 
 @pytest.mark.parametrize(
-    "written", ["3:45", "03:45", "3:45:00", "0:03:45", "225", "225,0", "225000"]
+    "written", ["3:45", "03:45", "3:45:00", "0:03:45", "225", "225,0", "225.000", "225 000 ms"]
 )
 def test_durations(library, bring, written):
     bring(f"artist;title;duration\nA;B;{written}")
