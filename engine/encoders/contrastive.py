@@ -1,9 +1,9 @@
 """The default encoder: a playlist is the sum of its features' vectors.
 
-Features are tracks, artists and words of the name. Their vectors start from a rough SVD of the
-TF-IDF matrix, and are then trained so that two random halves of a playlist pick each other out of
-a batch. That training needs torch and runs in a process of its own (`contrastive_training`), so
-torch never shares an OpenMP runtime with faiss. Encoding needs only numpy and scipy.
+Features are tracks, artists, words of the name and audio tags. Their vectors start from a rough SVD
+of the TF-IDF matrix, and are then trained so that two random halves of a playlist pick each other
+out of a batch. That training needs torch and runs in a process of its own (`contrastive_training`),
+so torch never shares an OpenMP runtime with faiss. Encoding needs only numpy and scipy.
 """
 
 import dataclasses
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import Vectors, open_arrays, save_arrays, to_unit_length
-from engine.library.bags import Bags, Items, Keys, Kind, places_in, rarity
+from engine.library.bags import Bags, Items, Keys, Kind, places_in, rarity, say
 from engine.library.corpus import Corpus
 from engine.library.ragged import blocks, offsets_of, row_of_each
 from engine.progress import Progress, Report, between
@@ -53,7 +53,7 @@ def fit(
         bags = corpus.bags
         learnt = _worth_learning(bags, _MOST_NUMBERS // settings.dimensions)
         keys = bags.keys[learnt]
-        weights = rarity(bags.spread[learnt], len(bags))
+        weights = rarity(bags.spread[learnt], len(bags)) * say(keys)
         weights[Kind.WORD.among(keys)] *= _WORD_WEIGHT
 
         report(Progress("Finding a starting point", 0.06))

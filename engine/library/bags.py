@@ -1,4 +1,5 @@
-"""Playlists as bags of features. A feature is a track, an artist or a word of the name.
+"""Playlists as bags of features. A feature is a track, an artist, a word of the name, or an audio
+tag of a track that has been analysed.
 
 A feature's key is a 64-bit number whose two lowest bits give its kind. Keys mean the same in
 every corpus of a library, so bags from different corpora can be compared.
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
+from engine.library.heard import TAGS_EACH
 from engine.library.ragged import Offsets, blocks, gather, offsets_of, row_of_each
 
 Keys = NDArray[np.int64]
@@ -22,6 +24,7 @@ class Kind(IntEnum):
     TRACK = 0
     ARTIST = 1
     WORD = 2
+    SOUND = 3
 
     def keys(self, numbers: NDArray[np.int64]) -> Keys:
         return numbers << 2 | self.value
@@ -48,6 +51,11 @@ def rarity(spread: NDArray[np.integer], playlists: int) -> NDArray[np.float32]:
     return np.log((playlists + 1) / (np.maximum(spread, 1) + 0.5), dtype=np.float32)
 
 
+def say(keys: Keys) -> NDArray[np.float32]:
+    """How much each feature counts. A track's several tags together count as its artist does."""
+    return np.where(Kind.SOUND.among(keys), TAGS_EACH**-0.5, 1).astype(np.float32)
+
+
 def ones(offsets: Offsets, columns: NDArray[np.integer], width: int) -> csr_array:
     """A matrix with a 1 at each of the ragged rows' columns."""
     values = np.ones(len(columns), np.float32)
@@ -63,7 +71,7 @@ class Items:
     items: NDArray[np.int32]
     keys: Keys
     features: csr_array
-    """(items, keys): a spelling stands for its track and its artist, and a word for itself."""
+    """(items, keys): a spelling stands for its track, artist and tags, and a word for itself."""
 
 
 @dataclass(frozen=True)

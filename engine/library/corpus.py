@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack
 
-from engine.library.bags import Bags, Items, Kind, ones
+from engine.library.bags import Bags, Items, Kind, ones, places_in
 from engine.library.digest import digests
+from engine.library.heard import TAGS_EACH, Heard
 from engine.library.ragged import Offsets, blocks, gather, offsets_of, row_of_each
 from engine.library.words import words_of
 
@@ -25,6 +26,7 @@ class Corpus:
     """The artist key of each spelling, or 0."""
     spelling_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     """Rising. Empty unless the corpus was read from a library."""
+    heard: Heard = field(default_factory=Heard)
 
     @classmethod
     def of_names(cls, names: list[str]) -> "Corpus":
@@ -60,7 +62,7 @@ class Corpus:
         offsets = np.arange(0, len(spellings) + 1, each)
         entries = np.arange(len(spellings), dtype=np.int32)
         identities = self.track_of[spellings], self.artist_of[spellings]
-        return Corpus([""] * (len(offsets) - 1), offsets, entries, *identities)
+        return Corpus([""] * (len(offsets) - 1), offsets, entries, *identities, heard=self.heard)
 
     @cached_property
     def bags(self) -> Bags:
@@ -71,11 +73,17 @@ class Corpus:
         named, word_numbers = self._words()
         spellings = np.arange(len(self.track_of))
         has_track, has_artist = self.track_of != 0, self.artist_of != 0
-        item = [spellings[has_track], spellings[has_artist]]
+        heard = places_in(self.heard.tracks, self.track_of)
+        item = [
+            spellings[has_track],
+            spellings[has_artist],
+            spellings[heard >= 0].repeat(TAGS_EACH),
+        ]
         item.append(len(spellings) + np.arange(len(word_numbers)))
         key = [
             Kind.TRACK.keys(self.track_of[has_track]),
             Kind.ARTIST.keys(self.artist_of[has_artist]),
+            Kind.SOUND.keys(self.heard.tags[heard[heard >= 0]].ravel()),
             Kind.WORD.keys(word_numbers),
         ]
         keys, feature = np.unique(np.concatenate(key), return_inverse=True)

@@ -3,7 +3,7 @@
 The vectors propose 150 candidates. Each then gets a score from 0 to 1 that blends:
 
 - the cosine of the two vectors, which sees taste where no track is shared;
-- the TF-IDF cosine of their tracks, artists and name words, which sees what really is shared;
+- the TF-IDF cosine of their tracks, artists, name words and audio tags, which sees what is shared;
 - how far its other tracks agree with those of the other good candidates, which sorts out flukes.
 
 A candidate must be linked to the playlist, directly or by a chain of playlists that have
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Vectors
-from engine.library.bags import Kind, Rows, places_in, rarity
+from engine.library.bags import Kind, Rows, places_in, rarity, say
 from engine.library.ragged import row_of_each
 from engine.model.shelf import Shelf
 
@@ -64,7 +64,7 @@ def _rank(
     keys, column = np.unique(bags.keys, return_inverse=True)
     row = row_of_each(bags.offsets)
     weights = np.sqrt(bags.counts, dtype=float)
-    weights *= rarity(trained.bags.spread_of(keys), len(trained.ids))[column]
+    weights *= (rarity(trained.bags.spread_of(keys), len(trained.ids)) * say(keys))[column]
     weights /= np.sqrt(np.bincount(row, weights**2))[row]
     own = np.bincount(column[row == 0], weights[row == 0], len(keys))
     shared = np.bincount(row, weights * own[column], len(id) + 1)[1:]

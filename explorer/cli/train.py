@@ -3,8 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
+from engine.audio.settings import TransitionSettings
+from engine.errors import PlayscapeError
 from engine.settings import ADVANCED, ENCODERS, FILTERS, OPTIONS, Settings
+from explorer.cli.options import add_option
 from explorer.cli.output import one_line, print_json, progress_bar
+from explorer.flow.wording import training_summary
 from explorer.wording import cost_of, counted
 
 
@@ -16,20 +20,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, option in OPTIONS.items():
         default = getattr(Settings(), name)
         only = f" For {', '.join(option.encoders)}." * (len(option.encoders) < len(ENCODERS))
-        groups.get(option.group, parser).add_argument(
-            f"--{name.replace('_', '-')}",
-            type=option.type,
-            choices=option.choices,
-            default=default,
-            metavar="N" if option.limits else None,
-            help=option.meaning + only + f" Default: {default}" * bool(default),
-        )
+        add_option(groups.get(option.group, parser), name, option, default, note=only)
     parser.add_argument("--estimate", action="store_true", help="only say what it would take")
+    sound = parser.add_argument_group(
+        "transitions", "These also take --device, --epochs, --patience and --seed."
+    )
+    sound.add_argument(
+        "--transitions", action="store_true", help="train the network for `flow`, and not a map"
+    )
+    for name, option in TransitionSettings.options().items():
+        if name not in OPTIONS:
+            add_option(sound, name, option, getattr(TransitionSettings(), name))
 
 
 def run(arguments: Namespace) -> None:
     from engine.estimating import Size, estimate
 
+    if arguments.transitions:
+        return _train_transitions(arguments)
     settings = Settings(**{name: getattr(arguments, name) for name in OPTIONS})
     with engine.Library(arguments.library) as library:
         if arguments.estimate:
@@ -47,3 +55,19 @@ def run(arguments: Namespace) -> None:
         )
     made = f"Model {info.id} ({info.name}) maps {counted(info.playlists, 'playlist')}."
     return print(*map(one_line, [made, *info.notes]), sep="\n")
+
+
+def _train_transitions(arguments: Namespace) -> None:
+    from engine.audio.transitions import train_transitions
+
+    if arguments.estimate:
+        raise PlayscapeError("--estimate is for maps, and does not go with --transitions")
+    given = {name: getattr(arguments, name) for name in TransitionSettings.options()}
+    settings = TransitionSettings(**{name: v for name, v in given.items() if v is not None})
+    with engine.Library(arguments.library) as library, progress_bar() as report:
+        trained = train_transitions(library, settings, report)
+    if arguments.json:
+        return print_json(
+            {"tracks": trained.tracks, "errors": trained.errors, "best": trained.best}
+        )
+    return print(*training_summary(trained), sep="\n")

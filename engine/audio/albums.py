@@ -1,0 +1,140 @@
+"""Makes a playlist of each album of analysed music, which links its files to the library's tracks.
+
+All analysed folders are one source, so moving music from one to another adds nothing.
+"""
+
+import re
+from collections import Counter, defaultdict
+from pathlib import PurePath
+from uuid import UUID
+
+import polars as pl
+
+from engine.audio.store import MusicFile, SoundStore
+from engine.formats.collector import Playlists
+from engine.formats.listing import Listing
+from engine.library.arrival import Arrival
+from engine.library.heard import save_heard
+from engine.library.importing import import_found
+from engine.library.names import with_keys
+from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.store import Library
+
+_SOURCE, _LOCATION = "Your music", "playscape:music"
+_FEWEST = 3
+"""Fewer files with one album's label are singles, and go with the others in their folder."""
+_DISC = re.compile(r"(?i)(?:cd|dis[ck])[\s_-]*\d+")
+_SAYS_NOTHING = re.compile(r"(?i)music|audio|songs|sounds?|(?:cd)?tracks|data|base|core|[\d.]+")
+
+
+def store_albums(library: Library, store: SoundStore, earlier: list[MusicFile]) -> int:
+    """Returns how many there are. `earlier` are the files as they were before this analysis."""
+    files = store.files()
+    albums = _albums(files)
+    found = _listed(albums, store, _unnamed(files))
+    if albums:
+        import_found(library, _SOURCE, _LOCATION, found)
+    arrival = Arrival(library.db, found, _LOCATION)
+    query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
+    ids = dict(library.db.execute(query, (listed(arrival.written),)))
+    paths = found.spellings["path"] if albums else ()
+    spellings = {p: ids[digest] for p, digest in zip(paths, arrival.written.tolist(), strict=True)}
+
+    # Playlists that were saved from these files follow them when they move.
+    now_at = {file.fingerprint: file.path for file in files}
+    moved = [f for f in earlier if f.path not in spellings and f.fingerprint in now_at]
+    places = [*spellings.items(), *((now_at[file.fingerprint], file.spelling) for file in moved)]
+    with transaction(library.db):
+        library.db.executemany("UPDATE spelling SET path = ?1 WHERE id = ?2", places)
+        library.db.execute(
+            "UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", [_LOCATION]
+        )
+        _drop_all_but(library, arrival.digests)
+    store.link(spellings)
+    save_heard(library.folder, ((spelling, sound.overall) for spelling, sound in store.sounds()))
+    return len(albums)
+
+
+def _albums(files: list[MusicFile]) -> list[tuple[str, list[MusicFile]]]:
+    artists = defaultdict(set)
+    for file in files:
+        artists[file.labels.album, _folder(file)].add(file.labels.artist)
+
+    def labelled(file: MusicFile) -> tuple[object, ...]:
+        """Many artists have a "Greatest Hits", and one compilation has many artists."""
+        labels, folder = file.labels, _folder(file)
+        only_artist = labels.artist if len(artists[labels.album, folder]) == 1 else None
+        return labels.album, labels.album_artist or only_artist or folder
+
+    sizes, groups = Counter(map(labelled, files)), defaultdict(list)
+    for file in files:
+        is_album = file.labels.album and sizes[labelled(file)] >= _FEWEST
+        groups[labelled(file) if is_album else (None, _folder(file))].append(file)
+    return [(_name(group), sorted(group, key=_place)) for group in groups.values()]
+
+
+def _folder(file: MusicFile) -> PurePath:
+    folder = PurePath(file.path).parent
+    return folder.parent if _DISC.fullmatch(folder.name) else folder
+
+
+def _name(files: list[MusicFile]) -> str:
+    albums = {file.labels.album for file in files}
+    artists = {file.labels.album_artist or file.labels.artist for file in files}
+    if len(albums) == 1 and None not in albums:
+        return " – ".join(filter(None, (artists.pop() if len(artists) == 1 else None, *albums)))
+    folders = _folder(files[0]).parts
+    return next((part for part in reversed(folders) if not _SAYS_NOTHING.fullmatch(part)), _SOURCE)
+
+
+def _place(file: MusicFile) -> tuple[int, PurePath, int, str]:
+    """Track 2 comes before track 10, whether its label or its file's name says so."""
+    path = PurePath(re.sub(r"\d+", lambda digits: digits[0].zfill(8), file.path.casefold()))
+    return file.labels.disc, path.parent, file.labels.number, path.name
+
+
+def _title(file: MusicFile) -> str:
+    return file.labels.title or PurePath(file.path).stem
+
+
+def _unnamed(files: list[MusicFile]) -> set[str]:
+    """The paths of those whose labels do not say which song they are."""
+    rows = [(file.path, file.labels.artist, file.labels.title, None) for file in files]
+    columns = dict.fromkeys(("path", "artist", "title", "album"), pl.String)
+    keyed = with_keys(pl.DataFrame(rows, columns, orient="row"))
+    return set(keyed.filter(pl.any_horizontal(pl.col("artist_key", "title_key").is_null()))["path"])
+
+
+def _listed(
+    albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unnamed: set[str]
+) -> Playlists:
+    listing = Listing()
+    for name, files in albums:
+        listing.begin(name)
+        for file in files:
+            labels, sound = file.labels, store.sound(file.fingerprint)
+            listing.add(
+                artist=labels.artist,
+                title=_title(file),
+                # The library takes a UUID for one track wherever it comes.
+                track_id=UUID(file.fingerprint) if file.path in unnamed else None,
+                album=labels.album,
+                released=labels.released,
+                genre=labels.genre,
+                path=file.path,
+                duration_ms=round(1000 * float(sound.times[-1])),
+                tempo=sound.tempo,
+                energy=sound.energy,
+            )
+    return listing.finish(ordered=True)
+
+
+def _drop_all_but(library: Library, digests: list[int]) -> None:
+    """Albums whose files are gone, or have been relabelled, leave the library."""
+    db, ours = library.db, "source IN (SELECT id FROM source WHERE location = ?)"
+    query = f"SELECT id FROM playlist WHERE {ours} AND NOT digest {AMONG}"
+    if len(ids := numbers(db, query, _LOCATION, listed(digests))):
+        db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
+        for table in ("playlist", "entries", "playlist_words"):
+            db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
+        library.notes.forget_playlists(ids)

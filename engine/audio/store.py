@@ -1,0 +1,171 @@
+"""Keeps what analysis found, in `sound/sound.sqlite` in the library's folder.
+
+A sound is kept under its fingerprint and never deleted, so no recording is analysed twice,
+wherever it moves and whatever its labels become.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.audio.labels import Labels
+from engine.audio.sound import Sound
+from engine.audio.tags import TAGS
+from engine.errors import PlayscapeError
+from engine.library.heard import sound_folder
+from engine.library.schema import AMONG, listed, transaction
+
+FORMAT_VERSION = 1
+_TABLES = """
+CREATE TABLE sound (
+    fingerprint TEXT PRIMARY KEY,
+    times       BLOB NOT NULL,   -- each blob is little-endian float32
+    tags        BLOB NOT NULL,
+    outline     BLOB NOT NULL,
+    level       REAL NOT NULL,
+    tempo       REAL,
+    energy      REAL NOT NULL
+);
+CREATE TABLE file (
+    path        TEXT PRIMARY KEY,
+    stamp       TEXT,            -- its size and time of change when it was read
+    fingerprint TEXT REFERENCES sound,
+    labels      TEXT,            -- JSON
+    spelling    INTEGER,         -- in the library
+    problem     TEXT             -- why it was passed over, in which case all else is null
+);
+CREATE INDEX file_by_fingerprint ON file (fingerprint)
+"""
+_SOUND = "times, tags, outline, level, tempo, energy"
+
+
+@dataclass(frozen=True)
+class MusicFile:
+    path: str
+    fingerprint: str
+    labels: Labels
+    spelling: int | None = None
+
+
+def stamp_of(path: str) -> str | None:
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def has_store(library_folder: Path) -> bool:
+    return _file(library_folder).exists()
+
+
+@contextmanager
+def open_store(library_folder: Path) -> Iterator["SoundStore"]:
+    file = _file(library_folder)
+    file.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as db:
+        try:
+            _prepare(db)
+        except sqlite3.Error as error:
+            raise PlayscapeError(f"Cannot open {file}: {error}") from error
+        yield SoundStore(db)
+
+
+class SoundStore:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def keep(self, file: MusicFile, stamp: str | None, sound: Sound | None) -> None:
+        """`sound` is None if it is here already."""
+        with transaction(self._db):
+            if sound:
+                arrays = (sound.times, sound.tags, sound.outline)
+                blobs = (array.astype("<f4").tobytes() for array in arrays)
+                self._db.execute(
+                    "INSERT OR IGNORE INTO sound VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (file.fingerprint, *blobs, sound.level, sound.tempo, sound.energy),
+                )
+            self._db.execute(
+                "REPLACE INTO file (path, stamp, fingerprint, labels) VALUES (?, ?, ?, ?)",
+                (file.path, stamp, file.fingerprint, json.dumps(asdict(file.labels))),
+            )
+
+    def pass_over(self, path: str, problem: str) -> None:
+        self._db.execute("REPLACE INTO file (path, problem) VALUES (?, ?)", (path, problem))
+
+    def problems(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT path, problem FROM file WHERE problem NOTNULL"))
+
+    def forget(self, paths: Iterable[str]) -> None:
+        self._db.execute(f"DELETE FROM file WHERE path {AMONG}", (listed(paths),))
+
+    def unread(self, paths: Iterable[str]) -> list[str]:
+        """Those that are new or have changed, and have not been passed over."""
+        stamps, problems = dict(self._db.execute("SELECT path, stamp FROM file")), self.problems()
+        return [p for p in paths if p not in problems and stamps.get(p, "") != stamp_of(p)]
+
+    def link(self, spellings: dict[str, int]) -> None:
+        with transaction(self._db):
+            self._db.executemany("UPDATE file SET spelling = ?2 WHERE path = ?1", spellings.items())
+
+    def files(self) -> list[MusicFile]:
+        query = "SELECT path, fingerprint, labels, spelling FROM file WHERE problem ISNULL"
+        return [
+            MusicFile(path, fingerprint, Labels(**json.loads(labels)), spelling)
+            for path, fingerprint, labels, spelling in self._db.execute(f"{query} ORDER BY path")
+        ]
+
+    def fingerprints(self) -> set[str]:
+        return {fingerprint for (fingerprint,) in self._db.execute("SELECT fingerprint FROM sound")}
+
+    def sounds(self, spellings: Iterable[int] | None = None) -> Iterator[tuple[int, Sound]]:
+        """The spelling and the sound of each linked file, or of those with these spellings."""
+        query = f"SELECT spelling, {_SOUND} FROM file JOIN sound USING (fingerprint) WHERE spelling"
+        if spellings is None:
+            rows = self._db.execute(f"{query} ORDER BY path")
+        else:
+            rows = self._db.execute(f"{query} {AMONG} ORDER BY path", (listed(spellings),))
+        return ((spelling, _sound(*rest)) for spelling, *rest in rows)
+
+    def sound(self, fingerprint: str) -> Sound:
+        query = f"SELECT {_SOUND} FROM sound WHERE fingerprint = ?"
+        return _sound(*self._db.execute(query, (fingerprint,)).fetchone())
+
+    def sample(self, most: int) -> list[Sound]:
+        """Fingerprints are digests, so the first ones are a fair sample."""
+        rows = self._db.execute(
+            f"""SELECT {_SOUND} FROM sound WHERE fingerprint IN (SELECT fingerprint FROM file)
+                ORDER BY fingerprint LIMIT ?""",
+            (most,),
+        )
+        return [_sound(*row) for row in rows]
+
+
+def _file(library_folder: Path) -> Path:
+    return sound_folder(library_folder) / "sound.sqlite"
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    def version() -> int:
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() > FORMAT_VERSION:
+        raise PlayscapeError("This music was analysed by a newer Playscape. Upgrade to use it.")
+    if version() == 0:
+        db.execute("PRAGMA journal_mode = WAL")
+        with transaction(db):
+            for statement in _TABLES.split(";\n") if version() == 0 else ():
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _sound(times: bytes, tags: bytes, outline: bytes, *numbers: Any) -> Sound:
+    floats = [np.frombuffer(blob, "<f4") for blob in (times, tags, outline)]
+    return Sound(floats[0], floats[1].reshape(-1, len(TAGS)), floats[2], *numbers)

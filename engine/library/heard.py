@@ -1,0 +1,59 @@
+"""The strongest audio tags of each analysed track, which encoders take as features.
+
+Analysis writes them to `sound/heard.npy`: a row for each file, with its spelling and its tags.
+"""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.formats.files import replacing
+from engine.library.schema import AMONG, listed
+
+TAGS_EACH = 5
+
+
+@dataclass(frozen=True)
+class Heard:
+    tracks: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    """Rising."""
+    tags: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, TAGS_EACH), np.int64))
+    """The numbers of each track's tags, the strongest first."""
+
+
+def sound_folder(library_folder: Path) -> Path:
+    return library_folder / "sound"
+
+
+def save_heard(library_folder: Path, files: Iterable[tuple[int, NDArray[np.float32]]]) -> None:
+    """`files` are spellings, each with the probability of every tag."""
+    rows = [[spelling, *np.argsort(-tags)[:TAGS_EACH]] for spelling, tags in files]
+    with replacing(_file(library_folder)) as stream:
+        np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_EACH))
+
+
+def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
+    """(files, 2 + TAGS_EACH): the track and the spelling of each analysed file, and its tags."""
+    try:
+        rows = np.load(_file(library_folder))
+    except (OSError, ValueError, EOFError):  # The next analysis writes it again.
+        return np.empty((0, 2 + TAGS_EACH), np.int64)
+    # A source that is removed leaves its spellings blank.
+    query = f"SELECT id, track FROM spelling WHERE path NOTNULL AND id {AMONG}"
+    track_of = dict(db.execute(query, (listed(rows[:, 0]),)))
+    tracks = np.array([track_of.get(spelling) or 0 for spelling in rows[:, 0].tolist()], np.int64)
+    return np.column_stack([tracks, rows])[tracks != 0]
+
+
+def read_heard(db: sqlite3.Connection, library_folder: Path) -> Heard:
+    rows = linked(db, library_folder)
+    tracks, first = np.unique(rows[:, 0], return_index=True)
+    return Heard(tracks, rows[first, 2:])
+
+
+def _file(library_folder: Path) -> Path:
+    return sound_folder(library_folder) / "heard.npy"

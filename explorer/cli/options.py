@@ -1,0 +1,24 @@
+"""Turns declared settings into command-line options."""
+
+from argparse import _ActionsContainer
+
+from engine.settings import Option
+
+
+def add_option(
+    parser: _ActionsContainer,
+    name: str,
+    option: Option,
+    default: object,
+    *short: str,
+    note: str = "",
+) -> None:
+    parser.add_argument(
+        *short,
+        f"--{name.replace('_', '-')}",
+        type=option.type,
+        choices=option.choices,
+        default=default,
+        metavar="N" if option.limits else None,
+        help=option.meaning + note + f" Default: {default}" * bool(default),
+    )

@@ -1,0 +1,21 @@
+"""What jobs do with sound. Each function runs in a child process, as those of `tasks` do."""
+
+from typing import Any
+
+import engine
+from engine.audio import analysis, transitions
+from engine.audio.settings import TransitionSettings
+from engine.progress import Report
+from explorer.flow.wording import analysis_summary, training_summary
+
+
+def analyse(folder: str, music: str, report: Report) -> dict[str, Any]:
+    with engine.Library(folder) as library:
+        done = analysis.analyse(library, music, report)
+    return {"summary": analysis_summary(done), "has_failures": bool(done.skipped)}
+
+
+def train_transitions(folder: str, settings: dict[str, Any], report: Report) -> list[str]:
+    with engine.Library(folder) as library:
+        trained = transitions.train_transitions(library, TransitionSettings(**settings), report)
+    return training_summary(trained)
