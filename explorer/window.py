@@ -134,6 +134,7 @@ class MainWindow(QMainWindow):
     def _show_landed(self, ids: list[int]) -> None:
         if ids[1:]:
             self.choice.select(Selection(np.array(ids), "Just imported"))
+            self.commands.view.whole_map.trigger()
         else:
             self.choice.choose(ids[0], reveal=True)
 

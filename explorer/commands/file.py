@@ -49,7 +49,7 @@ class FileMenu(Menu):
         workflow.columns_wanted.connect(partial(ask_columns, window, workflow))
         self.menu.addSeparator()
         self.export = add(
-            "&Export the picked playlist…", self._export, "Ctrl+E",
+            "&Export the picked playlist…", self._export, "Ctrl+Shift+E",
             when=lambda: self.choice.pick, short="Export…",
         )  # fmt: skip
         self._add_services(self.menu.addMenu("Listen o&n"))

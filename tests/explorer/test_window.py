@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import (
+    QAction,
     QDropEvent,
     QNativeGestureEvent,
     QPointingDevice,
@@ -200,3 +201,9 @@ def test_a_source_can_be_marked_unordered(window, trained):
     dialog = SourcesDialog(window, window.workflow)
     dialog.table.topLevelItem(0).setCheckState(2, Qt.CheckState.Unchecked)
     assert not trained.sources()[0].ordered
+
+
+def test_no_two_commands_share_a_shortcut(window):
+    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
+    assert len(keys) > 30
+    assert [key for key in keys if keys.count(key) > 1] == []
