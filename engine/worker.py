@@ -19,7 +19,7 @@ import traceback
 from contextlib import ExitStack
 from typing import Any, Self
 
-from engine.errors import PlayscapeError
+from engine.errors import FORESEEN, PlayscapeError, explained
 from engine.progress import Progress, Report, ignore
 
 
@@ -41,7 +41,7 @@ class Worker:
     def __init__(self, target: str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, target],
+            [sys.executable, *(() if hasattr(sys, "frozen") else ("-P", "-m")), __name__, target],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -90,7 +90,11 @@ class Worker:
         status = self._process.wait()
         self._log.seek(0)
         details = self._log.read().decode(errors="replace")
-        cause = "it was killed, perhaps for lack of memory" if status == -9 else f"status {status}"
+        cause = (
+            "it was killed, perhaps for lack of memory. Close other programs and try again"
+            if status == -9
+            else f"status {status}"
+        )
         return WorkerCrashError(f"The job stopped unexpectedly: {cause}", details)
 
 
@@ -114,7 +118,7 @@ class Service:
                 raise
 
 
-def _serve(target: str) -> None:
+def serve(target: str) -> None:
     # The pipes move to private descriptors, where no library can print into them or block on them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -140,10 +144,8 @@ def _serve(target: str) -> None:
             )
     except WorkerCrashError as error:
         send(crash=str(error), details=error.details)
-    except (PlayscapeError, OSError) as error:
-        send(refusal=str(error))
-    except MemoryError:
-        send(refusal="The computer ran out of memory")
+    except FORESEEN as error:
+        send(refusal=explained(error))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         send(crash=f"The job failed: {cause}", details=traceback.format_exc())
@@ -155,4 +157,4 @@ if __name__ == "__main__":
     # Under its own name, so that the errors it catches are the classes that others raise.
     from engine import worker
 
-    worker._serve(sys.argv[1])
+    worker.serve(sys.argv[1])

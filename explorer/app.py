@@ -6,9 +6,11 @@ import threading
 from importlib.resources import files
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from engine.errors import FORESEEN
 from explorer.dialogs.messages import tell_error
 from explorer.map.raster import warm_up
 from explorer.state.appearance import Appearance
@@ -24,12 +26,37 @@ def application() -> QApplication:
     return app
 
 
+class ErrorDialogs(QObject):
+    """Shows each error that nothing caught, from any thread."""
+
+    _raised = Signal(object)
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._showing = window, set[str]()
+        self._raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        sys.excepthook = lambda _, error, __: self._raised.emit(error)
+        threading.excepthook = lambda thread: self._raised.emit(thread.exc_value)
+
+    def _show(self, error: BaseException) -> None:
+        # One that recurs, as in painting, would bury the window in dialogs.
+        if (text := repr(error)) not in self._showing:
+            self._showing.add(text)
+            box = tell_error(self._window, "That did not work.", error)
+            box.finished.connect(lambda: self._showing.discard(text))
+
+
 def run_app(library: Path) -> None:
     # Qt's loop would hold Ctrl+C back. Jobs end with this process, and the library is safe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = application()
-    window = MainWindow(library.expanduser(), Appearance())
-    sys.excepthook = lambda _, error, __: tell_error(window, "That did not work.", error)
+    try:
+        window = MainWindow(library.expanduser(), Appearance())
+    except FORESEEN as error:
+        # Someone who clicked an icon has no terminal to read it in.
+        tell_error(None, "Playscape cannot start.", error).exec()
+        raise
+    ErrorDialogs(window)
     window.workflow.begin()
     window.show()
     app.exec()

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import time
 import unicodedata
@@ -13,7 +14,8 @@ from datetime import datetime
 from pathlib import Path, PurePath
 from typing import IO, cast
 
-from engine.errors import BadFileError, PlayscapeError
+from engine.errors import BadFileError, PlayscapeError, explained
+from engine.formats.unpacking import Bounded, check_members, room_for
 
 # In folders and zips, only these are opened. A file that is named directly always is.
 SUFFIXES = (
@@ -78,7 +80,10 @@ class InputFile:
             self._raw = raw
             is_gzip = raw.read(2) == b"\x1f\x8b"
             raw.seek(0)
-            yield cast(IO[bytes], stack.enter_context(gzip.open(raw))) if is_gzip else raw
+            if is_gzip:
+                unpacked = cast(IO[bytes], stack.enter_context(gzip.open(raw)))
+                raw = io.BufferedReader(Bounded(unpacked, str(self), room_for(self.path)), 1 << 18)
+            yield raw
 
 
 @dataclass
@@ -134,9 +139,11 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
     try:
         with partial.open("wb") as stream:
             yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
         partial.replace(file)
     except OSError as error:
-        raise PlayscapeError(f"Cannot write {file}: {error.strerror or error}") from error
+        raise PlayscapeError(f"Cannot write {file}. {explained(error)}") from error
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -167,11 +174,9 @@ def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
         else:
             # An office document is a zip too.
             if not {"[Content_Types].xml", "mimetype"} & {each.filename for each in members}:
-                return [
-                    InputFile(path, member.file_size, member.filename, True, _saved(member))
-                    for member in members
-                    if _wanted(PurePath(member.filename)) and not member.is_dir()
-                ]
+                wanted = [m for m in members if _wanted(PurePath(m.filename)) and not m.is_dir()]
+                check_members(path, wanted)
+                return [InputFile(path, m.file_size, m.filename, True, _saved(m)) for m in wanted]
     about = path.stat()
     return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
 

@@ -11,7 +11,7 @@ import pyarrow.parquet
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats.cells import cleaned
-from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.collector import MAX_ENTRIES, Collector, Playlists, RowError, tidy
 from engine.formats.columns import Assignment, is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
 
@@ -20,6 +20,8 @@ def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | N
     collector = Collector(file.stem)
     try:
         with _opened(file) as table:
+            if table.metadata.num_rows > MAX_ENTRIES:
+                raise BadFileError(str(file), f"a file may hold at most {MAX_ENTRIES:,} entries")
             header = table.schema_arrow.names
             first = next(table.iter_batches(batch_size=1), None)
             columns = recognise(header, pl.DataFrame(first).row(0) if first else ())

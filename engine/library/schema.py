@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.errors import PlayscapeError
+from engine.errors import PlayscapeError, explained
 
 if TYPE_CHECKING:
     import polars as pl
@@ -153,14 +153,28 @@ def insert(db: sqlite3.Connection, table: str, rows: "pl.DataFrame") -> None:
 def connect(file: Path) -> sqlite3.Connection:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(file, timeout=30, isolation_level=None)
         try:
-            _prepare(db, file)
-        except BaseException:
-            db.close()
-            raise
+            return _opened(file, "")
+        except sqlite3.OperationalError as error:
+            # With no room or no right to make the log's files, a closed library can still be read.
+            log = file.with_name(f"{file.name}-wal")
+            is_closed = file.exists() and not (log.exists() and log.stat().st_size)
+            if not is_closed or error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise
+            return _opened(file, "?immutable=1")
     except (OSError, sqlite3.Error) as error:
-        raise PlayscapeError(f"Cannot open the library in {file.parent}: {error}") from error
+        cause = explained(error)
+        raise PlayscapeError(f"Cannot open the library in {file.parent}. {cause}") from error
+
+
+def _opened(file: Path, options: str) -> sqlite3.Connection:
+    target = file.as_uri() + options if options else file
+    db = sqlite3.connect(target, timeout=30, isolation_level=None, uri=bool(options))
+    try:
+        _prepare(db, file)
+    except BaseException:
+        db.close()
+        raise
     return db
 
 
@@ -172,9 +186,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         with db:
             yield
     except sqlite3.OperationalError as error:
-        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-        cause = "another import is running" if busy else str(error)
-        raise PlayscapeError(f"The library was not changed: {cause}") from error
+        raise PlayscapeError(f"The library was not changed. {explained(error)}") from error
 
 
 @contextmanager

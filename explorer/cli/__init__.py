@@ -4,13 +4,12 @@ import argparse
 import io
 import os
 import re
-import sqlite3
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from engine.errors import PlayscapeError
+from engine.errors import explained
 from explorer.cli import (
     analyse,
     blend,
@@ -97,11 +96,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (PlayscapeError, OSError, UnicodeError) as error:
-        print(f"playscape: {one_line(str(error))}", file=sys.stderr)
-        return 1
-    except sqlite3.Error as error:
-        print(f"playscape: cannot read the library in {parsed.library}: {error}", file=sys.stderr)
+    except Exception as error:
+        from explorer.log import log_file, record
+
+        logged = f" (the details are in {log_file()})" * bool(record(error))
+        print(f"playscape: {one_line(explained(error))}{logged}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("playscape: cancelled", file=sys.stderr)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.errors import PlayscapeError
+from engine.errors import FORESEEN
 from explorer.dialogs.messages import tell_error
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Menu(QObject):
     def _run(self, run: Callable[[], object]) -> None:
         try:
             run()
-        except PlayscapeError as error:
+        except FORESEEN as error:
             tell_error(self.window, "That did not work.", error)
 
     def _enable(self) -> None:

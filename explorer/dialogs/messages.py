@@ -1,12 +1,10 @@
 """Message boxes that show their text as text, and do not stop the event loop."""
 
-import traceback
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.errors import PlayscapeError
-from engine.worker import WorkerCrashError
+from engine.errors import explained
+from explorer.log import log_file, record
 
 
 def tell(parent: QWidget | None, headline: str, text: str, details: str = "") -> QMessageBox:
@@ -20,10 +18,6 @@ def tell(parent: QWidget | None, headline: str, text: str, details: str = "") ->
 
 
 def tell_error(parent: QWidget | None, headline: str, error: BaseException) -> QMessageBox:
-    if isinstance(error, WorkerCrashError):
-        details = error.details
-    elif isinstance(error, PlayscapeError | OSError):
-        details = ""
-    else:
-        details = "".join(traceback.format_exception(error))
-    return tell(parent, headline, str(error) or type(error).__name__, details)
+    details = record(error)
+    logged = f"\n\nThe details are in {log_file()}" * bool(details)
+    return tell(parent, headline, explained(error) + logged, details)

@@ -1,0 +1,33 @@
+"""Keeps what nobody foresaw in a file, for a person to send with a report of the fault."""
+
+import logging
+import traceback
+from contextlib import closing, suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+import platformdirs
+
+from engine.errors import FORESEEN
+from engine.worker import WorkerCrashError
+
+
+def log_file() -> Path:
+    return platformdirs.user_log_path("Playscape", appauthor=False) / "playscape.log"
+
+
+def record(error: BaseException) -> str:
+    """Returns what it wrote, which is nothing for an error that a person can put right."""
+    if isinstance(error, WorkerCrashError):
+        details = f"{error}\n{error.details}"
+    elif isinstance(error, FORESEEN):
+        return ""
+    else:
+        details = "".join(traceback.format_exception(error))
+    with suppress(OSError):
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_file(), "a", 1 << 20, 1, "utf-8", errors="replace")
+        with closing(handler):
+            handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+            handler.handle(logging.makeLogRecord({"msg": details}))
+    return details

@@ -1,0 +1,61 @@
+"""Small files that would fill the memory are refused under a cap on it."""
+
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+import engine
+
+CAP = "--data=2500000000"
+ROWS = b"artist,title\n" + b"a,b\n" * 16_000_000
+LAUGHS = '<!DOCTYPE p [<!ENTITY a0 "ha">{}]><playlist>&a12;</playlist>'.format(
+    "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(12))
+)
+
+
+def zipped(members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: zipped({"a.csv": ROWS}), "200 times its size"),
+        (lambda: gzip.compress(ROWS), "200 times its size"),
+        (lambda: zipped({"a.csv.gz": gzip.compress(ROWS) * 500}), "200 times its size"),
+        (lambda: LAUGHS.encode("utf-16"), "declares XML entities"),
+        (lambda: b'{"playlist":' * 1_000_000, "nested too deeply"),
+        (lambda: b"<playlist>" + b"<a>" * 300_000, "not valid XML"),
+    ],
+    ids=["zip", "gzip", "gzip in zip", "entities", "deep JSON", "deep XML"],
+)
+def test_a_playlist_file(finish, tmp_path, make, cause):
+    (tmp_path / "file").write_bytes(make())
+    result = finish("import", tmp_path / "file", limit=CAP)
+    assert (result.returncode, cause in result.stderr) == (1, True), result.stderr
+
+
+def test_a_model_with_false_sizes(finish, precious, tmp_path):
+    with engine.Library(precious) as library:
+        engine.export_model(engine.open_model(library), tmp_path / "true.zip")
+    header = {"descr": "<f4", "fortran_order": False, "shape": (10**10, 128)}
+    np.lib.format.write_array_header_1_0(table := io.BytesIO(), header)
+    with zipfile.ZipFile(tmp_path / "true.zip") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    (tmp_path / "false.zip").write_bytes(zipped(members | {"encoder/table.npy": table.getvalue()}))
+    assert "is damaged" in finish("models", "--import", tmp_path / "false.zip", limit=CAP).stderr
+
+
+def test_a_zip_s_entries_never_leave_it(library, tmp_path):
+    (folder := tmp_path / "inner").mkdir()
+    (folder / "a.zip").write_bytes(zipped({"../out.txt": "A - B", f"{tmp_path}/abs.txt": "C - D"}))
+    assert engine.import_files(library, folder / "a.zip").playlists == 2
+    assert not list(tmp_path.rglob("*.txt"))
+    with pytest.raises(engine.PlayscapeError, match="files that no model has"):
+        engine.import_model(library, folder / "a.zip")
