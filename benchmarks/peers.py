@@ -1,7 +1,8 @@
-"""Other ways to turn playlists into vectors. Each returns (training, query) rows of unit length."""
+"""Other methods. `PEERS` give (training, query) vectors of unit length, and `CONTINUERS` scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from gensim.models import Word2Vec
 from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix, hstack
 from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from engine.evaluation.metrics import track_matrix
+from engine.evaluation.metrics import Scores, track_matrix
 from engine.library.bags import ones
 from engine.library.corpus import Corpus
+from engine.library.words import words_of
 
 Pair = tuple[Any, Any]
 
@@ -79,12 +81,16 @@ def prototype(training: Corpus, queries: Corpus) -> Pair:
 
 
 def als(training: Corpus, queries: Corpus) -> Pair:
+    model, folded = _factorised(training, queries)
+    return normalize(model.user_factors), normalize(folded)
+
+
+def _factorised(training: Corpus, queries: Corpus) -> Pair:
     counts = [_counts(corpus, artists=False) for corpus in (training, queries)]
     with threadpool_limits(1, "blas"):
         model = AlternatingLeastSquares(factors=128, alpha=20, random_state=0)
         model.fit(counts[0], show_progress=False)
-        folded = model.recalculate_user(np.arange(len(queries)), counts[1])
-    return normalize(model.user_factors), normalize(folded)
+        return model, model.recalculate_user(np.arange(len(queries)), counts[1])
 
 
 def _counts(corpus: Corpus, artists: bool) -> csr_matrix:
@@ -108,3 +114,53 @@ PEERS: dict[str, Callable[[Corpus, Corpus], Pair]] = {
     "SVD of TF-IDF": svd,
     "Contrastive prototype": prototype,
 }
+
+
+def playlist_knn(training: Corpus, queries: Corpus, artists: bool) -> Iterator[Scores]:
+    """The votes of the 100 nearest playlists by TF-IDF cosine."""
+    return _votes(*tf_idf(training, queries, artists), track_matrix(training))
+
+
+def _votes(known: Any, asked: Any, tracks: Any) -> Iterator[Scores]:
+    holders = known.T.tocsr()
+    for query in asked:
+        cosines = (query @ holders).toarray().ravel()
+        nearest = np.argpartition(-cosines, 100)[:100]
+        yield cosines[nearest] @ tracks[nearest]
+
+
+def item_knn(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+    """The sum of a track's cosines with the seed tracks, over the playlists that hold each."""
+    tracks = normalize(_counts(training, artists=False), axis=0)
+    for query in _counts(queries, artists=False):
+        yield tracks.T @ (tracks @ query.toarray().ravel())
+
+
+def als_scores(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+    model, folded = _factorised(training, queries)
+    return (model.item_factors @ query for query in folded)
+
+
+def popularity(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+    return repeat(track_matrix(training).sum(axis=0), len(queries))
+
+
+CONTINUERS: dict[str, Callable[[Corpus, Corpus], Iterator[Scores]]] = {
+    "Popularity": popularity,
+    "Playlist-kNN, tracks": partial(playlist_knn, artists=False),
+    "Playlist-kNN, and artists": partial(playlist_knn, artists=True),
+    "Item-kNN": item_knn,
+    "ALS": als_scores,
+}
+"""Each gives, for each query, a score for every track id. The two corpora share their spellings."""
+
+
+def title_knn(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+    """The votes of the 100 playlists with the most similar names. Popularity fills the rest."""
+    words = TfidfVectorizer(analyzer=lambda name: words_of(name) or [""])
+    known, tracks = words.fit_transform(training.names), track_matrix(training)
+    popular = 1e-9 * tracks.sum(axis=0)
+    return (votes + popular for votes in _votes(known, words.transform(queries.names), tracks))
+
+
+BY_TITLE = {"Playlist-kNN, names": title_knn}

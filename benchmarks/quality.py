@@ -6,7 +6,6 @@ library, trains, and is asked for the neighbours of a file of half playlists.
 
 import argparse
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,12 @@ import polars as pl
 from scipy.sparse import issparse
 
 import engine
-from benchmarks.corpora import CORPORA, files_of, temporary_library
+from benchmarks.corpora import CORPORA, temporary_library
+from benchmarks.held_out import interval, saved, whole
 from benchmarks.peers import PEERS
 from engine.evaluation import metrics
 from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, Split, split
-from engine.library.corpus import Corpus
 from engine.library.importing import read_file
-from engine.library.ragged import row_of_each
 from engine.settings import PRESETS
 
 K = 10
@@ -38,18 +36,12 @@ def nearest(training: Any, queries: Any) -> metrics.Found:
 
 
 def playscape(held: Split, spellings: pl.DataFrame, preset: str) -> dict[str, metrics.Found]:
-    def saved(corpus: Corpus, file: Path) -> Path:
-        rows = row_of_each(corpus.offsets)
-        table = spellings[corpus.entries].with_columns(
-            playlist_id=rows, playlist_name=pl.Series(corpus.names)[rows]
-        )
-        table.write_parquet(file)
-        return file
-
     with temporary_library() as library:
-        engine.import_files(library, saved(held.training, library.folder / "training.parquet"))
+        engine.import_files(
+            library, saved(held.training, spellings, library.folder / "training.parquet")
+        )
         model = engine.train(library, engine.Settings(preset=preset))
-        queries = saved(held.seen, library.folder / "queries.parquet")
+        queries = saved(held.seen, spellings, library.folder / "queries.parquet")
         found = np.full((len(held.seen), K), -1)
         for row, (_, neighbours) in enumerate(model.neighbours_of_file(queries, K, source=1)):
             found[row, : len(neighbours)] = [int(n.playlist.source_id or 0) for n in neighbours]
@@ -58,12 +50,7 @@ def playscape(held: Split, spellings: pl.DataFrame, preset: str) -> dict[str, me
 
 
 def measure(name: str, folds: range, peers: list[str], preset: str) -> None:
-    with temporary_library(*files_of(name)) as library:
-        corpus, source_ids = library.corpus(), [playlist.source_id or "" for playlist in library]
-        rows = library.db.execute("SELECT artist, title, track_id FROM spelling ORDER BY id")
-        schema = dict.fromkeys(("artist", "title", "track_id"), pl.String)
-        spellings = pl.DataFrame(rows.fetchall(), schema, orient="row")
-
+    corpus, source_ids, spellings = whole(name)
     overlaps: dict[str, list[float]] = defaultdict(list)
     names: dict[str, list[float]] = defaultdict(list)
     for fold in folds:
@@ -79,14 +66,10 @@ def measure(name: str, folds: range, peers: list[str], preset: str) -> None:
     print(f"{'':28}{'overlap@10':20}{'Playscape leads by':22}{'ratio':8}name word")
     for method, scores in overlaps.items():
         print(
-            f"{method:28}{_interval(np.array(scores)):20}{_interval(ours - scores):22}"
+            f"{method:28}{interval(np.array(scores)):20}{interval(ours - scores):22}"
             f"{ours.mean() / np.mean(scores):<8.2f}{np.mean(names[method]):.3f}",
             flush=True,
         )
-
-
-def _interval(scores: metrics.Scores) -> str:
-    return f"{scores.mean():.4f} ± {1.96 * scores.std(ddof=1) / len(scores) ** 0.5:.4f}"
 
 
 def main() -> None:

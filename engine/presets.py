@@ -6,7 +6,7 @@ Values = dict[str, Any]
 
 BAGS = ("contrastive", "weave")
 AVERAGES = ("bow", "sif")
-SEQUENCES = ("nmt", "gnmt", "dbrnn")
+SEQUENCES = ("nmt", "gnmt", "dbrnn", "vae")
 
 _ALL: Values = {
     "least_playlists": 1, "least_left": 0.0, "repeats": "keep", "shortest": 1, "longest": 1_000_000,
@@ -59,8 +59,9 @@ _BY_KIND: dict[tuple[str, ...], dict[str, Values]] = {
         },
     },
 }  # fmt: skip
+_VAE: Values = {"layers": 1, "read_out": "mean", "blindness": 0.5, "learning_rate": 0.002}
 
 
 def values_of(encoder: str, preset: str) -> Values:
     [own] = (presets[preset] for kind, presets in _BY_KIND.items() if encoder in kind)
-    return _FOR_ANY[preset] | own
+    return _FOR_ANY[preset] | own | (_VAE if encoder == "vae" else {})

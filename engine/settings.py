@@ -14,6 +14,7 @@ ENCODERS = {
     "nmt": "From the thesis: a sequence autoencoder that reads forwards.",
     "gnmt": "From the thesis: the same, with a two-way first layer and residuals.",
     "dbrnn": "From the thesis: the same, with every layer two-way.",
+    "vae": "Proposed by the thesis: a variational autoencoder, which also generates.",
 }
 DEVICES = {
     "auto": "A GPU if there is one, or else the processor.",
@@ -110,7 +111,8 @@ class Settings:
         "Start", SEQUENCES, contrastive="From the default encoder's track vectors.",
         random="From random track vectors.")
     blindness: float = _number(
-        "Blindness", "The share of steps in which the decoder has no attention.", 0.0, 1, SEQUENCES)
+        "Blindness", "The share of steps with no attention; for vae, with no earlier tracks.",
+        0.0, 1, SEQUENCES)
     read_out: str = _choice(
         "Read-out", SEQUENCES, final="The encoder's last state.", mean="The mean of its outputs.")
     patience: int = _number(

@@ -1,4 +1,4 @@
-"""`nmt`, `gnmt` and `dbrnn`: autoencoders that read a playlist in order.
+"""`nmt`, `gnmt`, `dbrnn` and `vae`: autoencoders that read a playlist in order.
 
 They need torch to learn and to answer, and torch stays in processes of its own: one that trains,
 and one that starts on first use and then encodes for as long as the program runs.
@@ -10,8 +10,10 @@ import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
 from engine.encoders import contrastive
@@ -27,7 +29,7 @@ from engine.worker import Service, Worker
 WIDEST_TRACK = 256
 """So that the vectors of 2.5 million tracks take 2.6 GB."""
 
-_reader = Service("engine.encoders.sequence_reading:encode")
+_reader = Service("engine.encoders.sequence_reading:answer")
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,33 @@ class SequenceEncoder:
         )
         if not len(known):
             return known, np.empty((0, len(self.centre)), np.float32)
-        some, stamp = corpus.take(known), (self.folder / "table.npy").stat().st_mtime_ns
-        with tempfile.TemporaryDirectory() as exchange:
-            save_arrays(Path(exchange), tokens=tokens_of(some, self.keys), offsets=some.offsets)
+        some = corpus.take(known)
+        return known, self._ask(tokens=tokens_of(some, self.keys), offsets=some.offsets)["vectors"]
+
+    def decode(
+        self,
+        states: Vectors,
+        allowed: NDArray[np.bool_],
+        temperature: float,
+        fame: float,
+        seed: int,
+    ) -> tuple[Keys, NDArray[np.float32]]:
+        """For `vae` alone: a playlist with one track for each state, from the `allowed` keys.
+
+        Gives (states, options) keys, in the order in which they were drawn, and their chances.
+        With a `fame` below 1, a much played track has less of an advantage.
+        """
+        found = self._ask(
+            vectors=states, allowed=allowed, temperature=temperature, fame=fame, seed=seed
+        )
+        return self.keys[found["options"]], found["chances"]
+
+    def _ask(self, **question: ArrayLike) -> dict[str, NDArray[Any]]:
+        stamp = (self.folder / "table.npy").stat().st_mtime_ns
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as exchange:
+            save_arrays(Path(exchange), **{name: np.asarray(v) for name, v in question.items()})
             _reader.call(encoder=str(self.folder), stamp=stamp, exchange=exchange)
-            return known, np.load(Path(exchange, "vectors.npy"))
+            return {file.stem: np.load(file) for file in Path(exchange, "answer").iterdir()}
 
 
 def load(folder: Path) -> SequenceEncoder:
@@ -72,7 +96,7 @@ def fit(
     with Worker("engine.encoders.sequence_training:train") as trainer:
         report(Progress("Counting tracks", 0))
         keys, plays = vocabulary(corpus, settings.least_plays)
-        save_arrays(folder, keys=keys)
+        save_arrays(folder, keys=keys, play_table=plays)
         save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)
         checkpoint.mkdir(parents=True, exist_ok=True)
         # A checkpoint brings its own track vectors.

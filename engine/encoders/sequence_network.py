@@ -4,13 +4,28 @@ A batch always holds playlists of one length, so there is no padding to mask. Th
 vectors stays outside the network, and serves as the decoder's output layer too.
 """
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
 from engine.settings import Settings
 
 
-class Autoencoder(nn.Module):
+class Network(nn.Module, ABC):
+    unknown: nn.Parameter
+    """Stands for any track that has no vector."""
+
+    @abstractmethod
+    def vectors(self, tracks: Tensor) -> Tensor:
+        """From (playlists, length, track width), one for each playlist."""
+
+    def looked_up(self, table: Tensor, tokens: Tensor) -> Tensor:
+        vectors = nn.functional.embedding(tokens.clamp(min=0), table)
+        return torch.where(tokens[..., None] < 0, self.unknown, vectors)
+
+
+class Autoencoder(Network):
     def __init__(self, settings: Settings, track_width: int) -> None:
         super().__init__()
         width, layers = settings.dimensions, settings.layers
@@ -48,6 +63,9 @@ class Autoencoder(nn.Module):
                 final = outputs[:, -1]
         return outputs, final if self._read_out == "final" else outputs.mean(dim=1)
 
+    def vectors(self, tracks: Tensor) -> Tensor:
+        return self.read(tracks)[1]
+
     def forward(self, tracks: Tensor, *, blind: bool) -> Tensor:
         """A guess at each track from those before it. A `blind` decoder has only the vector."""
         outputs, vectors = self.read(tracks)
@@ -58,7 +76,3 @@ class Autoencoder(nn.Module):
         else:
             context = (self.attention(states) @ outputs.transpose(1, 2)).softmax(dim=2) @ outputs
         return self.to_track(torch.tanh(self.blend(torch.cat([context, states], dim=2))))
-
-    def looked_up(self, table: Tensor, tokens: Tensor) -> Tensor:
-        vectors = nn.functional.embedding(tokens.clamp(min=0), table)
-        return torch.where(tokens[..., None] < 0, self.unknown, vectors)

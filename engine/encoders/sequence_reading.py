@@ -1,4 +1,4 @@
-"""Encodes with a trained sequence model, in one long-lived process: see `sequence`."""
+"""Answers with a trained sequence model, in one long-lived process: see `sequence`."""
 
 import json
 from functools import lru_cache
@@ -7,9 +7,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.arrays import open_arrays
-from engine.encoders.sequence_network import Autoencoder
+from engine.arrays import Vectors, open_arrays, save_arrays
+from engine.encoders.sequence_network import Autoencoder, Network
+from engine.encoders.sequence_variational import Variational
+from engine.encoders.sequence_writing import decode
 from engine.encoders.torch_tools import device_for
+from engine.encoders.vocabulary import Tokens
+from engine.library.ragged import Offsets
 from engine.progress import Report
 from engine.settings import Settings
 
@@ -17,12 +21,25 @@ _TRACKS_IN_BATCH = 16_384
 
 
 @torch.inference_mode()
-def encode(encoder: str, stamp: int, exchange: str, report: Report) -> None:
-    """Reads `tokens` and `offsets` from the folder `exchange`, and saves `vectors` there."""
-    network, width = _network(encoder, stamp)
-    device, table = network.unknown.device, np.load(Path(encoder, "table.npy"), mmap_mode="r")
-    tokens, offsets = (np.load(Path(exchange, f"{name}.npy")) for name in ("tokens", "offsets"))
-    lengths = np.diff(offsets)
+def answer(encoder: str, stamp: int, exchange: str, report: Report) -> None:
+    """Takes arrays from the folder `exchange`, and saves others in its `answer`.
+
+    Playlists' `tokens` and `offsets` give their `vectors`, and `vectors` give a playlist.
+    """
+    (network, width), asked = _network(encoder, stamp), open_arrays(Path(exchange))
+    if "vectors" in asked:
+        assert isinstance(network, Variational)
+        save_arrays(Path(exchange, "answer"), **decode(network, Path(encoder), asked))
+    else:
+        table = np.load(Path(encoder, "table.npy"), mmap_mode="r")
+        vectors = _encode(network, width, table, asked["tokens"], asked["offsets"])
+        save_arrays(Path(exchange, "answer"), vectors=vectors)
+
+
+def _encode(
+    network: Network, width: int, table: Vectors, tokens: Tokens, offsets: Offsets
+) -> Vectors:
+    device, lengths = network.unknown.device, np.diff(offsets)
     vectors = np.zeros((len(lengths), width), np.float32)
     order = np.argsort(lengths, stable=True)
     for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
@@ -36,16 +53,20 @@ def encode(encoder: str, stamp: int, exchange: str, report: Report) -> None:
             some, local = (
                 torch.tensor(each, device=device) for each in (table[batch.ravel()], places)
             )
-            vectors[rows] = network.read(network.looked_up(some, local))[1].cpu().numpy()
-    np.save(Path(exchange, "vectors.npy"), vectors)
+            vectors[rows] = network.vectors(network.looked_up(some, local)).cpu().numpy()
+    return vectors
+
+
+def network_for(settings: Settings, track_width: int) -> Network:
+    return (Variational if settings.encoder == "vae" else Autoencoder)(settings, track_width)
 
 
 @lru_cache(maxsize=2)
-def _network(encoder: str, stamp: int) -> tuple[Autoencoder, int]:
+def _network(encoder: str, stamp: int) -> tuple[Network, int]:
     """`stamp` tells apart models that have had the same folder."""
     settings = Settings(**json.loads(Path(encoder, "settings.json").read_text()))
     arrays = open_arrays(Path(encoder))
-    network = Autoencoder(settings, arrays["table"].shape[1])
+    network = network_for(settings, arrays["table"].shape[1])
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
     return network.to(
         device_for("cpu" if settings.device == "cpu" else "auto")

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from engine.arrays import open_arrays, save_arrays
-from engine.encoders.sequence_network import Autoencoder
+from engine.encoders.sequence_reading import network_for
+from engine.encoders.sequence_variational import Variational
 from engine.encoders.torch_tools import descend_rows, device_for, learning_on, mixed_precision
 from engine.encoders.vocabulary import Tokens
 from engine.errors import PlayscapeError
@@ -28,6 +29,7 @@ LONGEST_READ = 128
 _TRACKS_IN_BATCH = 512
 _RANDOM_TRACKS = 256
 _TABLE_RATE = 0.1
+_PRIOR_WEIGHT = 0.1
 _CHECKS = 10
 _MOST_HELD_BACK = 500
 _CHECKPOINT_SECONDS = 30
@@ -57,7 +59,7 @@ class Learner:
     ) -> None:
         torch.manual_seed(settings.seed)
         self.device, self._settings = device_for(settings.device), settings
-        self.network = Autoencoder(settings, start.shape[1]).to(self.device)
+        self.network = network_for(settings, start.shape[1]).to(self.device)
         self.table = torch.tensor(start, device=self.device)
         self._history = torch.zeros(len(start), device=self.device)
         self._shares = plays / plays.sum()
@@ -83,13 +85,20 @@ class Learner:
         )
         vectors = self.table[rows].requires_grad_()
         with mixed_precision(self.device):
-            guesses = self.network(self.network.looked_up(vectors, tokens), blind=blind)
+            guesses, penalty = self._guess(self.network.looked_up(vectors, tokens), random, blind)
             scores = guesses[tokens >= 0] @ vectors.T
-        return (
-            torch.nn.functional.cross_entropy(scores.float() - offset, tokens[tokens >= 0]),
-            rows,
-            vectors,
-        )
+        loss = torch.nn.functional.cross_entropy(scores.float() - offset, tokens[tokens >= 0])
+        return loss + penalty, rows, vectors
+
+    def _guess(
+        self, tracks: Tensor, random: np.random.Generator, blind: bool
+    ) -> tuple[Tensor, Tensor | float]:
+        """The guesses, and what a variational network's prior adds to the loss of each."""
+        if not isinstance(self.network, Variational):
+            return self.network(tracks, blind=blind), 0.0
+        noise = random.standard_normal((len(tracks), self._settings.dimensions), np.float32)
+        guesses, divergence = self.network(tracks, torch.tensor(noise).to(self.device), blind=blind)
+        return guesses, _PRIOR_WEIGHT * divergence / tracks.shape[1]
 
     def step(self, batch: Tokens, random: np.random.Generator, left: float) -> Tensor:
         """`left` is the share of the training that is still to come."""

@@ -1,5 +1,7 @@
 """Scores for neighbours and for maps."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
@@ -53,7 +55,7 @@ def ndcg(split: Split, found: Found, weights: Vectors, most: int = 500) -> Score
         track_matrix(split.seen),
         track_matrix(split.hidden),
     )
-    gains, scores = 1 / np.log2(np.arange(2, most + 2)), []
+    scores = []
     for query in range(len(found)):
         tracks, had, wanted = (
             m.indices[m.indptr[query] : m.indptr[query + 1]] for m in (votes, seen, hidden)
@@ -61,9 +63,27 @@ def ndcg(split: Split, found: Found, weights: Vectors, most: int = 500) -> Score
         ranked = tracks[
             np.argsort(-votes.data[votes.indptr[query] : votes.indptr[query + 1]], stable=True)
         ]
-        hits = np.isin(ranked[~np.isin(ranked, had)][:most], wanted)
-        scores.append(gains[: len(hits)] @ hits / gains[: len(wanted)].sum())
+        scores.append(continuation(ranked[~np.isin(ranked, had)], wanted, most).ndcg)
     return np.array(scores)
+
+
+class Continuation(NamedTuple):
+    ndcg: float
+    r_precision: float
+    clicks: float
+    """Pages of ten before the first hit. It is one more than there are, if none has a hit."""
+
+
+def continuation(
+    ranked: NDArray[np.integer], hidden: NDArray[np.integer], most: int = 500
+) -> Continuation:
+    """The RecSys Challenge 2018's three scores. R-precision counts tracks alone, not artists."""
+    gains, hits = 1 / np.log2(np.arange(2, most + 2)), np.isin(ranked[:most], hidden)
+    return Continuation(
+        gains[: len(hits)] @ hits / gains[: len(hidden)].sum(),
+        hits[: len(hidden)].sum() / len(hidden),
+        int(hits.argmax()) // 10 if hits.any() else most // 10 + 1,
+    )
 
 
 def per_family(split: Split, scores: Scores) -> Scores:

@@ -31,12 +31,19 @@ class Split:
 
 def split(corpus: Corpus, source_ids: Sequence[str], fold: int) -> Split:
     """Holds out one of ten folds."""
+    return halved(*held_back(corpus, source_ids, fold), seed=fold)
+
+
+def held_back(
+    corpus: Corpus, source_ids: Sequence[str], fold: int
+) -> tuple[Corpus, Corpus, NDArray[np.int32]]:
+    """The training playlists, those of the fold, and the family of each of those."""
     corpus = corpus.keeping(corpus.first_plays())
     long = np.flatnonzero(np.diff(corpus.offsets) >= LEAST_TRACKS)
     corpus = corpus.take(long)
     families, folds = families_and_folds(corpus, [source_ids[row] for row in long.tolist()])
     queries, training = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-    return halved(corpus.take(training), corpus.take(queries), families[queries], seed=fold)
+    return corpus.take(training), corpus.take(queries), families[queries]
 
 
 def families_and_folds(

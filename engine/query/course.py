@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Points, Vectors, evenly, to_unit_length
+from engine.arrays import Points, Vectors, evenly
 from engine.atlas.atlas import Atlas
-from engine.library.bags import places_in
 from engine.library.records import Playlist
 from engine.library.store import id_of
 from engine.model.newcomers import NEIGHBOURS, beside
+from engine.query.tracks import Tracks
 
 MOST_COMPARED = 400
-_COMPANY = 40
 _MOST_STOPS = 8
+_NOWHERE = np.empty((0, 2), np.float32)
 
 
 @dataclass(frozen=True)
@@ -28,22 +28,36 @@ class Course:
 
 
 def course_of(atlas: Atlas, playlist: Playlist | int) -> Course:
-    id, trained = id_of(playlist), atlas.model.shelves[0]
+    id = id_of(playlist)
     source = atlas.traits.source[atlas.rows_of(id)[0]]
     ordered = any(each.id == source and each.ordered for each in atlas.library.sources())
     genres = [atlas.genres[genre] for genre in atlas.genres_of_tracks(id)]
-    corpus, width = atlas.library.corpus(np.array([id])), max(3, len(genres) // _MOST_STOPS)
-    if not ordered or len(genres) <= width:
-        return Course(ordered, genres, np.empty((0, 2), np.float32))
-    starts = evenly(len(genres) - width + 1, _MOST_STOPS)
-    stretches = corpus.entries[starts[:, None] + np.arange(width)].ravel()
-    vectors = atlas.model.encoder.encode(corpus.regrouped(stretches, width))
+    trail = trail_of(atlas, _tracks_of(atlas, id), id) if ordered else _NOWHERE
+    return Course(ordered, genres, trail)
+
+
+def trail_of(atlas: Atlas, tracks: Tracks, itself: int | None = None) -> Points:
+    """`itself` is the playlist that the tracks are, if the map has it."""
+    if len(tracks) <= (width := max(3, len(tracks) // _MOST_STOPS)):
+        return _NOWHERE
+    stretches = evenly(len(tracks) - width + 1, _MOST_STOPS)[:, None] + np.arange(width)
+    vectors = atlas.model.encoder.encode(tracks.as_playlist().regrouped(stretches.ravel(), width))
+    return _places(atlas, vectors, itself)
+
+
+def place_of(atlas: Atlas, tracks: Tracks) -> Points:
+    """Where a playlist of these tracks would lie: one point, or none if all are unknown."""
+    return _places(atlas, atlas.model.encode(tracks.as_playlist()), None) if tracks else _NOWHERE
+
+
+def _places(atlas: Atlas, vectors: Vectors, itself: int | None) -> Points:
+    trained = atlas.model.shelves[0]
     if not len(vectors := vectors[vectors.any(axis=1)]):
-        return Course(ordered, genres, np.empty((0, 2), np.float32))
+        return _NOWHERE
     nearest, cosines = trained.index.search(vectors, 2 * NEIGHBOURS)
     # Each stretch is close to the playlist itself, which would hold the trail at home.
-    cosines = np.where(trained.ids[nearest] == id, cosines.min(axis=1, keepdims=True), cosines)
-    return Course(ordered, genres, beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5))
+    cosines = np.where(trained.ids[nearest] == itself, cosines.min(axis=1, keepdims=True), cosines)
+    return beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
 
 
 def track_likeness(
@@ -54,30 +68,17 @@ def track_likeness(
     A playlist of more than `MOST_COMPARED` tracks is sampled by `evenly`.
     """
 
-    def tracks(playlist: Playlist | int) -> tuple[NDArray[np.int64], Vectors]:
-        corpus = atlas.library.corpus(atlas.ids[atlas.rows_of(playlist)])
-        entries = corpus.entries[evenly(len(corpus.entries), MOST_COMPARED)]
-        vectors = atlas.model.encoder.encode(corpus.regrouped(np.append(entries, entries[:1])))
-        learnt = vectors[: len(entries)]
-        learnt[~learnt.any(axis=1)] = np.nan
-        company = _company(atlas, corpus.spelling_ids[entries])
-        return corpus.track_of[entries], to_unit_length(0.5 * learnt + company)
+    def sampled(playlist: Playlist | int) -> tuple[NDArray[np.int64], Vectors]:
+        tracks = _tracks_of(atlas, int(atlas.ids[atlas.rows_of(playlist)[0]]))
+        tracks = tracks[evenly(len(tracks), MOST_COMPARED)]
+        vectors = tracks.vectors(atlas)
+        vectors[~tracks.learnt(atlas.model).any(axis=1)] = np.nan
+        return tracks.ids, vectors
 
-    (rows, down), (columns, across) = tracks(first), tracks(second)
+    (rows, down), (columns, across) = sampled(first), sampled(second)
     same = (rows[:, None] == columns) & (columns != 0)
     return np.where(same, 1, down @ across.T).astype(np.float32)
 
 
-def _company(atlas: Atlas, spellings: NDArray[np.int64]) -> Vectors:
-    """Where the playlists that hold each spelling lie.
-
-    A small library's track vectors are all nearly at right angles, but their company is not.
-    """
-    shelves = atlas.model.shelves
-    sums = np.zeros((len(spellings), shelves[0].vectors.shape[1]), np.float32)
-    for shelf, facts in zip(shelves, atlas.facts, strict=True):
-        for row, place in enumerate(places_in(facts.spelling_ids, spellings)):
-            if place >= 0:
-                holders = facts.holders[place]
-                sums[row] += shelf.vectors[holders[:: len(holders) // _COMPANY + 1]].sum(axis=0)
-    return to_unit_length(sums)
+def _tracks_of(atlas: Atlas, playlist: int) -> Tracks:
+    return Tracks.spelt(atlas.library, atlas.library.entries(playlist))

@@ -32,7 +32,7 @@ def centre_of(atlas: Atlas, ids: Ids) -> Vectors:
     return vectors.sum(axis=0) / max(len(vectors), 1)
 
 
-def direction(vector: Vectors) -> Vectors:
+def direction(vector: NDArray[np.floating]) -> Vectors:
     return to_unit_length(vector[None].astype(np.float32))[0]
 
 

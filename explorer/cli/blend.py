@@ -1,10 +1,20 @@
-"""Blend."""
+"""Blend playlists into one that all their owners would like."""
 
 from argparse import ArgumentParser, Namespace
 
+from explorer.cli import composing
+from explorer.cli.opening import opened_atlas
 
-def add_arguments(parser: ArgumentParser) -> None: ...
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("playlists", nargs="+", metavar="ID_OR_NAME", help="2 to 8")
+    composing.add_wishes(parser, 30)
 
 
 def run(arguments: Namespace) -> None:
-    raise NotImplementedError
+    from engine.compose.blending import blend
+
+    with opened_atlas(arguments) as atlas:
+        playlists = list(map(atlas.library.find, arguments.playlists))
+        found = blend(atlas, playlists, arguments.n, composing.wishes_of(atlas, arguments))
+        composing.deliver(atlas, arguments, " + ".join(each.label for each in playlists), found)

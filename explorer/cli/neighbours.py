@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import engine
 from engine.library.records import Playlist
-from explorer.cli.opening import add_model_argument
+from explorer.cli.opening import add_file_arguments, add_model_argument
 from explorer.cli.output import one_line, playlist_fields, print_json, print_table, scored_fields
 from explorer.wording import NO_NEIGHBOURS
 
@@ -16,13 +16,8 @@ _BARE_IDS = "If the file has bare track ids, say which source they belong to wit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    asked = parser.add_mutually_exclusive_group(required=True)
-    asked.add_argument("playlist", nargs="?", metavar="ID_OR_NAME")
-    asked.add_argument("--file", metavar="F", help="answer for each playlist in it; store nothing")
+    add_file_arguments(parser)
     parser.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
-    parser.add_argument(
-        "--source", type=int, metavar="ID", help="read the file's bare track ids as this source's"
-    )
     add_model_argument(parser)
 
 

@@ -1,11 +1,11 @@
-"""The lasso or box that a person is drawing."""
+"""The lasso, box or path that a person is drawing."""
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from explorer.map.marks import polygon, tinted
+from explorer.map.marks import draw_trail, polygon, tinted
 from explorer.map.raster import Viewport
 from explorer.theme import Theme
 
@@ -13,8 +13,8 @@ from explorer.theme import Theme
 class Outline:
     """Its points are places on the map, so the map may move while it is drawn."""
 
-    def __init__(self, is_box: bool, start: NDArray[np.float64]) -> None:
-        self._is_box, self._points = is_box, [start]
+    def __init__(self, tool: str, start: NDArray[np.float64]) -> None:
+        self._is_box, self.is_path, self._points = tool == "box", tool == "path", [start]
 
     def add(self, point: NDArray[np.float64]) -> None:
         self._points.append(point)
@@ -29,6 +29,10 @@ class Outline:
         self, painter: QPainter, view: Viewport, last: NDArray[np.float64], theme: Theme
     ) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(theme.text), 0, Qt.PenStyle.DashLine))
-        painter.setBrush(tinted(theme.accent, 0.14))
-        painter.drawPolygon(polygon(view.to_pixels(self.corners(last))))
+        spots = view.to_pixels(self.corners(last))
+        if self.is_path:
+            draw_trail(painter, spots, theme)
+        else:
+            painter.setPen(QPen(QColor(theme.text), 0, Qt.PenStyle.DashLine))
+            painter.setBrush(tinted(theme.accent, 0.14))
+            painter.drawPolygon(polygon(spots))

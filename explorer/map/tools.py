@@ -1,13 +1,14 @@
-"""The map with its tools: the pointer and the keys pick playlists, and draw lassos and boxes.
+"""The map with its tools: pointer and keys pick playlists, and draw lassos, boxes and paths.
 
 Whatever the pointer does, the keys do at a cross in the middle of the view.
 """
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
+from explorer.map.labels import Label
 from explorer.map.outline import Outline
 from explorer.map.view import MapView
 from explorer.state.choice import Combine, Selection
@@ -15,11 +16,15 @@ from explorer.state.shared import State
 
 Keys = Qt.KeyboardModifier
 
-TOOLS = {"move": "M", "lasso": "L", "box": "B"}
+TOOLS = {"move": "M", "lasso": "L", "box": "B", "path": "W"}
 _KEYBOARD_REACH = 60
+_PATH_HINT = "Drag a path, or click its waypoints and double-click the last."
 
 
 class MapWithTools(MapView):
+    path_drawn = Signal(object)
+    """Its points, as places on the sheet."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._choice = state.choice
@@ -36,7 +41,7 @@ class MapWithTools(MapView):
 
     def select_in_view(self, how: Combine = Combine.REPLACE) -> None:
         view = self.view
-        self._outline = Outline(True, view.to_map((0, 0)))
+        self._outline = Outline("box", view.to_map((0, 0)))
         self._close_outline(QPointF(view.width, view.height), how)
 
     def select_region_here(self) -> None:
@@ -52,6 +57,10 @@ class MapWithTools(MapView):
     def _middle(self) -> QPointF:
         return QRectF(self.viewport().rect()).center()
 
+    @property
+    def _cursor(self) -> QPointF:
+        return self._pointer if self._pointer_used and self._pointer is not None else self._middle
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer, self._pressed_at = event.position(), None
         if steps := {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}.get(
@@ -61,9 +70,11 @@ class MapWithTools(MapView):
         elif event.button() == Qt.MouseButton.LeftButton:
             self._pressed_at = event.position()
             if self.map and (self.tool != "move" or event.modifiers()):
-                self._outline = Outline(
-                    self.tool == "box", self.view.to_map(event.position().toTuple())
-                )
+                here = self.view.to_map(event.position().toTuple())
+                if self._outline and self._outline.is_path:
+                    self._outline.add(here)
+                else:
+                    self._outline = Outline(self.tool, here)
                 return
         super().mousePressEvent(event)
 
@@ -75,8 +86,9 @@ class MapWithTools(MapView):
         moved = 0 if self._pressed_at is None else (at - self._pressed_at).manhattanLength()
         if moved > QApplication.startDragDistance():
             self._pressed_at = None
-        if self._outline and event.buttons() & Qt.MouseButton.LeftButton:
-            self._outline.add(self.view.to_map(at.toTuple()))
+        if self._outline and (self._outline.is_path or event.buttons() & Qt.MouseButton.LeftButton):
+            if event.buttons() & Qt.MouseButton.LeftButton and self._pressed_at is None:
+                self._outline.add(self.view.to_map(at.toTuple()))
             self.stop_pointing()
             self.viewport().update()
             return
@@ -94,11 +106,19 @@ class MapWithTools(MapView):
         )
         if not drawing:
             super().mouseReleaseEvent(event)
-        if clicked:
+        if clicked and self._outline and self._outline.is_path:
+            self.viewport().update()
+        elif clicked:
             self._outline = None
             self._click(event.position(), event.modifiers())
         elif drawing and event.button() == Qt.MouseButton.LeftButton:
             self._close_outline(event.position(), Combine.asked_by(event.modifiers()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._outline and self._outline.is_path:
+            self._close_outline(event.position(), Combine.REPLACE)
+        else:
+            super().mouseDoubleClickEvent(event)
 
     def event(self, event: QEvent) -> bool:
         # Escape drops an unfinished outline before it reaches the menu's command.
@@ -114,10 +134,10 @@ class MapWithTools(MapView):
         if key == Qt.Key.Key_Escape and self._outline:
             self._outline = self._pressed_at = None
         elif key == Qt.Key.Key_Space and self.tool != "move" and self.map:
-            self._outline = self._outline or Outline(self.tool == "box", here)
+            self._outline = self._outline or Outline(self.tool, here)
             self._outline.add(here)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._outline:
-            self._close_outline(self._middle, Combine.asked_by(keys))
+            self._close_outline(self._cursor, Combine.asked_by(keys))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._click(self._middle, keys, _KEYBOARD_REACH)
         else:
@@ -133,7 +153,10 @@ class MapWithTools(MapView):
 
     def draw_over(self, painter: QPainter) -> None:
         theme = self._state.appearance.theme
-        at = self._pointer if self._pointer_used and self._pointer is not None else self._middle
+        at = self._cursor
+        if self.tool == "path":
+            hint = Label(_PATH_HINT, 1, False, theme.text, theme.canvas)
+            hint.stamp(painter, self._middle.x(), 62, [])
         if self._outline:
             self._outline.draw(painter, self.view, self.view.to_map(at.toTuple()), theme)
         if not self._pointer_used:
@@ -164,8 +187,12 @@ class MapWithTools(MapView):
         outline, self._outline = self._outline, None
         self.viewport().update()
         if self.map and outline:
-            inside = self.map.cloud.inside(outline.corners(self.view.to_map(at.toTuple())))
-            self._choice.select(Selection(self.map.sheet.ids[inside]), how)
+            corners = outline.corners(self.view.to_map(at.toTuple()))
+            if outline.is_path:
+                self.path_drawn.emit(corners)
+            else:
+                inside = self.map.cloud.inside(corners)
+                self._choice.select(Selection(self.map.sheet.ids[inside]), how)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor

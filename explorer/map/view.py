@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from engine.arrays import Points, evenly
 from engine.query.reasons import top_artists
 from explorer.map.camera import Camera
+from explorer.map.draft_mark import DraftMark
 from explorer.map.hover import HoverCard, Ring
 from explorer.map.preview import Preview
 from explorer.map.scene import AtlasScene
@@ -24,6 +25,7 @@ class MapView(Camera):
         self.map: AtlasScene | None = None
         self.preview = Preview(self.viewport(), state.appearance)
         self._ring, self.hover = Ring(self), HoverCard(self)
+        self.draft_mark = DraftMark(self.viewport(), state)
         self._pointed_at: int | None = None
         self._is_inset = False
         # While a person types, the list answers each key and the map waits for a pause.
@@ -37,6 +39,7 @@ class MapView(Camera):
         state.choice.pointed_at.connect(self._point_at)
         state.choice.reveal_wanted.connect(self._reveal_choice)
         state.comparing.changed.connect(self._show_trails)
+        state.drafting.opened.connect(self._reveal_draft)
         state.browser.notes_changed.connect(self._mark_own)
         state.browser.library_switched.connect(self._show_sheet)
         state.browser.library_switched.connect(self.show_whole)
@@ -120,6 +123,10 @@ class MapView(Camera):
                 self.map.points_of(selection.ids[evenly(len(selection.ids), 5000)])
             )
 
+    def _reveal_draft(self) -> None:
+        if self.map and not self._is_inset:
+            self.bring_into_view(self.draft_mark.points)
+
     def _point_at(self, id: int | None) -> None:
         self._pointed_at = id
         self._ring.hide()
@@ -135,6 +142,7 @@ class MapView(Camera):
         painter.save()
         painter.resetTransform()
         (self.map or self.preview).draw(painter, self.view)
+        self.draft_mark.draw(painter, self.view)
         self.draw_over(painter)
         painter.restore()
 

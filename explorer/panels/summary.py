@@ -41,6 +41,7 @@ class SummaryPanel(QWidget):
             self.title,
             self.about,
             row_of(*map(button_for, actions), None),
+            row_of(button_for(commands.make.typical), button_for(commands.make.blend), None),
             row_of(button_for(select.compare), button_for(select.compare_each), self._rename, None),
         )
         top.setContentsMargins(6, 0, 0, 0)

@@ -4,6 +4,7 @@ from explorer.state.appearance import Appearance
 from explorer.state.browser import Browser
 from explorer.state.choice import Choice
 from explorer.state.comparing import Comparing
+from explorer.state.drafting import Drafting
 from explorer.state.paint import Paint
 from explorer.state.search import Search
 
@@ -15,3 +16,4 @@ class State:
         self.search = Search(browser, self.choice)
         self.paint = Paint(browser, self.choice, appearance)
         self.comparing = Comparing(browser, self.choice)
+        self.drafting = Drafting(browser)

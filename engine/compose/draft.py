@@ -1,0 +1,166 @@
+"""A playlist that is being made. Each change gives a new draft, so undo is a list of them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from engine.atlas.atlas import Atlas
+from engine.compose.extending import extend
+from engine.compose.ordering import order
+from engine.compose.seeds import Seed
+from engine.compose.tidying import Findings
+from engine.compose.variety import artist_of
+from engine.compose.wishes import MOST_TRACKS, USUAL, Suggestion, Wishes
+from engine.library.records import Playlist, Track
+from engine.library.store import Library
+from engine.query.tracks import Tracks
+
+_ALTERNATIVES = 6
+
+
+class Recipe(Protocol):
+    """A tool, and what it was asked about."""
+
+    def __call__(self, atlas: Atlas, *, count: int, wishes: Wishes) -> list[Suggestion]: ...
+
+
+@dataclass(frozen=True)
+class Row:
+    track: Track
+    reason: str = ""
+    suggested: bool = False
+    kept: bool = False
+    pinned: bool = False
+    """Ordering leaves it in its place."""
+    doubt: str = ""
+    """What tidying has against it."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether new suggestions may take its place."""
+        return self.suggested and not (self.kept or self.pinned)
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    rows: tuple[Row, ...] = ()
+    recipe: Recipe | None = None
+    """Where suggestions come from. With none, they extend the draft's own tracks and name."""
+    is_journey: bool = False
+    """Whether a suggestion belongs at one place in the list, as in a bridge."""
+    origin: Playlist | None = None
+    """The playlist that it began as, and may be saved over."""
+    wishes: Wishes = USUAL
+    lacking: int = 0
+    """How many of the suggestions that were last asked for could not be found."""
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [row.track for row in self.rows]
+
+    def with_tracks(self, tracks: Iterable[Track], reason: str = "") -> Self:
+        return self._with([*self.rows, *(Row(track, reason) for track in tracks)])
+
+    def marked(self, places: Collection[int], mark: str, value: bool) -> Self:
+        """`mark` is "kept" or "pinned"."""
+        marks: dict[str, Any] = {mark: value}
+        rows = enumerate(self.rows)
+        return self._with(replace(row, **marks) if n in places else row for n, row in rows)
+
+    def moved(self, places: Collection[int], before: int) -> Self:
+        staying = [(n, row) for n, row in enumerate(self.rows) if n not in places]
+        return self._with([
+            *(row for n, row in staying if n < before),
+            *(self.rows[n] for n in sorted(places)),
+            *(row for n, row in staying if n >= before),
+        ])  # fmt: skip
+
+    def without(self, places: Collection[int]) -> Self:
+        return self._with(row for n, row in enumerate(self.rows) if n not in places)
+
+    def without_doubted(self) -> Self:
+        return self._with(row for row in self.rows if not row.doubt)
+
+    def with_more(self, atlas: Atlas, count: int) -> Self:
+        """A journey is spread over the longer list, and anything else goes on at the end."""
+        return self._filled(atlas, self._open * self.is_journey + self._after(count))
+
+    def wishing(self, atlas: Atlas, wishes: Wishes) -> Self:
+        """With the open rows suggested anew. Any that an earlier wish left empty are filled too."""
+        return replace(self, wishes=wishes)._filled(atlas, self._open + self._after(self.lacking))
+
+    def with_others(self, atlas: Atlas) -> Self:
+        passed = (*self.wishes.passed, *(self.rows[n].track for n in self._open))
+        return self.wishing(atlas, replace(self.wishes, passed=passed))
+
+    def rejecting(self, atlas: Atlas, places: Collection[int]) -> Self:
+        """A suggestion gives way to another. Any other track just goes."""
+        rejected = (*self.wishes.rejected, *(self.rows[n].track for n in places))
+        own = {n for n in places if not self.rows[n].suggested}
+        left = [n for n in range(len(self.rows)) if n not in own]
+        draft = replace(self.without(own), wishes=replace(self.wishes, rejected=rejected))
+        return draft._filled(atlas, [now for now, n in enumerate(left) if n in places])
+
+    def ordered(self, atlas: Atlas, arc: str | None = None, by: str = "tempo") -> tuple[Self, str]:
+        """Also says what ordering did."""
+        pins = {n: n for n, row in enumerate(self.rows) if row.pinned}
+        found = order(atlas, self.tracks, pins=pins, arc=arc, by=by)
+        return replace(self._with(self.rows[n] for n in found.places), is_journey=False), str(found)
+
+    def doubting(self, findings: Findings) -> Self:
+        remarks = findings.remarks
+        return self._with(replace(r, doubt=remarks.get(n, "")) for n, r in enumerate(self.rows))
+
+    def after_removal(self, library: Library) -> "Draft":
+        """Of the tracks that the library still has. What it was made from may be gone."""
+        now = library.spelt(np.array([track.spelling for track in self.tracks], np.int32))
+        rows = [
+            row for row, track in zip(self.rows, now, strict=True) if track.label == row.track.label
+        ]
+        return Draft(self.name, tuple(rows))
+
+    @property
+    def _open(self) -> list[int]:
+        return [place for place, row in enumerate(self.rows) if row.is_open]
+
+    def _after(self, count: int) -> list[int]:
+        return list(range(len(self.rows), len(self.rows) + count))
+
+    def _with(self, rows: Iterable[Row]) -> Self:
+        return replace(self, rows=tuple(rows))
+
+    def _filled(self, atlas: Atlas, places: Sequence[int]) -> Self:
+        """With new suggestions at these places, which rise and may run past the end."""
+        if not places:
+            return self
+        slots: list[Row | None] = [*self.rows, *[None] * (places[-1] + 1 - len(self.rows))]
+        for place in places:
+            slots[place] = None
+        staying = [row for row in slots if row]
+        wanted = len(slots) if self.is_journey else len(places) + min(len(staying), _ALTERNATIVES)
+        offers = self._suggested(atlas, staying, min(wanted, MOST_TRACKS))
+        aims = {offer: n * len(slots) / len(offers) for n, offer in enumerate(offers)}
+        for place in places:
+            around = filter(None, slots[max(place - 1, 0) : place + 2])
+            taken = {artist_of(row.track) for row in around} - {None}
+            fitting = [offer for offer in aims if artist_of(offer.track) not in taken]
+            if self.is_journey:
+                fitting.sort(key=lambda offer: abs(aims[offer] - place))
+            for offer in fitting[:1]:
+                slots[place] = Row(offer.track, offer.reason, suggested=True)
+                del aims[offer]
+        return replace(self._with(filter(None, slots)), lacking=slots.count(None))
+
+    def _suggested(self, atlas: Atlas, staying: list[Row], count: int) -> list[Suggestion]:
+        own = [row.track for row in staying if not row.suggested]
+        kept = [row.track for row in staying if row.suggested and not row.is_open]
+        beside = [row.track for row in staying if row.is_open]
+        if self.recipe is None:
+            wishes = replace(self.wishes, kept=kept, beside=beside)
+            seed = Seed(self.name, Tracks.of(own), self.origin.id if self.origin else None)
+            return extend(atlas, seed, count, wishes)
+        wishes = replace(self.wishes, kept=own + kept, beside=beside)
+        return self.recipe(atlas, count=count, wishes=wishes)

@@ -1,0 +1,98 @@
+"""Has a `vae` model write a playlist, around one that it has read or from one to another."""
+
+import numpy as np
+
+from engine.arrays import Vectors
+from engine.atlas.atlas import Atlas
+from engine.compose.owning import owned
+from engine.compose.seeds import Seed, Start
+from engine.compose.variety import Variety, spelt_lazily
+from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.encoders import sequence
+from engine.encoders.sequence import SequenceEncoder
+from engine.errors import PlayscapeError
+from engine.library.bags import Kind
+from engine.model import folders
+from engine.query.tracks import Tracks
+
+_STRAY = 0.5
+"""At most, as a share of the distance from the centre of all playlists."""
+_TOWARD_KEPT, _FROM_REJECTED = 0.25, 0.15
+_TEMPERATURES, _FAMES = (0.2, 0.7), (0.55, 0.1)
+"""From no adventure to the most."""
+
+
+def generator_of(atlas: Atlas) -> folders.ModelInfo | None:
+    """The atlas's own model if it is a `vae`, or else the library's newest that is."""
+    infos = [atlas.model.info, *reversed(folders.models(atlas.library))]
+    return next((info for info in infos if info.settings.encoder == "vae"), None)
+
+
+def generate(
+    atlas: Atlas,
+    start: Start,
+    end: Start | None = None,
+    count: int = 30,
+    wishes: Wishes = USUAL,
+    *,
+    seed: int = 0,
+) -> list[Suggestion]:
+    """None of the tracks that it was given. Each `seed` is another draw."""
+    check_count(count)
+    if seed < 0:
+        raise PlayscapeError("The seed cannot be negative")
+    if (info := generator_of(atlas)) is None:
+        raise PlayscapeError("Generating needs a model with the vae encoder. Train one first.")
+    with folders.reading(info.id):
+        encoder = sequence.load(folders.folder_of(atlas.library, info.id) / "encoder")
+    ends = [Seed.of(atlas.library, each) for each in (start, end) if each is not None]
+    states = _states(encoder, ends, count, wishes, np.random.default_rng(seed))
+
+    given = [track for each in ends for track in each.spelt(atlas.library)]
+    barred = Tracks.of([*given, *wishes.barred])
+    allowed = np.isin(encoder.keys, Kind.TRACK.keys(barred.ids), invert=True)
+    if wishes.owned:
+        allowed &= np.isin(encoder.keys, Kind.TRACK.keys(owned(atlas)[0].ids))
+    if not allowed.any():
+        return []
+    temperature, fame = (
+        np.interp(wishes.adventure, (0, 1), ends) for ends in (_TEMPERATURES, _FAMES)
+    )
+    options, chances = encoder.decode(states, allowed, float(temperature), float(fame), seed)
+
+    variety, suggestions = Variety(wishes, given), []
+    for step, keys in enumerate(options):
+        if found := variety.take_first(spelt_lazily(atlas.library, keys >> 2, batch=8)):
+            way = f"{step / max(count - 1, 1):.0%} of the way to" if ends[1:] else "around"
+            chance = float(chances[step, found[0]])
+            suggestions.append(Suggestion(found[1], chance, f"Drawn {way} {ends[-1].label}"))
+    return suggestions
+
+
+def _states(
+    encoder: SequenceEncoder,
+    ends: list[Seed],
+    count: int,
+    wishes: Wishes,
+    random: np.random.Generator,
+) -> Vectors:
+    """The latent vector for each track."""
+
+    def read(tracks: Tracks) -> Vectors:
+        """One row, or none if no track is known."""
+        return encoder.states(tracks.as_playlist())[1] - encoder.centre
+
+    points = [read(each.heeded) for each in ends]
+    for each, point in zip(ends, points, strict=True):
+        if not len(point):
+            raise PlayscapeError(f"The vae model knows none of the tracks of {each.label}")
+    line = np.linspace(points[0][0], points[-1][0], count)
+    # The middle of a straight line is nearer to the centre, where playlists have no character.
+    radius = np.linspace(np.linalg.norm(points[0]), np.linalg.norm(points[-1]), count)[:, None]
+    line *= radius / (np.linalg.norm(line, axis=1, keepdims=True) + 1e-9)
+    line += (
+        _STRAY * wishes.adventure * radius * random.normal(0, line.shape[1] ** -0.5, line.shape[1])
+    )
+    for judged, weight in ((wishes.kept, _TOWARD_KEPT), (wishes.rejected, -_FROM_REJECTED)):
+        line += weight * read(Tracks.of(judged)).sum(axis=0)
+    return (line + encoder.centre).astype(np.float32)

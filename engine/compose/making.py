@@ -1,0 +1,142 @@
+"""Makes a playlist of what is typical of some playlists: a selection, an answer, or a spot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Vectors, evenly
+from engine.atlas.atlas import Atlas
+from engine.atlas.regions import REACH
+from engine.atlas.sheet import Sheet
+from engine.compose.crowd import Crowd, Pool, Scores
+from engine.compose.ordering import order
+from engine.compose.seeds import Seed, UnknownSeedError
+from engine.compose.variety import chosen
+from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.errors import PlayscapeError
+from engine.library.records import Track
+from engine.library.store import Playlists
+from engine.query.answers import NEAREST, Answer, ask
+from engine.query.language import LONGEST_QUERY, quote
+from engine.query.meanings import direction
+from engine.query.tracks import Ids, Tracks
+
+_MOST_VOTERS = 400
+_CANDIDATES = 2500
+_COSINE = 2.0
+_TEMPERATURE = 0.15
+_MOST_SCANNED = 100_000
+_SIDES, _ON_EACH_SIDE = 8, 6
+
+
+@dataclass(frozen=True)
+class Voters:
+    ids: Ids
+    weights: Scores
+
+    @classmethod
+    def among(cls, atlas: Atlas, playlists: Playlists) -> Self:
+        """All alike. Of a large selection, a sample."""
+        if not len(rows := atlas.rows_of(playlists)):
+            raise PlayscapeError("There are no playlists to make one from")
+        ids = np.unique(atlas.ids[rows[evenly(len(rows), _MOST_VOTERS)]])
+        return cls(ids, np.ones(len(ids)))
+
+    @classmethod
+    def in_region(cls, atlas: Atlas, name: str) -> Self:
+        if not len(ids := atlas.in_region(name)):
+            raise PlayscapeError(f"No region is called {name!r}")
+        return cls.among(atlas, ids)
+
+    @classmethod
+    def answering(cls, atlas: Atlas, query: str) -> Self:
+        return cls.of_answer(ask(atlas, query, NEAREST))
+
+    @classmethod
+    def of_answer(cls, answer: Answer) -> Self:
+        if not len(answer.ids):
+            raise PlayscapeError("No playlist matches the query")
+        if (
+            np.ptp(answer.scores) == 0
+        ):  # The first of many equal matches are no better than the rest.
+            ids = answer.everything[evenly(len(answer.everything), _MOST_VOTERS)]
+            return cls(ids, np.ones(len(ids)))
+        return cls.ranked(answer.ids, answer.scores)
+
+    @classmethod
+    def ranked(cls, ids: Ids, scores: np.ndarray) -> Self:
+        """From scores between 0 and 1. The best have by far the most say."""
+        return cls(ids, np.exp((scores - scores.max(initial=0)).astype(float) / _TEMPERATURE))
+
+    @classmethod
+    def called(cls, atlas: Atlas, seed: Seed) -> Self:
+        """The playlists that a title suggests. It may be a mood, a genre, an artist or a track."""
+        title = " ".join(seed.name.split())[: LONGEST_QUERY // 3]
+        answer = ask(atlas, quote(f"{title} "), NEAREST) if title else None
+        if answer is None or not (others := answer.ids != seed.playlist).any():
+            raise UnknownSeedError(seed)
+        return cls.ranked(answer.ids[others], answer.scores[others])
+
+    @classmethod
+    def around(cls, atlas: Atlas, x: float, y: float, sheet: Sheet | None = None) -> Self:
+        """The nearest on every side, so that an empty spot takes after all that surround it."""
+        if not (abs(x) <= 2 * REACH and abs(y) <= 2 * REACH):
+            raise PlayscapeError(f"{x:g}, {y:g} is off the map, which runs from about -1 to 1")
+        sheet = sheet or atlas.sheet
+        stride = len(sheet.ids) // _MOST_SCANNED + 1
+        across, down = sheet.xy[::stride, 0] - x, sheet.xy[::stride, 1] - y
+        distances = across**2 + down**2
+        near = np.argpartition(distances, min(2000, len(distances) - 1))[:2001]
+        near = near[np.argsort(distances[near])]
+        side = np.floor(np.arctan2(down[near], across[near]) / (2 * np.pi) * _SIDES) % _SIDES
+        rows = np.concatenate([near[side == each][:_ON_EACH_SIDE] for each in range(_SIDES)])
+        reach = distances[near[:_ON_EACH_SIDE][-1]] + 1e-9
+        return cls(
+            sheet.ids[::stride][rows], 1 / (1 + distances[rows].astype(float) / reach) ** 1.5
+        )
+
+    def typical(
+        self, atlas: Atlas, wishes: Wishes, most: int, known: Tracks
+    ) -> tuple[Crowd, Pool, Vectors]:
+        """Their tracks, the most typical first, and their centre."""
+        crowd = Crowd(atlas, self.ids)
+        weights = self.weights * crowd.voices
+        centre = direction(weights @ crowd.vectors)
+        pool = crowd.candidates(crowd.votes(weights), centre, most, wishes.owned)
+        pool = pool.plus(_COSINE * pool.learnt @ centre).steered(atlas, wishes, known)
+        return crowd, pool.ranked(), centre
+
+
+def make(
+    atlas: Atlas, voters: Voters | Playlists, count: int = 30, wishes: Wishes = USUAL
+) -> list[Suggestion]:
+    """In a smooth order, which opens with the most typical track."""
+    check_count(count)
+    voters = voters if isinstance(voters, Voters) else Voters.among(atlas, voters)
+    return smoothed(atlas, suggestions_of(atlas, voters, count, wishes))
+
+
+def suggestions_of(
+    atlas: Atlas,
+    voters: Voters,
+    count: int,
+    wishes: Wishes,
+    before: Sequence[Track] = (),
+    *,
+    plain: bool = False,
+) -> list[Suggestion]:
+    """Best first."""
+    crowd, pool, _ = voters.typical(atlas, wishes, _CANDIDATES, Tracks.of(wishes.kept))
+    pool, tracks = chosen(atlas.library, pool, count, wishes, before, plain=plain)
+    witnesses = crowd.witnesses(pool.columns, voters.weights) if tracks else []
+    reasons = (f"In {each}" if each else "Close to them on the map" for each in witnesses)
+    return list(map(Suggestion, tracks, pool.shares.tolist(), reasons))
+
+
+def smoothed(atlas: Atlas, suggestions: list[Suggestion]) -> list[Suggestion]:
+    if not suggestions:
+        return []
+    places = order(atlas, [each.track for each in suggestions], pins={0: 0}).places
+    return [suggestions[place] for place in places]

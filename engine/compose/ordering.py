@@ -1,0 +1,127 @@
+"""Orders tracks so that each leads smoothly to the next."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.atlas.atlas import Atlas
+from engine.compose import paths
+from engine.compose.transitions import levels_of, steps_between
+from engine.compose.variety import artist_of
+from engine.compose.wishes import ARC_MEASURES, ARCS
+from engine.errors import PlayscapeError
+from engine.library.records import Track
+
+MOST_ORDERED = 2000
+_SAME_ARTIST = 4.0
+"""As much as two steps can cost, so an artist follows itself only where nothing else can."""
+_OFF_THE_ARC = 20.0
+_CHANGE_OF_LEVEL = 0.5
+_LEAST_KNOWN = 0.2
+
+
+@dataclass(frozen=True)
+class Ordering:
+    tracks: list[Track]
+    places: list[int]
+    """Where each stood before."""
+    steps: list[float]
+    """How far each is from the one before it. 0 is no way at all, and about 1 is unrelated."""
+    steps_before: list[float]
+    levels: list[float | None]
+    """The tempo or energy of each, if there is an arc and it is known."""
+    heard: int
+    """How many of the tracks were judged by their sound."""
+
+    def __str__(self) -> str:
+        before, after = (np.mean(steps[1:] or 0) for steps in (self.steps_before, self.steps))
+        notes = [f"The mean step between tracks went from {before:.2f} to {after:.2f}."]
+        if self.heard:
+            notes.append(f"{self.heard:,} were judged by their sound.")
+        if 0 < (unknown := self.levels.count(None)) < len(self.levels):
+            notes.append(f"{unknown:,} took their place on the arc from a similar track.")
+        return " ".join(notes)
+
+
+def order(
+    atlas: Atlas,
+    tracks: Sequence[Track],
+    *,
+    pins: Mapping[int, int] | None = None,
+    arc: str | None = None,
+    by: str = "tempo",
+    artists_apart: bool = True,
+) -> Ordering:
+    """`pins` takes a track's place now to its place afterwards: `{4: 0, 7: -1}`.
+
+    An `arc`, one of `ARCS`, shapes the tempo or the energy.
+    """
+    if not 1 <= len(tracks) <= MOST_ORDERED:
+        raise PlayscapeError(f"Ordering takes 1 to {MOST_ORDERED:,} tracks, not {len(tracks):,}")
+    if arc not in (None, *ARCS) or by not in ARC_MEASURES:
+        raise PlayscapeError(f"An arc is one of {', '.join(ARCS)}, by {' or '.join(ARC_MEASURES)}")
+    path, fixed = _pinned(len(tracks), pins or {})
+    steps, heard = steps_between(atlas, tracks)
+    costs, levels = steps.copy(), np.full(len(tracks), np.nan)
+    if artists_apart:
+        artists = np.unique([artist_of(track) or "" for track in tracks], return_inverse=True)
+        artist, is_named = artists[1], artists[0][artists[1]] != ""
+        costs += _SAME_ARTIST * ((artist == artist[:, None]) & is_named)
+    if arc:
+        levels = levels_of(atlas.library, tracks, by)
+        if (known := np.isfinite(levels).sum()) < max(2, _LEAST_KNOWN * len(tracks)):
+            raise PlayscapeError(
+                f"The {by} of only {known:,} of these {len(tracks):,} tracks is known, which is too"
+                " few for an arc. Analyse their files, or import a table that has it."
+            )
+        costs += _lay_along(ARCS[arc], _ranks(levels, steps), path, fixed)
+    # The order that it has may be a better start than the greedy one.
+    starts = paths.greedy(costs, path, fixed), path
+    path = paths.improved(costs, min(starts, key=lambda p: costs[p[:-1], p[1:]].sum()), fixed)
+    return Ordering(
+        [tracks[place] for place in path],
+        path.tolist(),
+        [0.0, *steps[path[:-1], path[1:]].tolist()],
+        [0.0, *steps.diagonal(1).tolist()],
+        [None if np.isnan(level) else level for level in levels[path].tolist()],
+        heard,
+    )
+
+
+def _pinned(size: int, pins: Mapping[int, int]) -> tuple[paths.Path, NDArray[np.bool_]]:
+    """A path with the pinned tracks in their places, and which places those are."""
+    pairs = np.array(list(pins.items()), np.intp).reshape(-1, 2)
+    if ((pairs < -size) | (pairs >= size)).any():
+        raise PlayscapeError(f"A pin lies outside the playlist's {size:,} tracks")
+    tracks, places = (pairs % size).T
+    if min(len(set(tracks)), len(set(places))) < len(pairs):
+        raise PlayscapeError("A track can be pinned to one place, and a place can hold one track")
+    path, fixed = np.empty(size, np.intp), np.isin(np.arange(size), places)
+    path[places], path[~fixed] = tracks, np.setdiff1d(np.arange(size), tracks)
+    return path, fixed
+
+
+def _ranks(levels: NDArray[np.float64], steps: paths.Costs) -> NDArray[np.float64]:
+    """From 0 to 1. A track whose level is unknown takes that of the most similar one."""
+    known = np.isfinite(levels)
+    guessed = levels[known][steps[:, known].argmin(axis=1)]
+    return np.argsort(np.argsort(np.where(known, levels, guessed), stable=True)) / len(levels)
+
+
+def _lay_along(
+    arc: Sequence[float], ranks: NDArray[np.float64], path: paths.Path, fixed: NDArray[np.bool_]
+) -> paths.Costs:
+    """Rearranges `path` to follow the arc, and gives the costs that keep it so.
+
+    The path is cut into sections. Tracks may move within their own, and cannot leave it.
+    """
+    size, free = len(path), np.flatnonzero(~fixed)
+    wanted = np.interp(np.linspace(0, 1, size), np.linspace(0, 1, len(arc)), arc)
+    path[free[np.argsort(wanted[free], stable=True)]] = path[free][np.argsort(ranks[path[free]])]
+    section = np.argsort(path) * min(size, np.clip(size // 4, 6, 12)) // size
+    ahead = section - section[:, None]
+    return _OFF_THE_ARC * ((ahead < 0) | (ahead > 1)) + _CHANGE_OF_LEVEL * np.abs(
+        ranks - ranks[:, None]
+    )

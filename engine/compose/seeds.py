@@ -1,0 +1,82 @@
+"""What a tool starts from: a playlist of the library or of a file, some tracks, or a title."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Vectors, evenly
+from engine.atlas.atlas import Atlas
+from engine.errors import PlayscapeError
+from engine.library.records import Playlist, Track
+from engine.library.store import Library, id_of
+from engine.query.tracks import Tracks
+
+_MOST_HEEDED = 500
+
+
+class UnknownSeedError(PlayscapeError):
+    def __init__(self, seed: "Seed") -> None:
+        super().__init__(f"The model knows too little of {seed.label} to work from")
+
+
+@dataclass(frozen=True)
+class Seed:
+    name: str
+    tracks: Tracks
+    playlist: int | None = None
+    """Its id, if it is in the library."""
+
+    @classmethod
+    def of(cls, library: Library, start: "Start") -> "Seed":
+        if isinstance(start, Seed):
+            return start
+        if isinstance(start, str):
+            return cls(start, Tracks.of([]))
+        if isinstance(start, Playlist | int | Integral):
+            [playlist] = library.playlists([id := id_of(start)])
+            return cls(playlist.name, Tracks.spelt(library, library.entries(id)), id)
+        return cls("", Tracks.of(start))
+
+    @classmethod
+    def in_file(
+        cls, library: Library, path: str | os.PathLike[str], source: int | None = None
+    ) -> Iterator[tuple[Playlist, Self]]:
+        """Leaves the library unchanged. Bare ids are read as those of the library's `source`."""
+        from engine.library.importing import read_file  # polars and Arrow are slow to import
+
+        for playlists, corpus in read_file(library, path, source):
+            for row, playlist in enumerate(playlists):
+                yield playlist, cls(playlist.name, Tracks.in_corpus(corpus, row))
+
+    @property
+    def label(self) -> str:
+        name = " ".join(self.name.split())
+        return (
+            f"“{name}”" if name else f"playlist {self.playlist}" if self.playlist else "the tracks"
+        )
+
+    @property
+    def heeded(self) -> Tracks:
+        """Each track once. A sample says enough about a very long playlist."""
+        ids = self.tracks.ids
+        is_first = np.isin(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
+        distinct = self.tracks[is_first | (ids == 0)]
+        return distinct[evenly(len(distinct), _MOST_HEEDED)]
+
+    def vector(self, atlas: Atlas) -> Vectors:
+        vector = atlas.model.encode(self.heeded.as_playlist(self.name))[0]
+        if not vector.any():
+            raise UnknownSeedError(self)
+        return vector
+
+    def spelt(self, library: Library) -> list[Track]:
+        """Those of its tracks that the library has."""
+        return library.spelt(self.tracks.ids[self.tracks.ids > 0].astype(np.int32))
+
+
+Start = Seed | Playlist | int | str | Iterable[Track]
+"""A text is a title, and not the name of a playlist to look up."""

@@ -1,0 +1,131 @@
+"""Finds a playlist's repeats, the tracks that do not fit it, and whether it is really two."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Vectors, evenly, to_unit_length
+from engine.atlas.atlas import Atlas
+from engine.compose.variety import Song, song_of
+from engine.errors import PlayscapeError
+from engine.library.records import Playlist, Track
+from engine.query.tracks import Tracks
+
+MOST_TIDIED = 10_000
+_FEWEST_JUDGED = 8
+_MOST_COMPARED = 500
+_FRIENDS = 0.15
+"""A track is judged by this share of the others, those most like it: a playlist may have sides."""
+_MISFIT = 0.4
+"""Of the fit of the playlist's usual track."""
+_SMALLEST_PART = 0.2
+_APART = 0.2
+"""The centres of two parts have a lower cosine than this."""
+
+
+@dataclass(frozen=True)
+class Part:
+    places: list[int]
+    artists: list[str]
+    """The commonest."""
+
+    def __str__(self) -> str:
+        return f"{len(self.places):,} tracks" + f" like {', '.join(self.artists)}" * bool(
+            self.artists
+        )
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A track is known by its place, from 0."""
+
+    repeats: dict[int, int]
+    """Each later copy or version of a song, and the first."""
+    misfits: dict[int, float]
+    """Each one's fit, where that of the playlist's usual track is 1. Worst first."""
+    parts: list[Part]
+    """Two, which hold every track between them, or none."""
+    unjudged: int
+    """Tracks of which too little is known."""
+
+    @property
+    def remarks(self) -> dict[int, str]:
+        misfits = {
+            p: f"Fits {fit:.0%} as well as the usual track here" for p, fit in self.misfits.items()
+        }
+        return misfits | {
+            place: f"Repeats track {first + 1}" for place, first in self.repeats.items()
+        }
+
+    def named_parts(self, name: str) -> dict[str, Part]:
+        return {f"{name[:90]} ({n})": part for n, part in enumerate(self.parts, start=1)}
+
+    def __str__(self) -> str:
+        counts = (len(self.repeats), "repeat", "repeats"), (len(self.misfits), "misfit", "misfits")
+        found = " and ".join(f"{n:,} {one if n == 1 else many}" for n, one, many in counts if n)
+        notes = [f"Found {found or 'no repeats and no misfits'}."]
+        if self.parts:
+            notes.append("It reads as two playlists: {}, and {}.".format(*self.parts))
+        if self.unjudged:
+            notes.append(f"Too little is known to judge {self.unjudged:,} of the tracks.")
+        return " ".join(notes)
+
+
+def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) -> Findings:
+    """`itself` is the playlist that the tracks come from, whose word for them does not count."""
+    if len(tracks) > MOST_TIDIED:
+        raise PlayscapeError(f"Tidying takes at most {MOST_TIDIED:,} tracks, not {len(tracks):,}")
+    firsts: dict[Song | int, int] = {}
+    repeats: dict[int, int] = {}
+    for place, track in enumerate(tracks):
+        if track.id:
+            first = firsts.setdefault(track.id, firsts.setdefault(song_of(track), place))
+            repeats |= {place: first} if first < place else {}
+
+    vectors = Tracks.of(tracks).vectors(atlas, without=itself.id if itself else None)
+    judged = np.setdiff1d(np.flatnonzero(vectors.any(axis=1)), list(repeats)).astype(np.intp)
+    if len(judged) < _FEWEST_JUDGED:
+        return Findings(repeats, {}, [], len(tracks) - len(repeats))
+    fits = fits_of(vectors[judged])
+    worst = np.argsort(fits)[: (fits < _MISFIT).sum()]
+    misfits = dict(zip(judged[worst].tolist(), fits[worst].tolist(), strict=True))
+    centres, likeness = halves_of(vectors[judged[fits >= _MISFIT]])
+    parts = _parts(tracks, vectors, centres) if likeness < _APART else []
+    return Findings(repeats, misfits, parts, len(tracks) - len(repeats) - len(judged))
+
+
+def fits_of(vectors: Vectors) -> NDArray[np.float32]:
+    """How like its nearest fellows each is, as a share of the median."""
+    fellows = evenly(len(vectors), _MOST_COMPARED)
+    cosines = vectors @ vectors[fellows].T
+    cosines[fellows, np.arange(len(fellows))] = -1
+    friends = max(3, round(_FRIENDS * len(fellows)))
+    fits = np.partition(cosines, -friends, axis=1)[:, -friends:].mean(axis=1).clip(0)
+    return (fits + 1e-6) / (np.median(fits) + 1e-6)
+
+
+def halves_of(vectors: Vectors) -> tuple[Vectors, float]:
+    """The centres of two clusters, and their cosine. It is 1 if either is too small to count."""
+    centred = vectors - vectors.mean(axis=0)
+    second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
+    for _ in range(10):
+        centres = to_unit_length(np.stack([~second, second]).astype(np.float32) @ vectors)
+        second = vectors @ (centres[1] - centres[0]) > 0
+    smaller = min(second.sum(), (~second).sum())
+    is_sizeable = smaller >= max(_SMALLEST_PART * len(vectors), _FEWEST_JUDGED / 2)
+    return centres, float(centres[0] @ centres[1]) if is_sizeable else 1.0
+
+
+def _parts(tracks: Sequence[Track], vectors: Vectors, centres: Vectors) -> list[Part]:
+    # A track that is not known goes with the known one before it.
+    known = np.flatnonzero(vectors.any(axis=1))
+    before = (np.searchsorted(known, np.arange(len(tracks)), "right") - 1).clip(0)
+    side = (vectors[known] @ centres.T).argmax(axis=1)[before]
+    parts = []
+    for places in (np.flatnonzero(side == side[0]), np.flatnonzero(side != side[0])):
+        artists = Counter(filter(None, (tracks[place].artist for place in places.tolist())))
+        parts.append(Part(places.tolist(), [name for name, _ in artists.most_common(2)]))
+    return parts

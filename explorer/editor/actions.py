@@ -1,0 +1,107 @@
+"""What can be done to the draft as a whole. They are the lower part of the Make menu."""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.compose.draft import Draft
+from engine.compose.wishes import ARC_MEASURES, ARCS
+from engine.library.saving import save_playlist
+from explorer.commands.menu import Key, Menu
+from explorer.dialogs import keeping
+from explorer.dialogs.prompts import confirm
+from explorer.widgets import shortened
+
+FIRST, MORE = 20, 10
+
+
+class DraftActions:
+    def __init__(self, menu: Menu) -> None:
+        self._window, add = menu.window, menu.add
+        self._drafting = drafting = menu.state.drafting
+
+        def rows(having: str = "track") -> bool:
+            return any(getattr(row, having) for row in self._draft.rows)
+
+        self.more = add(
+            "Suggest &more tracks", self._suggest_more, "Ctrl+Shift+N",
+            when=lambda: menu.mapped() and drafting.draft, short="More",
+        )  # fmt: skip
+        self.others = add(
+            "Suggest ot&hers for those not kept", partial(drafting.suggest, Draft.with_others),
+            "F5", when=lambda: menu.mapped() and rows("is_open"), short="Others",
+        )  # fmt: skip
+        self.orders = menu.menu.addMenu("Or&der the draft")
+        self.orders.menuAction().setIconText("Order")
+        self.order = add("For &smooth transitions", drafting.order, when=rows, into=self.orders)
+        self.arcs = {}
+        for by in ARC_MEASURES:
+            self.orders.addSeparator()
+            for arc in ARCS:
+                run = partial(drafting.order, arc, by)
+                self.arcs[by, arc] = add(
+                    f"{by.capitalize()}: {arc}", run, when=rows, into=self.orders
+                )
+        self.tidy = add("T&idy the draft", drafting.tidy, when=rows, short="Tidy")
+        self.remove_doubted = add(
+            "Remo&ve its repeats and misfits", partial(drafting.edit, Draft.without_doubted),
+            when=lambda: rows("doubt"), short="Remove the marked",
+        )  # fmt: skip
+        self.split = add(
+            "Save it as two play&lists",
+            self._split,
+            when=lambda: drafting.parts,
+            short="Save as two",
+        )
+        self.undo, self.redo = (
+            add(
+                text,
+                partial(drafting.go, steps),
+                key,
+                when=partial(drafting.can_go, steps),
+                short=text[1:],
+            )
+            for text, steps, key in (("&Undo", -1, Key.Undo), ("&Redo", 1, Key.Redo))
+        )
+        menu.menu.addSeparator()
+        self.save = add(
+            "&Save the draft as new…", self._save, "Ctrl+Shift+S", when=rows, short="Save as new…"
+        )
+        self.save_over = add(
+            "Save it over the origin&al…", self._save_over,
+            when=lambda: rows() and self._draft.origin, short="Save over…",
+        )  # fmt: skip
+        self.export = add("E&xport the draft…", self._export, when=rows, short="Export…")
+
+    @property
+    def _draft(self) -> Draft:
+        return self._drafting.draft or Draft("")
+
+    def _suggest_more(self) -> None:
+        self._drafting.suggest(
+            lambda draft, atlas: draft.with_more(atlas, MORE if draft.rows else FIRST)
+        )
+
+    def _save(self, *, over: bool = False) -> None:
+        draft = self._draft
+        if saved := keeping.save(
+            self._window, draft.name, draft.tracks, draft.origin if over else None
+        ):
+            self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=saved))
+            self._drafting.say(f"Saved in your library as “{saved.label}”.")
+
+    def _save_over(self) -> None:
+        origin = self._draft.origin
+        if origin and confirm(self._window, f"Replace the tracks of “{shortened(origin.label)}”?"):
+            self._save(over=True)
+
+    def _export(self) -> None:
+        keeping.export(self._window, self._draft.name or "Playlist", self._draft.tracks)
+
+    def _split(self) -> None:
+        window, tracks, parts = self._window, self._draft.tracks, self._drafting.parts
+        for name, part in parts.items():
+            save_playlist(window.browser.library, name, [tracks[place] for place in part.places])
+        window.browser.refresh()
+        if not window.jobs.busy:
+            window.workflow.update_map()
+        self._drafting.say("Saved in your library as “{}” and “{}”.".format(*parts))

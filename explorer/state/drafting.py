@@ -1,0 +1,145 @@
+"""The playlist in the editor, and every earlier state of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.atlas.atlas import Atlas
+from engine.compose.draft import Draft
+from engine.compose.tidying import Findings, Part, tidy
+from engine.errors import PlayscapeError
+from explorer.state.browser import Browser
+from explorer.wording import counted
+
+_MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    draft: Draft
+    note: str = ""
+    """What was last done, if that needs saying."""
+    findings: Findings | None = None
+    """Only straight after tidying, since they go by place."""
+
+
+class Drafting(QObject):
+    """Opening another draft is a step like any other, so undo brings the last one back."""
+
+    changed = Signal()
+    opened = Signal()
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__()
+        self._browser = browser
+        self._steps: list[Step] = []
+        self._step = -1
+        self._library = browser.library.folder, browser.library.last_removal
+        self.fault = ""
+        """Why the last change could not be made."""
+        browser.library_switched.connect(self._follow_library)
+        browser.library_changed.connect(self._follow_library)
+
+    @property
+    def step(self) -> Step | None:
+        return self._steps[self._step] if self._steps else None
+
+    @property
+    def draft(self) -> Draft | None:
+        return self.step.draft if self.step else None
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By name, if tidying has just found the draft to be two playlists."""
+        step = self.step
+        return step.findings.named_parts(step.draft.name) if step and step.findings else {}
+
+    def open(
+        self, draft: Draft, suggestions: int = 0, then: Callable[[], None] | None = None
+    ) -> None:
+        """It takes the dial and the switch from the draft before. A refusal is raised."""
+        if earlier := self.draft:
+            wishes = replace(
+                draft.wishes, adventure=earlier.wishes.adventure, owned=earlier.wishes.owned
+            )
+            draft = replace(draft, wishes=wishes)
+        self._take(_noted(draft.with_more(self._atlas, suggestions)))
+        if then:
+            then()
+        self.opened.emit()
+
+    def edit(self, change: Callable[[Draft], Draft]) -> None:
+        self._attempt(lambda draft: Step(change(draft)))
+
+    def suggest(self, change: Callable[[Draft, Atlas], Draft]) -> None:
+        self._attempt(lambda draft: _noted(change(draft, self._atlas)))
+
+    def order(self, arc: str | None = None, by: str = "tempo") -> None:
+        self._attempt(lambda draft: Step(*draft.ordered(self._atlas, arc, by)))
+
+    def tidy(self) -> None:
+        def tidied(draft: Draft) -> Step:
+            findings = tidy(self._atlas, draft.tracks, draft.origin)
+            return Step(draft.doubting(findings), str(findings), findings)
+
+        self._attempt(tidied)
+
+    def rename(self, name: str) -> None:
+        """Typing is undone in its own field, so it is no step."""
+        if step := self.step:
+            self._steps[self._step] = replace(step, draft=replace(step.draft, name=name))
+            self._show()
+
+    def say(self, note: str) -> None:
+        if step := self.step:
+            self._steps[self._step] = replace(step, note=note)
+            self._show()
+
+    def can_go(self, steps: int) -> bool:
+        return 0 <= self._step + steps < len(self._steps)
+
+    def go(self, steps: int) -> None:
+        if self.can_go(steps):
+            self._step += steps
+            self._show()
+
+    @property
+    def _atlas(self) -> Atlas:
+        if self._browser.atlas is None:
+            raise PlayscapeError("This needs a map. Train a model, or wait for the job to end.")
+        return self._browser.atlas
+
+    def _attempt(self, change: Callable[[Draft], Step]) -> None:
+        if draft := self.draft:
+            try:
+                self._take(change(draft))
+            except PlayscapeError as error:
+                self._show(str(error))
+
+    def _take(self, step: Step) -> None:
+        # A step that changes only the note is not worth undoing.
+        kept = self._steps[: self._step + (step.draft != self.draft)]
+        self._steps = [*kept, step][-_MOST_STEPS:]
+        self._step = len(self._steps) - 1
+        self._show()
+
+    def _show(self, fault: str = "") -> None:
+        self.fault = fault
+        self.changed.emit()
+
+    def _follow_library(self) -> None:
+        """A draft stays in its own library, and loses the tracks of a source that is removed."""
+        library, draft = self._browser.library, self.draft
+        earlier, self._library = self._library, (library.folder, library.last_removal)
+        if earlier != self._library:
+            is_same = earlier[0] == library.folder
+            self._steps = [Step(draft.after_removal(library))] if draft and is_same else []
+            self._step = len(self._steps) - 1
+            self._show()
+
+
+def _noted(draft: Draft) -> Step:
+    within = " among the music that you own" * draft.wishes.owned
+    short = f"{counted(draft.lacking, 'more track')} could not be found{within}."
+    return Step(draft, short * bool(draft.lacking))
