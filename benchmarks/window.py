@@ -103,19 +103,34 @@ def finish_job(window: MainWindow) -> None:
     window.repaint()
 
 
-def training(window: MainWindow) -> None:
-    ticks, first_map = [time.perf_counter()], []
-    timer = QTimer(interval=5)
+@contextmanager
+def stalls() -> Iterator[list[float]]:
+    ticks, timer = [time.perf_counter()], QTimer(interval=5)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
+    yield ticks
+    print(f"Longest stall: {1000 * np.diff([*ticks, time.perf_counter()]).max():.0f} ms")
+
+
+def adding_one(window: MainWindow) -> None:
+    tracks = window.browser.library.tracks(int(window.browser.library.ids()[0]))
+    lines = "\n".join(f"{track.artist} - {track.label}" for track in tracks)
+    with stalls() as ticks:
+        window.workflow.import_text(lines, f"Pasted at {ticks[0]}", title_first=False)
+        while window.jobs.busy:
+            finish_job(window)
+        print(f"One pasted playlist, to its place: {time.perf_counter() - ticks[0]:.2f} s")
+
+
+def training(window: MainWindow) -> None:
+    first_map = []
     window.jobs.previewed.connect(lambda _: first_map.append(time.perf_counter()))
     window.training.bring_up()
-    window.training.start.click()
-    finish_job(window)
-    print(
-        f"First map after {first_map[0] - ticks[0]:.1f} s, finished in {ticks[-1] - ticks[0]:.1f} s"
-    )
-    print(f"Longest stall: {1000 * np.diff(ticks).max():.0f} ms")
+    with stalls() as ticks:
+        window.training.start.click()
+        finish_job(window)
+        first, last = first_map[0] - ticks[0], time.perf_counter() - ticks[0]
+        print(f"First map after {first:.1f} s, finished in {last:.1f} s")
 
 
 @contextmanager
@@ -137,6 +152,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path)
     parser.add_argument("--train", action="store_true")
+    parser.add_argument("--add", action="store_true", help="also paste a playlist into it")
     arguments = parser.parse_args()
     with opened_window(arguments.library) as window:
         print(f"Launch to a drawn window: {time.perf_counter() - LAUNCHED:.2f} s")
@@ -150,6 +166,8 @@ def main() -> None:
             QTest.qWait(2000)
             pointer_and_keys(window)
             frames(window)
+            if arguments.add:
+                adding_one(window)
         window.workflow.train(Settings())
         QTest.qWait(3000)
         print(f"Cancel: {1000 * timed(window.jobs.cancel)[0]:.0f} ms")

@@ -44,6 +44,7 @@ _USUAL_NAMES = {
     "energy": "energy",
 }
 COLUMNS = tuple(_USUAL_NAMES)
+_ALL_NAMES = frozenset(" ".join(_USUAL_NAMES.values()).split())
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
     and an `example` row decide.
     """
     names = plain_names(header)
+    if _ALL_NAMES.isdisjoint(names) and not any(map(is_video_id, names)):
+        return by_shape(names, example)
     named, shaped = _by_names(names.copy(), example), by_shape(names, example)
     # A person may have moved the columns about, and then only their names tell.
     moved = any(named.get(key, shaped.get(key)) != shaped.get(key) for key in ("artist", "isrc"))

@@ -77,7 +77,12 @@ def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment 
     if assigned and assigned.header_line is not None:
         numbers = [min(max(assigned.header_line, 0), len(lines))]
     separators = _separator(lines) if assigned else _SEPARATORS
-    layouts = (as_header(number, separator) for number in numbers for separator in separators)
+    layouts = (
+        as_header(number, separator)
+        for number in numbers
+        for separator in separators
+        if separator == separators[0] or separator in lines[number - 1]
+    )
     best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line))
     if assigned and (absent := assigned.columns.keys() - best.columns.keys()):
         raise BadFileError(str(file), f"it has no column {assigned.columns[min(absent)]!r}")

@@ -34,6 +34,8 @@ class InputFile:
     """Found in a folder or zip, not named by the person."""
     saved: int = 0
     """When it was last changed, in seconds since 1970."""
+    _archive: zipfile.ZipFile | None = None
+    """Shared by a zip's members, and closed with the last of them."""
     _raw: IO[bytes] | None = None
 
     def __str__(self) -> str:
@@ -71,12 +73,12 @@ class InputFile:
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked."""
         with ExitStack() as stack:
-            raw: IO[bytes] = stack.enter_context(self.path.open("rb"))
-            if self.member:
-                archive = stack.enter_context(zipfile.ZipFile(raw))
-                if archive.getinfo(self.member).flag_bits & 1:
+            if self._archive and self.member:
+                if self._archive.getinfo(self.member).flag_bits & 1:
                     raise BadFileError(str(self), "it is protected by a password")
-                raw = stack.enter_context(archive.open(self.member))
+                raw = stack.enter_context(self._archive.open(self.member))
+            else:
+                raw = stack.enter_context(self.path.open("rb"))
             self._raw = raw
             is_gzip = raw.read(2) == b"\x1f\x8b"
             raw.seek(0)
@@ -166,8 +168,7 @@ def find(path: Path) -> list[InputFile]:
 def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
     if (not discovered or path.suffix.lower() == ".zip") and zipfile.is_zipfile(path):
         try:
-            with zipfile.ZipFile(path) as archive:
-                members = archive.infolist()
+            members = (archive := zipfile.ZipFile(path)).infolist()
         except zipfile.BadZipFile as error:
             if not discovered:
                 raise BadFileError(str(path), f"the zip is damaged ({error})") from error
@@ -176,7 +177,7 @@ def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
             if not {"[Content_Types].xml", "mimetype"} & {each.filename for each in members}:
                 wanted = [m for m in members if _wanted(PurePath(m.filename)) and not m.is_dir()]
                 check_members(path, wanted)
-                return [InputFile(path, m.file_size, m.filename, True, _saved(m)) for m in wanted]
+                return [InputFile(path, m.file_size, m.filename, True, _saved(m), archive) for m in wanted]
     about = path.stat()
     return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
 

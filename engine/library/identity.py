@@ -117,6 +117,8 @@ def store(
 def _with_bare_ids(spellings: pl.DataFrame) -> pl.DataFrame:
     """Adds `bare_id`, for the ids that can be trusted to mean one song in this file."""
     written, bare = pl.col("track_id"), has_bare_id(spellings)
+    if not bare.any():
+        return spellings.with_columns(bare_id=pl.lit(None, pl.String))
     reused = with_keys(spellings.filter(bare).filter(written.is_duplicated()))
     titles = reused.group_by(written).agg(pl.col("title_key").drop_nulls().n_unique())
     unsure = titles.filter(pl.col("title_key") > 1)["track_id"].implode()

@@ -47,6 +47,8 @@ def join_lookalikes(db: sqlite3.Connection, last_old: int) -> None:
                     SELECT 1 FROM spelling AS old WHERE old.core = spelling.core AND old.id <= ?1
                 )"""
     new = pl.DataFrame(db.execute(query, (last_old,)).fetchall(), _SCHEMA, orient="row")
+    if new.is_empty():
+        return
     pairs = _best_matches(db, new, last_old).unique("track", keep="first", maintain_order=True)
     db.executemany(
         "UPDATE spelling SET track = ? WHERE track = ?", pairs["track_old", "track"].rows()
@@ -81,7 +83,8 @@ def _best_matches(db: sqlite3.Connection, new: pl.DataFrame, last_old: int) -> p
 
 def credit_lead_artists(db: sqlite3.Connection, last_old: int) -> None:
     """ "A, B" becomes A's, if the library knows A and no act called "A, B"."""
-    query = "SELECT id, artist, artist_key FROM spelling WHERE id > ? AND artist_key NOTNULL"
+    query = """SELECT id, artist, artist_key FROM spelling
+               WHERE id > ? AND artist_key NOTNULL AND artist GLOB '*[,·|] *'"""
     schema = {"id": pl.Int64, "artist": pl.String, "whole": pl.Int64}
     new = pl.DataFrame(db.execute(query, (last_old,)).fetchall(), schema, orient="row")
     artist = pl.col("artist")
