@@ -1,10 +1,13 @@
-"""Writes a simulated Playlist2vec dump, and measures how fast and in how much memory it is read.
+"""Writes a simulated copy of a public corpus's file, and measures how it is read and imported.
 
-The dump has the real one's tables, proportions and line length, with entries in no order. At a
-scale of 1 it has the thesis's counts, and about the real file's 10.7 GB.
+Each has the real file's layout and, at a scale of 1, its published counts. Counts that are not
+published are guesses: the entries of Art of the Mix and Playlist2vec, and the distinct tracks of
+Art of the Mix and #nowplaying.
 """
 
 import argparse
+import gzip
+import json
 import os
 import subprocess
 import sys
@@ -19,13 +22,41 @@ _COUNTS = {"album": 2_918_452, "artist": 1_290_663, "playlist": 1_054_935, "trac
 _ENTRIES, _CREDITS_OF_TRACK = 115_000_000, 1.3
 _ROWS_IN_BLOCK, _LINE_BYTES = 1_000_000, 1_000_000
 _READ = """import pathlib, sys
-from engine.formats import files, playlist2vec
-found = playlist2vec.read(*files.find(pathlib.Path(sys.argv[1])), lambda: None)
+from engine.formats import files, reading
+found = reading.read(*files.find(pathlib.Path(sys.argv[1])))
 print(f"{len(found.playlists):,} playlists, {len(found.spellings):,} tracks,", end=" ")
 print(f"{len(found.entries):,} entries")"""
 
 
-def write(file: Path, scale: float) -> None:
+def write_aotm(file: Path, scale: float) -> None:
+    random = np.random.default_rng(0)
+    with gzip.open(file, "wt", compresslevel=1) as stream:
+        for mix in range(round(101_343 * scale)):
+            tracks = (1_000_000 * scale * random.random(20) ** 2).astype(int).tolist()
+            entries = [[[f"Artist {n // 8}", f"Song number {n}"], f"SO{n:016}"] for n in tracks]
+            fields = {"mix_id": mix, "category": "Theme", "user": {"name": f"maker {mix // 6}"}}
+            stream.write(("," if mix else "[") + json.dumps(fields | {"playlist": entries}))
+        stream.write("]")
+
+
+def write_nowplaying(file: Path, scale: float) -> None:
+    random, count = np.random.default_rng(0), round(12_900_000 * scale)
+    tracks = (3_000_000 * scale * random.random(count) ** 2).astype(np.int64)
+    row, track = pl.col("row"), pl.col("track")
+    user = (row // 800).cast(pl.String).str.zfill(32)
+    line = pl.format(
+        '"{}","Artist {}","The "{}" song","List {}"', user, track // 9, track, row // 50
+    )
+    with file.open("wb") as stream:
+        stream.write(b'"user_id", "artistname", "trackname", "playlistname"\n')
+        for block in (
+            pl.DataFrame({"track": tracks}).with_row_index("row").iter_slices(_ROWS_IN_BLOCK)
+        ):
+            block.select(line).write_csv(stream, include_header=False, quote_style="never")
+
+
+def write_playlist2vec(file: Path, scale: float) -> None:
+    """Entries come in no order, which is the hardest case."""
     counts = {table: round(count * scale) for table, count in _COUNTS.items()}
     random, row = np.random.default_rng(0), pl.col("row")
 
@@ -84,13 +115,19 @@ def measure(what: str, *arguments: str | Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    writers = {
+        "aotm": write_aotm,
+        "nowplaying": write_nowplaying,
+        "playlist2vec": write_playlist2vec,
+    }
+    parser.add_argument("corpus", choices=writers)
     parser.add_argument("file", type=Path, help="written if it is not there, and kept")
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--library", type=Path, help="also import it into this new folder")
     arguments = parser.parse_args()
     if not arguments.file.exists():
-        # A child's peak memory starts at its parent's, so this run only writes.
-        write(arguments.file, arguments.scale)
+        # A child's peak memory starts at its parent's, so the parent starts afresh.
+        writers[arguments.corpus](arguments.file, arguments.scale)
         os.execv(sys.executable, sys.orig_argv)
     print(f"{arguments.file.stat().st_size / 1e9:.2f} GB, simulated", flush=True)
     measure("reading", "-c", _READ, arguments.file)

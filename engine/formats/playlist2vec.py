@@ -45,25 +45,24 @@ def recognises(head: bytes) -> bool:
 def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
     collector = Collector(file.stem)
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
+    details = None
     try:
         with file.open() as stream:
             for table, line, values in _batches(stream):
                 rows = _parse(table, line, values)
                 if table == _ENTRIES:
+                    # Joining takes much memory, so it is over before the entries take theirs.
+                    details = details or _details(parts, line)
                     collector.add(rows.drop_nulls("playlist_id"))
-                    parts[table] = []
                 else:
                     parts[table].append(rows.drop("row").with_columns(pl.col("^.*_key$").hash()))
                 on_batch()
     except RowError as error:
         raise BadFileError(str(file), str(error), f"line {error.row}") from error
-    if missing := [table for table in _TABLES if table not in parts]:
-        cause = f"it is cut short or is not Playlist2vec: the table {missing[0]} has no rows"
-        raise BadFileError(str(file), cause)
+    if details is None:
+        raise BadFileError(str(file), f"it is cut short before the table {_ENTRIES}")
 
-    found = collector.finish(unordered=True)
-    names = pl.concat(parts.pop("playlist"))
-    tracks = _named_tracks(parts)
+    found, (names, tracks) = collector.finish(unordered=True), details
     return replace(
         found,
         playlists=_described(found.playlists, "playlist", names),
@@ -118,10 +117,12 @@ def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
     return tidy(pl.DataFrame(rows).with_columns(restored, row=line))
 
 
-def _named_tracks(parts: dict[str, list[pl.DataFrame]]) -> pl.DataFrame:
-    """Takes the tables out of `parts`, so that each is freed as soon as it has been joined."""
+def _details(parts: dict[str, list[pl.DataFrame]], line: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """What is known of each playlist and each track. Each table is freed once it is joined."""
 
     def take(table: str) -> pl.DataFrame:
+        if table not in parts:
+            raise RowError(line, f"the table {table} does not come first, as in Playlist2vec")
         return pl.concat(parts.pop(table))
 
     tracks = take("track")
@@ -136,14 +137,13 @@ def _named_tracks(parts: dict[str, list[pl.DataFrame]]) -> pl.DataFrame:
     )
     del credits
     albums = tracks.join(take("album"), on="album_key", how="left").drop("album_key")
-    return albums.join(leads, on="track_key", how="left")
+    return take("playlist"), albums.join(leads, on="track_key", how="left")
 
 
 def _described(bare: pl.DataFrame, kind: str, details: pl.DataFrame) -> pl.DataFrame:
     """Playlists or spellings that had only ids, in the same order, with what their table says."""
     key = f"{kind}_key"
-    keyed = bare.with_columns(pl.col(f"{kind}_id").hash().alias(key))
-    joined = keyed.drop(details.drop(key).columns).join(
-        details.filter(pl.col(key).is_first_distinct()), on=key, how="left", maintain_order="left"
-    )
-    return joined.select(bare.columns)
+    places = details.select(key).with_row_index().unique(key)
+    keys = bare.select(pl.col(f"{kind}_id").hash().alias(key))
+    rows = keys.join(places, on=key, how="left", maintain_order="left")["index"]
+    return bare.with_columns(column.gather(rows) for column in details.drop(key))

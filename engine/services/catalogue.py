@@ -23,7 +23,7 @@ class PublicCorpus:
 
     @property
     def facts(self) -> dict[str, str]:
-        size = f"{self.size}. Importing needs {self.memory_gigabytes} GB of memory."
+        size = f"{self.size}. Importing needs about {self.memory_gigabytes} GB of memory."
         return {"Size": size, "Credit": self.credit, "Terms": self.terms}
 
     @property
@@ -47,7 +47,7 @@ CORPORA = (
         " ISMIR 2012",
         terms="None stated. Its makers ask that you cite their paper.",
         url="https://bmcfee.github.io/data/aotm2011_playlists.json.gz",
-        memory_gigabytes=2,
+        memory_gigabytes=1,
     ),
     PublicCorpus(
         "nowplaying",
@@ -57,7 +57,7 @@ CORPORA = (
         credit="Martin Pichl, Eva Zangerle and Günther Specht",
         terms=_SECOND_HAND,
         url="https://zenodo.org/record/2594557/files/spotify_playlists.zip",
-        memory_gigabytes=3,
+        memory_gigabytes=2,
     ),
     PublicCorpus(
         "playlist2vec",

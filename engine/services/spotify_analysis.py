@@ -39,6 +39,7 @@ def admit(library: Library, store: Store, report: Report) -> "ImportReport":
         tally.playlists += imported.playlists
         tally.entries += imported.entries
         tally.updated += imported.updated
+        tally.matched += imported.matched
         for source in sources_in(library):
             if source.id not in known:
                 library.set_own(source.id, origin == "yours")
@@ -56,11 +57,10 @@ def withdraw(library: Library, store: Store) -> list[int]:
         folders.delete_model(library, model)
     for source in sources_in(library):
         remove_source(library, source.id)
-    # Older models have only placed them, and place their newcomers again when next opened.
-    placed = [*library.folder.glob("models/*/**/newcomers-*")]
-    stopped = filter(Path.is_dir, library.folder.glob("models/checkpoints/*"))
-    for folder in placed + [each for each in stopped if int(each.name.partition("-")[0]) >= since]:
-        shutil.rmtree(folder, ignore_errors=True)
+    # A training that was stopped has learnt from them too. Its name starts with a revision.
+    for folder in filter(Path.is_dir, list(library.folder.glob("models/checkpoints/*"))):
+        if int(folder.name.partition("-")[0]) >= since:
+            shutil.rmtree(folder, ignore_errors=True)
     store.update(analysed_since=None)
     return models
 

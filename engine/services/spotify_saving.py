@@ -13,13 +13,13 @@ from dataclasses import asdict, dataclass, field
 import polars as pl
 
 from engine.errors import PlayscapeError
+from engine.formats.links import id_at
 from engine.library.names import with_keys
 from engine.library.records import Track
 from engine.progress import Progress, Report
 from engine.services.spotify_api import MOST_ADDED, Api, persistently
 from engine.services.spotify_fetching import artists_of
 from engine.services.spotify_store import Store
-from engine.services.spotify_terms import id_in
 
 _LONGEST_SEARCH = 200
 _NAME_KEYS = ("artist_key", "title_key")
@@ -126,5 +126,5 @@ class Saving:
 
 
 def _uri_of(track: Track) -> str | None:
-    ids = filter(None, (id_in(written, "track") for written in track.source_ids))
-    return next((f"spotify:track:{id}" for id in ids), None)
+    ids = filter(None, map(id_at, track.source_ids))
+    return next((id for id in ids if id.startswith("spotify:")), None)

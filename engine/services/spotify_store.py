@@ -114,7 +114,7 @@ class Store:
         return sorted(found, key=lambda playlist: ORIGINS.index(playlist.origin))
 
     def find(self, id_or_name: str) -> Fetched:
-        id = id_in(id_or_name, "playlist") or id_or_name
+        id = id_in(id_or_name) or id_or_name
         query = f"{_LISTED} WHERE id = ? OR name = ? COLLATE NOCASE"
         match self.db.execute(query, (id, id_or_name)).fetchall():
             case [row]:

@@ -18,7 +18,12 @@ POLICY = (
     " machine-learning model, and a map does both. It also requires that your data is deleted when"
     " you disconnect. The app is yours, so the policy binds you, and a newer one may differ."
     " Until you turn analysis on, fetched playlists are only listed and exported."
-    " The files of Spotify's own account download do not come through the API."
+    " The switch does not affect files that you import, such as Spotify's account download."
+)
+
+_PLAYLIST = re.compile(
+    r"(?:(?:https?://)?open\.spotify\.com/(?:[\w.-]+/){0,2}playlist/"
+    r"|spotify:(?:user:[^:]*:)?playlist:)?([0-9A-Za-z]{22})/?(?:[?#].*)?"
 )
 
 
@@ -28,21 +33,19 @@ def redirect_uri(port: int) -> str:
 
 
 def checked_client_id(text: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]{32}", client_id := text.strip().lower()):
+    if not re.fullmatch(r"[0-9A-Za-z]{32}", client_id := text.strip()):
         raise PlayscapeError("A Client ID is 32 letters and digits, from your app's settings")
     return client_id
 
 
-def id_in(text: str, kind: str) -> str | None:
-    """The id of a "track" or a "playlist", from its link, its URI or the id itself."""
-    link = rf"(?:https?://)?open\.spotify\.com/(?:[\w.-]+/){{0,2}}{kind}/"
-    uri = rf"spotify:(?:user:[^:]*:)?{kind}:"
-    found = re.fullmatch(rf"(?:{link}|{uri})?([0-9A-Za-z]{{22}})/?(?:[?#].*)?", text.strip())
-    return found[1] if found and not found[1].isdecimal() else None
+def id_in(text: str) -> str | None:
+    """A playlist's id, from its link, its URI or the id itself."""
+    found = _PLAYLIST.fullmatch(text.strip())
+    return found[1] if found else None
 
 
 def playlist_id(link: str) -> str:
-    if found := id_in(link, "playlist"):
+    if found := id_in(link):
         return found
     raise PlayscapeError(
         f"{link!r:.80} is not a playlist's link, such as https://open.spotify.com/playlist/…"

@@ -48,7 +48,7 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
         skipped = [{"reason": why, "entries": count} for why, count in imported.skipped.items()]
         print_json(vars(imported) | {"skipped": skipped, "model": model and model.id})
         return
-    print(*map(one_line, import_summary(imported)), sep="\n")
+    print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
     if model:
         print(f"Model {model.id} maps {counted(model.playlists, 'playlist')}.")
 

@@ -39,7 +39,7 @@ class SpotifyDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Spotify")
         self._window, self._jobs = window, jobs
-        self.standing, self.setup = plain_label(style="title", narrow=True), SpotifySetup()
+        self.standing, self.setup = plain_label(style="title"), SpotifySetup()
         self.leave = _button("Disconnect…")
         self.mine, self.crawl = _button("Fetch my playlists and liked songs"), _button("Crawl…")
         self.mine.setObjectName("primary")
@@ -63,11 +63,12 @@ class SpotifyDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(12)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        self.standing.setMinimumWidth(520)
+        policy = plain_label(POLICY, wrap=True)
+        policy.setMinimumWidth(600)
         self.table.setFixedHeight(200)
         for widget in (
-            row_of(self.standing, self.leave), self.setup, self._fetching, self.table,
-            self.outcome, plain_label(POLICY, wrap=True), self.analyse, self.progress,
+            row_of(self.standing, None, self.leave), self.setup, self._fetching, self.table,
+            self.outcome, policy, self.analyse, self.progress,
             row_of(self.export, None, close),
         ):  # fmt: skip
             layout.addWidget(widget)
@@ -102,7 +103,9 @@ class SpotifyDialog(QDialog):
         if playlists != self.rows.playlists:
             self.rows.show(playlists)
         connected, idle = account.user_id is not None, not self._window.jobs.busy
-        self.standing.setText(connection(account) if connected else "Connect to Spotify")
+        self.standing.setText(
+            shortened(connection(account), 44) if connected else "Connect to Spotify"
+        )
         self.setup.setVisible(not connected)
         self._fetching.setVisible(connected)
         self.leave.setText("Disconnect…" if connected else "Remove the data…")

@@ -68,7 +68,8 @@ def _fetch(account: Spotify, report: Report, links: list[str]) -> Result:
 
 
 def _crawl(account: Spotify, report: Report, terms: list[str], per_term: int) -> Result:
-    return _told(account.crawl(terms, per_term, report))
+    fetched = account.crawl(terms, per_term, report)
+    return _told(fetched, wording.crawl_standing(account.crawl_plan()))
 
 
 def _save(account: Spotify, report: Report, name: str, tracks: list[dict[str, Any]]) -> Result:
@@ -76,8 +77,8 @@ def _save(account: Spotify, report: Report, name: str, tracks: list[dict[str, An
     return {"lines": wording.save_summary(saved)}
 
 
-def _told(fetched: "FetchReport") -> Result:
-    result: Result = {"lines": wording.fetch_summary(fetched)}
+def _told(fetched: "FetchReport", *lines: str) -> Result:
+    result: Result = {"lines": [*lines, *wording.fetch_summary(fetched)]}
     if fetched.imported and fetched.imported.playlists:
         result["imported"] = reported(fetched.imported)
     return result

@@ -3,13 +3,14 @@
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from engine.services.catalogue import CORPORA
 from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of
 
 _FEW_PLAYLISTS = 1000
-"""With fewer, and none but their own, a person has hardly any neighbours to find."""
+"""With fewer, a person has hardly any neighbours to find."""
 _DECLINED = "corpus-declined"
 
 
@@ -94,7 +95,8 @@ class MapCards:
     def _lacks_company(self) -> bool:
         sources = self._browser.library.sources()
         few = sum(source.playlists for source in sources) < _FEW_PLAYLISTS
-        return few and all(source.own for source in sources) and not QSettings().contains(_DECLINED)
+        has_one = {source.location for source in sources} & {corpus.location for corpus in CORPORA}
+        return few and not has_one and not QSettings().contains(_DECLINED)
 
     def _decline_corpus(self) -> None:
         QSettings().setValue(_DECLINED, True)

@@ -127,7 +127,11 @@ def test_any_title_survives_the_dumps_escapes(parse, title):
         (nowplaying, HEADS[nowplaying].decode().encode("cp1252"), "not UTF-8"),
         (playlist2vec, HEADS[playlist2vec][:-80], r"line \d+: the statement is cut short"),
         (playlist2vec, HEADS[playlist2vec].rpartition(b"UNLOCK")[0], "inside the table track_pl"),
-        (playlist2vec, HEADS[playlist2vec].partition(b"CREATE TABLE `track`")[0], "track has no"),
+        (
+            playlist2vec,
+            HEADS[playlist2vec].partition(b"CREATE TABLE `track`")[0],
+            "cut short before",
+        ),
         (playlist2vec, layouts.dump({"album": [("a", "b")]}), "line 6: .* album is not as"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

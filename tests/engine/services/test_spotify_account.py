@@ -8,6 +8,7 @@ import pytest
 
 import engine
 from engine.errors import PlayscapeError
+from engine.model.checkpoints import checkpoint_of
 from engine.services import spotify_signin
 from engine.services.spotify import Spotify
 from tests.engine.services.loopback import free_port
@@ -161,6 +162,7 @@ def test_disconnecting_removes_the_token_and_on_request_every_trace(spotify, ser
     spotify.start_analysis()
     assert engine.open_atlas(library).model.newcomers == 2
     engine.train(library, quick)
+    (stopped := checkpoint_of(library, quick)).mkdir(parents=True)
 
     assert spotify.disconnect() == []
     assert (secrets_in_keyring(), spotify.account.user_id) == ([], None)
@@ -170,5 +172,5 @@ def test_disconnecting_removes_the_token_and_on_request_every_trace(spotify, ser
     assert spotify.disconnect(remove_data=True) == [2]
     assert (spotify.playlists(), spotify.account.analyse) == ([], False)
     assert b"xyzzy" not in all_bytes_in(library.folder).lower()
-    assert not list(library.folder.rglob("newcomers-*"))
+    assert not (stopped.exists() or list(library.folder.rglob("newcomers-*")))
     assert len(engine.open_atlas(library).model.ids) == len(library) == 24

@@ -63,7 +63,7 @@ def test_only_what_changed_is_fetched_again(spotify, service):
     ],
 )
 def test_links_in_all_their_forms(text, id):
-    assert id_in(text, "playlist") == id
+    assert id_in(text) == id
 
 
 def test_one_closed_link_does_not_stop_the_others(spotify, service):
