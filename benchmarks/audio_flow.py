@@ -107,7 +107,8 @@ def greedy(distances: NDArray[np.float32], seed: int) -> list[int]:
 
 def playlists(ways: dict[str, Steps], music: Collection) -> Iterator[tuple[str, list[list[int]]]]:
     random, default = np.random.default_rng(0), FlowSettings(length=_LENGTH)
-    seeds, ends = random.permutation(len(music))[: 2 * _SEEDS].reshape(2, -1).tolist()
+    order = random.permutation(len(music)).tolist()
+    seeds, ends = order[:_SEEDS], order[-_SEEDS:]
     predicted = predictor(ways["blend"])([History.of([sound.tags]) for sound in music.sounds])
     yield "shuffle", [greedy(random.random((len(music),) * 2, np.float32), s) for s in seeds]
     for name, distances in (

@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 
 from engine.atlas.credits import keyed
 from engine.atlas.vocabulary import GENRES, genre_of, tags_of
+from engine.audio.tags import TAGS
 from engine.library import descriptions
-from engine.library.bags import ones
+from engine.library.bags import ones, places_in
 from engine.library.corpus import Corpus
 from engine.library.ragged import offsets_of
 from engine.library.store import Library
@@ -64,11 +65,13 @@ class Material:
 
     @cached_property
     def tags(self) -> tuple[list[str], csr_array]:
-        """The tags, and which (spellings, tags) go together, by their own row or their artist."""
+        """The tags, and which (spellings, tags) go together: by row, by artist, or else by ear."""
         spellings = self.spellings.with_row_index("row")
         by_artist = spellings.select("row", "artist_key").join(self.artist_genres, on="artist_key")
         pairs = pl.concat([spellings.select("row", "genre"), by_artist.select("row", "genre")])
-        return _tagged(pairs.drop_nulls(), len(spellings))
+        pairs = pairs.drop_nulls()
+        by_ear = _by_ear(self.corpus).join(pairs, on="row", how="anti")
+        return _tagged(pl.concat([pairs, by_ear]), len(spellings))
 
     @cached_property
     def told(self) -> csr_array:
@@ -81,6 +84,14 @@ class Material:
         names = pl.Series(self.corpus.names, dtype=pl.String)
         said = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
         return _genre_shares(*_tagged(said, len(said)))
+
+
+def _by_ear(corpus: Corpus) -> pl.DataFrame:
+    """The `row` of each analysed spelling, and its strongest audio tags as a `genre`."""
+    heard = places_in(corpus.heard.tracks, corpus.track_of)
+    rows = np.flatnonzero(heard >= 0)
+    cells = [";".join(TAGS[tag] for tag in tags[:2]) for tags in corpus.heard.tags[heard[rows]]]
+    return pl.DataFrame({"row": rows, "genre": cells}, {"row": pl.UInt32, "genre": pl.String})
 
 
 def _tagged(pairs: pl.DataFrame, rows: int) -> tuple[list[str], csr_array]:

@@ -8,13 +8,16 @@ from collections import Counter, defaultdict
 from pathlib import PurePath
 from uuid import UUID
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from engine.audio.collection import whitening_of
 from engine.audio.store import MusicFile, SoundStore
 from engine.formats.collector import Playlists
 from engine.formats.listing import Listing
 from engine.library.arrival import Arrival
-from engine.library.heard import save_heard
+from engine.library.heard import TAGS_EACH, save_heard
 from engine.library.importing import import_found
 from engine.library.names import with_keys
 from engine.library.schema import AMONG, listed, numbers, transaction
@@ -51,8 +54,17 @@ def store_albums(library: Library, store: SoundStore, earlier: list[MusicFile]) 
         )
         _drop_all_but(library, arrival.digests)
     store.link(spellings)
-    save_heard(library.folder, ((spelling, sound.overall) for spelling, sound in store.sounds()))
+    save_heard(library.folder, _telling_tags(store) if albums else {})
     return len(albums)
+
+
+def _telling_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
+    """Those that are unusually strong for this music. The strongest are much the same in all."""
+    whitening, telling = whitening_of(store), {}
+    for spelling, sound in store.sounds():
+        tags = np.argsort(-whitening(sound.overall))[:TAGS_EACH]
+        telling[spelling] = tags[np.argsort(-sound.overall[tags])]
+    return telling
 
 
 def _albums(files: list[MusicFile]) -> list[tuple[str, list[MusicFile]]]:

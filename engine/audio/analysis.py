@@ -21,7 +21,7 @@ FilePath = str | os.PathLike[str]
 
 MOST_FILES = 200_000
 MOST_THREADS = 24
-"""So many fit in 2 GB even if each has a two-hour mix."""
+"""Each takes some tens of megabytes, and the whole must stay under 2 GB."""
 
 
 @dataclass(frozen=True)

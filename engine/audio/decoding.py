@@ -40,7 +40,7 @@ def fingerprint(path: Path) -> str:
     """A digest of the encoded sound alone, which moving or retagging leaves as it is."""
     digest = hashlib.sha256()
     with _opened(path) as file:
-        for packet in file.demux(file.streams.audio[0]):
+        for packet in _packets(file):
             digest.update(packet)
     return digest.hexdigest()[:32]
 
@@ -73,12 +73,24 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         raise UnusableError("it is damaged, or is not music") from error
 
 
+def _packets(file: InputContainer) -> Iterator["av.Packet[av.AudioStream]"]:
+    """Players forgive rubbish at the end of a file, and so does this."""
+    stream, reached = file.streams.audio[0], 0
+    try:
+        for packet in file.demux(stream):
+            reached = packet.pts or reached
+            yield packet
+    except av.InvalidDataError:
+        if not stream.duration or reached < (1 - _MOST_DAMAGE) * stream.duration:
+            raise
+
+
 def _frames(file: InputContainer, start: float) -> Iterator[av.AudioFrame]:
     if start:
         start += (file.start_time or 0) / av.time_base
         file.seek(round(start * av.time_base))
     packets = damaged = 0
-    for packet in file.demux(file.streams.audio[0]):
+    for packet in _packets(file):
         packets += 1
         try:
             frames = packet.decode()

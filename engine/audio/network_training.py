@@ -20,10 +20,10 @@ from engine.library.store import Library
 from engine.progress import Progress, Report
 
 _SEGMENTS_A_STEP = 4 * MOST_SEGMENTS
-_MOST_STEPS = 300
-"""In one pass, so that a large collection takes minutes and not hours."""
-_LEARNING_RATE = 0.0005
-_AVERAGING = 0.97
+_STEPS = 8, 300
+"""The fewest and the most in one pass. A large collection takes minutes, and not hours."""
+_LEARNING_RATE = 0.001
+_AVERAGING = 0.95
 
 
 def train(library: str, folder: str, settings: dict[str, Any], report: Report) -> dict[str, Any]:
@@ -83,7 +83,8 @@ def _batches(examples: Sequence[History], random: np.random.Generator) -> list[l
         if sum(map(len, batches[-1])) >= _SEGMENTS_A_STEP:
             batches.append([])
         batches[-1].append(examples[index])
-    return [batches[index] for index in random.permutation(len(batches))[:_MOST_STEPS]]
+    order = np.resize(random.permutation(len(batches)), np.clip(len(batches), *_STEPS))
+    return [batches[index] for index in order]
 
 
 def _loss(network: Network, batch: Sequence[History]) -> torch.Tensor:

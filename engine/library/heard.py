@@ -1,10 +1,10 @@
-"""The strongest audio tags of each analysed track, which encoders take as features.
+"""The audio tags that set each analysed track apart, which encoders take as features.
 
 Analysis writes them to `sound/heard.npy`: a row for each file, with its spelling and its tags.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.formats.files import replacing
 from engine.library.schema import AMONG, listed
 
-TAGS_EACH = 5
+TAGS_EACH = 8
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,17 @@ def sound_folder(library_folder: Path) -> Path:
     return library_folder / "sound"
 
 
-def save_heard(library_folder: Path, files: Iterable[tuple[int, NDArray[np.float32]]]) -> None:
-    """`files` are spellings, each with the probability of every tag."""
-    rows = [[spelling, *np.argsort(-tags)[:TAGS_EACH]] for spelling, tags in files]
+def save_heard(library_folder: Path, tags_of: Mapping[int, NDArray[np.intp]]) -> None:
+    """By spelling."""
+    rows = [[spelling, *tags] for spelling, tags in tags_of.items()]
     with replacing(_file(library_folder)) as stream:
         np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_EACH))
+
+
+def last_saved(library_folder: Path) -> int:
+    """In nanoseconds, or 0 if nothing has been analysed."""
+    file = _file(library_folder)
+    return file.stat().st_mtime_ns if file.exists() else 0
 
 
 def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
 from engine.library.corpus import Corpus
+from engine.library.heard import Heard, last_saved, read_heard
 from engine.library.notes import Notes
 from engine.library.ragged import offsets_of
 from engine.library.records import Playlist, Source, Track
@@ -40,6 +41,7 @@ class Library:
         self.db = connect(self.folder / "library.sqlite")
         self.notes = Notes(self.db)
         self._counted: tuple[int, dict[int, int]] = 0, {}
+        self._heard = (0, 0), Heard()
 
     def close(self) -> None:
         self.db.close()
@@ -67,6 +69,13 @@ class Library:
     def last_removal(self) -> int:
         """The revision at which playlists were last removed, or 0."""
         return int(self.db.execute("SELECT revision FROM removal").fetchone()[0])
+
+    @property
+    def heard(self) -> Heard:
+        """The audio tags of the tracks that have been analysed."""
+        if (state := (self.revision, last_saved(self.folder))) != self._heard[0]:
+            self._heard = state, read_heard(self.db, self.folder)
+        return self._heard[1]
 
     @property
     def simulated(self) -> bool:
@@ -248,7 +257,8 @@ class Library:
         spellings, tracks, artists = np.ascontiguousarray(table.T)
         row_of = np.zeros(spellings.max(initial=0) + 1, np.int32)
         row_of[spellings] = np.arange(len(spellings))
-        return Corpus(names, offsets_of(lengths), row_of[entries], tracks, artists, spellings)
+        offsets = offsets_of(lengths)
+        return Corpus(names, offsets, row_of[entries], tracks, artists, spellings, self.heard)
 
 
 def ids_of(playlists: Playlists) -> NDArray[np.int64]:

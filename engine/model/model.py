@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from pathlib import Path
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from engine import encoders
 from engine.arrays import Points, Vectors, open_record, save_record
 from engine.errors import PlayscapeError
-from engine.library.bags import Rows, places_in
+from engine.library.bags import Kind, Rows, places_in
 from engine.library.corpus import Corpus
 from engine.library.records import Playlist
 from engine.library.schema import snapshot
@@ -26,6 +26,7 @@ from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import Scores, rank
 from engine.model.shelf import Shelf
+from engine.presets import BAGS
 
 Places = NDArray[np.intp]
 
@@ -91,8 +92,15 @@ class Model:
 
     @property
     def is_outgrown(self) -> bool:
-        """Whether the library has grown so much that this map would no longer describe it."""
-        return self.is_behind and len(self.library) > (1 + _MOST_NEWCOMERS) * len(self._trained.ids)
+        """Whether the library has grown so much that this map would no longer describe it.
+
+        So it has if it now holds analysed music, and the encoder could have learnt from that.
+        """
+        if not self.is_behind:
+            return False
+        could_hear = self.info.settings.encoder in BAGS and len(self.library.heard.tracks) > 0
+        is_deaf = could_hear and not Kind.SOUND.among(self._trained.bags.keys).any()
+        return is_deaf or len(self.library) > (1 + _MOST_NEWCOMERS) * len(self._trained.ids)
 
     @property
     def holds_removed(self) -> bool:
@@ -204,6 +212,7 @@ class Model:
 
     def _nearest(self, corpus: Corpus, k: int) -> Iterator[tuple[NDArray[np.int64], Scores]]:
         self._up_to_date()
+        corpus = replace(corpus, heard=self.library.heard)
         for row, vector in enumerate(self.encode(corpus)):
             yield self._rank(corpus.bags.rows(np.array([row])), vector, k)
 

@@ -7,6 +7,8 @@ from engine.settings import DEVICES
 from explorer.cli.output import one_line, print_json, progress_bar
 from explorer.flow.wording import analysis_summary
 
+_NEXT = "Next, `playscape flow FILE` makes a playlist, and `playscape train` maps the albums."
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", help="its files are only read")
@@ -28,4 +30,4 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         skipped = [{"path": path, "reason": why} for path, why in done.skipped.items()]
         return print_json(vars(done) | {"skipped": skipped})
-    return print(*map(one_line, analysis_summary(done)), sep="\n")
+    return print(*map(one_line, analysis_summary(done)), _NEXT, sep="\n")

@@ -1,4 +1,4 @@
-"""A form for training settings, built from their declaration."""
+"""Forms for training settings, built from their declaration."""
 
 from typing import Any
 
@@ -13,30 +13,32 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.audio.settings import TransitionSettings
 from engine.settings import BASIC, OPTIONS, Option, Settings
 from explorer.widgets import plain_label
 
 Editor = QComboBox | QDoubleSpinBox | QLineEdit
 
 
-class SettingsForm(QTabWidget):
-    """It shows the settings of the chosen encoder, at the values of the chosen preset."""
+class OptionsForm(QTabWidget):
+    """A tab for each group of options."""
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, options: dict[str, Option]) -> None:
         super().__init__()
+        self.setTabBarAutoHide(True)
         self.editors: dict[str, Editor] = {}
         self._rows: dict[str, tuple[QWidget, ...]] = {}
         grids: dict[str, QGridLayout] = {}
-        for row, (name, option) in enumerate(OPTIONS.items()):
+        for row, (name, option) in enumerate(options.items()):
             if option.group not in grids:
                 grid = grids[option.group] = QGridLayout(page := QWidget())
                 grid.setContentsMargins(0, 12, 0, 0)
                 grid.setSpacing(4)
                 grid.setHorizontalSpacing(12)
                 grid.setColumnStretch(2, 1)
-                grid.setRowStretch(len(OPTIONS), 1)
+                grid.setRowStretch(len(options), 1)
                 self.addTab(page, option.group)
             label, meaning = plain_label(option.label), plain_label(option.meaning, "faint")
             editor = self.editors[name] = self._editor(option, meaning)
@@ -47,6 +49,41 @@ class SettingsForm(QTabWidget):
             self._rows[name] = label, editor, meaning
             for column, widget in enumerate(self._rows[name]):
                 grids[option.group].addWidget(widget, row, column)
+
+    def _editor(self, option: Option, meaning: QLabel) -> Editor:
+        if choices := option.choices:
+            box = QComboBox()
+            box.currentTextChanged.connect(lambda choice: meaning.setText(choices[choice]))
+            box.addItems(list(choices))
+            box.activated.connect(self.changed)
+            return box
+        if option.limits:
+            spin = _Number(decimals=0 if option.type is int else 5)
+            spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+            spin.setRange(*option.limits)
+            spin.valueChanged.connect(self.changed)
+            return spin
+        return QLineEdit(placeholderText="optional", maxLength=60)
+
+
+class TransitionsForm(OptionsForm):
+    def __init__(self) -> None:
+        super().__init__(TransitionSettings.options())
+        for name, value in vars(TransitionSettings()).items():
+            _set(self.editors[name], value)
+
+    def settings(self) -> TransitionSettings:
+        options = TransitionSettings.options().items()
+        return TransitionSettings(
+            **{name: o.type(_value(self.editors[name])) for name, o in options}
+        )
+
+
+class SettingsForm(OptionsForm):
+    """It shows the settings of the chosen encoder, at the values of the chosen preset."""
+
+    def __init__(self) -> None:
+        super().__init__(OPTIONS)
         self._show(Settings().resolved(), everything=True)
         for name in ("encoder", "preset"):
             box = self.editors[name]
@@ -71,27 +108,9 @@ class SettingsForm(QTabWidget):
             for widget in self._rows[name]:
                 widget.setVisible(settings.encoder in option.encoders)
             if value is not None and (everything or option.group != BASIC):
-                if isinstance(editor, QComboBox):
-                    editor.setCurrentText(value)
-                elif isinstance(editor, QDoubleSpinBox):
-                    editor.setValue(value)
+                _set(editor, value)
         self.blockSignals(False)
         self.changed.emit()
-
-    def _editor(self, option: Option, meaning: QLabel) -> Editor:
-        if choices := option.choices:
-            box = QComboBox()
-            box.currentTextChanged.connect(lambda choice: meaning.setText(choices[choice]))
-            box.addItems(list(choices))
-            box.activated.connect(self.changed)
-            return box
-        if option.limits:
-            spin = _Number(decimals=0 if option.type is int else 5)
-            spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-            spin.setRange(*option.limits)
-            spin.valueChanged.connect(self.changed)
-            return spin
-        return QLineEdit(placeholderText="optional", maxLength=60)
 
 
 class _Number(QDoubleSpinBox):
@@ -105,3 +124,10 @@ def _value(editor: Editor) -> Any:
     if isinstance(editor, QComboBox):
         return editor.currentText()
     return editor.value() if isinstance(editor, QDoubleSpinBox) else editor.text()
+
+
+def _set(editor: Editor, value: Any) -> None:
+    if isinstance(editor, QComboBox):
+        editor.setCurrentText(value)
+    elif isinstance(editor, QDoubleSpinBox):
+        editor.setValue(value)

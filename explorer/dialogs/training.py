@@ -1,29 +1,49 @@
 """The training dialog: settings first, then the job as it runs. It never blocks the window."""
 
-import pyqtgraph as pg
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from dataclasses import asdict
 
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QRadioButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.audio.store import has_store
 from engine.estimating import Size, estimate
 from engine.model.checkpoints import checkpoint_of
 from engine.progress import Progress
-from explorer.dialogs.settings_form import SettingsForm
+from explorer.dialogs.messages import tell
+from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
 from explorer.jobs.workflow import Workflow
 from explorer.map.preview import Preview
 from explorer.map.raster import Viewport
 from explorer.panels.progress import JobProgress
 from explorer.state.appearance import Appearance
-from explorer.widgets import plain_label
+from explorer.widgets import column_of, plain_label, row_of
 from explorer.wording import cost_of, counted
+
+_TRANSITIONS = "sound:train_transitions"
 
 
 class TrainingDialog(QDialog):
+    transitions_trained = Signal()
+
     def __init__(self, parent: QWidget, workflow: Workflow, appearance: Appearance) -> None:
         super().__init__(parent)
         self.setWindowTitle("Train a model")
         self._workflow, self._jobs, self._appearance = workflow, workflow.jobs, appearance
         self._intro = plain_label(wrap=True)
-        self.form = SettingsForm()
+        self.of_map = QRadioButton("A map of playlists")
+        self.of_map.setChecked(True)
+        self.of_transitions = QRadioButton("Transitions between tracks")
+        self._kinds = row_of(self.of_map, self.of_transitions, None)
+        self.form, self.transitions_form = SettingsForm(), TransitionsForm()
         self.cost = plain_label(style="faint", wrap=True)
         self._size = Size(0, 0, 0)
         self.progress = JobProgress(self._jobs)
@@ -37,14 +57,9 @@ class TrainingDialog(QDialog):
 
         self._running = QWidget()
         pictures, running = QHBoxLayout(), QVBoxLayout(self._running)
-        for title, picture in (
-            ("Loss (lower is better)", self._plot),
-            ("The map so far", self.sketch),
-        ):
-            column = QVBoxLayout()
-            column.addWidget(plain_label(title, "heading"))
-            column.addWidget(picture)
-            pictures.addLayout(column)
+        self._map_so_far = column_of(plain_label("The map so far", "heading"), self.sketch)
+        pictures.addWidget(column_of(plain_label("Loss (lower is better)", "heading"), self._plot))
+        pictures.addWidget(self._map_so_far)
         running.setContentsMargins(0, 0, 0, 0)
         running.setSpacing(14)
         running.addLayout(pictures)
@@ -58,10 +73,12 @@ class TrainingDialog(QDialog):
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(14)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        for widget in (self._intro, self.form, self.cost, self._running, buttons):
+        forms = self.form, self.transitions_form
+        for widget in (self._kinds, self._intro, *forms, self.cost, self._running, buttons):
             layout.addWidget(widget)
 
         self.form.changed.connect(self._estimate)
+        self.of_transitions.toggled.connect(self._refresh)
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
         workflow.browser.library_changed.connect(self._refresh)
@@ -70,27 +87,48 @@ class TrainingDialog(QDialog):
         self._jobs.progressed.connect(self._plot_loss)
         self._jobs.previewed.connect(self.sketch.preview.show)
 
-    def bring_up(self) -> None:
+    def bring_up(self, *, transitions: bool = False) -> None:
+        if self._is_training():
+            transitions = self._jobs.task == _TRANSITIONS
+        (self.of_transitions if transitions else self.of_map).setChecked(True)
         self._show_page()
         self.show()
         self.raise_()
         self.activateWindow()
 
     def _train(self) -> None:
-        self._workflow.train(self.form.settings())
+        if self.of_map.isChecked():
+            self._workflow.train(self.form.settings())
+        else:
+            settings = asdict(self.transitions_form.settings())
+            self._workflow.run("Training", _TRANSITIONS, self._tell_outcome, settings=settings)
+
+    def _tell_outcome(self, lines: list[str]) -> None:
+        self.transitions_trained.emit()
+        tell(self.parentWidget(), lines[0], " ".join(lines[1:]))
+
+    def _is_training(self) -> bool:
+        return self._jobs.busy and self._jobs.task in ("train", _TRANSITIONS)
 
     def _show_page(self) -> None:
-        training = self._jobs.busy and self._jobs.task == "train"
+        training = self._is_training()
+        of_map = self._jobs.task == "train" if training else self.of_map.isChecked()
         self._size = (
             self._size if training and self.isVisible() else Size.of(self._workflow.browser.library)
         )
         playlists = counted(self._size.playlists, "playlist")
-        self._intro.setText(
-            f"Training on {playlists}. You can go on using the window."
-            if training
-            else f"Make a new map of all {playlists}. The models that you have are kept."
-        )
-        self.form.setVisible(not training)
+        if training:
+            intro = f"Training on {playlists if of_map else 'your music'}."
+            intro += " You can go on using the window."
+        elif of_map:
+            intro = f"Make a new map of all {playlists}. The models that you have are kept."
+        else:
+            intro = "Teach an LSTM how your music moves. Flows use it if it beats the plain blend."
+        self._intro.setText(intro)
+        self._kinds.setVisible(not training)
+        self.form.setVisible(of_map and not training)
+        self.transitions_form.setVisible(not (of_map or training))
+        self._map_so_far.setVisible(of_map)
         self._running.setVisible(training)
         self.start.setVisible(not training)
         self.cost.setVisible(not training)
@@ -99,6 +137,13 @@ class TrainingDialog(QDialog):
 
     def _estimate(self) -> None:
         library, settings = self._workflow.browser.library, self.form.settings().resolved()
+        if self.of_transitions.isChecked():
+            has_music = has_store(library.folder)
+            self.cost.setText(
+                "" if has_music else "Analyse a music folder first, in the Sound menu."
+            )
+            self.start.setEnabled(has_music and not self._jobs.busy)
+            return
         cost = estimate(self._size, settings)
         resumes = (checkpoint_of(library, settings) / "latest").is_dir()
         self.cost.setText(cost_of(cost) + " It goes on from where it last stopped." * resumes)
@@ -120,7 +165,7 @@ class TrainingDialog(QDialog):
             self._show_page()
 
     def _job_stopped(self) -> None:
-        if self._jobs.task == "train":
+        if self._jobs.task in ("train", _TRANSITIONS):
             self.hide()
         self._refresh()
 

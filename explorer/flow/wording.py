@@ -15,6 +15,7 @@ MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
 
 
 def analysis_summary(report: "AnalysisReport") -> list[str]:
+    """One line, and then one for each file that was passed over."""
     lines = [
         f"{counted(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
         f" Your music is {counted(report.albums, 'album')}."

@@ -9,10 +9,10 @@ from engine.progress import Report
 from explorer.flow.wording import analysis_summary, training_summary
 
 
-def analyse(folder: str, music: str, report: Report) -> dict[str, Any]:
+def analyse(folder: str, music: str, weights: str | None, report: Report) -> list[str]:
     with engine.Library(folder) as library:
-        done = analysis.analyse(library, music, report)
-    return {"summary": analysis_summary(done), "has_failures": bool(done.skipped)}
+        done = analysis.analyse(library, music, report, weights=weights)
+    return analysis_summary(done)
 
 
 def train_transitions(folder: str, settings: dict[str, Any], report: Report) -> list[str]:

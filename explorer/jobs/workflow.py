@@ -123,18 +123,22 @@ class Workflow(QObject):
     def map_import(self, result: dict[str, Any]) -> None:
         if "table" in result:
             return self.columns_wanted.emit(result["table"])
+        self.map_own()
+        if result["ids"] and not self.jobs.busy:
+            self.landed.emit(result["ids"])
+        self.imported.emit(result["summary"], result["has_failures"])
+        return self.reported.emit(result)
+
+    def map_own(self) -> None:
+        """Shows the person's library, and starts whatever its map needs."""
         self.browser.open(self.own_folder)
         library, model = self.browser.library, self.browser.model
         if model is None and library.revision:
             self.train(Settings())
         elif model and model.is_outgrown:
             self.train(replace(model.info.settings, name=""))
-        elif self.browser.is_behind:
+        else:
             self.update_map()
-        elif result["ids"]:
-            self.landed.emit(result["ids"])
-        self.imported.emit(result["summary"], result["has_failures"])
-        return self.reported.emit(result)
 
     def _import(self, task: str, **arguments: object) -> None:
         self.jobs.start(

@@ -1,0 +1,190 @@
+"""The Flow panel: a flow by each of the three measures, side by side, to hear, change and keep."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QItemSelection, QPoint, Qt
+from PySide6.QtGui import QAction, QHideEvent
+from PySide6.QtWidgets import QButtonGroup, QMenu, QRadioButton, QToolButton, QVBoxLayout, QWidget
+
+from engine.audio import mixing
+from engine.audio.flow import Step
+from engine.audio.settings import MEASURES, FlowSettings
+from engine.errors import PlayscapeError
+from explorer.dialogs import keeping
+from explorer.dialogs.messages import tell_error
+from explorer.flow.controls import Controls, small_button
+from explorer.flow.figure import Figure, by_strength
+from explorer.flow.flows import Flows
+from explorer.flow.player import Player
+from explorer.flow.wording import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
+from explorer.widgets import button_for, column_of, plain_label, row_of, shortened, tooltip
+from explorer.wording import counted, track_line
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+
+class FlowPanel(QWidget):
+    def __init__(self, window: "MainWindow", analyse: QAction, close: QAction) -> None:
+        super().__init__()
+        self._window, self.measure, self._heard = window, FlowSettings().measure, ""
+        self.flows, self.player, self.controls = Flows(self), Player(self), Controls()
+        self.figures = {
+            m: Figure(f"Flow by {MEASURE_NAMES[m]}", window.appearance) for m in MEASURES
+        }
+        self.choices = {m: QRadioButton(MEASURE_NAMES[m]) for m in MEASURES}
+        self.status = plain_label(style="faint", narrow=True)
+        self.hear = self._action("Hear the transition", self._hear, "Into the chosen track (Enter)")
+        self.play = self._action("Play", self._play, "All of it, from the chosen track on")
+        self.stop = self._action("Stop", self.player.stop, "Stop playing")
+        self.save = self._action("Save…", partial(self._keep, keeping.save), "Into the library")
+        self.export = self._action("Export…", partial(self._keep, keeping.export), "As a file")
+        self.runners_up = QMenu(self)
+        self.swap = small_button("Swap for  ", "A runner-up. The tracks after it are chosen again.")
+        self.swap.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.swap.setMenu(self.runners_up)
+        self._analyse = button_for(analyse)
+
+        group, columns = QButtonGroup(self), []
+        for measure, figure in self.figures.items():
+            self.choices[measure].setToolTip(MEASURES[measure])
+            group.addButton(self.choices[measure])
+            columns.append(column_of(self.choices[measure], figure, spacing=0))
+            self.choices[measure].clicked.connect(partial(self._choose, measure))
+            figure.selectionModel().selectionChanged.connect(partial(self._select, measure))
+            figure.acted.connect(self.hear.trigger)
+            figure.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            figure.customContextMenuRequested.connect(partial(self._offer_swaps, figure))
+        playing = map(button_for, (self.hear, self.play, self.stop))
+        ending = map(button_for, (self.save, self.export, close))
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.controls)
+        layout.addWidget(row_of(*columns), stretch=1)
+        layout.addWidget(row_of(*playing, self.swap, self.status, self._analyse, *ending))
+
+        self.controls.changed.connect(self._make)
+        self.flows.loaded.connect(self._offer_tracks)
+        self.flows.changed.connect(self._show)
+        self.player.moved.connect(self._show_playing)
+        self.player.failed.connect(self._tell_silence)
+        window.appearance.changed.connect(self._show)
+        window.closing.connect(self.player.stop)
+        window.closing.connect(self.flows.close)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Of the chosen measure."""
+        return self.flows.steps.get(self.measure, [])
+
+    @property
+    def place(self) -> int | None:
+        """Of the chosen track."""
+        return next((index.row() for index in self.figures[self.measure].selectedIndexes()), None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.player.stop()
+
+    def _action(self, text: str, run: Callable[[], object], meaning: str) -> QAction:
+        action = QAction(text, self, toolTip=meaning, iconText=text)
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _offer_tracks(self) -> None:
+        if self.flows.collection:
+            self.controls.offer(self.flows.collection.tracks)
+
+    def _make(self) -> None:
+        if self.flows.collection and (stops := self.controls.stops):
+            ends = self.controls.end.currentIndex() >= 0
+            self.flows.make(stops, self.controls.settings(), ends=ends)
+
+    def _choose(self, measure: str, _checked: bool = True) -> None:
+        self.measure = measure
+        for other in self.figures.keys() - {measure}:
+            self.figures[other].clearSelection()
+        self._show_choice()
+
+    def _select(self, measure: str, selected: QItemSelection, _: QItemSelection) -> None:
+        if not selected.isEmpty():
+            self._choose(measure)
+
+    def _show(self) -> None:
+        place, flows = self.place, self.flows
+        order = by_strength([step for steps in flows.steps.values() for step in steps])
+        for measure, figure in self.figures.items():
+            steps = flows.steps.get(measure, [])
+            if measure == self._heard and steps is not figure.steps:
+                self.player.stop()
+            figure.show_steps(steps, order)
+            figure.setEnabled(bool(steps))
+        if place is not None:
+            figure = self.figures[self.measure]
+            figure.setCurrentIndex(figure.model().index(place, 0))
+        self.controls.setEnabled(flows.collection is not None)
+        self._analyse.setVisible(flows.collection is None and not flows.busy)
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        self.choices[self.measure].setChecked(True)
+        steps, place, collection = self.steps, self.place, self.flows.collection
+        is_ready = bool(steps) and not self.flows.busy
+        for action in (self.play, self.save, self.export):
+            action.setEnabled(is_ready)
+        self.hear.setEnabled(is_ready and len(steps) > 1)
+        self.runners_up.clear()
+        if is_ready and collection and place is not None:
+            for row in steps[place].runners_up:
+                name = shortened(track_line(collection.tracks[row]), 70).replace("&", "&&")
+                self.runners_up.addAction(name, partial(self.flows.swap, self.measure, place, row))
+        self.swap.setEnabled(not self.runners_up.isEmpty())
+        self._show_playing()
+
+    def _show_playing(self) -> None:
+        position = self.player.position
+        for measure, figure in self.figures.items():
+            is_heard = position and measure == self._heard
+            figure.playing = (position[0].place, position[1]) if position and is_heard else None
+            figure.viewport().update()
+        self.stop.setEnabled(position is not None)
+        if position:
+            text = f"Playing {track_line(position[0].step.track)}, {clock(position[1])}"
+        else:
+            text = "Working…" if self.flows.busy else self.flows.fault or self._summary()
+        self.status.setText(text)
+        self.status.setToolTip(tooltip(text))
+
+    def _summary(self) -> str:
+        if not self.steps:
+            return ""
+        maker, seconds = self.flows.makers[self.measure], sum(s.sound.seconds for s in self.steps)
+        return (
+            f"{counted(len(self.steps), 'track')}, {counted(round(seconds / 60), 'minute')}."
+            f" Thin strips are what {PREDICTOR_NAMES[maker.predictor.name]} predicted."
+            f" {shortfall(self.steps, maker.settings.length)}"
+        )
+
+    def _offer_swaps(self, figure: Figure, point: QPoint) -> None:
+        if self.swap.isEnabled():
+            self.runners_up.popup(figure.viewport().mapToGlobal(point))
+
+    def _hear(self) -> None:
+        self._sound(mixing.transition(self.steps, self.place or 1))
+
+    def _play(self) -> None:
+        self._sound(mixing.whole(self.steps, self.place or 0))
+
+    def _sound(self, passages: list[mixing.Passage]) -> None:
+        self._heard = self.measure
+        try:
+            self.player.play(passages)
+        except PlayscapeError as error:
+            self._tell_silence(error)
+
+    def _tell_silence(self, error: PlayscapeError) -> None:
+        tell_error(self._window, "That cannot be played.", error)
+
+    def _keep(self, how: Callable[..., object]) -> None:
+        how(self._window, flow_name(self.steps), [step.track for step in self.steps])

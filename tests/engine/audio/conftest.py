@@ -1,0 +1,1 @@
+from tests.music import analysed, music, prepared  # noqa: F401
