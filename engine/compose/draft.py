@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
-import numpy as np
-
 from engine.atlas.atlas import Atlas
 from engine.compose.extending import extend
 from engine.compose.ordering import order
@@ -14,7 +12,6 @@ from engine.compose.tidying import Findings
 from engine.compose.variety import artist_of
 from engine.compose.wishes import MOST_TRACKS, USUAL, Suggestion, Wishes
 from engine.library.records import Playlist, Track
-from engine.library.store import Library
 from engine.query.tracks import Tracks
 
 _ALTERNATIVES = 6
@@ -65,8 +62,8 @@ class Draft:
         return self._with([*self.rows, *(Row(track, reason) for track in tracks)])
 
     def marked(self, places: Collection[int], mark: str, value: bool) -> Self:
-        """`mark` is "kept" or "pinned"."""
-        marks: dict[str, Any] = {mark: value}
+        """`mark` is "kept" or "pinned". Either settles a doubt."""
+        marks: dict[str, Any] = {mark: value, "doubt": ""}
         rows = enumerate(self.rows)
         return self._with(replace(row, **marks) if n in places else row for n, row in rows)
 
@@ -86,7 +83,10 @@ class Draft:
 
     def with_more(self, atlas: Atlas, count: int) -> Self:
         """A journey is spread over the longer list, and anything else goes on at the end."""
-        return self._filled(atlas, self._open * self.is_journey + self._after(count))
+        longer = self._filled(atlas, self._open * self.is_journey + self._after(count))
+        if len(self.rows) > 1 and (last := self.rows[-1]).pinned:
+            return longer.moved([longer.rows.index(last)], len(longer.rows))
+        return longer
 
     def wishing(self, atlas: Atlas, wishes: Wishes) -> Self:
         """With the open rows suggested anew. Any that an earlier wish left empty are filled too."""
@@ -111,16 +111,13 @@ class Draft:
         return replace(self._with(self.rows[n] for n in found.places), is_journey=False), str(found)
 
     def doubting(self, findings: Findings) -> Self:
-        remarks = findings.remarks
-        return self._with(replace(r, doubt=remarks.get(n, "")) for n, r in enumerate(self.rows))
-
-    def after_removal(self, library: Library) -> "Draft":
-        """Of the tracks that the library still has. What it was made from may be gone."""
-        now = library.spelt(np.array([track.spelling for track in self.tracks], np.int32))
-        rows = [
-            row for row, track in zip(self.rows, now, strict=True) if track.label == row.track.label
-        ]
-        return Draft(self.name, tuple(rows))
+        # Rows will move, so a repeat is told by its title and not its place.
+        titles = {
+            n: f"Repeats “{self.rows[first].track.label}”" for n, first in findings.repeats.items()
+        }
+        remarks = findings.remarks | titles
+        doubts = ("" if row.kept else remarks.get(n, "") for n, row in enumerate(self.rows))
+        return self._with(replace(row, doubt=next(doubts)) for row in self.rows)
 
     @property
     def _open(self) -> list[int]:

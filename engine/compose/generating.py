@@ -1,9 +1,12 @@
 """Has a `vae` model write a playlist, around one that it has read or from one to another."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.arrays import Vectors
 from engine.atlas.atlas import Atlas
+from engine.compose.extending import extend
 from engine.compose.owning import owned
 from engine.compose.seeds import Seed, Start
 from engine.compose.variety import Variety, spelt_lazily
@@ -11,10 +14,11 @@ from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.encoders import sequence
 from engine.encoders.sequence import SequenceEncoder
 from engine.errors import PlayscapeError
-from engine.library.bags import Kind
+from engine.library.bags import Kind, places_in
 from engine.model import folders
 from engine.query.tracks import Tracks
 
+_FEWEST_READ = 5
 _STRAY = 0.5
 """At most, as a share of the distance from the centre of all playlists."""
 _TOWARD_KEPT, _FROM_REJECTED = 0.25, 0.15
@@ -46,7 +50,8 @@ def generate(
     with folders.reading(info.id):
         encoder = sequence.load(folders.folder_of(atlas.library, info.id) / "encoder")
     ends = [Seed.of(atlas.library, each) for each in (start, end) if each is not None]
-    states = _states(encoder, ends, count, wishes, np.random.default_rng(seed))
+    legible = [_legible(atlas, encoder, each) for each in ends]
+    states = _states(encoder, legible, count, wishes, np.random.default_rng(seed))
 
     given = [track for each in ends for track in each.spelt(atlas.library)]
     barred = Tracks.of([*given, *wishes.barred])
@@ -55,18 +60,30 @@ def generate(
         allowed &= np.isin(encoder.keys, Kind.TRACK.keys(owned(atlas)[0].ids))
     if not allowed.any():
         return []
-    temperature, fame = (
-        np.interp(wishes.adventure, (0, 1), ends) for ends in (_TEMPERATURES, _FAMES)
-    )
-    options, chances = encoder.decode(states, allowed, float(temperature), float(fame), seed)
+    temperature = float(np.interp(wishes.adventure, (0, 1), _TEMPERATURES))
+    fame = float(np.interp(wishes.adventure, (0, 1), _FAMES))
+    options, chances = encoder.decode(states, allowed, temperature, fame, seed)
 
     variety, suggestions = Variety(wishes, given), []
     for step, keys in enumerate(options):
         if found := variety.take_first(spelt_lazily(atlas.library, keys >> 2, batch=8)):
             way = f"{step / max(count - 1, 1):.0%} of the way to" if ends[1:] else "around"
             chance = float(chances[step, found[0]])
-            suggestions.append(Suggestion(found[1], chance, f"Drawn {way} {ends[-1].label}"))
+            reason = f"Drawn {way} {ends[-1].label}, at 1 in {1 / max(chance, 1e-6):,.0f}"
+            suggestions.append(Suggestion(found[1], chance, reason))
     return suggestions
+
+
+def _legible(atlas: Atlas, encoder: SequenceEncoder, seed: Seed) -> Seed:
+    """The vae knows only tracks that recur. If those are too few, suggestions stand in."""
+
+    def known(tracks: Tracks) -> Tracks:
+        return tracks[places_in(encoder.keys, Kind.TRACK.keys(tracks.ids)) >= 0]
+
+    if len(own := known(seed.heeded)) >= max(_FEWEST_READ, len(seed.heeded) / 4):
+        return seed
+    others = known(Tracks.of(each.track for each in extend(atlas, seed, 200, plain=True)))
+    return replace(seed, tracks=own + others[: 2 * _FEWEST_READ])
 
 
 def _states(
@@ -90,9 +107,8 @@ def _states(
     # The middle of a straight line is nearer to the centre, where playlists have no character.
     radius = np.linspace(np.linalg.norm(points[0]), np.linalg.norm(points[-1]), count)[:, None]
     line *= radius / (np.linalg.norm(line, axis=1, keepdims=True) + 1e-9)
-    line += (
-        _STRAY * wishes.adventure * radius * random.normal(0, line.shape[1] ** -0.5, line.shape[1])
-    )
+    stray = random.standard_normal(line.shape[1]) / line.shape[1] ** 0.5
+    line += _STRAY * wishes.adventure * radius * stray
     for judged, weight in ((wishes.kept, _TOWARD_KEPT), (wishes.rejected, -_FROM_REJECTED)):
         line += weight * read(Tracks.of(judged)).sum(axis=0)
     return (line + encoder.centre).astype(np.float32)

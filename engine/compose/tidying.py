@@ -19,11 +19,11 @@ _FEWEST_JUDGED = 8
 _MOST_COMPARED = 500
 _FRIENDS = 0.15
 """A track is judged by this share of the others, those most like it: a playlist may have sides."""
-_MISFIT = 0.4
+_MISFIT = 0.3
 """Of the fit of the playlist's usual track."""
 _SMALLEST_PART = 0.2
-_APART = 0.2
-"""The centres of two parts have a lower cosine than this."""
+_APART, _CLOSE_KNIT = 0.2, 0.15
+"""Cosines: the most between two parts' centres, and the least, on average, within a part."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,8 @@ class Part:
     """The commonest."""
 
     def __str__(self) -> str:
-        return f"{len(self.places):,} tracks" + f" like {', '.join(self.artists)}" * bool(
-            self.artists
-        )
+        examples = f" like {' and '.join(self.artists)}" if self.artists else ""
+        return f"{len(self.places):,} tracks{examples}"
 
 
 @dataclass(frozen=True)
@@ -53,12 +52,8 @@ class Findings:
 
     @property
     def remarks(self) -> dict[int, str]:
-        misfits = {
-            p: f"Fits {fit:.0%} as well as the usual track here" for p, fit in self.misfits.items()
-        }
-        return misfits | {
-            place: f"Repeats track {first + 1}" for place, first in self.repeats.items()
-        }
+        misfits = {n: f"Fits {fit:.0%} as well as most here" for n, fit in self.misfits.items()}
+        return misfits | {n: f"Repeats track {first + 1}" for n, first in self.repeats.items()}
 
     def named_parts(self, name: str) -> dict[str, Part]:
         return {f"{name[:90]} ({n})": part for n, part in enumerate(self.parts, start=1)}
@@ -89,15 +84,15 @@ def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) 
     judged = np.setdiff1d(np.flatnonzero(vectors.any(axis=1)), list(repeats)).astype(np.intp)
     if len(judged) < _FEWEST_JUDGED:
         return Findings(repeats, {}, [], len(tracks) - len(repeats))
-    fits = fits_of(vectors[judged])
+    fits = _fits(vectors[judged])
     worst = np.argsort(fits)[: (fits < _MISFIT).sum()]
     misfits = dict(zip(judged[worst].tolist(), fits[worst].tolist(), strict=True))
-    centres, likeness = halves_of(vectors[judged[fits >= _MISFIT]])
-    parts = _parts(tracks, vectors, centres) if likeness < _APART else []
+    centres = _halves(vectors[judged[fits >= _MISFIT]])
+    parts = [] if centres is None else _parts(tracks, vectors, centres)
     return Findings(repeats, misfits, parts, len(tracks) - len(repeats) - len(judged))
 
 
-def fits_of(vectors: Vectors) -> NDArray[np.float32]:
+def _fits(vectors: Vectors) -> NDArray[np.float32]:
     """How like its nearest fellows each is, as a share of the median."""
     fellows = evenly(len(vectors), _MOST_COMPARED)
     cosines = vectors @ vectors[fellows].T
@@ -107,16 +102,19 @@ def fits_of(vectors: Vectors) -> NDArray[np.float32]:
     return (fits + 1e-6) / (np.median(fits) + 1e-6)
 
 
-def halves_of(vectors: Vectors) -> tuple[Vectors, float]:
-    """The centres of two clusters, and their cosine. It is 1 if either is too small to count."""
+def _halves(vectors: Vectors) -> Vectors | None:
+    """The centres of two clusters, if both are sizeable and close-knit, and they lie apart."""
     centred = vectors - vectors.mean(axis=0)
     second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
     for _ in range(10):
-        centres = to_unit_length(np.stack([~second, second]).astype(np.float32) @ vectors)
+        members = np.stack([~second, second]).astype(np.float32)
+        centres = to_unit_length(members @ vectors)
         second = vectors @ (centres[1] - centres[0]) > 0
-    smaller = min(second.sum(), (~second).sum())
-    is_sizeable = smaller >= max(_SMALLEST_PART * len(vectors), _FEWEST_JUDGED / 2)
-    return centres, float(centres[0] @ centres[1]) if is_sizeable else 1.0
+    sizes = members.sum(axis=1)
+    if sizes.min() < max(_SMALLEST_PART * len(vectors), _FEWEST_JUDGED / 2):
+        return None
+    within = (((members @ vectors) ** 2).sum(axis=1) - sizes) / (sizes * (sizes - 1))
+    return centres if centres[0] @ centres[1] < _APART and within.min() > _CLOSE_KNIT else None
 
 
 def _parts(tracks: Sequence[Track], vectors: Vectors, centres: Vectors) -> list[Part]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget
 
 from engine.atlas.atlas import Atlas
@@ -42,27 +43,16 @@ class MakeMenu(Menu):
         add, choice, mapped = self.add, self.choice, self.mapped
         self._drafting = drafting = self.state.drafting
 
-        def picked() -> bool:
-            return mapped() and choice.pick is not None
+        def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
+            return add(
+                f"&{verb} the pick", partial(self._edit, suggestions, then), verb[0],
+                when=lambda: mapped() and choice.pick, short=verb,
+            )  # fmt: skip
 
         self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=mapped)
-        self.extend = add(
-            "&Extend the pick", partial(self._edit, MORE), "E", when=picked, short="Extend"
-        )
-        self.order = add(
-            "&Order the pick",
-            partial(self._edit, then=drafting.order),
-            "O",
-            when=picked,
-            short="Order",
-        )
-        self.tidy = add(
-            "&Tidy the pick",
-            partial(self._edit, then=drafting.tidy),
-            "T",
-            when=picked,
-            short="Tidy",
-        )
+        self.extend = on_the_pick("Extend", MORE, None)
+        self.order = on_the_pick("Order", 0, drafting.order)
+        self.tidy = on_the_pick("Tidy", 0, drafting.tidy)
         self.bridge = add("&Bridge two playlists…", self._bridge, "Shift+B", when=mapped)
         self.path = add("Follow a &path on the map", self._draw_path, when=mapped)
         self.blend = add("Blend pla&ylists…", self._blend, when=mapped, short="Blend…")
@@ -83,7 +73,7 @@ class MakeMenu(Menu):
         self.dock.setWidget(self.editor)
         self.dock.hide()
         window.setTabPosition(_RIGHT, QTabWidget.TabPosition.North)
-        add("Sho&w the editor", self._show_editor, "Ctrl+4", when=lambda: drafting.draft)
+        self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
 
         window.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         window.map.customContextMenuRequested.connect(self._offer_at)
@@ -93,12 +83,18 @@ class MakeMenu(Menu):
         choice.changed.connect(self._show_details)
         for signal in (drafting.changed, self.browser.library_changed):
             signal.connect(self._hide_empty_editor)
+        window.closing.connect(drafting.put_away)
         self._warmed_up.connect(self._run)
 
     @property
     def _atlas(self) -> Atlas:
         assert self.browser.atlas
         return self.browser.atlas
+
+    def _return_to_editor(self) -> None:
+        if self._drafting.draft is None:
+            self._drafting.reopen()
+        self._show_editor()
 
     def _show_editor(self) -> None:
         if self.dock.isHidden() and not (details := self.window.docks[1]).isHidden():
@@ -118,7 +114,7 @@ class MakeMenu(Menu):
         draft = Draft(shortened(name, LONGEST_NAME), recipe=recipe, is_journey=is_journey)
         self._drafting.open(draft, FIRST if is_journey else _LENGTH)
 
-    def _edit(self, suggestions: int = 0, then: Callable[[], None] | None = None) -> None:
+    def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
         if pick := self.choice.pick:
             draft = Draft(pick.playlist.name[:LONGEST_NAME], origin=pick.playlist)
             self._drafting.open(draft.with_tracks(pick.tracks), suggestions, then)

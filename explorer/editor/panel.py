@@ -30,12 +30,8 @@ _INVITATION = "Give it a title or add a few tracks, and then ask for more."
 class EditorPanel(QWidget):
     def __init__(self, state: State, actions: "DraftActions") -> None:
         super().__init__()
-        self._browser, self._drafting, self._appearance = (
-            state.browser,
-            state.drafting,
-            state.appearance,
-        )
-        self._actions = actions
+        self._browser, self._drafting = state.browser, state.drafting
+        self._appearance, self._actions = state.appearance, actions
         self.name = QLineEdit(placeholderText="A title, such as “rainy sunday jazz”")
         self.name.setMaxLength(LONGEST_NAME)
         self.name.setAccessibleName("Name")
@@ -133,17 +129,14 @@ class EditorPanel(QWidget):
 
     def _go_to_news(self) -> None:
         rows = self.rows.listed.rows
-        news = [n for n, row in enumerate(rows) if row.doubt] or [
-            n for n, row in enumerate(rows) if row.is_open
-        ]
+        doubted = [n for n, row in enumerate(rows) if row.doubt]
+        news = doubted or [n for n, row in enumerate(rows) if row.is_open]
         self.rows.select(news[:1])
         (self.rows if rows else self.name).setFocus()
+        above = self.rows.listed.index(max(min(news, default=0) - 1, 0))
+        scroll = partial(self.rows.scrollTo, above, RowList.ScrollHint.PositionAtTop)
         # The list has its height only once the dock is laid out.
-        index, top = (
-            self.rows.listed.index(max([*news, 0][0] - 1, 0)),
-            self.rows.ScrollHint.PositionAtTop,
-        )
-        QTimer.singleShot(0, self.rows, lambda: self.rows.scrollTo(index, top))
+        QTimer.singleShot(0, self.rows, scroll)
 
     def _press(self, button: str, place: int) -> None:
         self.rows.select([place])
@@ -186,9 +179,8 @@ class EditorPanel(QWidget):
 
     def _tracks_matching(self, text: str) -> Matches:
         atlas = self._browser.atlas
-        return (
-            [(track_line(track), track) for track in tracks_matching(atlas, text)] if atlas else []
-        )
+        found = tracks_matching(atlas, text) if atlas else []
+        return [(track_line(track), track) for track in found]
 
     def _add(self, track: Track) -> None:
         self._drafting.edit(lambda draft: draft.with_tracks([track], "You added it"))

@@ -81,8 +81,13 @@ class RowList(QListView):
             self.selectionModel().setCurrentIndex(self.listed.index(place), flag)
 
     def buttons_of(self, place: int) -> dict[str, QRect]:
-        area = self.visualRect(self.listed.index(place))
-        names = ["listen", *["keep"] * self.listed.rows[place].suggested, "pin", "reject"]
+        area, row = self.visualRect(self.listed.index(place)), self.listed.rows[place]
+        names = [
+            "listen",
+            *["keep"] * bool(row.suggested or row.doubt or row.kept),
+            "pin",
+            "reject",
+        ]
         left = area.right() - 4 - _BUTTON * len(names)
         return {
             name: QRect(left + n * _BUTTON, area.top() + 3, _BUTTON, _BUTTON)
@@ -146,11 +151,8 @@ class _Painter(QStyledItemDelegate):
         return QSize(100, 2 * self._view.fontMetrics().height() + 14)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        row, theme, font = (
-            self._view.listed.rows[index.row()],
-            self._view.appearance.theme,
-            option.font,
-        )
+        rows, theme = self._view.listed.rows, self._view.appearance.theme
+        row, area, metrics = rows[index.row()], option.rect, option.fontMetrics
         is_selected = option.state & QStyle.StateFlag.State_Selected
         is_active = is_selected or option.state & QStyle.StateFlag.State_MouseOver
         painter.save()
@@ -158,36 +160,41 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(Qt.PenStyle.NoPen)
         if is_active:
             painter.setBrush(QColor(theme.chosen if is_selected else theme.raised))
-            painter.drawRoundedRect(option.rect, 6, 6)
+            painter.drawRoundedRect(area, 6, 6)
         if row.is_open or row.doubt:
             painter.setBrush(QColor(theme.alarm if row.doubt else theme.accent))
-            painter.drawRoundedRect(
-                option.rect.adjusted(0, 7, 3 - option.rect.width(), -7), 1.5, 1.5
-            )
+            painter.drawRoundedRect(area.adjusted(0, 7, 3 - area.width(), -7), 1.5, 1.5)
 
-        line = option.rect.adjusted(6, 6, -6, 0)
-        line.setHeight(option.fontMetrics.height())
-        indent = option.fontMetrics.horizontalAdvance("0" * len(str(len(self._view.listed.rows))))
-        number = line.adjusted(0, 0, indent + 2 - line.width(), 0)
-        write(painter, number, str(index.row() + 1), theme.faint, font, 0.85, right=True)
-        line.adjust(indent + 10, 0, 0, 0)
-        below, colour = (
-            line.translated(0, line.height() + 2),
-            theme.alarm if row.doubt else theme.faint,
-        )
-        write(painter, below, row.doubt or row.reason or row.track.album or "", colour, font, 0.88)
-
+        indent = metrics.horizontalAdvance("0" * len(str(len(rows)))) + 8
+        number = QRect(area.left(), area.top() + 6, indent, metrics.height())
+        write(painter, number, str(index.row() + 1), theme.faint, option.font, 0.85, right=True)
+        below = number.adjusted(indent + 8, 0, area.width() - indent - 6, 0)
+        line = QRect(below)
+        below.translate(0, line.height() + 2)
         lit = {"keep": row.kept, "pin": row.pinned}
-        for name, area in self._view.buttons_of(index.row()).items():
+        for name, button in self._view.buttons_of(index.row()).items():
             if is_active or lit.get(name):
-                draw_icon(painter, name, area, theme.accent if lit.get(name) else theme.faint)
-                line.setRight(min(line.right(), area.left() - 2))
-        # A long title leaves the artist a third of the line.
-        artist = row.track.artist or ""
-        title, credit = map(option.fontMetrics.horizontalAdvance, (f"{row.track.label} ", artist))
-        title = min(title, line.width() - min(credit + 8, line.width() // 3))
-        write(
-            painter, line.adjusted(0, 0, title - line.width(), 0), row.track.label, theme.text, font
-        )
-        write(painter, line.adjusted(title + 5, 0, 0, 0), artist, theme.faint, font)
+                draw_icon(painter, name, button, theme.accent if lit.get(name) else theme.faint)
+                line.setRight(min(line.right(), button.left() - 2))
+        self._write(painter, option, row, line, below)
         painter.restore()
+
+    def _write(
+        self, painter: QPainter, option: QStyleOptionViewItem, row: Row, line: QRect, below: QRect
+    ) -> None:
+        """The artist goes below the title, or beside it if there is a remark to make."""
+        theme, font, width_of = (
+            self._view.appearance.theme,
+            option.font,
+            option.fontMetrics.horizontalAdvance,
+        )
+        title, artist, remark = row.track.label, row.track.artist or "", row.doubt or row.reason
+        write(
+            painter, below, remark or artist, theme.alarm if row.doubt else theme.faint, font, 0.88
+        )
+        if remark:
+            for_artist = min(width_of(artist) + 8, line.width() // 3)
+            for_title = min(width_of(f"{title} "), line.width() - for_artist)
+            write(painter, line.adjusted(for_title + 5, 0, 0, 0), artist, theme.faint, font)
+            line.setWidth(for_title)
+        write(painter, line, title, theme.text, font)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.atlas.atlas import Atlas
 from engine.compose.draft import Draft
+from engine.compose.shelving import keep_draft, last_draft, packed, restored
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
 from explorer.state.browser import Browser
@@ -68,6 +69,14 @@ class Drafting(QObject):
         if then:
             then()
         self.opened.emit()
+
+    def reopen(self) -> None:
+        """The draft that was last put away in this library, or else an empty one."""
+        self.open(last_draft(self._browser.library))
+
+    def put_away(self) -> None:
+        if (draft := self.draft) and draft.rows:
+            keep_draft(self._library[0], draft)
 
     def edit(self, change: Callable[[Draft], Draft]) -> None:
         self._attempt(lambda draft: Step(change(draft)))
@@ -131,11 +140,14 @@ class Drafting(QObject):
     def _follow_library(self) -> None:
         """A draft stays in its own library, and loses the tracks of a source that is removed."""
         library, draft = self._browser.library, self.draft
-        earlier, self._library = self._library, (library.folder, library.last_removal)
-        if earlier != self._library:
-            is_same = earlier[0] == library.folder
-            self._steps = [Step(draft.after_removal(library))] if draft and is_same else []
-            self._step = len(self._steps) - 1
+        if self._library != (now := (library.folder, library.last_removal)):
+            if library.folder == self._library[0] and draft:
+                self._steps = [Step(restored(library, packed(draft)))]
+                keep_draft(library.folder, self._steps[0].draft)
+            else:
+                self.put_away()
+                self._steps = []
+            self._library, self._step = now, len(self._steps) - 1
             self._show()
 
 

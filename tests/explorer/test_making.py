@@ -82,7 +82,11 @@ def test_keep_reject_and_undo_leave_the_original_alone(explorer, make, qtbot, an
     make.draft.save.trigger()
     assert library.tracks(playlist) == original
     assert library.find("Rockier").length == 26
+    explorer.activateWindow()
+    click_row(view, 3)
+    press(Key.Key_End, CTRL)
     make.draft.more.trigger()
+    assert rows(explorer)[-1].track == original[3]
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
     make.draft.save_over.trigger()
     assert library.find("Rockier").length == len(rows(explorer)) > 26
@@ -117,7 +121,7 @@ def test_drag_pin_order_tidy_and_split(explorer, make, qtbot):
     QTest.keyClicks(make.editor.finder, before[5].track.title)
     QTest.keyClick(make.editor.finder, Key.Key_Return)
     make.draft.tidy.trigger()
-    assert rows(explorer)[32].doubt.startswith("Repeats track")
+    assert rows(explorer)[32].doubt == f"Repeats “{before[5].track.title}”"
     make.draft.remove_doubted.trigger()
     make.draft.tidy.trigger()
     make.draft.split.trigger()
@@ -186,3 +190,24 @@ def test_a_bridge_is_chosen_in_a_dialog_and_a_path_is_drawn(explorer, make):
     make.path.trigger()
     drag(explorer, np.linspace(spots[1], spots[0], 30))
     assert bands(explorer)[::19] == ["Fog", "Amp"]
+
+
+def test_a_draft_outlasts_the_window(explorer, make, open_window, described):
+    pick(explorer, "rock-1")
+    make.extend.trigger()
+    make.editor.row_actions["keep"].trigger()
+    before = [(row.track, row.suggested, row.kept) for row in rows(explorer)]
+    explorer.close()
+    again = open_window(described.folder)
+    assert not again.commands.make.dock.isVisible()
+    again.commands.make.last.trigger()
+    assert [(row.track, row.suggested, row.kept) for row in rows(again)] == before
+    assert before[16][1:] == (True, True)
+    assert again.commands.make.editor.name.text() == "rock porch 1"
+
+
+def test_generating_offers_to_train_its_model(explorer, make, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
+    make.generate.trigger()
+    assert explorer.training.isVisible()
+    assert explorer.training.form.settings().in_use() == engine.Settings(encoder="vae").in_use()

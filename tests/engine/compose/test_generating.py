@@ -22,6 +22,7 @@ def test_the_vae_writes_new_playlists_near_their_vectors(atlas, scenes, tracks_o
         assert len(written) == 12
         assert not written & {track.id for track in library.tracks(start)}
         assert max(len(written & {t.id for t in library.tracks(p)}) for p in library) < 10
+    assert scenes(generate(atlas, "salsa", count=10)).count("salsa") >= 9
     way = np.array(scenes(generate(atlas, blues, salsa, 16)))
     assert (way[:4] == "blues").all()
     assert (way[-4:] == "salsa").all()

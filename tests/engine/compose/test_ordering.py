@@ -88,7 +88,7 @@ def test_analysed_tracks_are_ordered_by_their_sound(library, add):
             sound = Sound(np.arange(4.0), tags, np.ones(64), -10, None, place / 10)
             store.keep(MusicFile(tracks[place].path, str(place), Labels.of({})), None, sound)
         store.link({track.path: track.spelling for track in tracks})
-    save_heard(library.folder, [(track.spelling, tags[0]) for track in tracks])
+    save_heard(library.folder, {track.spelling: range(5) for track in tracks})
     atlas = engine.open_atlas(library)
     found = order(atlas, tracks)
     assert (found.places, found.heard) == (chain, 8)
