@@ -5,7 +5,6 @@ Where a playlist lands is judged by the default encoder, which is trained apart 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.stats import spearmanr
 
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
-from engine.compose.generating import generate, generator_of
+from engine.compose.generating import generate, generator_of, is_legible
 from engine.compose.seeds import Seed
 from engine.evaluation.metrics import track_matrix
 from engine.query.tracks import Tracks
@@ -36,8 +35,9 @@ def figures_of(held: HeldOut) -> Iterator[tuple[str, str, float]]:
     rows = list({held.families[row]: row for row in held.sample(3 * _ASKED)}.values())[:_ASKED]
     written = []
     for row in rows:
-        with suppress(engine.PlayscapeError):
-            seed = Seed("", Tracks.in_corpus(held.playlists, row))
+        seed = Seed("", Tracks.in_corpus(held.playlists, row))
+        # With fewer known tracks, the judge's own suggestions would stand in for them.
+        if is_legible(models["vae"].encoder, seed):
             written.append((seed, decoded(seed)))
     points = np.stack([encoded(seed.tracks) for seed, _ in written])
 

@@ -11,7 +11,7 @@ from engine.compose.owning import owned
 from engine.compose.seeds import Seed, Start
 from engine.compose.variety import Variety, spelt_lazily
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
-from engine.encoders import sequence
+from engine.encoders import Encoder, sequence
 from engine.encoders.sequence import SequenceEncoder
 from engine.errors import PlayscapeError
 from engine.library.bags import Kind, places_in
@@ -74,16 +74,21 @@ def generate(
     return suggestions
 
 
-def _legible(atlas: Atlas, encoder: SequenceEncoder, seed: Seed) -> Seed:
-    """The vae knows only tracks that recur. If those are too few, suggestions stand in."""
+def is_legible(encoder: Encoder, seed: Seed) -> bool:
+    """The vae knows only tracks that recur, and needs a fair part of a playlist."""
+    return len(_known(encoder, seed.heeded)) >= max(_FEWEST_READ, len(seed.heeded) / 4)
 
-    def known(tracks: Tracks) -> Tracks:
-        return tracks[places_in(encoder.keys, Kind.TRACK.keys(tracks.ids)) >= 0]
 
-    if len(own := known(seed.heeded)) >= max(_FEWEST_READ, len(seed.heeded) / 4):
+def _legible(atlas: Atlas, encoder: Encoder, seed: Seed) -> Seed:
+    """Suggestions stand in for tracks that it cannot read."""
+    if is_legible(encoder, seed):
         return seed
-    others = known(Tracks.of(each.track for each in extend(atlas, seed, 200, plain=True)))
-    return replace(seed, tracks=own + others[: 2 * _FEWEST_READ])
+    others = _known(encoder, Tracks.of(each.track for each in extend(atlas, seed, 200, plain=True)))
+    return replace(seed, tracks=_known(encoder, seed.heeded) + others[: 2 * _FEWEST_READ])
+
+
+def _known(encoder: Encoder, tracks: Tracks) -> Tracks:
+    return tracks[places_in(encoder.keys, Kind.TRACK.keys(tracks.ids)) >= 0]
 
 
 def _states(

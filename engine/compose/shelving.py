@@ -41,8 +41,8 @@ def restored(library: Library, saved: dict[str, Any]) -> Draft:
     """Without the tracks that have left the library since."""
     tracks = library.spelt(np.array([row[0] for row in saved["rows"]], np.int32))
     rows = (
-        Row(track, "", *map(bool, marks))
-        for track, (_, *marks) in zip(tracks, saved["rows"], strict=True)
+        Row(track, "", suggested, kept, pinned)
+        for track, (_, suggested, kept, pinned) in zip(tracks, saved["rows"], strict=True)
         if track.title or track.source_ids or track.path
     )
     return Draft(str(saved["name"]), tuple(rows))

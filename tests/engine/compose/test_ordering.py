@@ -12,7 +12,7 @@ from engine.audio.store import MusicFile, open_store
 from engine.compose import paths
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.library.heard import save_heard
+from engine.library.heard import TAGS_EACH, save_heard
 from tests.tables import HEADER
 
 
@@ -88,7 +88,7 @@ def test_analysed_tracks_are_ordered_by_their_sound(library, add):
             sound = Sound(np.arange(4.0), tags, np.ones(64), -10, None, place / 10)
             store.keep(MusicFile(tracks[place].path, str(place), Labels.of({})), None, sound)
         store.link({track.path: track.spelling for track in tracks})
-    save_heard(library.folder, {track.spelling: range(5) for track in tracks})
+    save_heard(library.folder, {track.spelling: range(TAGS_EACH) for track in tracks})
     atlas = engine.open_atlas(library)
     found = order(atlas, tracks)
     assert (found.places, found.heard) == (chain, 8)
