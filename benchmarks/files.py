@@ -34,7 +34,9 @@ def playlists(songs: list[Track]) -> Iterator[tuple[str, range]]:
 
 
 def apple(songs: list[Track], file: Path) -> None:
-    held = {str(n): {"Name": s.title, "Artist": s.artist, "Year": 1999} for n, s in enumerate(songs)}
+    held = {
+        str(n): {"Name": s.title, "Artist": s.artist, "Year": 1999} for n, s in enumerate(songs)
+    }
     lists = [
         {"Name": name, "Playlist Items": [{"Track ID": n} for n in numbers]}
         for name, numbers in playlists(songs)

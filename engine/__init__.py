@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     from engine.query.tables import save_entries as save_entries
     from engine.query.tables import save_map as save_map
     from engine.query.tables import save_playlists as save_playlists
+    from engine.services.corpora import get_corpus as get_corpus
+    from engine.services.corpora import import_corpus as import_corpus
+    from engine.services.spotify import Spotify as Spotify
     from engine.settings import Settings as Settings
     from engine.training import train as train
 
@@ -48,6 +51,7 @@ _HOMES = {
     "PlayscapeError": "errors",
     "QueryError": "query.language",
     "Settings": "settings",
+    "Spotify": "services.spotify",
     "ask": "query.answers",
     "clusters_of": "atlas.review",
     "compare": "query.comparison",
@@ -59,6 +63,8 @@ _HOMES = {
     "explain": "query.reasons",
     "export_model": "exchange",
     "export_playlist": "library.exporting",
+    "get_corpus": "services.corpora",
+    "import_corpus": "services.corpora",
     "import_files": "library.importing",
     "import_model": "exchange",
     "import_text": "library.importing",

@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
         self.workflow.use_model(self.models.currentData())
 
     def _show_failure(self, title: str, error: PlayscapeError) -> None:
-        tell_error(self, f"{title} failed, and changed nothing.", error)
+        tell_error(self, f"{title} failed. Nothing was lost.", error)
 
     def _show_landed(self, ids: list[int]) -> None:
         if ids[1:]:

@@ -78,7 +78,8 @@ def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str
     passed_over = report.passed_over + Counter({"files of other kinds": len(report.ignored)})
     lines += [f"Passed over {kind}: {count:,}." for kind, count in passed_over.items()]
     if in_full:
-        lines += report.notes
+        lines += report.replaced + report.notes
+        lines += [f'Found {file} to say "Title - Artist".' for file in report.reversed]
         lines += [f'Took {file} to say "Artist - Title".' for file in report.unsure]
         lines += [f"Passed over {cause}." for cause in report.ignored]
     return lines + [f"Could not read {failure}" for failure in report.failed]

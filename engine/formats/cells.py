@@ -11,7 +11,7 @@ from engine.formats.entries import SPOKEN, STREAM
 from engine.formats.links import EPISODE
 from engine.formats.spreadsheet import unguarded
 
-_TOTALS = r"(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale)\W*(?:\d.*)?$"
+_TOTALS = r"(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale)(?::\s*\d.*|\W*)$"
 
 
 def cleaned(found: Playlists, header: list[str], columns: dict[str, int]) -> Playlists:

@@ -140,6 +140,8 @@ class Collector:
         has_positions = positions is not None and not np.isnan(positions).all()
         if positions is not None and self._named_only:
             playlists, owners = split_namesakes(playlists, owners, positions)
+        if positions is not None and len(playlists) == 1 and (positions == positions[0]).sum() > 1:
+            positions = None  # They start again for each disc.
         order = playing_order(owners, positions if has_positions else None)
         del positions
         if order is not None:
@@ -204,7 +206,10 @@ class Distinct:
     def finish(self) -> tuple[pl.DataFrame, NDArray[np.int32]]:
         codes = np.concatenate(self._codes)
         self._codes.clear()
-        return pl.concat(self._values, how="diagonal", rechunk=True), codes
+        # Columns that no row had are added last, when they take no room.
+        given = pl.concat(self._values[1:] or self._values, how="diagonal", rechunk=True)
+        absent = (pl.lit(None, pl.String).alias(n) for n in self._columns if n not in given)
+        return given.with_columns(absent).select(self._columns), codes
 
 
 def _positions(rows: pl.DataFrame) -> NDArray[np.float64]:

@@ -27,11 +27,11 @@ _USUAL_NAMES = {
     "track_id": "trackuri spotifyuri spotifytrackuri spotifytrackid spotifyid trackid songid"
     " uri trackurl itemid tid",
     "artist": "artist artistname artistnames artistname1 artists trackartist trackartists"
-    " performer künstler künstlernamen interpret interpretin artista artiste artiest artysta"
-    " wykonawca исполнитель артист アーティスト 艺术家 表演者 아티스트",
+    " performer band singer künstler künstlernamen interpret interpretin artista artiste"
+    " artiest artysta wykonawca исполнитель артист アーティスト 艺术家 表演者 아티스트",
     "title": "tracktitle trackname songtitle songname song track title titel tracktitel titolobrano"
     " titolo titre titredumorceau titredelapiste título títulodelapista títulodepista"
-    " títulodafaixa canción tytuł название トラックタイトル タイトル 曲名 歌曲名称 name",
+    " títulodafaixa canción tytuł название トラックタイトル タイトル 曲名 歌曲名称 songs name",
     "isrc": "isrc trackisrc",
     "album": "album albumname albumtitle trackalbumname álbum альбом アルバム 专辑",
     "released": "releasedate albumreleasedate trackalbumreleasedate released releaseyear year"
@@ -91,13 +91,10 @@ def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str
 def _by_names(names: list[str], example: Sequence[object]) -> dict[str, int]:
     values = dict(zip(names, example, strict=False))
     numbered = {
-        n for n, v in values.items() if re.fullmatch(r"[A-D]?[\d/.]*", str(v or "").strip())
+        n for n, v in values.items() if re.fullmatch(r"[A-D]?[\d/.-]*", str(v or "").strip())
     }
-    if (
-        "track" in numbered
-        and {"title", "titel", "name"} & set(names)
-        and "artist" in " ".join(names)
-    ):
+    titles, artists = (set(_USUAL_NAMES[kind].split()) & set(names) for kind in ("title", "artist"))
+    if "track" in numbered and titles - {"track"} and artists:
         names[names.index("track")] = "tracknumber"
 
     found = {}

@@ -22,8 +22,16 @@ import pyarrow.csv
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats.cells import cleaned
 from engine.formats.collector import Collector, Playlists, RowError, tidy
-from engine.formats.columns import ESSENTIAL, Assignment, is_readable, known_unordered, recognise
+from engine.formats.columns import (
+    ESSENTIAL,
+    Assignment,
+    is_readable,
+    known_unordered,
+    plain_names,
+    recognise,
+)
 from engine.formats.files import InputFile
+from engine.formats.layouts import is_video_id
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 50
@@ -43,6 +51,8 @@ class Layout:
     header: list[str]
     columns: dict[str, int]
     quoted: bool = True
+    above: int = 0
+    """Lines above the header that are not blank."""
     spaced: bool = False
     """Whether quotes follow spaces. Arrow would take those for part of the value."""
 
@@ -63,7 +73,7 @@ def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> Playl
 
 
 def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment | None) -> Layout:
-    """The header is the line, near the top, that has the most known column names."""
+    """The header is near the top, and has known column names."""
     lines = text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER]
 
     def as_header(number: int, separator: str) -> Layout:
@@ -83,16 +93,33 @@ def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment 
         for separator in separators
         if separator == separators[0] or separator in lines[number - 1]
     )
-    best = max(layouts, key=lambda layout: (len(layout.columns), -layout.header_line))
+    best = max(layouts, key=_standing)
     if assigned and (absent := assigned.columns.keys() - best.columns.keys()):
         raise BadFileError(str(file), f"it has no column {assigned.columns[min(absent)]!r}")
-    if not is_readable(best.columns):
+    above = [
+        cells
+        for line in lines[: max(best.header_line - 1, 0)]
+        if any(cells := _cells(line, best.separator))
+    ]
+    # One known word below rows of its own width is a song called "Title".
+    is_a_row = len(best.columns) == 1 and sum(len(row) == len(best.header) for row in above) > 2
+    if not is_readable(best.columns) or (is_a_row and not assigned):
         cause = "no header names a column of track titles or ids, such as title or track_id"
         raise UnknownColumnsError(str(file), cause, f"line {best.header_line}")
     # Tab-separated files often quote nothing, and then `"Heroes" - Live` is a title.
     unquoted = best.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\n]', text)
     spaced = re.search(rf'[{best.separator}] +"[^"]', text[:100_000])
-    return replace(best, quoted=not unquoted, spaced=bool(spaced))
+    return replace(best, quoted=not unquoted, spaced=bool(spaced), above=len(above))
+
+
+def _standing(layout: Layout) -> tuple[int, ...]:
+    """The first line that is surely a header wins, and otherwise the one with most known names."""
+    columns, line = layout.columns, layout.header_line
+    is_video = "track_id" in columns and is_video_id(
+        plain_names(layout.header)[columns["track_id"]]
+    )
+    is_sure = is_video or {"artist", "title"} <= columns.keys()
+    return is_sure, -line * is_sure, len(columns), -line
 
 
 def first_rows(text: str) -> list[list[str]]:
@@ -104,6 +131,7 @@ def first_rows(text: str) -> list[list[str]]:
 
 def is_regular(lines: list[str]) -> bool:
     """Whether nearly all lines have the same number of values, and more than one."""
+    lines = [re.sub(r"[,;|] ", " ", line) for line in lines]  # That is how people punctuate.
     return len(lines) > 2 and _regularity(lines, _separator(lines))[0] >= 0.9 * len(lines)
 
 
@@ -136,6 +164,7 @@ def _collect(
             collector.add(batch.filter(~is_header) if layout.header_line else batch)
             on_batch()
     found = collector.finish(unordered=known_unordered(layout.columns))
+    found.passed_over.update(["lines above the header"] * layout.above)
     return cleaned(found, layout.header, layout.columns)
 
 

@@ -10,12 +10,17 @@ from engine.formats import links
 from engine.formats.listing import Listing
 
 STREAM = "it is a radio stream"
+NO_SINGLE_TRACK = "it links to a whole playlist or album, or is a short link"
 SPOKEN = "it is a podcast or an audiobook"
 DANGLING = "the file's collection lacks the track that it points at"
 
 ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S|(?:spotify|youtube|x-sonos[\w-]*):\S|file:/")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_TRACK_NUMBER = re.compile(r"^(?:\d-)?(?:\d{1,3}\s*[.)]\s+|\d{2,3}\s*[-_.]\s*|[0-2]\d\s+)(?=\S)")
+# "21 Savage - a lot" and "311 - Amber" start with their artists.
+_TRACK_NUMBER = re.compile(
+    r"^(?:\d-)?(?:\d{1,3}[.)]\s+|0\d\s*[-_.\s]\s*|\d\d\s*[-_.]\s*|[12]\d\s+(?!.* - ))(?=\S)"
+)
+_COLLECTION = re.compile(r"spotify\.link/|[/:](?:playlist|album|artist)[/:?]")
 
 
 def add_entry(listing: Listing, location: str | None, folder: Path | None, **track: object) -> None:
@@ -34,7 +39,7 @@ def add_entry(listing: Listing, location: str | None, folder: Path | None, **tra
             track["path"] = location
         # A media server's address is not kept, since it may hold a password.
         elif not (track.get("artist") or "duration_ms" in track or _is_search(location)):
-            return listing.skip(STREAM)
+            return listing.skip(NO_SINGLE_TRACK if _COLLECTION.search(location) else STREAM)
     elif location:
         track["path"] = path_at(location, folder)
     if not track.get("title") and "path" in track:

@@ -4,9 +4,9 @@ import gzip
 import io
 import os
 import re
-import time
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -22,6 +22,7 @@ SUFFIXES = (
     ".csv", ".tsv", ".txt", ".parquet", ".json", ".jspf", ".xml", ".xspf", ".nml", ".m3u", ".m3u8",
     ".pls", ".sql", ".gz", ".zip",
 )  # fmt: skip
+_REFUSED_ALOUD = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
 
 
 @dataclass
@@ -32,7 +33,7 @@ class InputFile:
     """The name inside the zip at `path`."""
     discovered: bool = False
     """Found in a folder or zip, not named by the person."""
-    saved: int = 0
+    saved: int | None = 0
     """When it was last changed, in seconds since 1970."""
     _archive: zipfile.ZipFile | None = None
     """Shared by a zip's members, and closed with the last of them."""
@@ -97,7 +98,7 @@ class Pasted(InputFile):
 
     @classmethod
     def of(cls, content: bytes, title: str) -> "Pasted":
-        return cls(Path(), len(content), saved=int(time.time()), content=content, title=title)
+        return cls(Path(), len(content), saved=None, content=content, title=title)
 
     def __str__(self) -> str:
         return self.title.encode(errors="replace").decode()
@@ -116,7 +117,8 @@ class Pasted(InputFile):
 
     @property
     def location(self) -> str:
-        return f"pasted:{self}"
+        """Another text under the same name is another source, and replaces nothing."""
+        return f"pasted:{zlib.crc32(self.content):x}"
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -129,8 +131,15 @@ def decoded(file: InputFile, content: bytes) -> tuple[str, str]:
 
     found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = found.unicode_markup, found.original_encoding
-    if not text or not encoding or "\0" in text[:1000]:
+    if (
+        not text
+        or not encoding
+        or not re.match("utf|windows-1252", encoding)
+        or "\0" in text[:1000]
+    ):
         raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
+    if encoding == "windows-1252" and re.search("Ã[¡-¼]|â€", text):
+        raise BadFileError(str(file), "it mixes UTF-8 with another encoding: save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
@@ -177,7 +186,10 @@ def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
             if not {"[Content_Types].xml", "mimetype"} & {each.filename for each in members}:
                 wanted = [m for m in members if _wanted(PurePath(m.filename)) and not m.is_dir()]
                 check_members(path, wanted)
-                return [InputFile(path, m.file_size, m.filename, True, _saved(m), archive) for m in wanted]
+                return [
+                    InputFile(path, m.file_size, m.filename, True, _saved(m), archive)
+                    for m in wanted
+                ]
     about = path.stat()
     return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
 
@@ -189,5 +201,7 @@ def _saved(member: zipfile.ZipInfo) -> int:
 
 
 def _wanted(path: PurePath) -> bool:
-    hidden = any(part.startswith(".") and part != ".." for part in path.parts)
-    return path.suffix.lower() in SUFFIXES and not hidden
+    # ".38 Special.csv" is a playlist, and "._Mix.csv" is what macOS leaves beside one.
+    in_hidden = any(part.startswith(".") and part != ".." for part in path.parts[:-1])
+    is_known = path.suffix.lower() in SUFFIXES + _REFUSED_ALOUD
+    return is_known and not in_hidden and not path.name.startswith(("._", "~$"))

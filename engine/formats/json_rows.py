@@ -12,6 +12,9 @@ def read(rows: list[dict[str, Any]], file: InputFile, listing: Listing) -> None:
     keys = {column: header[place] for column, place in recognise(header).items()}
     playlists: dict[tuple[object, object], list[dict[str, Any]]] = {}
     for row in rows:
+        if row.get("type") in ("album", "artist") and "album" not in row:
+            listing.passed_over["rows for albums or artists"] += 1
+            continue
         said = {column: row.get(key) for column, key in keys.items()}
         heading = said.get("playlist_name", file.stem), said.get("playlist_id")
         playlists.setdefault(heading, []).append(said)

@@ -29,17 +29,28 @@ def read(text: str, file: InputFile, listing: Listing) -> None:
     named = _NAME.search(text)
     listing.begin(named[1] if named else file.stem)
     said: dict[str, object] = {}
+
+    def add(location: str | None) -> None:
+        title = str(said.get("title", ""))
+        if "artist" in said:
+            said["title"] = title.removeprefix(f"{said['artist']} - ")
+        elif " - " in title:
+            said.pop("album", None)  # With one, the label would be taken for a title alone.
+        add_entry(listing, location, file.folder, **said)
+        said.clear()
+
     for line in filter(None, map(str.strip, text.split("\n"))):
         note, colon, value = line.partition(":")
         if info := _INFO.match(line):
+            if "title" in said:
+                add(None)
             said |= {"duration_ms": milliseconds(info[1]), "title": info[2].strip()}
         elif column := _NOTES.get(note.upper() + colon):
             said[column] = value.strip()
-        elif not line.startswith("#"):
-            if "artist" in said and "title" in said:
-                said["title"] = str(said["title"]).removeprefix(f"{said['artist']} - ")
-            add_entry(listing, line, file.folder, **said)
-            said = {}
+        elif not line.startswith("#") or (re.match(r"#\d", line) and AUDIO_FILE.search(line)):
+            add(line)
+    if "title" in said:
+        add(None)
 
 
 def write(name: str, songs: Sequence[Song]) -> str:

@@ -21,7 +21,7 @@ from engine.formats import (
 )
 from engine.formats.collector import Playlists
 from engine.formats.columns import Assignment
-from engine.formats.files import InputFile, decoded
+from engine.formats.files import InputFile, Pasted, decoded
 from engine.progress import Progress, Report, ignore
 
 _HEAD_BYTES = 4 << 20
@@ -87,12 +87,18 @@ def _read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | 
         return documents.read(file, pls.read)
     if m3u.is_marked(lines):
         return documents.read(file, m3u.read)
+    is_list = not assigned and plain.recognises(lines) and not delimited.is_regular(lines)
     try:
         layout = delimited.find_layout(file, text, encoding, assigned)
     except UnknownColumnsError:
         if m3u.lists_files(lines):
             return documents.read(file, m3u.read)
-        if plain.recognises(lines) and not delimited.is_regular(lines):
+        if isinstance(file, Pasted) and all(line.count("\t") == 1 for line in lines):
             return documents.read(file, plain.read)
-        raise
-    return delimited.read(file, layout, on_batch)
+        if not is_list:
+            raise
+    else:
+        # A word such as "Song" may as well stand in a typed list.
+        if len(layout.columns) > 1 or not is_list:
+            return delimited.read(file, layout, on_batch)
+    return documents.read(file, plain.read)

@@ -7,14 +7,14 @@
   common, or if it comes from the same path under the same id and still has half of its tracks
   (most of them, if it has another name too).
 - Between two small files, a playlist without an id replaces its namesake from an older file, if
-  it still has half of its tracks, and those are a quarter of its own.
+  it still has 70% of its tracks, and those are a quarter of its own. A mere copy is passed over.
 - Anything else is added. A file that has no playlist in common with the last one at its path,
   or numbers its tracks differently, is a new source.
 """
 
 import sqlite3
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -22,15 +22,25 @@ from numpy.typing import NDArray
 
 from engine.formats.collector import Playlists
 from engine.library import identity
+from engine.library.descriptions import written
 from engine.library.digest import digest, digests
-from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed
+from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed, numbers
 
 
 class Arrival:
     def __init__(
-        self, db: sqlite3.Connection, found: Playlists, location: str, saved: int | None = None
+        self,
+        db: sqlite3.Connection,
+        found: Playlists,
+        location: str,
+        saved: int | None = None,
+        revision: int = 0,
     ) -> None:
-        """`saved` is when the file was last changed. None for playlists from no file."""
+        """`saved` is when the file was last changed. None for playlists from no file.
+
+        What the library got at `revision` or later is of the same import, and is never replaced.
+        """
+        self._revision = revision
         self._db, self.found, self.location, self.saved = db, found, location, saved
         self.written = identity.text_digests(found.spellings)
         heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
@@ -39,6 +49,9 @@ class Arrival:
             for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
         ).tolist()
         self._tracks: dict[int | None, NDArray[np.int64]] = {}
+        # Namesakes are each compared with each.
+        self._given = lru_cache(1000)(self._tracks_given)
+        self._held = lru_cache(1000)(self._tracks_held)
         self.digest = digest(np.sort(np.array(self.digests, "<i8")).tobytes())
 
     @cached_property
@@ -81,7 +94,7 @@ class Arrival:
         only_bare = (
             identity.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
         )
-        return [
+        rows = [
             row
             for row, content in enumerate(self.digests)
             if content not in self._holders
@@ -89,40 +102,63 @@ class Arrival:
                 self.source not in self._holders[content] and only_bare[found.entries_of(row)].any()
             )
         ]
+        return [row for row in rows if not self._is_copy(row)]
 
-    def replaced(self, rows: list[int], revision: int) -> dict[int, int]:
+    def replaced(self, rows: list[int]) -> dict[int, int]:
         """The library's playlist that each row is a newer version of. None is claimed twice."""
         service_ids = self.headings["service_id"].gather(rows)
-        query = f"SELECT service_id, id FROM playlist WHERE +revision < ? AND service_id {AMONG}"
-        by_service = dict(self._db.execute(query, (revision, listed(service_ids.drop_nulls()))))
-        row_of = {}
+        query = f"""SELECT service_id, playlist.id FROM playlist JOIN source ON source.id = source
+                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}"""
+        asked = self._revision, self.saved, listed(service_ids.drop_nulls())
+        by_service, row_of = dict(self._db.execute(query, asked)), {}
         for row, service_id in zip(rows, service_ids, strict=True):
             earlier = by_service.get(service_id)
-            if earlier is None or self._overlap(row, earlier, self.source)[0] == 0:
+            # A file may give an id wrongly, and the service itself does not.
+            if earlier is None or (self.saved and self._overlap(row, earlier, self.source)[0] == 0):
                 earlier = self.source and self._earlier_version(row, self.source)
             if earlier:
                 row_of[earlier] = row
-        if self.saved is not None and len(self.digests) <= MOST_OWN:
-            for row in sorted(set(rows) - set(row_of.values())):
-                if earlier := next(
-                    (id for id in self._exports(row, revision) if id not in row_of), 0
-                ):
-                    row_of[earlier] = row
+        left = set(rows) - set(row_of.values())
+        for _, id, row in sorted(
+            ((fit, id, r) for r in left for fit, id in self._exports(r)), reverse=True
+        ):
+            if row in left and id not in row_of:
+                row_of[id] = row
+                left.remove(row)
         return {row: id for id, row in row_of.items()}
 
-    def _exports(self, row: int, revision: int) -> Iterator[int]:
-        """The playlists of other files that may be earlier exports of this one."""
+    def carried_over(self, name: str) -> NDArray[np.int64]:
+        """The unchanged playlists of an older download with the same file name."""
+        query = f"""SELECT playlist.id FROM playlist JOIN source ON source.id = source
+                    WHERE playlist.digest {AMONG} AND +revision < ? AND source.name = ?
+                      AND source.id IS NOT ? AND saved <= ? AND {IS_OWN}"""
+        asked = listed(self._holders), self._revision, name, self.source, self.saved
+        return numbers(self._db, query, *asked)
+
+    def _exports(self, row: int) -> Iterator[tuple[float, int]]:
+        """Other files' playlists that may be earlier exports of it, and how well each fits."""
+        if self.saved is None or len(self.digests) > MOST_OWN:
+            return
         source_id, name, owner, *_ = self.headings.row(row)
         namesakes = self._db.execute(
             f"""SELECT playlist.id, playlist.digest FROM playlist JOIN source ON source.id = source
                 WHERE playlist.name = ? AND +source_id ISNULL AND owner IS ? AND +revision < ?
-                  AND saved <= ? AND {IS_OWN} ORDER BY playlist.id DESC LIMIT 100""",
-            (name, owner, revision, self.saved),
+                  AND source.id IS NOT ? AND saved <= ? AND {IS_OWN}""",
+            (name, owner, self._revision, self.source, self.saved),
         )
         for id, content in [] if source_id else namesakes.fetchall():
             kept, familiar = self._overlap(row, id, self.source)
-            if content not in self._holders and kept >= 0.5 and familiar >= 0.25:
-                yield id
+            if content not in self._holders and kept >= 0.7 and familiar >= 0.25:
+                yield kept + familiar, id
+
+    def _is_copy(self, row: int) -> bool:
+        """Whether the library has these very tracks under this name, and knows as much of them."""
+        for _, id in self._exports(row):
+            if self._held(id) == self._given(row, self.source):
+                held = written(self._db, np.unique(self._entries(id)))
+                given = self.found.spellings[self.found.entries_of(row)]
+                return all(held[column.name].count() or not column.count() for column in given)
+        return False
 
     def _earlier_version(self, row: int, source: int) -> int | None:
         source_id, name, owner, *_ = self.headings.row(row)
@@ -141,16 +177,24 @@ class Arrival:
 
     def _overlap(self, row: int, playlist: int, source: int | None) -> tuple[float, float]:
         """The tracks in both, as a share of the library's playlist and as a share of the file's."""
+        before, now = set(self._held(playlist)), self._given(row, source)
+        both = len(before.intersection(now))
+        return (both / len(before), both / max(len(now), 1)) if before else (1, 1)
+
+    def _tracks_given(self, row: int, source: int | None) -> list[int | str | None]:
+        """Each entry's track in the library, or else its title."""
         spellings = self.found.spellings
         if source not in self._tracks:
             self._tracks[source] = identity.recognise(self._db, spellings, source)[0]
         entries = self.found.entries_of(row)
         tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
-        now = {track or title for track, title in zip(tracks, titles, strict=True)}
+        return [track or title for track, title in zip(tracks, titles, strict=True)]
+
+    def _tracks_held(self, playlist: int) -> list[int | str | None]:
+        query = """SELECT coalesce(track, title)
+                   FROM json_each(?) CROSS JOIN spelling ON spelling.id = value"""
+        return [track for (track,) in self._db.execute(query, (listed(self._entries(playlist)),))]
+
+    def _entries(self, playlist: int) -> NDArray[np.int64]:
         [[blob]] = self._db.execute("SELECT spellings FROM entries WHERE playlist = ?", (playlist,))
-        query = f"SELECT coalesce(track, title) FROM spelling WHERE id {AMONG}"
-        before = {
-            track for (track,) in self._db.execute(query, (listed(np.frombuffer(blob, "<i4")),))
-        }
-        both = len(before & now)
-        return (both / len(before), both / max(len(entries), 1)) if before else (1, 1)
+        return np.frombuffer(blob, "<i4").astype(np.int64)

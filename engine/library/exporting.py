@@ -1,6 +1,7 @@
 """Writes tracks as a playlist file, in the format that the file's ending names."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,7 +40,10 @@ def _song(track: Track) -> Song:
     ids = track.source_ids
     link = next(iter(links_to(ids)), None)
     # A bare id means nothing outside its source, so it is only for a track that has no name.
-    id = id_at(link) if link else ids[0] if ids and not track.title else None
+    others = (
+        id for id in ids if not track.title or re.match(r"(?!spotify)\w+:|[0-9a-f-]{36}$", id)
+    )
+    id = id_at(link) if link else next(others, None)
     return Song(
         track.artist, track.title, track.album, track.isrc, track.duration_ms, track.path, link, id
     )

@@ -23,6 +23,7 @@ from engine.library.names import is_placeholder, with_keys
 from engine.library.schema import AMONG, insert, last_spelling, listed, numbers
 
 _KEYS = ("id_key", "isrc_key", "name_key")
+_OF_MANY_TRACKS = r"[/:](?:album|playlist|artist)[/:][^?]*(?:\?si=.*)?$"
 _CHUNK = 200_000
 _NO_ID = r"(?i)^(?:spotify:local:.*|-1|\W*(?:n/?a|nan|null|none|missing|unknown|undefined)?\W*)$"
 
@@ -138,7 +139,8 @@ def _with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataF
     is_isrc = isrc.str.contains(r"^[A-Z]{2}[A-Z0-9]{3}\d{7}$") & ~isrc.str.ends_with("0000000")
     keyed = with_keys(spellings).with_columns(
         id_key=pl.coalesce(
-            service_id(written), pl.when(in_source).then(f"{source} " + pl.col("bare_id"))
+            pl.when(~written.str.contains(_OF_MANY_TRACKS)).then(service_id(written)),
+            pl.when(in_source).then(f"{source} " + pl.col("bare_id")),
         ),
         isrc_key=pl.when(is_isrc).then("isrc " + isrc),
         name_key="name " + artist + " " + title,

@@ -55,9 +55,9 @@ def import_files(
             if title_first is not None:
                 _forget_other_reading(library, file, found, title_first)
             found = _with_artists(library, file, found, title_first, tally)
-            arrival = Arrival(library.db, found, file.location, file.saved)
+            arrival = Arrival(library.db, found, file.location, file.saved, since.revision)
             take_in(library.db, arrival, file.name, since, tally, rest)
-            _note_video_ids(file, found, tally)
+            _note_gaps(file, found, tally)
     return tally
 
 
@@ -76,8 +76,9 @@ def import_found(
     _refuse_the_sample(library)
     tally = ImportReport()
     with transaction(library.db):
-        arrival = Arrival(library.db, found, location)
-        take_in(library.db, arrival, name, Since.now(library), tally, report)
+        since = Since.now(library)
+        arrival = Arrival(library.db, found, location, None, since.revision)
+        take_in(library.db, arrival, name, since, tally, report)
     return tally
 
 
@@ -131,8 +132,8 @@ def _with_artists(
             title_first = orientation.is_title_first(library.db, found)
             if title_first is None and 2 * joined > len(found.spellings):
                 tally.unsure.append(str(file))
-        if title_first:
-            tally.notes.append(f'{file.name} was read as "Title - Artist".')
+            elif title_first:
+                tally.reversed.append(str(file))
         found = found.respelt(dashes.split(found.spellings, title_first=bool(title_first)))
     return orientation.with_artists_of_folders(library.db, found)
 
@@ -147,8 +148,11 @@ def _forget_other_reading(
             take_out(library, source)
 
 
-def _note_video_ids(file: InputFile, found: Playlists, tally: ImportReport) -> None:
+def _note_gaps(file: InputFile, found: Playlists, tally: ImportReport) -> None:
     is_bare = pl.col("title").is_null() & pl.col("track_id").str.starts_with("youtube:")
+    said = {column.name for column in found.spellings if column.null_count() < len(column)}
+    if "title" in said and said.isdisjoint(("artist", "track_id", "isrc")):
+        tally.notes.append(f"{file.name} names no artists, so its tracks cannot match any others.")
     if found.spellings.select(is_bare.any()).item():
         tally.notes.append(
             f"{file.name} gives only video ids. Those that are also in the same Takeout's"
@@ -165,11 +169,15 @@ def _read_all(
 ) -> Iterator[tuple[InputFile, Playlists, Report]]:
     """Yields each readable file with a report for the rest of its share of the work."""
     given = [paths] if isinstance(paths, str | os.PathLike | Pasted) else list(paths)
-    files = [
-        file
-        for path in given
-        for file in ([path] if isinstance(path, Pasted) else find(Path(path).expanduser()))
-    ]
+    files: list[InputFile] = []
+    for path in given:
+        try:
+            files += [path] if isinstance(path, Pasted) else find(Path(path).expanduser())
+        except BadFileError as error:
+            if not keep_going:
+                raise
+            tally.failed.append(str(error))
+    unfound = len(tally.failed)
     marks = np.cumsum([0, *(file.size + 1 for file in files)])
     for number, file in enumerate(files):
         part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
@@ -184,6 +192,6 @@ def _read_all(
                 tally.tables.append(str(file))
         else:
             yield file, found, between(part, 0.5, 1)
-    if len(tally.failed) + len(tally.ignored) == len(files):
+    if len(tally.failed) + len(tally.ignored) == len(files) + unfound:
         places, failed = ", ".join(map(str, given)), tally.failed
         raise PlayscapeError(failed[0] if failed else f"There are no playlist files in {places}")

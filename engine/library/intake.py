@@ -28,6 +28,8 @@ class ImportReport:
     entries: int = 0
     updated: int = 0
     """How many of `playlists` replaced an earlier version."""
+    replaced: list[str] = field(default_factory=list)
+    """Which those were, for files with few of them."""
     matched: int = 0
     """Entries whose track the library already had."""
     artists: int = 0
@@ -39,6 +41,8 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
     unsure: list[str] = field(default_factory=list)
     """Files that were read as "Artist - Title" with nothing to confirm it."""
+    reversed: list[str] = field(default_factory=list)
+    """Files that turned out to say "Title - Artist"."""
     ignored: list[str] = field(default_factory=list)
     """Files in folders or zips that are of another kind."""
     failed: list[str] = field(default_factory=list)
@@ -79,8 +83,11 @@ def take_in(
     if not rows:
         return
 
-    replaced = arrival.replaced(rows, revision)
+    replaced, carried = arrival.replaced(rows), arrival.carried_over(name)
     tally.updated += len(replaced)
+    if 0 < len(replaced) <= 20:
+        names = ", ".join(f'"{each}"' for each in arrival.headings["name"].gather(sorted(replaced)))
+        tally.replaced.append(f"{name} replaced {names}.")
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
     source = db.execute(
@@ -127,7 +134,9 @@ def take_in(
         insert(db, "playlist_words", batch.select("name", rowid="id"))
         entries = [spelling_ids[found.entries_of(row)].tobytes() for row in some]
         insert(db, "entries", pl.DataFrame({"playlist": ids, "spellings": entries}))
-    if replaced:
+    moving = f"UPDATE playlist SET source = ?, revision = ? WHERE id {AMONG}"
+    db.execute(moving, (source, revision, listed(carried)))
+    if replaced or len(carried):
         db.execute(
             "DELETE FROM source WHERE NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)"
         )

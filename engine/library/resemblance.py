@@ -2,7 +2,7 @@
 
 A title is a core and its notes, which stand in brackets or after a dash. A note that names guests,
 a film or an edition may be on either side. One that names a take must be on both, and so must any
-other after a dash. Any other in brackets is taken for a subtitle, which one side may lack.
+other after a dash. Any other phrase in brackets is taken for a subtitle, which one side may lack.
 """
 
 import re
@@ -17,7 +17,7 @@ from engine.library.names import fold
 _BRACKETS = r"[(\[{【][^()\[\]{}【】]*[)\]}】]"
 _TAIL = r"(?:\s[-–—|]\s|\s(?:feat|ft|featuring)[.\s]|:\sfrom\s).*"
 _TAKE = re.compile(
-    r"\b(?:live|vivo|\w*mix(?:ed)?|rmx|edit|re(?:work|fix|prise|mode|make|dux|boot|edit)\w*|re-\w+"
+    r"\b(?:live|vivo|directo|public|concert|bbc|\w*mix(?:ed)?|rmx|edit|re(?:work|fix|prise|mode|make|dux|boot|edit)\w*|re-\w+"
     r"|re(?:record|imagin|visit)\w*|record(?:ed|ing)|acc?ousti\w+|acustic\w|unplugged|stripped"
     r"|instrumental|a ?cc?app?ella|demo|dub|cover|karaoke|vers(?:i\w+|ao)|ver|slowed|sped|speed"
     r"|nightcore|extended|vip|flip|bootleg|mashup|sessions?|take|piano|orchestra\w*|strings|lo-?fi"
@@ -36,6 +36,10 @@ _BETWEEN_NAMES = re.compile(
     r"\s*(?:[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with|vs)\b)\s*"
 )
 _SLIGHT = frozenset(("the", "and", "dj", "a", "of", "de", "feat", "ft", "with", "remix", "mix"))
+_ADDED = frozenset(
+    ("uk", "us", "br", "aus", "official", "music", "band", "group", "project", "trio", "quartet",
+     "quintet", "orchestra", "his", "experience")
+)  # fmt: skip
 _MOST_APART_MS = 10_000
 
 
@@ -89,12 +93,12 @@ class Reading:
         return {word for note in others for word in _words(note)} - self.credited
 
     @cached_property
-    def acts(self) -> list[set[str]]:
+    def acts(self) -> list[list[str]]:
         """The words of each name in its credit, the lead first."""
         return _names(re.sub(r"\s-\stopic$|vevo$", "", self.artist))
 
     @cached_property
-    def guests(self) -> list[set[str]]:
+    def guests(self) -> list[list[str]]:
         credits = (re.match(r"(?:feat|ft|featuring|with)\b(.*)", note) for note in self.notes)
         return [name for credit in credits if credit for name in _names(credit[1])]
 
@@ -129,7 +133,10 @@ def _notes(texts: list[str]) -> list[str]:
 def _is_take(note: str) -> bool:
     if re.match(r"(?:feat|ft|featuring|with|from)\b", note):
         return bool(_TAKE_OF_A_GUEST.search(note))
-    return bool(_TAKE.search(note)) and not _HARMLESS.match(note)
+    # A single word, or another script, names a take more often than it is a subtitle.
+    return bool(
+        _TAKE.search(note) or not re.search(r"[a-z]\W+[a-z]", note)
+    ) and not _HARMLESS.match(note)
 
 
 def _same_take(one: set[str], other: set[str]) -> bool:
@@ -151,19 +158,22 @@ def _same_act(one: Reading, other: Reading) -> bool:
         return True
     for lead, rest in ((one.acts[0], other), (other.acts[0], one)):
         # A remixer is often credited as an artist.
-        if (lead in rest.acts and len(lead) + len(rest.acts[0]) > 2) or lead <= rest.takes:
+        if (lead in rest.acts and len(lead) + len(rest.acts[0]) > 2) or set(lead) <= rest.takes:
             return True
     # An artist who has changed names still has the same guests and the same remixer.
-    same_guests = one.guests and one.guests == other.guests
+    same_guests = one.guests and sorted(one.guests) == sorted(other.guests)
     return bool(same_guests or ({"remix", "mix"} & one.takes and _named(one.takes)))
 
 
-def _same_name(one: set[str], other: set[str]) -> bool:
-    tribute = re.search(
-        r"tribute|karaoke|cover|lullab|renditions|players|jr", " ".join(one ^ other)
+def _same_name(one: list[str], other: list[str]) -> bool:
+    """ "Sasha Alex Sloan" is "Sasha Sloan", and "Nick Drake" is not "Drake"."""
+    first, second = ([word for word in name if word not in _ADDED] or name for name in (one, other))
+    shorter, longer = sorted((first, second), key=len)
+    has_middle = len(longer) == 3 and shorter == longer[::2]
+    slipped = (
+        len(first) == len(second) and ratio("".join(sorted(first)), "".join(sorted(second))) >= 90
     )
-    spelt_alike = ratio("".join(sorted(one)), "".join(sorted(other))) >= 88
-    return not tribute and (one <= other or other <= one or spelt_alike)
+    return has_middle or slipped or "".join(first) == "".join(second)
 
 
 def _named(take: set[str]) -> bool:
@@ -172,8 +182,11 @@ def _named(take: set[str]) -> bool:
     )
 
 
-def _names(credit: str) -> list[set[str]]:
-    names = (set(_words(name)) - _SLIGHT for name in _BETWEEN_NAMES.split(credit))
+def _names(credit: str) -> list[list[str]]:
+    names = (
+        [word for word in _words(name) if word not in _SLIGHT]
+        for name in _BETWEEN_NAMES.split(credit)
+    )
     return [name for name in names if name]
 
 

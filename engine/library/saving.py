@@ -38,7 +38,7 @@ def save_playlist(
             """INSERT INTO playlist (id, source, name, length, digest, revision)
                VALUES (:id, :source, :name, :length, :digest, :revision)
                ON CONFLICT (id) DO UPDATE SET source = :source, name = :name, length = :length,
-                   revision = :revision, source_id = NULL, service_id = NULL
+                   digest = :digest, revision = :revision, source_id = NULL, service_id = NULL
                RETURNING id""",
             row,
         )

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLa
 from explorer.dialogs.columns import ask_columns
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import shortened
+from explorer.wording import counted
 
 _MOST_TABLES = 3
 
@@ -26,10 +27,10 @@ class ImportReportDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.buttons.rejected.connect(self.reject)
         self._workflow = workflow
-        if unsure := result["unsure"]:
-            self._offer(
-                "Read as “Title - Artist”", lambda: workflow.import_files(unsure, title_first=True)
-            )
+        for kind, other in (("unsure", "Title - Artist"), ("reversed", "Artist - Title")):
+            if files := result[kind]:
+                again = partial(workflow.import_files, files, title_first=kind == "unsure")
+                self._offer(f"Read {counted(len(files), 'file')} as “{other}”", again)
         for table in result["tables"][:_MOST_TABLES]:
             name = shortened(Path(table).name, 24).replace("&", "&&")
             self._offer(f"Columns of {name}…", partial(ask_columns, parent, workflow, table))

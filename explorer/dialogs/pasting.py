@@ -28,7 +28,7 @@ class PasteDialog(QDialog):
         self.text = QPlainTextEdit(text, tabChangesFocus=True)
         self.text.setPlaceholderText(
             "Nina Simone - Sinnerman\nPortishead - Roads\n\n"
-            "Links from Spotify or YouTube work too, and so do rows from a spreadsheet."
+            "Links from Spotify or YouTube work too, and so do two columns of a spreadsheet."
         )
         self.order = QComboBox()
         self.order.addItems(list(_ORDERS))

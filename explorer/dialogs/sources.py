@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QHeaderView,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -24,15 +23,17 @@ class SourcesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Sources")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(520, 320)
+        self.resize(760, 360)
         self._workflow, self._browser = workflow, workflow.browser
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
-        self.table.setHeaderLabels(["Source", "Playlists", "Ordered", "Yours"])
-        self.table.header().setStretchLastSection(False)
-        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.setHeaderLabels(["Source", "Playlists", "Ordered", "Yours", "From"])
+        self.table.setColumnWidth(0, 220)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for source in self._browser.library.sources():
-            item = QTreeWidgetItem(self.table, [source.name, f"{source.playlists:,}"])
+            item = QTreeWidgetItem(
+                self.table, [source.name, f"{source.playlists:,}", "", "", source.location]
+            )
             item.setData(0, Role.UserRole, source.id)
             for column, ticked in ((_ORDERED, source.ordered), (_OWN, source.own)):
                 item.setCheckState(

@@ -39,7 +39,9 @@ def import_text(
     with engine.Library(folder) as library:
         imported = engine.import_text(library, text, name, title_first=title_first)
         # Its dialog has the choice of order, and there is no file to read again.
-        return reported(imported) | _placed(library, imported, report) | {"unsure": []}
+        return (
+            reported(imported) | _placed(library, imported, report) | {"unsure": [], "reversed": []}
+        )
 
 
 def reported(imported: "ImportReport") -> dict[str, Any]:
@@ -50,6 +52,7 @@ def reported(imported: "ImportReport") -> dict[str, Any]:
         "has_failures": bool(imported.failed),
         "needs_reading": bool(imported.failed or imported.unsure or imported.notes),
         "unsure": imported.unsure,
+        "reversed": imported.reversed,
         "tables": imported.tables,
         "ids": [],
     }

@@ -7,7 +7,7 @@ from engine.services.catalogue import CORPORA
 from explorer.commands import Commands
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
-from explorer.widgets import button_for, plain_label, row_of
+from explorer.widgets import button_for, plain_label, row_of, shortened
 
 _FEW_PLAYLISTS = 1000
 """With fewer, a person has hardly any neighbours to find."""
@@ -65,10 +65,9 @@ class MapCards:
             signal.connect(self._update)
 
     def _summarise(self, lines: list[str], has_failures: bool) -> None:
-        if not has_failures:
-            self.summary.setText("\n".join(lines))
-            self._summary_card.show()
-            self._summary_timer.start()
+        self.summary.setText("\n".join(map(shortened, lines)))
+        self._summary_card.setVisible(not has_failures)
+        self._summary_timer.start()
 
     def _update(self) -> None:
         library, busy = self._browser.library, self._jobs.busy

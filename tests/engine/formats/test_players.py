@@ -104,6 +104,10 @@ FILES = {
     "typed": "Summer\n\n" + each("{artist} - {title}"),
     "numbered": each("{n}. {artist} – {title}"),
     "timed": each("0{n}:30 {artist} — {title}"),
+    "with lengths": "Song\n" + each("A{n}. {artist} - {title} (3:0{n})"),
+    "counted bare": each("{n} {artist} - {title} https://youtu.be/abcdefghij{n}"),
+    "with track numbers": "Track;Titre;Artiste\n" + each("1-{n};{title};{artist}"),
+    "M3U with gaps": "#EXTM3U\n" + each("#EXTINF:200,{artist} - {title}\n#EXTALB:Album"),
     "with a total": "artist,title\n" + each('"{artist}",{title}', escape=quoted) + "\nTotal,3",
 }  # fmt: skip
 SAVES = {
@@ -231,9 +235,19 @@ def test_a_folder_names_the_artist_if_the_library_has_that_song(library, bring):
     assert songs_of(library) == [("Björk", "Jóga"), (None, "99 Luftballons")]
 
 
-def test_numbers_that_belong_to_artists_stay(library, bring):
-    bring("50 Cent - In da Club\n2 Chainz - No Lie\n311 - Down")
-    assert [artist for artist, _ in songs_of(library)] == ["50 Cent", "2 Chainz", "311"]
+@pytest.mark.parametrize("line", ["{1} - Song {0}", "/music/{1} - Song {0}.mp3"])
+@pytest.mark.parametrize(
+    "artists", [["2 Chainz", "3 Doors Down", "21 Savage", "311"], ["Tyler, The Creator"] * 3]
+)
+def test_numbers_and_commas_that_belong_to_artists_stay(library, bring, line, artists):
+    bring("\n".join(line.format(*each) for each in enumerate(artists)))
+    assert [artist for artist, _ in songs_of(library)] == artists
+
+
+def test_an_old_takeout_s_heading_is_not_its_header(library, bring):
+    imported = bring("Playlist Id,Title\nPL1,Gym\n\nVideo Id,Time Added\nabcdefghijk,2020")
+    assert library.tracks(1)[0].source_ids == ("youtube:abcdefghijk",)
+    assert imported.passed_over == {"lines above the header": 2}
 
 
 @pytest.mark.parametrize(
@@ -256,6 +270,9 @@ def test_any_table_is_read_once_its_columns_are_assigned(library, bring, header,
     [
         ("[playlist]\nFile1=http://127.0.0.1:8000/\nLength1=-1", "1 because it is a radio stream"),
         ("<NML><COLLECTION/></NML>", "it holds no playlists"),
+        ("Wer,Was\nA,a\nB,b\nMeghan Trainor,Title\nC,c", "no header names"),
+        ("artist,title\nBjörk,Jóga\n".encode() + b"Caf\xe9,x", "mixes UTF-8 with another"),
+        ("https://open.spotify.com/playlist/37i9dQZF1DXcBWIGoYBM5M", "a whole playlist"),
         ("<html><body/></html>", "this XML is not"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><playlist>&b;</playlist>', "declares XML entities"),
         ('{"playlist": {"track": [7]}}', "playlist 1: a value is not of the kind"),

@@ -24,6 +24,10 @@ def rows_of(name, *songs):
         (("Coldplay", "Clocks - Royksopp Remix"), ("Röyksopp", "Clocks (Röyksopp Mix)"), True),
         (("Ray Charles", "Yesterday"), ("Ray Price", "Yesterday"), False),
         (("Hank Williams", "Kaw-Liga"), ("Hank Williams Jr.", "Kaw-Liga"), False),
+        (("Drake", "One Dance"), ("Nick Drake", "One Dance"), False),
+        (("Prince", "Kiss"), ("Prince Royce", "Kiss"), False),
+        (("Aimer", "Ref"), ("Aimer", "Ref (ライブ)"), False),
+        (("Mecano", "Aire"), ("Mecano", "Aire (En Directo)"), False),
         (("Queen", "Innuendo"), ("Queen Tribute Band", "Innuendo"), False),
         (("Queen", "Innuendo"), ("Queen, Bowie", "Innuendo (Live at Wembley)"), False),
         (("Queen", "Innuendo - A Remix"), ("Queen", "Innuendo - B Remix"), False),
@@ -50,7 +54,7 @@ def test_a_list_of_artists_is_credited_to_its_lead(library, add, credit, is_the_
 
 @pytest.mark.parametrize(
     ("numbers", "age", "lengths"),
-    [(range(2, 9), 0, [7]), (range(2, 9), 3600, [6, 7]), (range(5, 12), 0, [6, 7])],
+    [(range(1, 8), 0, [7]), (range(1, 8), 3600, [6, 7]), (range(3, 10), 0, [6, 7])],
     ids=["newer export", "older export", "another playlist"],
 )
 def test_a_second_download_of_a_playlist(library, tmp_path, numbers, age, lengths):
@@ -62,3 +66,22 @@ def test_a_second_download_of_a_playlist(library, tmp_path, numbers, age, length
         ("Mix", n) for n in lengths
     ]
     assert len(library.sources()) == len(lengths)
+
+
+def test_a_newer_download_takes_over_what_did_not_change(library, add):
+    road, gym = rows_of("Road", ("A", "x"), ("A", "y")), rows_of("Gym", ("B", "x"), ("B", "y"))
+    add(road + gym + rows_of("Gone", ("C", "x")), HEADER)
+    assert add(road + gym + rows_of("Gym", ("B", "z")), HEADER).replaced == [
+        't.csv replaced "Gym".'
+    ]
+    engine.remove_source(library, 1)
+    assert [(playlist.name, playlist.length) for playlist in library] == [("Road", 2), ("Gym", 3)]
+
+
+def test_neither_a_paste_nor_its_own_export_replaces_a_playlist(library, add, tmp_path):
+    add(rows_of("Mix", ("A", "x", "1000"), ("B", "y")), HEADER)
+    engine.export_playlist("Mix", library.tracks(1), tmp_path / "Mix.txt")
+    assert engine.import_files(library, tmp_path / "Mix.txt").playlists == 0
+    for text in ("A - x\nB - y\nC - z", "A\tx\nB\ty\nC\tz\nD\tw"):
+        engine.import_text(library, text, "Mix")
+    assert [playlist.length for playlist in library] == [2, 3, 4]

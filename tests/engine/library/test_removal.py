@@ -62,7 +62,7 @@ def test_a_model_with_none_of_its_playlists_left_asks_for_training(with_mine):
 def test_a_playlist_that_was_saved_over_outlives_its_file(with_mine, tmp_path):
     mine = with_mine.find("Quixotic")
     saved = engine.save_playlist(with_mine, "Shorter", with_mine.tracks(mine)[5:], replacing=mine)
-    assert engine.import_files(with_mine, tmp_path / "mine.csv").playlists == 0
+    assert engine.import_files(with_mine, tmp_path / "mine.csv").updated == 0
     engine.remove_source(with_mine, 2)
     assert with_mine.search("short") == [saved]
     assert [track.title for track in with_mine.tracks(mine)] == ["Blue Song 5", "Secretsong", "New"]
