@@ -129,11 +129,11 @@ def playlists(ways: dict[str, Steps], music: Collection) -> Iterator[tuple[str, 
     for pull in (0.15, 0.5):
         yield f"blend, pull {pull}", flows("blend", starts, pull=pull)
     pairs = list(map(list, zip(seeds, ends, strict=True)))
-    for way in ("last", "blend", "lstm, playlists"):
+    for way in ("last", "blend", "lstm, tracks"):
         yield f"{way}, defaults", flows(way, starts)
     cut = flows("blend", starts, length=_LENGTH - 1)
     yield "to an end: merely added", [[*rows, end] for rows, end in zip(cut, ends, strict=True)]
-    for way in ("last", "blend", "lstm, playlists"):
+    for way in ("last", "blend", "lstm, tracks"):
         yield f"to an end: {way}", flows(way, pairs)
 
 

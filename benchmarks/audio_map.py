@@ -43,8 +43,8 @@ def halves_of(albums: Corpus, seed: int) -> Corpus:
     )
 
 
-def by_the_model(halves: Corpus) -> list[int]:
-    """The rank of each one's partner among its neighbours."""
+def by_the_model(halves: Corpus) -> list[NDArray[np.intp]]:
+    """The rank of each one's partner by vectors, which draw the map, and among its neighbours."""
     with TemporaryDirectory() as folder:
         encoders.learn(halves, Settings().resolved(), Path(folder), ignore)
         vectors = encoders.method("contrastive").load(Path(folder)).encode(halves)
@@ -54,9 +54,8 @@ def by_the_model(halves: Corpus) -> list[int]:
         rank([shelf], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
         for n in ids.tolist()
     )
-    return [
-        near.index(n ^ 1) + 1 if n ^ 1 in near else len(ids) - 1 for n, near in enumerate(found)
-    ]
+    places = [near.index(n ^ 1) + 1 if n ^ 1 in near else ids[-1] for n, near in enumerate(found)]
+    return [ranks(vectors @ vectors.T)[ids, ids ^ 1], np.array(places)]
 
 
 def by_mean_tags(halves: Corpus, music: Collection) -> NDArray[np.intp]:
@@ -72,9 +71,11 @@ if __name__ == "__main__":
         cuts = [halves_of(library.corpus(), seed) for seed in range(_CUTS)]
         collection = Collection.of(library)
     print(f"{len(cuts[0])} halves, cut {_CUTS} times")
+    by_vectors, by_neighbours = np.hstack([by_the_model(cut) for cut in cuts])
     for name, places in (
         ("Chance", np.arange(1, len(cuts[0]))),
-        ("Default encoder", np.ravel([by_the_model(cut) for cut in cuts])),
+        ("The model's vectors", by_vectors),
+        ("Its neighbours", by_neighbours),
         ("Cosine of mean tags", np.ravel([by_mean_tags(cut, collection) for cut in cuts])),
     ):
         first, near = ((places <= most).mean() for most in (1, 5))

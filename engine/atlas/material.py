@@ -87,10 +87,10 @@ class Material:
 
 
 def _by_ear(corpus: Corpus) -> pl.DataFrame:
-    """The `row` of each analysed spelling, and its strongest audio tags as a `genre`."""
+    """The `row` of each analysed spelling, and its strongest audio tag as a `genre`."""
     heard = places_in(corpus.heard.tracks, corpus.track_of)
     rows = np.flatnonzero(heard >= 0)
-    cells = [";".join(TAGS[tag] for tag in tags[:2]) for tags in corpus.heard.tags[heard[rows]]]
+    cells = [TAGS[tag] for tag in corpus.heard.tags[heard[rows], 0]]
     return pl.DataFrame({"row": rows, "genre": cells}, {"row": pl.UInt32, "genre": pl.String})
 
 

@@ -59,11 +59,12 @@ def store_albums(library: Library, store: SoundStore, earlier: list[MusicFile]) 
 
 
 def _telling_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
-    """Those that are unusually strong for this music. The strongest are much the same in all."""
+    """The strongest, and those that are unusually strong. The next are much the same in all."""
     whitening, telling = whitening_of(store), {}
     for spelling, sound in store.sounds():
-        tags = np.argsort(-whitening(sound.overall))[:TAGS_EACH]
-        telling[spelling] = tags[np.argsort(-sound.overall[tags])]
+        scores = whitening(overall := sound.overall)
+        scores[overall.argmax()] = np.inf
+        telling[spelling] = np.argsort(-scores)[:TAGS_EACH]
     return telling
 
 

@@ -20,7 +20,7 @@ from engine.library.store import Library
 NO_MUSIC = "This library has no analysed music yet. Analyse a folder first."
 _SAMPLE = 2000
 _SAME_OUTLINE = 0.9
-_SAME_SECONDS = 2
+_SAME_SECONDS = 4
 
 
 def whitening_of(store: SoundStore) -> Whitening:

@@ -65,7 +65,11 @@ def _tagged(heard: Spectrogram, edges: list[int], tagger: Tagger) -> tuple[list[
 
 
 def _outline(power: NDArray[np.float32]) -> NDArray[np.float32]:
-    steps = np.array([part.mean() for part in np.array_split(power, OUTLINE)]) ** 0.25
+    # Where a fade-out counts as silence shifts with the encoding. Shares of the energy do not.
+    energy = np.cumsum(power, dtype=np.float64)
+    first, last = np.searchsorted(energy, energy[-1] * np.array([0.005, 0.995]))
+    marks = np.linspace(first, last + 1, OUTLINE + 1)
+    steps = np.diff(np.interp(marks, range(len(energy)), energy)).astype(np.float32) ** 0.25
     # Changes tell songs apart, where the levels of most would follow one arch.
     changes = np.diff(steps, prepend=steps[0])
     changes -= changes.mean()

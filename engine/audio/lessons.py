@@ -19,8 +19,9 @@ from engine.library.store import Library
 
 FEWEST_TRACKS = 10
 _HELD_OUT = 0.2
-_MOST_CHECKS = 1000
-_MOST_PLAYLISTS = 20_000
+_MOST_TRACKS, _MOST_PLAYLISTS, _MOST_CHECKS = 20_000, 2000, 1000
+_LONGEST_CHECK = 20
+"""In segments. One long mix would otherwise outvote an album."""
 
 Run = Sequence[Tags]
 """Tracks that follow each other, or one alone."""
@@ -66,13 +67,17 @@ def lesson_of(library: Library, collection: Collection, settings: TransitionSett
             f" and there are {useful.sum()}."
         )
     held_out = _held_out(collection, useful, np.random.default_rng(settings.seed))
-    runs: list[Run] = [[sounds[row].tags] for row in np.flatnonzero(useful & ~held_out)]
+
+    def some(among: NDArray[np.bool_], most: int) -> list[Tags]:
+        rows = np.flatnonzero(useful & among)
+        return [sounds[row].tags for row in rows[evenly(len(rows), most)]]
+
+    runs: list[Run] = [[tags] for tags in some(~held_out, _MOST_TRACKS)]
     if settings.learn_from == "playlists":
         taught = np.flatnonzero(collection.distinct & ~held_out)
         runs += _runs(library, {collection.tracks[row].id: sounds[row].tags for row in taught})
-    checked = np.flatnonzero(useful & held_out)
-    checked = checked[evenly(len(checked), _MOST_CHECKS)]
-    return Lesson(runs, windows([[sounds[row].tags] for row in checked]))
+    checks = [History.of([tags[:_LONGEST_CHECK]]) for tags in some(held_out, _MOST_CHECKS)]
+    return Lesson(runs, checks)
 
 
 def _held_out(

@@ -54,7 +54,7 @@ def fit(
     optimiser = torch.optim.AdamW(network.parameters(), _LEARNING_RATE, fused=True)
     examples = [*windows(lesson.runs), *windows(lesson.runs, backward=True)]
 
-    best, best_epoch = deepcopy(network), 0
+    best, errors = deepcopy(network), []
     least = error_of(best.each_step(lesson.checks), lesson.checks)
     for epoch in range(1, settings.epochs + 1):
         batches = _batches(examples, random)
@@ -69,9 +69,11 @@ def fit(
         assert isinstance(averaged.module, Network)
         error = error_of(averaged.module.each_step(lesson.checks), lesson.checks)
         report(Progress("Learning transitions", epoch / settings.epochs, loss=error))
+        errors.append(error)
         if error < least:
-            best, best_epoch, least = deepcopy(averaged.module), epoch, error
-        elif epoch - best_epoch >= settings.patience:
+            best, least = deepcopy(averaged.module), error
+        # The first passes can be worse than the blend that it started as, and still improving.
+        if np.argmin(errors[::-1]) >= settings.patience:
             break
     return best
 

@@ -54,7 +54,7 @@ class _Checked:
 
 @dataclass(frozen=True)
 class TransitionSettings(_Checked):
-    learn_from: str = _choice("Learn from", "playlists", ORDERS)
+    learn_from: str = _choice("Learn from", "tracks", ORDERS)
     device: str = _choice("Device", "auto", DEVICES)
     epochs: int = _number("Epochs", "The most passes over your music.", 30, 1, 1000)
     patience: int = _number("Patience", "Passes with no gain, after which it stops.", 3, 1, 100)

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
+from engine.errors import PlayscapeError
 from engine.settings import DEVICES
 from explorer.cli.output import one_line, print_json, progress_bar
 from explorer.flow.wording import analysis_summary
@@ -29,5 +30,8 @@ def run(arguments: Namespace) -> None:
         )
     if arguments.json:
         skipped = [{"path": path, "reason": why} for path, why in done.skipped.items()]
-        return print_json(vars(done) | {"skipped": skipped})
-    return print(*map(one_line, analysis_summary(done)), _NEXT, sep="\n")
+        print_json(vars(done) | {"skipped": skipped})
+    else:
+        print(*map(one_line, analysis_summary(done)), *[_NEXT] * bool(done.files), sep="\n")
+    if not done.files:
+        raise PlayscapeError(f"None of the files in {arguments.folder} could be used")

@@ -6,6 +6,8 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QFileDialog, QMessageBox
 
+from engine.audio.transitions import trained_transitions
+from engine.library.heard import last_saved
 from explorer.commands.menu import Menu
 from explorer.dialogs.messages import tell
 from explorer.wording import counted
@@ -37,8 +39,9 @@ class SoundMenu(Menu):
             lambda: window.training.bring_up(transitions=True),
             when=lambda: self.browser.library.revision,
         )
-        self.browser.library_switched.connect(self._reload)
-        window.training.transitions_trained.connect(self._reload)
+        self._shown: object = None
+        self.browser.library_changed.connect(self._refresh)
+        window.training.transitions_trained.connect(self._refresh)
 
     def show_panel(self) -> None:
         if self._dock is None:
@@ -52,13 +55,17 @@ class SoundMenu(Menu):
             self.window.resizeDocks(
                 [self._dock], [round(0.6 * self.window.height())], Qt.Orientation.Vertical
             )
-        if not self._dock.isVisible() or not (self.panel and self.panel.flows.collection):
-            self._dock.show()
-            self._reload()
+        self._dock.show()
+        self._refresh()
 
-    def _reload(self) -> None:
+    def _refresh(self) -> None:
+        """Only if the music or the network has changed, since a person's swaps are then lost."""
         if self.panel and self._dock and not self._dock.isHidden():
-            self.panel.flows.load(self.browser.library.folder)
+            library, folder = self.browser.library, self.browser.library.folder
+            state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
+            if state != self._shown:
+                self._shown = state
+                self.panel.flows.load(folder)
 
     def _analyse(self) -> None:
         from engine.audio.weights import has_weights
@@ -97,7 +104,6 @@ class SoundMenu(Menu):
 
     def _analysed(self, lines: list[str]) -> None:
         self.workflow.map_own()
-        self._reload()
         self.show_panel()
         summary, *skipped = lines
         self.workflow.imported.emit([summary], False)

@@ -75,6 +75,7 @@ def test_from_a_folder_to_a_map_and_an_exported_playlist(
     answer("Evening")
     panel.save.trigger()
     assert [track.title for track in analysed.tracks(analysed.find("Evening"))] == titles(panel)
+    assert not panel.flows.busy
 
 
 def test_choosing_swapping_and_hearing(qtbot, open_window, show_panel, analysed, monkeypatch):
@@ -121,7 +122,10 @@ def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, an
     QTest.mouseClick(dialog.start, LEFT)
     finish_jobs(qtbot, window)
     assert len(dialog.curve.getData()[1]) == 2 and not dialog.isVisible()
-    assert trained_transitions(analysed.folder).tracks == 17 and "Flows will use" in told(window)
+    errors = trained_transitions(analysed.folder).errors
+    # It starts as the blend, so keeping the best pass means that it cannot end up worse.
+    assert errors["lstm"] == pytest.approx(min(errors["blend"], *dialog.curve.getData()[1]), 1e-4)
+    assert "Flows will use" in told(window)
     assert "what the LSTM predicted" in settled(qtbot, panel).status.text()
 
 

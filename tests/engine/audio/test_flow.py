@@ -9,12 +9,13 @@ from engine.audio import mixing
 from engine.audio.collection import Collection
 from engine.audio.flow import Flow, flow
 from engine.audio.history import History
+from engine.audio.lessons import lesson_of
 from engine.audio.measures import DISCOUNTS, Ruler, Whitening, ranks
 from engine.audio.predictors import predictor_for
-from engine.audio.settings import MEASURES, FlowSettings, TransitionSettings
+from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.sound import Sound
 from engine.audio.store import open_store
-from engine.audio.transitions import train_transitions, trained_transitions
+from engine.audio.transitions import train_transitions
 from engine.library.records import Track
 from tests.music import excerpt, write_music
 
@@ -109,12 +110,21 @@ def test_summaries_never_look_ahead():
     assert (backward.tags == tags[::-1]).all() and backward.opens.nonzero()[0].tolist() == [0, 5]
 
 
-def test_a_small_collection_does_not_overfit(analysed, music):
-    with pytest.raises(PlayscapeError, match="not been trained"):
-        flow(analysed, music / "Anvil" / "9.mp3", FlowSettings(predictor="lstm"))
-    trained = train_transitions(analysed)
-    assert trained == trained_transitions(analysed.folder)
-    assert trained.errors["lstm"] <= trained.errors["blend"] * 1.0001
+def test_album_order_is_learnt_from_and_checks_are_whole_other_albums(analysed):
+    collection = Collection.of(analysed)
+    # Every track needs a transition of its own to be of use.
+    collection.sounds[:] = [replace(s, tags=np.tile(s.tags, (2, 1))) for s in collection.sounds]
+    album_of = {
+        sound.tags[0].tobytes(): track.album
+        for track, sound in zip(collection.tracks, collection.sounds, strict=True)
+    }
+    alone, in_order = (
+        lesson_of(analysed, collection, TransitionSettings(order)) for order in ORDERS
+    )
+    assert max(map(len, alone.runs)) == 1 and max(map(len, in_order.runs)) == 4
+    taught = {album_of[tags[0].tobytes()] for run in in_order.runs for tags in run}
+    checked = {album_of[history.tags[0].tobytes()] for history in in_order.checks}
+    assert checked and not checked & taught
 
 
 def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analysed):
@@ -126,7 +136,7 @@ def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analys
             sound = replace(store.sound(file.fingerprint), tags=tags, times=np.arange(8) * 5)
             store.keep(replace(file, fingerprint=f"planted {file.path}"), None, sound)
             store.link({file.path: file.spelling})
-    trained = train_transitions(analysed, TransitionSettings("tracks", epochs=8))
+    trained = train_transitions(analysed, TransitionSettings(epochs=8))
     assert trained.errors["lstm"] < trained.errors["blend"] / 2 and trained.best == "lstm"
 
     collection = Collection.of(analysed)
