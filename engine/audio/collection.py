@@ -19,7 +19,8 @@ from engine.library.store import Library
 
 NO_MUSIC = "This library has no analysed music yet. Analyse a folder first."
 _SAMPLE = 2000
-_SAME_OUTLINE = 0.9
+_SAME_OUTLINE = 0.85
+"""Copies in another encoding came to 0.91 or more, and different songs to 0.64 at most."""
 _SAME_SECONDS = 4
 
 
