@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from engine.atlas.opening import open_atlas as open_atlas
     from engine.atlas.review import clusters_of as clusters_of
     from engine.atlas.review import correct_genres as correct_genres
+    from engine.audio.analysis import analyse as analyse
+    from engine.audio.flow import flow as flow
+    from engine.audio.settings import FlowSettings as FlowSettings
+    from engine.audio.settings import TransitionSettings as TransitionSettings
+    from engine.audio.transitions import train_transitions as train_transitions
     from engine.errors import PlayscapeError as PlayscapeError
     from engine.evaluation.bench import Bench as Bench
     from engine.evaluation.statistics import statistics as statistics
@@ -47,11 +52,14 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Bench": "evaluation.bench",
+    "FlowSettings": "audio.settings",
     "Library": "library.store",
     "PlayscapeError": "errors",
     "QueryError": "query.language",
     "Settings": "settings",
     "Spotify": "services.spotify",
+    "TransitionSettings": "audio.settings",
+    "analyse": "audio.analysis",
     "ask": "query.answers",
     "clusters_of": "atlas.review",
     "compare": "query.comparison",
@@ -63,6 +71,7 @@ _HOMES = {
     "explain": "query.reasons",
     "export_model": "exchange",
     "export_playlist": "library.exporting",
+    "flow": "audio.flow",
     "get_corpus": "services.corpora",
     "import_corpus": "services.corpora",
     "import_files": "library.importing",
@@ -82,6 +91,7 @@ _HOMES = {
     "summarise": "query.summary",
     "track_likeness": "query.course",
     "train": "training",
+    "train_transitions": "audio.transitions",
     "use_model": "model.folders",
 }
 __all__ = list(_HOMES)

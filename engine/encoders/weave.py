@@ -24,6 +24,8 @@ from engine.settings import Settings
 SHAPE = 16
 _LOUDNESS = 0.02
 _MOST_STUDIED = 100_000
+_HALF_TRUSTED = 10
+"""A feature in so many playlists counts half. Rare ones would drown out the rest."""
 _DOUBT = 6
 """A track's usual place is drawn toward the middle, as if by this many more entries there."""
 
@@ -87,9 +89,9 @@ def fit(
         np.zeros((width, width), np.float32),
         np.eye(2, dtype=np.float32)[1, :, None].repeat(SHAPE, 1),
     )
-    woven = WeaveEncoder(
-        bag.keys.copy(), _decorrelated(bag, corpus), _usual_places(studied, bag.keys), turn, usual
-    )
+    spread = corpus.bags.spread_of(bag.keys)[:, None].astype(np.float32)
+    table = _decorrelated(bag, corpus) * spread / (spread + _HALF_TRUSTED)
+    woven = WeaveEncoder(bag.keys.copy(), table, _usual_places(studied, bag.keys), turn, usual)
     for _, offsets, values in blocks(studied.offsets, 200_000):
         vectors, row = woven.read(studied, studied.entries[values])[0], row_of_each(offsets)
         turn += (vectors[:-1] * (row[1:] == row[:-1])[:, None]).T @ vectors[1:]

@@ -10,7 +10,11 @@ from explorer import qt_libraries
 
 def test_the_wheel_holds_every_module_and_asset(pytestconfig, tmp_path):
     root, copy = pytestconfig.rootpath, tmp_path / "source"
-    shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info"))
+    shutil.copytree(
+        root,
+        copy,
+        ignore=shutil.ignore_patterns(".*", "build", "dist", "__pycache__", "*.egg-info"),
+    )
     build = "import sys, setuptools.build_meta as backend; backend.build_wheel(sys.argv[1])"
     subprocess.run(
         [sys.executable, "-c", build, tmp_path], cwd=copy, check=True, capture_output=True
