@@ -19,6 +19,7 @@ from engine.errors import PlayscapeError
 from engine.library.bags import Kind, places_in, rarity
 from engine.library.ragged import row_of_each
 from engine.library.records import Track
+from engine.query.meanings import direction
 from engine.query.tracks import Ids, Tracks
 
 WEIGHTS = {
@@ -85,7 +86,7 @@ def signals_of(
         "near": near[pool.columns],
         "sharing": sharing[pool.columns],
         "fame": pool.fame,
-        "cosine": (1 - far / 2) * pool.learnt @ vector,
+        "cosine": pool.learnt @ direction(weights @ crowd.vectors),
         "artist": held > 0,
         "artist_again": (held > 0) * again,
         "artist_lift": np.log1p(held / len(tracks) / usual / 10) * again,

@@ -25,7 +25,7 @@ from engine.query.tracks import Ids, Tracks
 
 _MOST_VOTERS = 400
 _CANDIDATES = 2500
-_COSINE = 2.0
+_COSINE, _FAME = 2.0, 0.3
 _TEMPERATURE = 0.15
 _MOST_SCANNED = 100_000
 _SIDES, _ON_EACH_SIDE = 8, 6
@@ -129,6 +129,7 @@ def suggestions_of(
 ) -> list[Suggestion]:
     """Best first."""
     crowd, pool, _ = voters.typical(atlas, wishes, _CANDIDATES, Tracks.of(wishes.kept))
+    pool = pool.plus(_FAME * pool.fame).ranked()
     pool, tracks = chosen(atlas.library, pool, count, wishes, before, plain=plain)
     witnesses = crowd.witnesses(pool.columns, voters.weights) if tracks else []
     reasons = (f"In {each}" if each else "Close to them on the map" for each in witnesses)

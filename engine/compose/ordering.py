@@ -63,14 +63,15 @@ def order(
     if arc not in (None, *ARCS) or by not in ARC_MEASURES:
         raise PlayscapeError(f"An arc is one of {', '.join(ARCS)}, by {' or '.join(ARC_MEASURES)}")
     path, fixed = _pinned(len(tracks), pins or {})
-    steps, heard = steps_between(atlas, tracks)
+    measured = levels_of(atlas.library, tracks)
+    steps, heard = steps_between(atlas, tracks, measured)
     costs, levels = steps.copy(), np.full(len(tracks), np.nan)
     if artists_apart:
         artists = np.unique([artist_of(track) or "" for track in tracks], return_inverse=True)
         artist, is_named = artists[1], artists[0][artists[1]] != ""
         costs += _SAME_ARTIST * ((artist == artist[:, None]) & is_named)
     if arc:
-        levels = levels_of(atlas.library, tracks, by)
+        levels = measured[:, ARC_MEASURES.index(by)]
         if (known := np.isfinite(levels).sum()) < max(2, _LEAST_KNOWN * len(tracks)):
             raise PlayscapeError(
                 f"The {by} of only {known:,} of these {len(tracks):,} tracks is known, which is too"
