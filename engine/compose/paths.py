@@ -17,7 +17,7 @@ Costs = NDArray[np.float64]
 Path = NDArray[np.intp]
 
 _LONGEST_TURN = 3
-_MOST_WORK = 12_000_000
+_MOST_WORK = 7_000_000
 """Rounds times squared nodes, which bounds the time that a long path takes."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 import engine
 from explorer.editor.choosing import PlaylistChooser
@@ -211,3 +211,13 @@ def test_generating_offers_to_train_its_model(explorer, make, monkeypatch):
     make.generate.trigger()
     assert explorer.training.isVisible()
     assert explorer.training.form.settings().in_use() == engine.Settings(encoder="vae").in_use()
+
+
+def test_a_right_click_makes_a_playlist_from_that_spot(explorer, make):
+    [spot] = spots_of(explorer, [explorer.browser.library.find("salsa-2").id])
+    explorer.map.customContextMenuRequested.emit(QPointF(*spot).toPoint())
+    menu = explorer.map.findChild(QMenu)
+    menu.actions()[0].trigger()
+    menu.close()
+    assert bands(explorer).count("Sol") == 20
+    assert make.editor.name.text().startswith("Near ")
