@@ -20,7 +20,7 @@ from engine.formats.columns import TRACK_COLUMNS
 from engine.library import matching
 from engine.library.digest import digest, digests_of
 from engine.library.names import is_placeholder, with_keys
-from engine.library.schema import AMONG, insert, last_spelling, listed, numbers
+from engine.library.schema import AMONG, insert, last_spelling, listed
 
 _KEYS = ("id_key", "isrc_key", "name_key")
 _OF_MANY_TRACKS = r"[/:](?:album|playlist|artist)[/:][^?]*(?:\?si=.*)?$"
@@ -73,11 +73,6 @@ def recognise(
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
     artist_keys = keyed["artist_key"].fill_null(borrowed)
     return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
-
-
-def known_artists(db: sqlite3.Connection, keys: NDArray[np.int64]) -> NDArray[np.bool_]:
-    query = f"SELECT DISTINCT artist_key AS id FROM spelling WHERE artist_key {AMONG}"
-    return np.isin(keys, numbers(db, query, listed(keys)))
 
 
 def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) -> bool:

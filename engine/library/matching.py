@@ -8,6 +8,7 @@ import sqlite3
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engine.library.digest import digests_of
 from engine.library.names import ON_MANY_ALBUMS, fold, with_keys
@@ -17,6 +18,7 @@ from engine.library.schema import AMONG, listed, numbers
 SMALL_LIBRARY = 50_000
 """With no more spellings than this, a library is taken to be a person's own."""
 
+_ALL = 2**62
 _MOST_ALIKE = 50
 _SCHEMA = dict.fromkeys(("id", "track", "core"), pl.Int64) | dict.fromkeys(
     ("artist", "title", "isrc", "duration_ms"), pl.String
@@ -59,7 +61,7 @@ def lookalikes(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.Series:
     """The track that each resembles, or null. Only those whose `track` is null are looked up."""
     new = spellings.with_columns(cores(spellings)).with_row_index("id").cast({"id": pl.Int64})
     unknown = new.filter(pl.col("track").is_null() & pl.col("title_key").is_not_null())
-    pairs = _best_matches(db, unknown.drop_nulls("artist_key").select(*_SCHEMA), 2**62)
+    pairs = _best_matches(db, unknown.drop_nulls("artist_key").select(*_SCHEMA), _ALL)
     best = pairs.unique("id", keep="first")
     return new["id"].replace_strict(
         best["id"], best["track_old"], default=None, return_dtype=pl.Int64
@@ -96,17 +98,24 @@ def credit_lead_artists(db: sqlite3.Connection, last_old: int) -> None:
     if len(leads):
         blank = pl.lit(None, pl.String)
         lead = digests_of(with_keys(leads.with_columns(title=blank, album=blank))["artist_key"])
-        query = (
-            f"SELECT DISTINCT artist_key AS id FROM spelling WHERE id <= ? AND artist_key {AMONG}"
-        )
         both = np.concatenate([lead.drop_nulls().to_numpy(), leads["whole"].to_numpy()])
-        known = pl.Series(numbers(db, query, last_old, listed(both))).implode()
+        known = pl.Series(known_artists(db, both, last_old)).implode()
         leads = leads.with_columns(lead).filter(
             pl.col("artist_key").is_in(known) & ~pl.col("whole").is_in(known)
         )
         db.executemany(
             "UPDATE spelling SET artist_key = ? WHERE id = ?", leads["artist_key", "id"].rows()
         )
+
+
+def known_artists(
+    db: sqlite3.Connection, keys: NDArray[np.int64], last_old: int = _ALL
+) -> NDArray[np.int64]:
+    """Those of the keys that the library has."""
+    query = """SELECT value AS id FROM json_each(?) WHERE EXISTS (
+                   SELECT 1 FROM spelling WHERE artist_key = value AND +spelling.id <= ?
+               )"""
+    return numbers(db, query, listed(keys), last_old)
 
 
 def _folded(spellings: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import polars as pl
 
 from engine.formats import dashes
 from engine.formats.collector import Playlists
-from engine.library import identity
+from engine.library import identity, matching
 from engine.library.names import fold
 
 _ENOUGH = 500
@@ -45,7 +45,7 @@ def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
     # A single's folder is named after its title, and lies inside the artist's.
     in_folder = (outer == artist) | ((inner == artist) & outer.ne_missing(title))
     own = spellings.select(in_folder.sum() + (title.n_unique().over(artist) > 1).sum()).item()
-    return int(2 * (tracks > 0).sum() + identity.known_artists(db, artists).sum() + own)
+    return int(2 * (tracks > 0).sum() + len(matching.known_artists(db, artists)) + own)
 
 
 def _folders() -> pl.Expr:

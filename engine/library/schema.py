@@ -112,6 +112,7 @@ UPDATE source SET saved = 0 WHERE NOT simulated;
 -- The digest of its title without any notes.
 ALTER TABLE spelling ADD COLUMN core INTEGER;
 CREATE INDEX spelling_by_core ON spelling (core) WHERE core NOTNULL;
+CREATE INDEX spelling_by_artist ON spelling (artist_key) WHERE artist_key NOTNULL;
 """
 # A released step never changes. A new library takes them all, and an older one those it lacks.
 _STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

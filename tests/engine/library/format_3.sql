@@ -47,6 +47,7 @@ ALTER TABLE source ADD COLUMN saved INTEGER;
 UPDATE source SET saved = 0 WHERE NOT simulated;
 ALTER TABLE spelling ADD COLUMN core INTEGER;
 CREATE INDEX spelling_by_core ON spelling (core) WHERE core NOTNULL;
+CREATE INDEX spelling_by_artist ON spelling (artist_key) WHERE artist_key NOTNULL;
 UPDATE spelling SET core = -7911069719022741589 WHERE id = 2;
 UPDATE spelling SET core = -7911069719022741589 WHERE id = 3;
 UPDATE spelling SET core = 3679379140600577060 WHERE id = 1;

@@ -1,0 +1,49 @@
+"""Runs every benchmark of speed beside its peer, on simulated libraries of rising size.
+
+It needs the `peers` extra, a display of 2400×1200 or more, and 15 GB free in FOLDER. A library
+that is already there is not made again.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+_SIZES = (1000, 80_000, 750_000, 1_000_000)
+_MOST_FOR_SLOW_PEERS = 100_000
+_QUALITY = ("quality", "layout", "genres", "matching", "continuation", "making")
+
+
+def run(name: str, *arguments: object) -> bool:
+    line = [f"benchmarks.{name}", *map(str, arguments)]
+    print("\n#", *line, flush=True)
+    return not subprocess.call([sys.executable, "-m", *line])
+
+
+def at_size(playlists: int, folder: Path) -> list[bool]:
+    library, table, ran = folder / str(playlists), folder / "table.csv", []
+    is_large = playlists > _MOST_FOR_SLOW_PEERS
+    if not library.exists():
+        ran.append(run("simulated", table, "--playlists", playlists))
+        ran.append(run("pipeline", library, table, *["--no-thesis"] * is_large))
+        table.unlink()
+    ran += [run(name, library) for name in ("neighbours", "making_speed", "exploring", "picture")]
+    ran += [run("window", library, "--add"), run("features", library)]
+    return ran + ([] if is_large else [run("window", library, "--train")])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="*", default=_SIZES)
+    parser.add_argument("--quality", action="store_true", help="also the scores on real corpora")
+    arguments = parser.parse_args()
+    os.environ.setdefault("PYTHONUNBUFFERED", "1")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    passed = [each for size in arguments.sizes for each in at_size(size, arguments.folder)]
+    passed += [run("files", "--entries", entries) for entries in (10_000, 100_000)]
+    passed += [run(name) for name in ("sequences", "audio_music", "audio_speed")]
+    if arguments.quality:
+        passed += [*map(run, _QUALITY), run("thesis", arguments.folder / "thesis")]
+    sys.exit(0 if all(passed) else f"{passed.count(False)} of the benchmarks failed")
