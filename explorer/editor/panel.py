@@ -76,7 +76,7 @@ class EditorPanel(QWidget):
                 ("listen", "Listen", ["Return", "Enter"], self._listen),
                 ("keep", "Keep", ["K"], partial(self._toggle, "kept")),
                 ("pin", "Pin to its place", ["P"], partial(self._toggle, "pinned")),
-                ("reject", "Reject", ["Del", "Backspace"], self._reject),
+                ("reject", "Reject", ["Del", "X"], self._reject),
                 ("up", "Move up", ["Ctrl+Up"], lambda at: self._move(at, max(at[0] - 1, 0))),
                 ("down", "Move down", ["Ctrl+Down"], lambda at: self._move(at, at[-1] + 2)),
                 ("first", "Pin first", ["Ctrl+Home"], partial(self._pin_to_end, first=True)),

@@ -62,6 +62,7 @@ class SummaryPanel(QWidget):
         # The map shows a new selection first, and the summary follows.
         self._soon = QTimer(self, singleShot=True, interval=20)
         self._soon.timeout.connect(self.fill)
+        select.window.closing.connect(self._soon.stop)
         for signal in (
             state.choice.selection_changed,
             state.browser.sheet_changed,
