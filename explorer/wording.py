@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from engine.library.records import Track
     from engine.query.comparison import Comparison
 
-NO_NEIGHBOURS = "It has no track, artist or name word in common with any other playlist."
+NO_NEIGHBOURS = "It has no track, artist, name word or sound in common with any other playlist."
 OWN = "Yours"
 COLOURINGS = {
     "region": "Region",

@@ -40,7 +40,8 @@ class Traits:
     """One less the mean cosine of two of its tracks, each standing at its cluster's centre."""
     year: Floats
     tempo: Floats
-    """Both are medians."""
+    energy: Floats
+    """All three are medians. Energy is from 0 to 100."""
     trend: Floats
     """The correlation of tempo with position. It needs a tempo for half of the tracks."""
     rise: Floats

@@ -25,7 +25,7 @@ class Material:
     playlists: pl.DataFrame
     """`source` and `genre`."""
     spellings: pl.DataFrame
-    """`artist`, `title`, their keys, `genre`, `year` and `tempo`."""
+    """`artist`, `title`, their keys, `genre`, `year`, `tempo` and `energy`."""
     artist_genres: pl.DataFrame
 
     @classmethod

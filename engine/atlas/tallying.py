@@ -25,7 +25,9 @@ def traits_of(
     centres: Vectors,
 ) -> Traits:
     corpus = material.corpus
-    years, tempos = (material.spellings[name].to_numpy() for name in ("year", "tempo"))
+    years, tempos, energies = (
+        material.spellings[name].to_numpy() for name in ("year", "tempo", "energy")
+    )
     parts: list[tuple[NDArray[Any], ...]] = []
     for _, offsets, values in blocks(corpus.offsets, 500_000):
         entries, row, length = corpus.entries[values], row_of_each(offsets), np.diff(offsets)
@@ -38,6 +40,7 @@ def traits_of(
             _diversity(clusters, centres),
             _medians(row, years[entries], length),
             _medians(row, tempo, length),
+            _medians(row, energies[entries], length),
             *_trends(row, position, tempo, length),
         ))  # fmt: skip
     columns = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))

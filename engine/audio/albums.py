@@ -20,6 +20,7 @@ from engine.library.arrival import Arrival
 from engine.library.heard import TAGS_EACH, save_heard
 from engine.library.importing import import_found
 from engine.library.names import with_keys
+from engine.library.removal import delete_playlists
 from engine.library.schema import AMONG, listed, numbers, transaction
 from engine.library.store import Library
 
@@ -147,7 +148,4 @@ def _drop_all_but(library: Library, digests: list[int]) -> None:
     db, ours = library.db, "source IN (SELECT id FROM source WHERE location = ?)"
     query = f"SELECT id FROM playlist WHERE {ours} AND NOT digest {AMONG}"
     if len(ids := numbers(db, query, _LOCATION, listed(digests))):
-        db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
-        for table in ("playlist", "entries", "playlist_words"):
-            db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
-        library.notes.forget_playlists(ids)
+        delete_playlists(library, ids)

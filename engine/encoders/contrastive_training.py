@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from torch.nn import functional
 
 from engine.arrays import evenly, open_arrays
-from engine.encoders.torch_tools import descend_rows, device_for, learning_on
+from engine.audio.devices import device_for
+from engine.encoders.torch_tools import descend_rows, learning_on
 from engine.library.bags import ones
 from engine.library.ragged import gather, offsets_of, row_of_each
 from engine.progress import Progress, Report

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 
 from engine.arrays import Vectors, open_arrays, save_arrays
+from engine.audio.devices import device_for
 from engine.encoders.sequence_network import Autoencoder, Network
 from engine.encoders.sequence_variational import Variational
 from engine.encoders.sequence_writing import decode
-from engine.encoders.torch_tools import device_for
 from engine.encoders.vocabulary import Tokens
 from engine.library.ragged import Offsets
 from engine.progress import Report

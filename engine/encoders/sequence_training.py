@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from engine.arrays import open_arrays, save_arrays
+from engine.audio.devices import device_for
 from engine.encoders.sequence_reading import network_for
 from engine.encoders.sequence_variational import Variational
-from engine.encoders.torch_tools import descend_rows, device_for, learning_on, mixed_precision
+from engine.encoders.torch_tools import descend_rows, learning_on, mixed_precision
 from engine.encoders.vocabulary import Tokens
 from engine.errors import PlayscapeError
 from engine.progress import Progress, Report

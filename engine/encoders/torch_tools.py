@@ -4,17 +4,6 @@ from contextlib import AbstractContextManager
 
 import torch
 
-from engine.errors import PlayscapeError
-
-
-def device_for(wanted: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    if wanted == "auto":
-        return torch.device(next((name for name in present if present[name]), "cpu"))
-    if not present.get(wanted, True):
-        raise PlayscapeError(f"This computer has no {wanted} device. Choose auto or cpu.")
-    return torch.device(wanted)
-
 
 def learning_on(device: torch.device) -> str:
     return f"Learning on the {'processor' if device.type == 'cpu' else 'GPU'}"

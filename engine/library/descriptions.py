@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.schema import AMONG, listed
 
-_SAID = ("artist", "title", "genre", "released", "tempo")
+_SAID = ("artist", "title", "genre", "released", "tempo", "energy")
 _FEW = 200_000
 
 
 def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
-    """`artist`, `title`, `genre`, `year` and `tempo` of each spelling, in the order of `ids`.
+    """`artist`, `title`, `genre`, `year`, `tempo` and `energy` of each spelling of `ids`.
 
     What a spelling lacks, it borrows from another spelling of its track.
     """
@@ -27,10 +27,12 @@ def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.Dat
         rows = db.execute(query)
     table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_SAID, pl.String))
     table = table.with_columns(
-        year=_parsed(table["released"], _year), tempo=_parsed(table["tempo"], _tempo)
+        year=_parsed(table["released"], _year),
+        tempo=_parsed(table["tempo"], _tempo),
+        energy=_parsed(table["energy"], _energy),
     )
 
-    said = ["artist", "title", "genre", "year", "tempo"]
+    said = ["artist", "title", "genre", "year", "tempo", "energy"]
     twinned = table.filter(pl.col("track").is_duplicated())
     lent = twinned.group_by("track").agg(pl.col(said).drop_nulls().first())
     wanted = pl.DataFrame({"id": ids}).join(table, on="id", how="left", maintain_order="left")
@@ -91,6 +93,14 @@ def _tempo(text: pl.Expr) -> pl.Expr:
     )
     # Services write 0 for a tempo that they could not find.
     return pl.when(tempo.is_between(20, 400)).then(tempo)
+
+
+def _energy(text: pl.Expr) -> pl.Expr:
+    """As a percentage. Most tables give a share."""
+    number = text.str.strip_suffix("%").str.replace(",", ".").cast(pl.Float32, strict=False)
+    return pl.when(number.is_between(0, 100)).then(
+        pl.when(number > 1).then(number).otherwise(100 * number)
+    )
 
 
 def _table(rows: sqlite3.Cursor, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
 from engine.formats.columns import TRACK_COLUMNS
@@ -33,16 +34,21 @@ def take_out(library: Library, source: int) -> int:
     """The same, inside a transaction."""
     db = library.db
     ids = numbers(db, "SELECT id FROM playlist WHERE source = ?", str(source))
-    db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
-    for table in ("playlist", "entries", "playlist_words"):
-        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
+    delete_playlists(library, ids)
     if not db.execute("DELETE FROM source WHERE id = ?", (str(source),)).rowcount:
         raise PlayscapeError(f"No source has the id {source}")
     # Until its parts are merged, the index of names still holds the deleted words.
     db.execute("INSERT INTO playlist_words (playlist_words) VALUES ('optimize')")
-    library.notes.forget_playlists(ids)
     _blank_unused_spellings(library)
     return len(ids)
+
+
+def delete_playlists(library: Library, ids: NDArray[np.int64]) -> None:
+    """Inside a transaction. Their tracks stay."""
+    library.db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
+    for table in ("playlist", "entries", "playlist_words"):
+        library.db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
+    library.notes.forget_playlists(ids)
 
 
 def _blank_unused_spellings(library: Library) -> None:

@@ -14,6 +14,7 @@ _MOST = 8
 _EXAMPLES = {
     "length": ("~50", "<20", ">100", "40..60"),
     "tempo": (*TRENDS, "~120", "<90"),
+    "energy": ("low", "high", "~50"),
     "year": tuple(f"{decade}s" for decade in range(1960, 2030, 10)),
 }
 

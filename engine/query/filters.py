@@ -152,6 +152,14 @@ def _tempo(atlas: Atlas, term: Term) -> Filter:
     return Filter(meets, lambda rows: sign * traits.trend[rows], judged, note)
 
 
+def _energy(atlas: Atlas, term: Term) -> Filter:
+    wanted = {"low": "<40", "high": ">=70"}.get(term.value.lower(), term.value)
+    amount = amount_in(wanted, (0, 10), exactly=0.5)
+    if amount is None or re.search(r"(?<!\d)0[.,]\d", wanted):
+        raise term.error("Energy is low, high, or a number up to 100, such as >60 or ~50")
+    return _measured(atlas.traits.energy, amount, "Energy is known")
+
+
 def _name(atlas: Atlas, term: Term) -> Filter:
     ids = np.concatenate(atlas.library.matching(term.value)[:2])
     # In `name:road and …`, the last word is no part of the name.
@@ -209,6 +217,7 @@ _FILTERS: dict[str, Callable[[Atlas, Term], Filter]] = {
     "genre": _genre,
     "length": _length,
     "tempo": _tempo,
+    "energy": _energy,
     "year": _year,
     "name": _name,
     "source": _source,

@@ -13,6 +13,7 @@ FIELDS = {
     "genre": "Has a share of this genre",
     "length": "Has so many tracks",
     "tempo": "Rises, falls, or has this typical tempo",
+    "energy": "Has this typical energy, from 0 to 100",
     "year": "Has music from these years",
     "name": "Has these words in its name",
     "source": "Came from this source",

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from engine.library.bags import places_in
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
 from engine.library.words import words_of
@@ -16,6 +19,8 @@ class Reason:
     """Those that matter most to both come first."""
     words: list[str]
     """Words that are in both names."""
+    by_sound: bool
+    """Whether analysed tracks of both have audio tags in common."""
 
     def __str__(self) -> str:
         counts = [
@@ -28,6 +33,8 @@ class Reason:
             return f"Shares {' and '.join(counts)}{examples}"
         if self.words:
             return f"Both names have “{'”, “'.join(self.words)}”"
+        if self.by_sound:
+            return "Nothing shared, but some of their tracks sound alike"
         return "Nothing shared, but other playlists mix their music"
 
 
@@ -36,7 +43,7 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
     tracks = library.tracks(playlist)
     own_tracks = {track.id: track for track in reversed(tracks) if track.id}
     own_artists, names = _artists(tracks)
-    own_words = words_of(playlist.name)
+    own_words, own_sounds = words_of(playlist.name), _sounds(library, list(own_tracks))
 
     reasons = []
     for other in others:
@@ -48,6 +55,7 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
                 [own_tracks[id] for id in dict.fromkeys(track_ids) if id in own_tracks],
                 [names[key] for key in shared],
                 [word for word in words_of(other.name) if word in own_words],
+                not own_sounds.isdisjoint(_sounds(library, track_ids)),
             )
         )
     return reasons
@@ -58,6 +66,12 @@ def top_artists(library: Library, playlist: int, count: int = 3) -> list[str]:
     entries = library.entries(playlist)
     plays, names = _artists(library.spelt(entries[:: len(entries) // 100 + 1]))
     return [names[key] for key, _ in plays.most_common(count)]
+
+
+def _sounds(library: Library, tracks: Sequence[int]) -> set[int]:
+    heard = library.heard
+    rows = places_in(heard.tracks, np.array(tracks, np.int64))
+    return set(heard.tags[rows[rows >= 0]].ravel().tolist())
 
 
 def _artists(tracks: Sequence[Track]) -> tuple[Counter[int], dict[int, str]]:

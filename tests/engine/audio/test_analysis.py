@@ -111,7 +111,12 @@ def test_albums_with_nothing_in_common_find_each_other_by_sound(analysed):
     assert (nearest[anvil], nearest[forge]) == (forge, anvil)
     assert {nearest[comet], nearest[orbit], nearest[loose]} <= {comet, orbit, loose}
     assert model.vectors.any(axis=1).all()
-    assert len(engine.ask(engine.open_atlas(analysed), "tempo:>50").ids) == 5
+    atlas = engine.open_atlas(analysed)
+    assert len(engine.ask(atlas, "tempo:>50").ids) == 5
+    lively = analysed.playlists(engine.ask(atlas, "energy:high").ids)
+    assert {playlist.name for playlist in lively} == {anvil, forge}
+    [reason] = engine.explain(analysed, analysed.find(anvil), [analysed.find(forge)])
+    assert str(reason).endswith("sound alike")
 
 
 def test_a_library_with_no_music_says_so_and_gains_no_files(library, add, analysed):
