@@ -15,6 +15,17 @@ if TYPE_CHECKING:
     from engine.audio.settings import FlowSettings as FlowSettings
     from engine.audio.settings import TransitionSettings as TransitionSettings
     from engine.audio.transitions import train_transitions as train_transitions
+    from engine.compose.blending import blend as blend
+    from engine.compose.bridging import bridge as bridge
+    from engine.compose.bridging import follow as follow
+    from engine.compose.extending import extend as extend
+    from engine.compose.generating import generate as generate
+    from engine.compose.making import Voters as Voters
+    from engine.compose.making import make as make
+    from engine.compose.ordering import order as order
+    from engine.compose.seeds import Seed as Seed
+    from engine.compose.tidying import tidy as tidy
+    from engine.compose.wishes import Wishes as Wishes
     from engine.errors import PlayscapeError as PlayscapeError
     from engine.evaluation.bench import Bench as Bench
     from engine.evaluation.statistics import statistics as statistics
@@ -56,11 +67,16 @@ _HOMES = {
     "Library": "library.store",
     "PlayscapeError": "errors",
     "QueryError": "query.language",
+    "Seed": "compose.seeds",
     "Settings": "settings",
     "Spotify": "services.spotify",
     "TransitionSettings": "audio.settings",
+    "Voters": "compose.making",
+    "Wishes": "compose.wishes",
     "analyse": "audio.analysis",
     "ask": "query.answers",
+    "blend": "compose.blending",
+    "bridge": "compose.bridging",
     "clusters_of": "atlas.review",
     "compare": "query.comparison",
     "complete": "query.completion",
@@ -71,16 +87,21 @@ _HOMES = {
     "explain": "query.reasons",
     "export_model": "exchange",
     "export_playlist": "library.exporting",
+    "extend": "compose.extending",
     "flow": "audio.flow",
+    "follow": "compose.bridging",
+    "generate": "compose.generating",
     "get_corpus": "services.corpora",
     "import_corpus": "services.corpora",
     "import_files": "library.importing",
     "import_model": "exchange",
     "import_text": "library.importing",
+    "make": "compose.making",
     "models": "model.folders",
     "near_duplicates": "query.duplicates",
     "open_atlas": "atlas.opening",
     "open_model": "model.model",
+    "order": "compose.ordering",
     "remove_source": "library.removal",
     "rename_model": "model.folders",
     "save_entries": "query.tables",
@@ -89,6 +110,7 @@ _HOMES = {
     "save_playlists": "query.tables",
     "statistics": "evaluation.statistics",
     "summarise": "query.summary",
+    "tidy": "compose.tidying",
     "track_likeness": "query.course",
     "train": "training",
     "train_transitions": "audio.transitions",

@@ -119,6 +119,8 @@ class DetailsPanel(QStackedWidget):
             ),
             None,
         )
+        making = commands.make.extend, commands.make.order, commands.make.tidy
+        buttons = column_of(buttons, row_of(*map(button_for, making), None))
         page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
         page.setContentsMargins(8, 2, 4, 0)
         invitation = plain_label(_INVITATION, "faint", wrap=True)
