@@ -60,7 +60,8 @@ def main(arguments: list[str]) -> int:
     if mode == "--set-up":
         return 0
     if mode == "--test":
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        workers = ["--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]
+        return subprocess.call([str(PYTHON), "-m", "pytest", *workers, *arguments[1:]], cwd=ROOT)
     return subprocess.call([str(PYTHON), "-P", "-m", "explorer", *arguments])
 
 

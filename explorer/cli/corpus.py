@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import engine
 from engine.progress import between
 from engine.services.catalogue import CORPORA, PublicCorpus, corpus_called
-from explorer.cli.output import one_line, print_json, progress_bar
+from explorer.cli.output import one_line, print_json, progress_bar, report_fields
 from explorer.places import downloads
 from explorer.wording import counted, import_summary
 
@@ -45,8 +45,7 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
         mapped = any(model.revision == library.revision for model in engine.models(library))
         model = None if arguments.no_map or mapped else engine.train(library, report=rest).info
     if arguments.json:
-        skipped = [{"reason": why, "entries": count} for why, count in imported.skipped.items()]
-        print_json(vars(imported) | {"skipped": skipped, "model": model and model.id})
+        print_json(report_fields(imported) | {"model": model and model.id})
         return
     print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
     if model:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError
-from explorer.cli.output import one_line, print_json, progress_bar
+from explorer.cli.output import one_line, print_json, progress_bar, report_fields
 from explorer.wording import import_summary
 
 
@@ -46,8 +46,7 @@ def run(arguments: Namespace) -> None:
     except UnknownColumnsError as error:
         raise PlayscapeError(f"{error}. Say which it is with --column title=…") from error
     if arguments.json:
-        skipped = [{"reason": why, "entries": count} for why, count in imported.skipped.items()]
-        print_json(vars(imported) | {"skipped": skipped})
+        print_json(report_fields(imported))
     else:
         print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
         if imported.unsure:

@@ -12,7 +12,9 @@ from engine.library.records import Playlist, Track
 from engine.progress import Progress, Report
 
 if TYPE_CHECKING:
+    from engine.library.intake import ImportReport
     from engine.model.model import Neighbour
+    from engine.services.spotify_fetching import FetchReport
 
 
 def playlist_fields(playlist: Playlist) -> dict[str, object]:
@@ -25,6 +27,11 @@ def scored_fields(found: "Neighbour") -> dict[str, object]:
 
 def track_fields(track: Track) -> dict[str, object]:
     return {name: getattr(track, name) for name in ("artist", "title", "source_ids", "path")}
+
+
+def report_fields(report: "ImportReport | FetchReport") -> dict[str, object]:
+    skipped = [{"reason": why, "entries": count} for why, count in report.skipped.items()]
+    return vars(report) | {"skipped": skipped}
 
 
 def print_json(document: object) -> None:

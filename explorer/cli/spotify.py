@@ -12,7 +12,14 @@ import engine
 from engine.errors import PlayscapeError
 from engine.services import spotify_terms as terms
 from explorer import online_wording as wording
-from explorer.cli.output import one_line, print_json, print_table, progress_bar, track_fields
+from explorer.cli.output import (
+    one_line,
+    print_json,
+    print_table,
+    progress_bar,
+    report_fields,
+    track_fields,
+)
 from explorer.wording import counted, import_summary
 
 if TYPE_CHECKING:
@@ -182,8 +189,7 @@ def _disconnect(spotify: "Spotify", arguments: Namespace) -> None:
 
 
 def _report(fetched: "FetchReport", arguments: Namespace, *lines: str, **more: object) -> None:
-    skipped = [{"reason": why, "entries": count} for why, count in fetched.skipped.items()]
-    fields = vars(fetched) | {"skipped": skipped, "analysed": fetched.imported is not None}
+    fields = report_fields(fetched) | {"analysed": fetched.imported is not None}
     del fields["imported"]
     hint = "They are only listed, until you run: playscape spotify analyse on"
     told = [*wording.fetch_summary(fetched), *lines]
