@@ -31,8 +31,14 @@ _DISC = re.compile(r"(?i)(?:cd|dis[ck])[\s_-]*\d+")
 _SAYS_NOTHING = re.compile(r"(?i)music|audio|songs|sounds?|(?:cd)?tracks|data|base|core|[\d.]+")
 
 
-def store_albums(library: Library, store: SoundStore, earlier: list[MusicFile]) -> int:
-    """Returns how many there are. `earlier` are the files as they were before this analysis."""
+def forget_if_removed(library: Library, store: SoundStore) -> None:
+    """A person who removed the source does not want its folders back. Their sounds are kept."""
+    if all(source.location != _LOCATION for source in library.sources()):
+        store.forget(file.path for file in store.files() if store.has_been_linked(file))
+
+
+def store_albums(library: Library, store: SoundStore) -> int:
+    """Returns how many there are."""
     files = store.files()
     albums = _albums(files)
     found = _listed(albums, store, _unnamed(files))
@@ -44,17 +50,15 @@ def store_albums(library: Library, store: SoundStore, earlier: list[MusicFile]) 
     paths = found.spellings["path"] if albums else ()
     spellings = {p: ids[digest] for p, digest in zip(paths, arrival.written.tolist(), strict=True)}
 
-    # Playlists that were saved from these files follow them when they move.
-    now_at = {file.fingerprint: file.path for file in files}
-    moved = [f for f in earlier if f.path not in spellings and f.fingerprint in now_at]
-    places = [*spellings.items(), *((now_at[file.fingerprint], file.spelling) for file in moved)]
+    store.link(spellings)
     with transaction(library.db):
-        library.db.executemany("UPDATE spelling SET path = ?1 WHERE id = ?2", places)
+        # Playlists that were saved from these files follow them when they move.
+        following = "UPDATE spelling SET path = ?1 WHERE id = ?2 AND path != ?1"
+        library.db.executemany(following, store.places())
         library.db.execute(
             "UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", [_LOCATION]
         )
         _drop_all_but(library, arrival.digests)
-    store.link(spellings)
     save_heard(library.folder, _telling_tags(store) if albums else {})
     return len(albums)
 
@@ -84,7 +88,21 @@ def _albums(files: list[MusicFile]) -> list[tuple[str, list[MusicFile]]]:
     for file in files:
         is_album = file.labels.album and sizes[labelled(file)] >= _FEWEST
         groups[labelled(file) if is_album else (None, _folder(file))].append(file)
-    return [(_name(group), sorted(group, key=_place)) for group in groups.values()]
+    return [(_name(album), album) for group in groups.values() for album in _editions(group)]
+
+
+def _editions(files: list[MusicFile]) -> list[list[MusicFile]]:
+    """Each recording once. Folders whose track numbers collide are albums of their own."""
+    first: dict[str, MusicFile] = {}
+    for file in sorted(files, key=_place):
+        first.setdefault(file.fingerprint, file)
+    taken = {
+        (f.labels.disc, f.labels.number, _folder(f)) for f in first.values() if f.labels.number
+    }
+    collide, editions = len({place[:2] for place in taken}) < len(taken), defaultdict(list)
+    for file in first.values():
+        editions[collide and _folder(file)].append(file)
+    return list(editions.values())
 
 
 def _folder(file: MusicFile) -> PurePath:

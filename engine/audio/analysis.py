@@ -1,18 +1,20 @@
 """Analyses a folder of music, and brings its albums into the library."""
 
 import os
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.audio.albums import store_albums
+from engine.audio.albums import forget_if_removed, store_albums
 from engine.audio.decoding import SUFFIXES
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, SoundStore, open_store
 from engine.audio.weights import get_weights
 from engine.errors import BadFileError, PlayscapeError
+from engine.formats.files import HIDDEN
 from engine.library.store import Library
 from engine.progress import Progress, Report, between, ignore
 from engine.worker import Worker, WorkerCrashError
@@ -55,15 +57,16 @@ def analyse(
     paths, skipped = _find(root)
     get_weights(weights, between(report, 0, 0.02))
     with open_store(library.folder) as store:
-        known, before = len(store.fingerprints()), store.files()
+        known = len(store.fingerprints())
+        forget_if_removed(library, store)
         store.forget(store.problems())
         _listen_to_all(library.folder, store, paths, device, between(report, 0.02, 0.98))
         skipped |= store.problems()
         usable = set(paths) - skipped.keys()
 
         report(Progress("Gathering albums", 0.98))
-        store.forget(_gone(store.files(), root, usable))
-        albums = store_albums(library, store, before)
+        store.forget(_gone(store.files(), root, usable, skipped))
+        albums = store_albums(library, store)
         analysed = len(store.fingerprints()) - known
     return AnalysisReport(len(usable), analysed, albums, dict(sorted(skipped.items())))
 
@@ -93,8 +96,10 @@ def _find(root: Path) -> tuple[list[str], dict[str, str]]:
             inner.clear()
             continue
         visited.add(real)
-        inner[:] = sorted(name for name in inner if not name.startswith("."))
-        for name in sorted(n for n in names if n.lower().endswith(SUFFIXES) and n[0] != "."):
+        inner[:] = sorted(name for name in inner if not HIDDEN.match(name))
+        for name in sorted(name for name in names if not name.startswith("._")):
+            if not name.lower().endswith(SUFFIXES) and Path(folder, name).exists():
+                continue
             path = str(Path(folder, name))
             if (readable := path.encode(errors="replace").decode()) != path:
                 skipped[readable] = "its name is not in this computer's encoding"
@@ -139,12 +144,18 @@ def _listen_to_all(
     return None
 
 
-def _gone(files: list[MusicFile], root: Path, usable: set[str]) -> list[str]:
-    """Those that have left this folder, or moved into it. Others may be on an unplugged drive."""
+def _gone(
+    files: list[MusicFile], root: Path, usable: set[str], skipped: Container[str]
+) -> list[str]:
+    """Those that have left this folder, or moved into it.
+
+    Others may be on an unplugged drive, and so may those behind a link that leads nowhere.
+    """
     here = {file.fingerprint for file in files if file.path in usable}
     others = ((Path(file.path), file) for file in files if file.path not in usable)
     return [
         file.path
         for path, file in others
-        if path.is_relative_to(root) or (file.fingerprint in here and not path.exists())
+        if (path.is_relative_to(root) and not any(str(above) in skipped for above in path.parents))
+        or (file.fingerprint in here and not path.exists())
     ]

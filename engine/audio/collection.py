@@ -17,7 +17,7 @@ from engine.errors import BadFileError, PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Library
 
-NO_MUSIC = "This library has no analysed music yet. Analyse a folder first."
+NO_MUSIC = "This library has no analysed music yet. Analyse a folder first, to its end."
 _SAMPLE = 2000
 _SAME_OUTLINE = 0.85
 """Copies in another encoding came to 0.91 or more, and different songs to 0.64 at most."""
@@ -86,7 +86,10 @@ class Collection:
     def same_song(self, row: int) -> NDArray[np.bool_]:
         """The files that are its track in the library, or that sound the same from end to end."""
         ids, seconds, outlines = self._identities
-        same = ids == ids[row]
+        same, album = ids == ids[row], self.tracks[row].album
+        # One album may have several pieces called "Allegro".
+        for other in np.flatnonzero(same) if album else ():
+            same[other] = other == row or self.tracks[other].album != album
         close = np.flatnonzero(np.abs(seconds - seconds[row]) < _SAME_SECONDS)
         same[close] |= outlines[close] @ outlines[row] > _SAME_OUTLINE
         return same

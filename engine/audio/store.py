@@ -40,7 +40,12 @@ CREATE TABLE file (
     spelling    INTEGER,         -- in the library
     problem     TEXT             -- why it was passed over, in which case all else is null
 );
-CREATE INDEX file_by_fingerprint ON file (fingerprint)
+CREATE INDEX file_by_fingerprint ON file (fingerprint);
+CREATE TABLE spelt (             -- every spelling that a recording has had
+    spelling    INTEGER PRIMARY KEY,
+    fingerprint TEXT NOT NULL REFERENCES sound
+);
+CREATE INDEX spelt_by_fingerprint ON spelt (fingerprint)
 """
 _SOUND = "times, tags, outline, level, tempo, energy"
 
@@ -92,7 +97,10 @@ class SoundStore:
                     (file.fingerprint, *blobs, sound.level, sound.tempo, sound.energy),
                 )
             self._db.execute(
-                "REPLACE INTO file (path, stamp, fingerprint, labels) VALUES (?, ?, ?, ?)",
+                """REPLACE INTO file (path, stamp, fingerprint, labels, spelling) VALUES (
+                       ?1, ?2, ?3, ?4,
+                       (SELECT spelling FROM file WHERE path = ?1 AND fingerprint = ?3)
+                   )""",
                 (file.path, stamp, file.fingerprint, json.dumps(asdict(file.labels))),
             )
 
@@ -112,7 +120,21 @@ class SoundStore:
 
     def link(self, spellings: dict[str, int]) -> None:
         with transaction(self._db):
+            self._db.execute("UPDATE file SET spelling = NULL")
             self._db.executemany("UPDATE file SET spelling = ?2 WHERE path = ?1", spellings.items())
+            self._db.execute(
+                "REPLACE INTO spelt SELECT spelling, fingerprint FROM file WHERE spelling"
+            )
+
+    def has_been_linked(self, file: MusicFile) -> bool:
+        query = "SELECT 1 FROM spelt WHERE fingerprint = ?"
+        return self._db.execute(query, (file.fingerprint,)).fetchone() is not None
+
+    def places(self) -> list[tuple[str, int]]:
+        """Where the recording of each spelling, past or present, is now."""
+        query = """SELECT path, spelt.spelling FROM spelt JOIN file USING (fingerprint)
+                   WHERE file.spelling ORDER BY file.spelling = spelt.spelling"""
+        return self._db.execute(query).fetchall()
 
     def files(self) -> list[MusicFile]:
         query = "SELECT path, fingerprint, labels, spelling FROM file WHERE problem ISNULL"

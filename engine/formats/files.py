@@ -22,6 +22,8 @@ SUFFIXES = (
     ".csv", ".tsv", ".txt", ".parquet", ".json", ".jspf", ".xml", ".xspf", ".nml", ".m3u", ".m3u8",
     ".pls", ".sql", ".gz", ".zip",
 )  # fmt: skip
+HIDDEN = re.compile(r"\.[^\W\d]")
+"""A folder such as .Trash, and not "...And Justice for All"."""
 _REFUSED_ALOUD = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
 
 
@@ -202,6 +204,6 @@ def _saved(member: zipfile.ZipInfo) -> int:
 
 def _wanted(path: PurePath) -> bool:
     # ".38 Special.csv" is a playlist, and "._Mix.csv" is what macOS leaves beside one.
-    in_hidden = any(part.startswith(".") and part != ".." for part in path.parts[:-1])
+    in_hidden = any(HIDDEN.match(part) for part in path.parts[:-1])
     is_known = path.suffix.lower() in SUFFIXES + _REFUSED_ALOUD
     return is_known and not in_hidden and not path.name.startswith(("._", "~$"))

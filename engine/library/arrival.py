@@ -66,7 +66,7 @@ class Arrival:
             return None
         unchanged = any(earlier in sources for sources in self._holders.values())
         edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
-        if not (unchanged or any(edited)):
+        if self.saved is not None and not (unchanged or any(edited)):
             return None
         return None if identity.is_renumbered(self._db, self.found.spellings, earlier) else earlier
 
@@ -108,8 +108,12 @@ class Arrival:
         """The library's playlist that each row is a newer version of. None is claimed twice."""
         service_ids = self.headings["service_id"].gather(rows)
         query = f"""SELECT service_id, playlist.id FROM playlist JOIN source ON source.id = source
-                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}"""
-        asked = self._revision, self.saved, listed(service_ids.drop_nulls())
+                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}
+                      AND NOT source.id {AMONG}"""
+        # A corpus may hold an old copy of one of the person's own playlists.
+        own = f"SELECT id FROM source WHERE ? AND id IS NOT ? AND {IS_OWN}"
+        spared = numbers(self._db, own, len(self.digests) > MOST_OWN, self.source)
+        asked = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(spared)
         by_service, row_of = dict(self._db.execute(query, asked)), {}
         for row, service_id in zip(rows, service_ids, strict=True):
             earlier = by_service.get(service_id)

@@ -105,7 +105,7 @@ def read_file(
                 continue
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
         found = _with_artists(library, file, found, None, ImportReport())
-        scope = source or Arrival(library.db, found, file.location).source
+        scope = source or Arrival(library.db, found, file.location, file.saved).source
         tracks, artists = identity.recognise(
             library.db, found.spellings, scope, loosely=len(found.playlists) <= MOST_OWN
         )

@@ -23,8 +23,11 @@ def save_playlist(
     """
     name, db = checked_name(name), library.db
     spellings = np.array([track.spelling or 0 for track in tracks], "<i4")
-    if not len(spellings) or not spellings.all():
-        raise PlayscapeError("Only tracks of the library, and at least one, make a playlist")
+    if not len(spellings):
+        raise PlayscapeError("A playlist needs at least one track")
+    if stranger := next((track for track in tracks if not track.spelling), None):
+        cause = "is not in the library. Import it or analyse its folder, or export the playlist"
+        raise PlayscapeError(f"{stranger.label!r} {cause}")
     with transaction(db):
         row = {
             "id": None if replacing is None else library.find(id_of(replacing)).id,

@@ -93,6 +93,11 @@ class Spotify:
             self._sign_in(wanted, report)
         return self.account
 
+    @property
+    def may_leave_a_token(self) -> bool:
+        """Whether a sign-in that was made elsewhere would outlast `disconnect` here."""
+        return self.account.user_id is not None and self._vault.is_out_of_reach
+
     def disconnect(self, *, remove_data: bool = False) -> list[int]:
         """Forgets the token. Returns the ids of the models that went with the data."""
         with self._alone():

@@ -66,12 +66,14 @@ def set_plan(store: Store, terms: Iterable[str] | None, per_term: int | None) ->
 
 
 def crawl(fetcher: "Fetcher", report: Report) -> None:
-    db = fetcher.store.db
+    db, for_next_time = fetcher.store.db, set()
     while True:
         report(Progress("Crawling Spotify", _share_done(fetcher.store)))
         for id, heading in db.execute("SELECT * FROM lead WHERE heading NOTNULL").fetchall():
-            fetcher.playlist(json.loads(heading), "crawl")
-            db.execute("UPDATE lead SET heading = NULL WHERE id = ?", (id,))
+            if id not in for_next_time and fetcher.playlist(json.loads(heading), "crawl"):
+                db.execute("UPDATE lead SET heading = NULL WHERE id = ?", (id,))
+            else:
+                for_next_time.add(id)
         query = f"SELECT text, searched, wanted FROM term WHERE {_UNFINISHED}"
         if not (turn := db.execute(f"{query} ORDER BY searched, rowid LIMIT 1").fetchone()):
             return

@@ -65,12 +65,13 @@ class Fetcher:
 
     def playlist(
         self, heading: Json, origin: Origin, items: Iterable[Json | None] | None = None
-    ) -> None:
+    ) -> bool:
+        """False if a passing fault got in the way, so that it is worth another try."""
         id, name, snapshot = heading["id"], heading.get("name") or "", heading.get("snapshot_id")
         origin, known = self.store.claim(id, origin)
         if snapshot and snapshot == known:
             self.tally.unchanged += 1
-            return
+            return True
         try:
             entries, skipped = _entries(self.api.items(id) if items is None else items)
         except ClosedError as error:
@@ -81,6 +82,7 @@ class Fetcher:
             if error.status is None or self._faults == _MOST_FAULTS_IN_A_ROW:
                 raise
             self.tally.failed.append(f"{name or id}: {error}")
+            return False
         else:
             self._faults = 0
             name = name.encode(errors="replace").decode()
@@ -89,6 +91,7 @@ class Fetcher:
             self.tally.playlists += 1
             self.tally.entries += len(entries)
             self.tally.skipped += skipped
+        return True
 
 
 def _closed(error: ClosedError) -> str:

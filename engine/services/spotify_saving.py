@@ -51,7 +51,8 @@ class Saving:
     def __init__(self, api: Api, store: Store, name: str, tracks: Sequence[Track]) -> None:
         self._api, self._db, self._name, self._tracks = api, store.db, name, tracks
         self._user = store.account.user_id
-        request = [self._user, name, [(t.artist, t.title, t.isrc, _uri_of(t)) for t in tracks]]
+        # A track may gain an id or an ISRC from one save to the next.
+        request = [self._user, name, [(t.artist, t.title or _uri_of(t)) for t in tracks]]
         self._key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
         row = self._db.execute("SELECT progress FROM save WHERE key = ?", (self._key,)).fetchone()
         self._journal = _Journal(**json.loads(row[0])) if row else _Journal()

@@ -43,6 +43,11 @@ class Vault:
                 self._keyring.set_password(_SERVICE, self._name, secret)
                 self.in_memory = None
 
+    @property
+    def is_out_of_reach(self) -> bool:
+        """Whether no keyring answers here, as over SSH, though one may hold the secret."""
+        return self._keyring is None and self.in_memory is None
+
     def erase(self) -> None:
         from keyring.errors import KeyringError
 

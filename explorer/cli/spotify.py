@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.errors import PlayscapeError
+from engine.formats.files import InputFile, decoded
 from engine.services import spotify_terms as terms
 from explorer import online_wording as wording
 from explorer.cli.output import (
@@ -119,7 +120,10 @@ def _crawl(spotify: "Spotify", arguments: Namespace) -> None:
     """Search for playlists by terms and fetch them, going on from the last time."""
     given = arguments.terms or None
     if arguments.file:
-        given = arguments.terms + arguments.file.read_text("utf-8-sig").splitlines()
+        given = (
+            arguments.terms
+            + decoded(InputFile(arguments.file, 0), arguments.file.read_bytes())[0].splitlines()
+        )
     while True:
         with progress_bar() as report:
             fetched = spotify.crawl(given, arguments.per_term, report)
@@ -182,10 +186,19 @@ def _disconnect(spotify: "Spotify", arguments: Namespace) -> None:
     question = f"Remove the {counted(count, 'fetched playlist')} too? {loss}".strip()
     remove = arguments.remove_data
     if not (remove or arguments.keep_data):
-        remove = count == 0 or _agrees(question)
+        remove = count > 0 and _agrees(question)
+    if spotify.may_leave_a_token:
+        unsure = "No keyring answers here. If you signed in at a desktop, disconnect there too."
+        print(unsure, file=sys.stderr)
     deleted = spotify.disconnect(remove_data=remove)
     hint = "To remove the data, as Spotify's policy requires, add --remove-data."
-    _status(spotify, arguments, hint * (not remove), wording.REVOKING, deleted_models=deleted)
+    _status(
+        spotify,
+        arguments,
+        hint * (count > 0 and not remove),
+        wording.REVOKING,
+        deleted_models=deleted,
+    )
 
 
 def _report(fetched: "FetchReport", arguments: Namespace, *lines: str, **more: object) -> None:

@@ -41,7 +41,8 @@ def flow_name(steps: Sequence["Step"]) -> str:
 
 
 def shortfall(steps: Sequence["Step"], length: int) -> str:
-    return f"Only {counted(len(steps), 'different song')} could be found." * (len(steps) < length)
+    found = f"Only {counted(len(steps), 'different song')} could be found."
+    return f"{found} If your music has moved, analyse it again." * (len(steps) < length)
 
 
 def clock(seconds: float) -> str:

@@ -60,8 +60,29 @@ def test_moved_and_retagged_files_are_not_analysed_again(library, music, tmp_pat
     assert names(library) == ["Kept", "Renamed – Anew"]
     assert {Path(track.path) for track in library.tracks(saved)} == set(there.rglob("*.*"))
 
-    (there / "Anvil" / "9.mp3").unlink()
-    assert analyse(library, there).files == len(Collection.of(library)) == 3
+    last = there.rename(tmp_path / "...And Again")
+    analyse(library, last)
+    assert {Path(track.path) for track in library.tracks(saved)} == set(last.rglob("[0-9].*"))
+    (last / "Anvil" / "9.mp3").unlink()
+    assert analyse(library, last).files == len(Collection.of(library)) == 3
+
+
+def test_a_drive_a_backup_and_a_removal(library, music, tmp_path):
+    drive = shutil.copytree(music / "Anvil", tmp_path / "drive")
+    home = shutil.copytree(music / "Comet", tmp_path / "home" / "...Comet").parent
+    shutil.copytree(music / "Comet", home / "backup")
+    (home / "external").symlink_to(drive)
+    analyse(library, home)
+    before = list(library)
+    assert [playlist.length for playlist in before] == [len(list((music / "Comet").iterdir())), 4]
+
+    unplugged = drive.rename(tmp_path / "unplugged")
+    assert list(analyse(library, home).skipped) == [str(home / "external")]
+    assert list(library) == before
+
+    remove_source(library, library.sources()[0].id)
+    assert analyse(library, unplugged).analysed == 0
+    assert names(library) == ALBUMS[:1]
 
 
 def test_a_stopped_analysis_goes_on_past_a_file_that_crashes_it(library, music, monkeypatch):

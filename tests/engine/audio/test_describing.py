@@ -111,3 +111,11 @@ def test_a_list_of_other_files_is_not_followed(music, tmp_path):
     (tmp_path / "list.mp3").write_text("ffconcat version 1.0\nfile real.mp3\n")
     with pytest.raises(UnusableError, match="not music"):
         next(decode(tmp_path / "list.mp3", RATE))
+
+
+def test_decoding_loses_no_references_to_none(music):
+    """A build of PyAV that does brings the window down after some minutes of playing."""
+    before = sys.getrefcount(None)
+    for _ in range(3):
+        assert list(decode(music / "Anvil" / "9.mp3", RATE))
+    assert sys.getrefcount(None) > before - 1000

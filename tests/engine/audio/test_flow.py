@@ -131,11 +131,11 @@ def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analys
     # Simulated: in every track tag 0 rises from segment to segment, which no mean can foresee.
     random, ramp = np.random.default_rng(0), np.linspace(0.2, 0.8, 7)
     with open_store(analysed.folder) as store:
-        for file in store.files():
+        for file in (files := store.files()):
             tags = np.column_stack([ramp, np.tile(random.random(49) / 20, (7, 1))])
             sound = replace(store.sound(file.fingerprint), tags=tags, times=np.arange(8) * 5)
             store.keep(replace(file, fingerprint=f"planted {file.path}"), None, sound)
-            store.link({file.path: file.spelling})
+        store.link({file.path: file.spelling for file in files})
     trained = train_transitions(analysed, TransitionSettings(epochs=8))
     assert trained.errors["lstm"] < trained.errors["blend"] / 2 and trained.best == "lstm"
 

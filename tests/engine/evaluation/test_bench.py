@@ -93,7 +93,7 @@ def test_a_bag_knows_songs_but_not_order_and_length_gives_away_only_unmatched_pa
         )
     )
     assert ruler["Semantic pairs"].value > 0.8
-    assert ruler["Semantic pairs, length-matched"].value == 0.5
+    assert ruler["Semantic pairs, length-matched"].value == pytest.approx(0.5)
 
 
 def test_nothing_that_is_scored_is_trained_on_and_unordered_sources_are_left_out(atlas):
