@@ -29,8 +29,8 @@ def at_size(playlists: int, folder: Path) -> list[bool]:
         ran.append(run("pipeline", library, table, *["--no-thesis"] * is_large))
         table.unlink()
     ran += [run(name, library) for name in ("neighbours", "making_speed", "exploring", "picture")]
-    ran += [run("window", library, "--add"), run("features", library)]
-    return ran + ([] if is_large else [run("window", library, "--train")])
+    ran += [run("window", library, option) for option in ("--add", "--train")[: 2 - is_large]]
+    return [*ran, run("features", library)]
 
 
 if __name__ == "__main__":

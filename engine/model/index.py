@@ -38,7 +38,12 @@ class Index:
 
     @classmethod
     def unpack(cls, vectors: Vectors, packed: NDArray[np.uint8]) -> Self:
-        return cls(vectors, faiss.deserialize_index(packed) if len(packed) else None)
+        if not len(packed):
+            return cls(vectors)
+        # The lists point into the array, since copying them would hold up the window.
+        lists = faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(packed), packed.size))
+        lists.referenced_objects = [packed]
+        return cls(vectors, lists)
 
     def pack(self) -> NDArray[np.uint8]:
         return np.empty(0, np.uint8) if self._lists is None else faiss.serialize_index(self._lists)
