@@ -1,6 +1,6 @@
 """How long a training will take on this computer's processor, and how much memory it needs.
 
-The constants were fitted to measured runs. They give the right size, and no more.
+The constants were fitted to measured runs. They can be off by a factor of two or three.
 """
 
 import time
@@ -16,6 +16,7 @@ from engine.settings import Settings
 
 _REFERENCE_FLOPS = 130e9
 _GIGABYTE = 1e9
+_NUMBERS_OF_A_BATCH = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,15 @@ def estimate(size: Size, settings: Settings) -> Estimate:
             * min(settings.window, mean_length / 2 + 1)
             * (settings.negatives + 1)
             * (width + 60)
-            * 2e-10
+            * 7e-10
         )
         numbers += tracks * (3 * width + 100)
     if settings.encoder in SEQUENCES:
         stack = settings.layers * (8 if settings.cell == "lstm" else 6) * width**2
         weights, track_width = 2 * stack + 5 * width**2, min(width, 256)
         flops = read * 6 * (weights + 700 * track_width) + (size.entries + size.tracks) * 2 * stack
-        seconds += 10 + flops / (0.4 * _REFERENCE_FLOPS) + 1.5e-5 * read
-        numbers += 3 * tracks * track_width + 8 * weights
+        seconds += 10 + flops / (0.4 * _REFERENCE_FLOPS) + 8e-5 * read
+        numbers += 3 * tracks * track_width + 8 * weights + _NUMBERS_OF_A_BATCH
     gigabytes = 0.6 + (4 * numbers + 18 * size.entries + 200 * size.tracks) / _GIGABYTE
     return Estimate(seconds * _REFERENCE_FLOPS / _flops(), gigabytes)
 
