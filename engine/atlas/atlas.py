@@ -36,8 +36,6 @@ class Atlas:
             parts = ["facts", f"newcomers-{model.revision}"][: len(model.shelves)]
             self.facts = [open_record(Facts, folder / part) for part in parts]
             """One for each of the model's shelves."""
-            if len(self.facts[0].traits.source) != len(model.shelves[0].ids):
-                raise ValueError("its atlas shows playlists that were removed")
 
     @property
     def is_behind(self) -> bool:

@@ -39,7 +39,7 @@ def saved_atlas(model: Model) -> Atlas | None:
     """The newest that can be opened at once, however far behind it is."""
     if model.holds_removed:
         return None
-    saved = (folder.name.removeprefix("atlas-") for folder in model.folder.glob("atlas-*"))
+    saved = (folder.name.removeprefix(_prefix(model)) for folder in model.folder.glob("atlas-*"))
     for revision in sorted(map(int, filter(str.isdecimal, saved)), reverse=True):
         for covered in (model, model.without_newcomers()):
             with suppress(PlayscapeError):
@@ -48,7 +48,13 @@ def saved_atlas(model: Model) -> Atlas | None:
 
 
 def folder_of(model: Model, genre_revision: int) -> Path:
-    return model.folder / f"atlas-{genre_revision}"
+    return model.folder / f"{_prefix(model)}{genre_revision}"
+
+
+def _prefix(model: Model) -> str:
+    """A removal changes the name, since Windows cannot replace a folder that is in use."""
+    removed = model.info.playlists - len(model.shelves[0].ids)
+    return f"atlas-less-{removed}-" if removed else "atlas-"
 
 
 def _replace(library: Library, folder: Path, build: Callable[[Path], None]) -> None:

@@ -48,11 +48,10 @@ def models(library: Library) -> list[ModelInfo]:
 
 
 def read_info(library: Library, model: int) -> ModelInfo:
-    folder = folder_of(library, model)
-    if not folder.is_dir():
+    if model not in _numbers(library):
         raise PlayscapeError(f"This library has no model {model}")
     with reading(model):
-        stored = json.loads((folder / "model.json").read_text())
+        stored = json.loads((folder_of(library, model) / "model.json").read_text())
         if stored.pop("format") != FORMAT_VERSION:
             raise PlayscapeError(
                 f"Model {model} is from another version of Playscape. Train again."
@@ -94,9 +93,9 @@ def delete_model(library: Library, model: int) -> None:
     """A damaged one too. Its number is not used again."""
     if model not in _numbers(library):
         raise PlayscapeError(f"This library has no model {model}")
-    with scratch(library) as folder, FileLock(library.folder / "models" / "publish.lock"):
-        (library.folder / "models" / f"deleted-{model}").touch()
-        folder_of(library, model).rename(folder / "deleted")
+    # The mark is what deletes it. On Windows, files that are in use go in a later sweep.
+    (library.folder / "models" / f"deleted-{model}").touch()
+    sweep(library.folder)
 
 
 def _write_info(folder: Path, info: ModelInfo) -> Path:
@@ -110,10 +109,7 @@ def publish(library: Library, built: Path, info: ModelInfo) -> int:
     """Moves a finished model into place, makes it current and returns its number."""
     _write_info(built, info)
     with FileLock(library.folder / "models" / "publish.lock"):
-        deleted = (
-            int(file.name.partition("-")[2]) for file in library.folder.glob("models/deleted-*")
-        )
-        model = max([0, *_numbers(library), *deleted]) + 1
+        model = max([0, *_numbers(library), *_deleted(library.folder)]) + 1
         built.rename(folder_of(library, model))
         use_model(library, model)
     return model
@@ -136,7 +132,9 @@ def scratch(library: Library) -> Iterator[Path]:
 
 
 def sweep(library: Path) -> None:
-    """Deletes temporary folders whose job has ended, even if it was killed."""
+    """Clears away deleted models, and temporary folders whose job has ended or was killed."""
+    for model in _deleted(library):
+        shutil.rmtree(library / "models" / str(model), ignore_errors=True)
     parent = library / "models" / "scratch"
     if not parent.is_dir():
         return
@@ -150,4 +148,9 @@ def sweep(library: Path) -> None:
 
 def _numbers(library: Library) -> list[int]:
     names = (folder.name for folder in library.folder.glob("models/*"))
-    return sorted(int(name) for name in names if name.isdecimal())
+    return sorted({int(name) for name in names if name.isdecimal()} - _deleted(library.folder))
+
+
+def _deleted(library: Path) -> set[int]:
+    marks = (mark.name.removeprefix("deleted-") for mark in library.glob("models/deleted-*"))
+    return {int(mark) for mark in marks if mark.isdecimal()}
