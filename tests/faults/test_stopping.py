@@ -3,12 +3,17 @@
 import random
 import subprocess
 import time
+from dataclasses import replace
+from functools import partial
 
 import psutil
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 import engine
+from engine.audio.store import open_store
 from explorer.cli import main
+from tests.engine.services import layouts
 from tests.explorer.gestures import PATIENCE, finish_jobs
 
 WORK = {
@@ -22,6 +27,28 @@ WORK = {
 def assert_gone(processes):
     _, alive = psutil.wait_procs(processes, timeout=20)
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def descendants(pid=None):
+    return set(psutil.Process(pid).children(recursive=True))
+
+
+def kill(process):
+    children = descendants(process.pid)
+    process.kill()
+    process.wait()
+    assert_gone(children)
+
+
+def close_during(qtbot, window, start):
+    earlier = descendants()
+    with qtbot.waitSignal(window.jobs.progressed, timeout=PATIENCE):
+        start()
+        started = descendants() - earlier
+    started |= descendants() - earlier
+    window.close()
+    assert_gone(started)
+    assert started
 
 
 @pytest.mark.parametrize("work", WORK)
@@ -46,10 +73,7 @@ def test_a_kill_at_any_moment(precious, contents, command, large_table, tmp_path
     for part in range(1, 4):
         process = start()
         time.sleep(whole * (part + chance.random()) / 4)
-        children = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-        process.wait()
-        assert_gone(children)
+        kill(process)
         assert contents() == before
         assert written == (saved.exists() and saved.read_bytes())
         with engine.Library(precious) as library:
@@ -57,24 +81,92 @@ def test_a_kill_at_any_moment(precious, contents, command, large_table, tmp_path
             assert engine.open_model(library).neighbours(1)
 
 
-@pytest.mark.parametrize("job", ["import", "train", "evaluate", "duplicates", "map again"])
-def test_closing_the_window_during_a_job(qtbot, open_window, precious, contents, large_table, job):
-    before, earlier, window = contents(), psutil.Process().children(), open_window(precious)
-    workflow = window.workflow
-    with qtbot.waitSignal(window.jobs.progressed, timeout=PATIENCE):
-        {
-            "import": lambda: workflow.import_files([str(large_table)]),
-            "train": lambda: workflow.train(engine.Settings(epochs=1000)),
-            "evaluate": lambda: workflow.run("", "evaluate", models=[1], coverage=0.3),
-            "duplicates": lambda: workflow.find_duplicates(print),
-            "map again": lambda: workflow.map_again(window.browser.atlas.ids[:100]),
-        }[job]()
-    started = set(psutil.Process().children(recursive=True)) - set(earlier)
-    window.close()
-    assert_gone(started)
-    assert started
+def test_an_analysis_that_is_killed_keeps_what_it_had_heard(
+    precious, contents, command, music, prepared
+):
+    def heard():
+        with open_store(precious) as store:
+            return len(store.fingerprints())
+
+    before, _ = contents(), heard()
+    process = subprocess.Popen(command("analyse", music), stderr=subprocess.DEVNULL)
+    while not heard():
+        assert process.poll() is None
+        time.sleep(0.02)
+    kill(process)
+    kept = heard()
+    assert contents() == before
+    with engine.Library(precious) as library:
+        whole = prepared[2]
+        assert engine.analyse(library, music) == replace(whole, analysed=whole.analysed - kept)
+
+
+def jobs_of(window, table, scratch):
+    workflow, ids = window.workflow, window.browser.atlas.ids
+    return {
+        "import": lambda: workflow.import_files([str(table)]),
+        "train": lambda: workflow.train(engine.Settings(epochs=1000)),
+        "evaluate": lambda: workflow.run("", "evaluate", models=[1], coverage=0.3),
+        "duplicates": lambda: workflow.find_duplicates(print),
+        "map again": lambda: workflow.map_again(ids[:100]),
+        "statistics": lambda: workflow.run("", "describe_library"),
+        "save a table": lambda: workflow.save_table("vectors", scratch / "map.csv"),
+        "export": lambda: workflow.run("", "export_model", model=1, file=str(scratch / "m.zip")),
+    }
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "import", "train", "evaluate", "duplicates", "map again", "statistics", "save a table",
+        "export",
+    ],
+)  # fmt: skip
+def test_closing_the_window_during_a_job(
+    qtbot, open_window, precious, contents, large_table, tmp_path, job
+):
+    before, window = contents(), open_window(precious)
+    close_during(qtbot, window, jobs_of(window, large_table, tmp_path)[job])
     assert contents() == before
     assert not list(precious.glob("models/scratch/*/"))
+
+
+def test_closing_the_window_during_work_on_sound(qtbot, open_window, analysed, music):
+    before, folder = list(analysed), str(analysed.folder)
+    engine.train(analysed, engine.Settings(preset="quick"))
+    for task, given in (
+        ("sound:analyse", {"music": str(music), "weights": None}),
+        ("sound:train_transitions", {"settings": {}}),
+    ):
+        window = open_window(analysed.folder)
+        close_during(qtbot, window, partial(window.jobs.start, "", task, folder=folder, **given))
+    assert list(analysed) == before
+    assert len(engine.flow(analysed, music / "Anvil" / "9.mp3", engine.FlowSettings(length=4))) == 4
+
+
+def test_closing_the_window_during_a_download(qtbot, open_window, precious, contents, host):
+    before, window = contents(), open_window(precious)
+    host.content, host.drop_after = layouts.aotm({"Mix": [("A", "B")]}), 1
+    given = {"key": "aotm", "url": host.url, "file": None, "downloads": str(precious / "files")}
+    close_during(qtbot, window, lambda: window.workflow.run("", "online:get_corpus", **given))
+    assert contents() == before
+    host.drop_after = None
+    with engine.Library(precious) as library:
+        assert engine.get_corpus(library, "aotm", precious / "files", url=host.url).playlists == 1
+
+
+def test_a_job_that_the_system_kills_becomes_advice(qtbot, open_window, precious, contents):
+    before, window, earlier = contents(), open_window(precious), descendants()
+    window.workflow.train(engine.Settings(epochs=1000))
+    [job] = descendants() - earlier
+    qtbot.waitUntil(lambda: bool(job.children()), timeout=PATIENCE)
+    trainers = job.children()
+    job.kill()
+    finish_jobs(qtbot, window)
+    assert_gone(trainers)
+    [box] = window.findChildren(QMessageBox)
+    assert "Close other programs and try again" in box.text() + box.informativeText()
+    assert contents() == before
 
 
 def test_a_command_while_the_window_trains(qtbot, open_window, precious, contents, tmp_path):
