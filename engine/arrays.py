@@ -22,7 +22,9 @@ def save_arrays(folder: Path, **arrays: NDArray[Any]) -> None:
 
 def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:
     """Each array in the folder by name, memory-mapped and read-only."""
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
+    # Given a Path, numpy spends as long on resolving it as on all the rest.
+    files = folder.glob("*.npy")
+    return {file.stem: np.asarray(np.load(str(file), mmap_mode="r")) for file in files}
 
 
 def save_record(folder: Path, record: Any) -> None:

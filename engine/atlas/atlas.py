@@ -73,7 +73,9 @@ class Atlas:
         return slice(None) if sheet is self.sheet else self.rows_of(sheet.ids)
 
     def from_sources(self, sources: Iterable[int]) -> NDArray[np.bool_]:
-        return np.isin(self.traits.source, np.fromiter(sources, np.int32))
+        # Each new map asks this, and merging all the traits would hold the window up.
+        wanted = np.fromiter(sources, np.int32)
+        return self.model.merged([np.isin(facts.traits.source, wanted) for facts in self.facts])
 
     def genres_of_tracks(self, playlist: int) -> NDArray[np.uint8]:
         """A place in `genres` for each entry."""

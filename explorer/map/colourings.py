@@ -44,13 +44,11 @@ def colouring(
     kind: str, atlas: Atlas, sheet: Sheet, theme: Theme, chosen: NDArray[np.int64] | None = None
 ) -> Colouring:
     """`kind` is one of `explorer.wording.COLOURINGS`. Similarity is to the `chosen` playlists."""
+    if kind == "region":
+        broad = [region.name for region in sheet.regions if region.level == 0]
+        return Colouring(sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)])
     traits, rows = atlas.traits, atlas.rows_on(sheet)
     match kind:
-        case "region":
-            broad = [region.name for region in sheet.regions if region.level == 0]
-            return Colouring(
-                sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)]
-            )
         case "genre":
             colours = genre_colours(atlas, theme)
             return _grouped(traits.genre[rows], atlas.genres, colours, theme)

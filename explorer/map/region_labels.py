@@ -32,12 +32,14 @@ class RegionLabels:
 
     def __init__(self, sheet: Sheet, tints: Sequence[str], theme: Theme) -> None:
         regions = sheet.regions
-        self._full = [_label(*pair, theme) for pair in zip(regions, tints, strict=True)]
-        self._short = [replace(label, below="") if label.below else label for label in self._full]
-        self._xy = np.array([(region.x, region.y) for region in regions], np.float32)
-        self._sizes = np.array([label.extent.toTuple() for label in self._short])
-        self._from_scale, self._full_from_scale = np.full((2, len(regions)), np.inf)
+        self._regions, self._tints, self._theme = regions, tints, theme
         broad = sum(region.level == 0 for region in regions)
+        self._full = [_label(regions[i], tints[i], theme) for i in range(broad)]
+        self._short = [replace(label, below="") for label in self._full]
+        self._xy = np.array([(region.x, region.y) for region in regions], np.float32)
+        self._sizes = np.zeros((len(regions), 2))
+        self._sizes[:broad] = [label.extent.toTuple() for label in self._short]
+        self._from_scale, self._full_from_scale = np.full((2, len(regions)), np.inf)
 
         # A small region has little room for its name, so it chooses first.
         for i in reversed(range(broad)):
@@ -52,12 +54,17 @@ class RegionLabels:
             size = np.array(self._full[i].extent.toTuple())
             self._full_from_scale[i] = self._fits_from(self._xy[i, None], size, 0)[0]
             self._sizes[i], self._from_scale[i] = size, own
-        for i in range(broad, len(regions)):
-            level = regions[i].level
-            least = _FROM_SCALES[level] * (2.5 if regions[i].numbered else 1)
-            self._from_scale[i] = max(
-                least, self._fits_from(self._xy[i, None], self._sizes[i], level)[0]
-            )
+
+    def _place_finer(self, scale: float) -> None:
+        """There are hundreds, so each level waits for the zoom at which it may first show."""
+        for i in range(len(self._short), len(self._regions)):
+            region = self._regions[i]
+            if scale < (least := _FROM_SCALES[region.level]):
+                return
+            self._short.append(_label(region, self._tints[i], self._theme))
+            self._sizes[i] = self._short[i].extent.toTuple()
+            fits = self._fits_from(self._xy[i, None], self._sizes[i], region.level)[0]
+            self._from_scale[i] = max(least * (2.5 if region.numbered else 1), fits)
 
     def _fits_from(self, places: NDArray[np.floating], size: Numbers, level: int) -> Numbers:
         """For each place, the zoom from which a label there touches none that is shown."""
@@ -70,6 +77,7 @@ class RegionLabels:
 
     def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> dict[int, QRectF]:
         """Returns where each region's name now stands."""
+        self._place_finer(view.scale)
         at = view.to_pixels(self._xy)
         on_screen = ((at > -150) & (at < (view.width + 150, view.height + 150))).all(axis=1)
         areas = {}
