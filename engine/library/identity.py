@@ -20,7 +20,7 @@ from engine.formats.columns import TRACK_COLUMNS
 from engine.library import matching
 from engine.library.digest import digest, digests_of
 from engine.library.names import is_placeholder, with_keys
-from engine.library.schema import AMONG, insert, last_spelling, listed
+from engine.library.schema import AMONG, insert, last_spelling, listed, numbers
 
 _KEYS = ("id_key", "isrc_key", "name_key")
 _OF_MANY_TRACKS = r"[/:](?:album|playlist|artist)[/:][^?]*(?:\?si=.*)?$"
@@ -97,7 +97,7 @@ def store(
 
     `written` holds their `text_digests`.
     """
-    scoped = np.where(has_bare_id(spellings), written ^ digest(b"source %d" % source), written)
+    scoped = np.where(has_bare_id(spellings), written ^ _scope(source), written)
     for chunk in _chunks(_with_bare_ids(spellings).with_columns(digest=scoped)):
         query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
         stored = _pairs(db, query, chunk["digest"], ("digest", "id"))
@@ -108,6 +108,35 @@ def store(
             _insert(db, _with_identity_keys(new, source))
         ids = pl.concat([stored, new.select("digest", "id")])
         yield chunk["digest"].replace_strict(ids["digest"], ids["id"]).cast(pl.Int32).to_numpy()
+
+
+def stored_keys(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.DataFrame:
+    """A row of `id` and `key` for each key by which one of these stored spellings is known."""
+    sources = {_scope(source): source for source in numbers(db, "SELECT id FROM source").tolist()}
+    scopes = pl.Series(spellings["digest"].to_numpy() ^ text_digests(spellings))
+    source = scopes.replace_strict(sources, default=None, return_dtype=pl.Int64)
+    links = pl.concat(
+        _links(_with_identity_keys(_with_bare_ids(some), number))
+        for (number,), some in spellings.with_columns(source=source).group_by("source")
+    )
+    known = _tracks_of_keys(db, links["key"]).join(links, on="key")
+    return known.join(spellings, on=["id", "track"], how="semi").select("id", "key")
+
+
+def firsts_of(edges: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each number in the (n, 2) pairs, and the lowest that a chain of them leads to."""
+    nodes, ends = np.unique(edges, return_inverse=True)
+    graph = coo_array((np.ones(len(edges), bool), ends.reshape(-1, 2).T), (len(nodes),) * 2)
+    _, component = connected_components(graph, directed=False)
+    return nodes, nodes[np.unique(component, return_index=True)[1]][component]
+
+
+def _scope(source: int) -> int:
+    return digest(b"source %d" % source)
+
+
+def _links(keyed: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([keyed.select("id", key=key) for key in _KEYS]).drop_nulls()
 
 
 def _with_bare_ids(spellings: pl.DataFrame) -> pl.DataFrame:
@@ -144,17 +173,13 @@ def _with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataF
 
 
 def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
-    links = pl.concat([new.select("id", key=key) for key in _KEYS]).drop_nulls()
+    links = _links(new)
     known = _tracks_of_keys(db, links["key"])
     fresh = links.join(known, on="key", how="anti").group_by("key").agg(pl.col("id").min())
 
     # A track is named after its first spelling, so tracks and spellings share one numbering.
     holders = pl.concat([known, fresh.rename({"id": "track"})])
-    edges = links.join(holders, on="key").select("id", "track").to_numpy()
-    nodes, ends = np.unique(edges, return_inverse=True)
-    graph = coo_array((np.ones(len(edges), bool), ends.reshape(-1, 2).T), (len(nodes),) * 2)
-    _, component = connected_components(graph, directed=False)
-    track = nodes[np.unique(component, return_index=True)[1]][component]
+    nodes, track = firsts_of(links.join(holders, on="key").select("id", "track").to_numpy())
 
     merged = (nodes < new["id"][0]) & (track != nodes)
     moves = zip(track[merged].tolist(), nodes[merged].tolist(), strict=True)

@@ -68,6 +68,13 @@ def lookalikes(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.Series:
     )
 
 
+def resembling_their_own(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """Pairs of one of these spellings and another of its track that it resembles."""
+    rows = db.execute(f"{_READ} WHERE id {AMONG} AND artist_key NOTNULL", (listed(ids),))
+    pairs = _best_matches(db, pl.DataFrame(rows.fetchall(), _SCHEMA, orient="row"), _ALL)
+    return pairs.filter(pl.col("track") == pl.col("track_old")).select("id", "id_old")
+
+
 def _best_matches(db: sqlite3.Connection, new: pl.DataFrame, last_old: int) -> pl.DataFrame:
     """Pairs of a new spelling and an old one that it resembles, closest first."""
     query = f"{_READ} WHERE core {AMONG} AND +id <= ? AND track NOTNULL AND artist_key NOTNULL"

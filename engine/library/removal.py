@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
 from engine.formats.columns import TRACK_COLUMNS
+from engine.library.parting import part_tracks
 from engine.library.schema import AMONG, last_spelling, listed, numbers, transaction
 from engine.library.store import Library
 
@@ -67,6 +68,4 @@ def _blank_unused_spellings(library: Library) -> None:
             )""",
         (unused,),
     )
-    db.execute(
-        "DELETE FROM track_key WHERE spelling IN (SELECT id FROM spelling WHERE track ISNULL)"
-    )
+    part_tracks(db, unused)

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import engine
-from tests.tables import song, write_table
+from tests.tables import HEADER, song, write_table
 
 MINE = [("mine", "Quixotic", *song("jazz", n)) for n in range(6)]
 MINE += [
@@ -66,3 +68,39 @@ def test_a_playlist_that_was_saved_over_outlives_its_file(with_mine, tmp_path):
     engine.remove_source(with_mine, 2)
     assert with_mine.search("short") == [saved]
     assert [track.title for track in with_mine.tracks(mine)] == ["Blue Song 5", "Secretsong", "New"]
+
+
+def grouping(library):
+    tracks = [track.id for playlist in library for track in library.tracks(playlist)]
+    return [tracks.index(track) for track in tracks]
+
+
+pairs = st.lists(st.tuples(st.integers(0, 5), st.integers(1, 6)), min_size=1, max_size=5)
+
+
+@given(st.lists(pairs, min_size=3, max_size=3), st.integers(0, 1))
+def test_tracks_are_as_if_a_removed_source_had_never_come(tmp_path_factory, files, removed):
+    folder, tables = tmp_path_factory.mktemp("parting"), []
+    for n, rows in enumerate(files):
+        rows = [(n, f"Mix {n}", "A", f"Song {a}", f"GBAYE160000{b}") for a, b in rows]
+        tables.append(write_table(folder / f"{n}.csv", rows, [*HEADER, "isrc"]))
+    with engine.Library(folder / "one") as library, engine.Library(folder / "other") as never:
+        engine.import_files(library, tables[:2])
+        engine.remove_source(library, removed + 1)
+        engine.import_files(library, tables[2])
+        engine.import_files(never, [tables[1 - removed], tables[2]])
+        assert grouping(library) == grouping(never)
+
+
+def test_other_links_outlast_a_table_with_shifted_ids(library, add):
+    header, ids = [*HEADER, "track_id"], [f"spotify:track:{letter * 22}" for letter in "abc"]
+    songs = [("The Internet", "Girl"), ("B", "Two"), ("C", "Three")]
+    add([(1, "Right", *each, id) for each, id in zip(songs, ids, strict=True)], header)
+    add([(2, "Alike", "The Internet, KAYTRANADA", "Girl")])
+    add([(3, "Bare", "B", "Two", 7), (3, "Bare", "", "", 7)], header)
+    before = [library.tracks(playlist) for playlist in library]
+    assert grouping(library) == [0, 1, 2, 0, 1, 1]
+    add([(4, "Wrong", *each, ids[n - 1]) for n, each in enumerate(songs)], header)
+    assert set(grouping(library)) == {0}
+    engine.remove_source(library, 4)
+    assert [library.tracks(playlist) for playlist in library] == before
