@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
     QTableView,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -160,6 +161,16 @@ def shortened(text: str, most: int = _MOST_SHOWN) -> str:
 def tooltip(*lines: str) -> str:
     """Qt reads a tooltip as HTML whenever it looks like HTML."""
     return "<qt>" + "<br>".join(html.escape(shortened(line)) for line in lines) + "</qt>"
+
+
+def plain_tree(*headings: str) -> QTreeWidget:
+    """A short table, with no branches."""
+    tree = QTreeWidget()
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    tree.ensurePolished()  # Or rows that are added now miss the style's padding.
+    tree.setHeaderLabels(headings)
+    return tree
 
 
 def plain_table() -> QTableView:

@@ -1,11 +1,12 @@
 """The main window: the map in the middle, playlists on the left, the pick on the right."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.errors import PlayscapeError
 from engine.model import folders
@@ -18,6 +19,7 @@ from explorer.map.tools import MapWithTools
 from explorer.panels.cards import MapCards
 from explorer.panels.comparison import ComparisonPanel
 from explorer.panels.details import DetailsPanel
+from explorer.panels.focus import Focus
 from explorer.panels.legend import Legend
 from explorer.panels.playlists import PlaylistsPanel
 from explorer.panels.query_box import QueryBox
@@ -43,6 +45,8 @@ class MainWindow(QMainWindow):
         self.models_dialog = ModelsDialog(self, self.workflow, state)
         middle = column_of(self.map, self.legend, stretched=self.map, spacing=0)
         self.setCentralWidget(middle)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.focus = Focus(self, home=self.map)
         self.docks = [
             self.add_dock("Playlists", Qt.DockWidgetArea.LeftDockWidgetArea),
             self.add_dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
@@ -56,12 +60,13 @@ class MainWindow(QMainWindow):
             dock.setWidget(panel)
         self.cards = MapCards(self.map, self.workflow, self.commands)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._add_toolbar()
+        toolbar = self._add_toolbar()
+        self.focus.first = [toolbar, self.docks[0], self.map, self.legend]
         self.setAcceptDrops(True)
 
         self.models.activated.connect(self._use_model)
         self.search.left_for_list.connect(self._go_to_answers)
-        state.comparing.added.connect(self.docks[2].show)
+        state.comparing.added.connect(partial(self.bring_forward, self.docks[2]))
         state.comparing.changed.connect(self._hide_empty_comparison)
         self.browser.atlas_changed.connect(self._show_library)
         self.models_dialog.models_changed.connect(self._show_library)
@@ -78,10 +83,23 @@ class MainWindow(QMainWindow):
         dock = QDockWidget(title, self)
         dock.setObjectName(title)
         dock.setTitleBarWidget(QWidget())
+        dock.visibilityChanged.connect(self.focus.keep_in_sight)
         self.addDockWidget(side, dock)
         return dock
 
-    def _add_toolbar(self) -> None:
+    def bring_forward(self, dock: QDockWidget) -> None:
+        """Two panels on one side become tabs, since a small screen has no room for both."""
+        for other in self.findChildren(QDockWidget) if dock.isHidden() else ():
+            if not other.isHidden() and self.dockWidgetArea(other) == self.dockWidgetArea(dock):
+                self.tabifyDockWidget(other, dock)
+        dock.show()
+        dock.raise_()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        self.focus.to_next_widget(1 if forward else -1)
+        return True
+
+    def _add_toolbar(self) -> QWidget:
         bar = self.addToolBar("Toolbar")
         bar.setObjectName("Toolbar")
         bar.setMovable(False)
@@ -95,6 +113,7 @@ class MainWindow(QMainWindow):
         self.models.setPlaceholderText("none yet")
         for widget in (plain_label("Model", "faint"), self.models):
             bar.addWidget(widget)
+        return bar
 
     def _restore_layout(self) -> None:
         remembered = QSettings()
@@ -105,6 +124,8 @@ class MainWindow(QMainWindow):
         if remembered.contains("geometry"):
             self.restoreGeometry(remembered.value("geometry"))
             self.restoreState(remembered.value("panels"))
+        # The editor and the details need the whole height more than a comparison needs the width.
+        self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self._hide_empty_comparison()
 
     def _hide_empty_comparison(self) -> None:

@@ -29,6 +29,9 @@ class TaskBars(Charts):
             plot = self.plot(0, column, task.replace("Neighbours, ", ""), up="%" * (column == 0))
             plot.getAxis("bottom").setTicks([])
             plot.setXRange(-0.6, len(cards) - 0.4)
+            if not any(_scores(card, task) for card in cards):
+                plot.getAxis("left").setTicks([])
+                plot.setLabel("bottom", "not measured")
             for number, card in enumerate(cards):
                 for score in _scores(card, task):
                     x, (y, margin, chance) = np.array([number]), _percentages([score])

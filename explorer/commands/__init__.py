@@ -18,6 +18,14 @@ from explorer.dialogs.messages import tell
 if TYPE_CHECKING:
     from explorer.window import MainWindow
 
+_KEYS_HEADLINE = "The menus show each command's key. These are the others."
+_KEYS = (
+    "On the map, the arrows move, with Shift in small steps. Enter picks the playlist at the cross."
+    " With the lasso, the box or the path, Space sets a corner and Enter ends it.\n\n"
+    "In a list, Enter uses the neighbour, the bar or the colour, or plays the track.\n\n"
+    "In the editor, K keeps a track, X rejects it and P pins it. Ctrl+Up and Ctrl+Down move it."
+)
+
 
 class Commands:
     def __init__(self, window: "MainWindow") -> None:
@@ -25,7 +33,9 @@ class Commands:
         self.select, self.make = SelectMenu(window), MakeMenu(window)
         self.sound, self.model = SoundMenu(window), ModelMenu(window)
         self.online = OnlineMenu(window)
-        about = Menu(window, "&Help").add("&About Playscape", lambda: _about(window))
+        help_menu = Menu(window, "&Help")
+        help_menu.add("&Keys", lambda: tell(window, _KEYS_HEADLINE, _KEYS), "F1")
+        about = help_menu.add("&About Playscape", lambda: _about(window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
 

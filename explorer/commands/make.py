@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QMenu, QTabWidget
+from PySide6.QtWidgets import QComboBox, QMenu
 
 from engine.atlas.atlas import Atlas
 from engine.compose.blending import MOST_BLENDED, blend
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from explorer.window import MainWindow
 
 _LENGTH = 30
-_RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
 
 
 class MakeMenu(Menu):
@@ -62,23 +61,22 @@ class MakeMenu(Menu):
             short="Make a playlist",
         )  # fmt: skip
         self.spot = add(
-            "From the spot in the middle", self._make_in_the_middle, "Shift+N", when=mapped
+            "From the spot at the &cross", self._make_in_the_middle, "Shift+N", when=mapped
         )
         self.generate = add("&Generate…", self._generate, "G", when=mapped)
         self.menu.addSeparator()
         self.draft = DraftActions(self)
 
         self.editor = EditorPanel(self.state, self.draft)
-        self.dock = window.add_dock("Editor", _RIGHT)
+        self.dock = window.add_dock("Editor", Qt.DockWidgetArea.RightDockWidgetArea)
         self.dock.setWidget(self.editor)
         self.dock.hide()
-        window.setTabPosition(_RIGHT, QTabWidget.TabPosition.North)
         self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
 
         window.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         window.map.customContextMenuRequested.connect(self._offer_at)
         window.map.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
-        drafting.opened.connect(self._show_editor)
+        drafting.opened.connect(partial(window.bring_forward, self.dock))
         drafting.changed.connect(self._enable)
         choice.changed.connect(self._show_details)
         for signal in (drafting.changed, self.browser.library_changed):
@@ -94,13 +92,8 @@ class MakeMenu(Menu):
     def _return_to_editor(self) -> None:
         if self._drafting.draft is None:
             self._drafting.reopen()
-        self._show_editor()
-
-    def _show_editor(self) -> None:
-        if self.dock.isHidden() and not (details := self.window.docks[1]).isHidden():
-            self.window.tabifyDockWidget(details, self.dock)
-        self.dock.show()
-        self.dock.raise_()
+        self.window.bring_forward(self.dock)
+        self.editor.take_keyboard()
 
     def _show_details(self) -> None:
         if self.choice.pick or self.choice.selection:

@@ -58,7 +58,7 @@ class SelectMenu(Menu):
             "Add to the &comparison", comparing.add_choice, "C", when=chosen, short="Compare"
         )
         self.compare_each = add(
-            "Compare its &playlists with each other", self._compare_each, "Shift+C",
+            "Compare its playlists wit&h each other", self._compare_each, "Shift+C",
             when=lambda: 2 <= size() <= MOST_SIDES, short="Compare each",
         )  # fmt: skip
         self.more_like = add(

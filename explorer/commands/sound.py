@@ -33,7 +33,7 @@ class SoundMenu(Menu):
         self.analyse = self.add(
             "&Analyse a music folder…", self._analyse, when=self.idle, short="Analyse a folder…"
         )
-        self.flow = self.add("Make a &flow", self.show_panel, "Ctrl+Shift+L")
+        self.flow = self.add("Make a &flow", self._go_to_panel, "Ctrl+Shift+L")
         self.train = self.add(
             "&Train transitions…",
             lambda: window.training.bring_up(transitions=True),
@@ -52,11 +52,19 @@ class SoundMenu(Menu):
             close.triggered.connect(self._dock.hide)
             self.panel = FlowPanel(self.window, self.analyse, close)
             self._dock.setWidget(self.panel)
+            self._dock.hide()
+        was_hidden = self._dock.isHidden()
+        self.window.bring_forward(self._dock)
+        if was_hidden:
             self.window.resizeDocks(
                 [self._dock], [round(0.6 * self.window.height())], Qt.Orientation.Vertical
             )
-        self._dock.show()
         self._refresh()
+
+    def _go_to_panel(self) -> None:
+        self.show_panel()
+        assert self.panel
+        self.panel.take_keyboard()
 
     def _refresh(self) -> None:
         """Only if the music or the network has changed, since a person's swaps are then lost."""

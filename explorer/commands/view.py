@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
 
 from explorer.commands.menu import Key, Menu
@@ -44,7 +45,9 @@ class ViewMenu(Menu):
             short="→",
         )
         self.menu.addSeparator()
-        add("Go to the &map", canvas.setFocus, "Ctrl+M")
+        add("Go to the &map", lambda: canvas.setFocus(Qt.FocusReason.TabFocusReason), "Ctrl+M")
+        add("Go to the &next panel", lambda: window.focus.to_next_part(1), "F6")
+        add("Go to the p&revious panel", lambda: window.focus.to_next_part(-1), "Shift+F6")
         add("Zoom &in", lambda: canvas.zoom(1.5), Key.ZoomIn, "Ctrl+=")
         add("Zoom &out", lambda: canvas.zoom(1 / 1.5), Key.ZoomOut)
         self.whole_map = add("&Whole map", canvas.show_whole, "Ctrl+0", short="Whole map")
@@ -58,7 +61,7 @@ class ViewMenu(Menu):
         self.colours = self._one_of("&Colour by", COLOURINGS, paint.colour_by, lambda: paint.kind)
         for number, action in enumerate(self.colours.values(), start=1):
             action.setShortcut(f"Alt+{number}")
-        themes = {name: name.capitalize() for name in ("system", *THEMES)}
+        themes = {name: f"&{name.capitalize()}" for name in ("system", *THEMES)}
         self._one_of("&Theme", themes, appearance.choose, lambda: appearance.choice)
         for number, dock in enumerate(window.docks, start=1):
             dock.toggleViewAction().setShortcut(f"Ctrl+{number}")

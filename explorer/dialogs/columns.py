@@ -62,6 +62,7 @@ class ColumnsDialog(QDialog):
         self.header_line.setAccessibleName("Header line")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = self.buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.start.setObjectName("primary")
 
         layout = QVBoxLayout(self)
         layout.addWidget(

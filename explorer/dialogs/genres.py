@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QListWidget,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -20,7 +19,7 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.review import clusters_of, correct_genres, examples
 from engine.atlas.vocabulary import GENRE_SETS, UNKNOWN
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import Role, column_of, plain_label, row_of, shortened
+from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, shortened
 from explorer.wording import percent, track_line
 
 _SETS = {"default": "All genres", "thesis": "The thesis's nine"}
@@ -50,10 +49,8 @@ class GenresDialog(QDialog):
             self.genre_set.addItem(label, key)
         self.genre_set.setCurrentIndex(self.genre_set.findData(atlas.genre_set))
         self.only_unknown = QCheckBox("Only unknown")
-        self.table = QTreeWidget()
-        self.table.setRootIsDecorated(False)
+        self.table = plain_tree("Genre", "Tracks", "Evidence", "Most played")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.table.setHeaderLabels(["Genre", "Tracks", "Evidence", "Most played"])
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         for column, width in enumerate((150, 64, 230)):
             self.table.setColumnWidth(column, width)
@@ -77,6 +74,7 @@ class GenresDialog(QDialog):
         )
         self.save.setObjectName("primary")
         middle = QHBoxLayout()
+        middle.setSpacing(18)
         choices = row_of(plain_label("Genre set"), self.genre_set, None, self.only_unknown)
         middle.addWidget(column_of(choices, self.table), stretch=5)
         middle.addWidget(

@@ -21,6 +21,11 @@ _KINDS = (
 )
 
 
+def home(window: "MainWindow") -> str:
+    """Where a saved playlist goes."""
+    return "the sample" if window.browser.library.simulated else "your library"
+
+
 def save(
     window: "MainWindow",
     name: str,
@@ -28,7 +33,7 @@ def save(
     replacing: int | Playlist | None = None,
 ) -> Playlist | None:
     """Asks for its name, and puts it on the map. None if it was not saved."""
-    answer = ask_name(window, "Save the playlist", "Its name in your library:", name[:100])
+    answer = ask_name(window, "Save the playlist", f"Its name in {home(window)}:", name[:100])
     if answer is None:
         return None
     try:

@@ -1,13 +1,12 @@
 """Lists the library's models, with what can be done to them. It never blocks the window."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
     QFileDialog,
     QPushButton,
     QSpinBox,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -21,7 +20,7 @@ from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.panels.scorecards import ModelTabs
 from explorer.state.shared import State
-from explorer.widgets import Role, plain_label, row_of, shortened
+from explorer.widgets import Role, plain_label, plain_tree, row_of, shortened
 
 _MODEL_FILES = "Playscape model (*.zip)"
 
@@ -32,15 +31,11 @@ class ModelsDialog(QDialog):
     def __init__(self, parent: QWidget, workflow: Workflow, state: State) -> None:
         super().__init__(parent)
         self.setWindowTitle("Models")
-        self.resize(1100, 690)
+        self.resize(1100, 640)
         self._workflow, self._browser = workflow, workflow.browser
         self._models: dict[int, folders.ModelInfo] = {}
-        self.table = QTreeWidget()
-        self.table.setRootIsDecorated(False)
+        self.table = plain_tree("Model", "Encoder", "Dimensions", "Seed", "Playlists", "Trained")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.table.setHeaderLabels(
-            ["Model", "Encoder", "Dimensions", "Seed", "Playlists", "Trained"]
-        )
         self.table.setColumnWidth(0, 320)
         self.table.setMaximumHeight(130)
         self.about = plain_label(style="faint", wrap=True, narrow=True)
@@ -67,7 +62,10 @@ class ModelsDialog(QDialog):
         ):
             layout.addWidget(widget)
         layout.addWidget(self.tabs, stretch=1)
+        close = QPushButton("Close", autoDefault=False)
+        layout.addWidget(row_of(None, close))
 
+        close.clicked.connect(self.reject)
         self.table.itemSelectionChanged.connect(self._show_chosen)
         for signal in (
             self.models_changed,
@@ -116,6 +114,9 @@ class ModelsDialog(QDialog):
             item = QTreeWidgetItem(self.table, cells)
             item.setData(0, Role.UserRole, id)
             item.setSelected(id in chosen if chosen & self._models.keys() else id == current)
+            if item.isSelected():
+                # The arrows start from here.
+                self.table.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.table.blockSignals(False)
         self._show_chosen()
 

@@ -34,6 +34,7 @@ class PasteDialog(QDialog):
         self.order.addItems(list(_ORDERS))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.start.setObjectName("primary")
         form = QFormLayout(self)
         for label, field in (("&Name", self.name), ("&Tracks", self.text), ("&Order", self.order)):
             form.addRow(label, field)

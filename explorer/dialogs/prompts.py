@@ -35,6 +35,7 @@ def confirm(parent: QWidget, question: str) -> bool:
     box = QMessageBox(
         QMessageBox.Icon.NoIcon, "Playscape", question, answers.Yes | answers.No, parent
     )
+    box.setDefaultButton(answers.No)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box.exec() == answers.Yes

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import Role, plain_label, shortened
+from explorer.widgets import Role, plain_label, plain_tree, shortened
 from explorer.wording import counted
 
 _ORDERED, _OWN = 2, 3
@@ -25,9 +25,9 @@ class SourcesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 360)
         self._workflow, self._browser = workflow, workflow.browser
-        self.table = QTreeWidget()
-        self.table.setRootIsDecorated(False)
-        self.table.setHeaderLabels(["Source", "Playlists", "Ordered", "Yours", "From"])
+        self.table = plain_tree("Source", "Playlists", "Ordered", "Yours", "From")
+        # Only so do the arrows reach the ticks.
+        self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setColumnWidth(0, 220)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for source in self._browser.library.sources():

@@ -90,14 +90,17 @@ class SpotifyDialog(QDialog):
     def bring_up(self) -> None:
         with self._jobs.opened() as spotify:
             self.setup.fill(spotify.account)
+        # First, so that it is placed on the screen by the size that it will have.
+        self._fill()
         self.show()
-        self._refresh()
         self.raise_()
         self.activateWindow()
 
     def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+        if self.isVisible():
+            self._fill()
+
+    def _fill(self) -> None:
         with self._jobs.opened() as spotify:
             account, playlists = spotify.account, spotify.playlists()
         if playlists != self.rows.playlists:

@@ -18,7 +18,7 @@ class StatisticsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Library statistics")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1060, 680)
+        self.resize(1060, 640)
         self._statistics = statistics
         self.numbers = plain_label("\n".join(statistics_lines(statistics)), wrap=True)
         self.charts = CorpusCharts(statistics, theme)

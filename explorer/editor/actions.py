@@ -87,7 +87,7 @@ class DraftActions:
             self._window, draft.name, draft.tracks, draft.origin if over else None
         ):
             self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=saved))
-            self._drafting.say(f"Saved in your library as “{saved.label}”.")
+            self._drafting.say(f"Saved in {keeping.home(self._window)} as “{saved.label}”.")
 
     def _save_over(self) -> None:
         origin = self._draft.origin
@@ -104,4 +104,4 @@ class DraftActions:
         window.browser.refresh()
         if not window.jobs.busy:
             window.workflow.update_map()
-        self._drafting.say("Saved in your library as “{}” and “{}”.".format(*parts))
+        self._drafting.say("Saved in {} as “{}” and “{}”.".format(keeping.home(window), *parts))

@@ -96,6 +96,9 @@ class EditorPanel(QWidget):
         actions.tidy.triggered.connect(self._go_to_news)
         state.appearance.changed.connect(self._fill)
 
+    def take_keyboard(self) -> None:
+        (self.rows if self.rows.listed.rows else self.name).setFocus()
+
     def _row_action(
         self, text: str, keys: list[str], run: Callable[[list[int]], object]
     ) -> QAction:
@@ -132,7 +135,7 @@ class EditorPanel(QWidget):
         doubted = [n for n, row in enumerate(rows) if row.doubt]
         news = doubted or [n for n, row in enumerate(rows) if row.is_open]
         self.rows.select(news[:1])
-        (self.rows if rows else self.name).setFocus()
+        self.take_keyboard()
         above = self.rows.listed.index(max(min(news, default=0) - 1, 0))
         scroll = partial(self.rows.scrollTo, above, RowList.ScrollHint.PositionAtTop)
         # The list has its height only once the dock is laid out.

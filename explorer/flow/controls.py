@@ -150,7 +150,17 @@ class _TrackBox(QComboBox):
         editor.setPlaceholderText(hint)
         editor.setClearButtonEnabled(True)
         editor.textEdited.connect(lambda text: None if text else self.setCurrentIndex(-1))
+        editor.returnPressed.connect(self._take_first_match)
         self.currentIndexChanged.connect(lambda: editor.setCursorPosition(0))
+
+    def _take_first_match(self) -> None:
+        """Unless the arrows have marked one, which the completer then takes."""
+        text, completer = self.currentText(), self.completer()
+        popup = completer.popup() if completer else None
+        is_marked = popup and popup.isVisible() and popup.currentIndex().isValid()
+        if text and not is_marked and text != self.itemText(self.currentIndex()):
+            row = self.findText(text, Qt.MatchFlag.MatchContains)
+            self.setCurrentIndex(self.currentIndex() if row < 0 else row)
 
 
 def _labelled(text: str, editor: QWidget) -> tuple[QWidget, QWidget]:

@@ -25,6 +25,11 @@ from explorer.wording import counted, track_line
 if TYPE_CHECKING:
     from explorer.window import MainWindow
 
+_INVITATION = (
+    "A flow is a playlist of your own music files,\n"
+    "in which each track begins much as the one before it ends."
+)
+
 
 class FlowPanel(QWidget):
     def __init__(self, window: "MainWindow", analyse: QAction, close: QAction) -> None:
@@ -35,14 +40,14 @@ class FlowPanel(QWidget):
             m: Figure(f"Flow by {MEASURE_NAMES[m]}", window.appearance) for m in MEASURES
         }
         self.choices = {m: QRadioButton(MEASURE_NAMES[m]) for m in MEASURES}
-        self.status = plain_label(style="faint", narrow=True)
+        self.status = plain_label(style="faint", wrap=True, narrow=True)
         self.hear = self._action("Hear the transition", self._hear, "Into the chosen track (Enter)")
         self.play = self._action("Play", self._play, "All of it, from the chosen track on")
         self.stop = self._action("Stop", self.player.stop, "Stop playing")
         self.save = self._action("Save…", partial(self._keep, keeping.save), "Into the library")
         self.export = self._action("Export…", partial(self._keep, keeping.export), "As a file")
         self.runners_up = QMenu(self)
-        self.swap = small_button("Swap for  ", "A runner-up. The tracks after it are chosen again.")
+        self.swap = small_button("Swap for", "A runner-up. The tracks after it are chosen again.")
         self.swap.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.swap.setMenu(self.runners_up)
         self._analyse = button_for(analyse)
@@ -61,7 +66,11 @@ class FlowPanel(QWidget):
         ending = map(button_for, (self.save, self.export, close))
         layout = QVBoxLayout(self)
         layout.addWidget(self.controls)
-        layout.addWidget(row_of(*columns), stretch=1)
+        self._columns = row_of(*columns)
+        self.invitation = plain_label(style="faint", wrap=True)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for widget in (self._columns, self.invitation):
+            layout.addWidget(widget, stretch=1)
         layout.addWidget(row_of(*playing, self.swap, self.status, self._analyse, *ending))
 
         self.controls.changed.connect(self._make)
@@ -82,6 +91,13 @@ class FlowPanel(QWidget):
     def place(self) -> int | None:
         """Of the chosen track."""
         return next((index.row() for index in self.figures[self.measure].selectedIndexes()), None)
+
+    def take_keyboard(self) -> None:
+        """The panel itself holds it until the music has loaded."""
+        if self.flows.collection:
+            self.controls.seed.setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            (self if self.flows.busy else self._analyse).setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -124,7 +140,13 @@ class FlowPanel(QWidget):
             figure = self.figures[self.measure]
             figure.setCurrentIndex(figure.model().index(place, 0))
         self.controls.setEnabled(flows.collection is not None)
-        self._analyse.setVisible(flows.collection is None and not flows.busy)
+        lacks_music = flows.collection is None and not flows.busy
+        self._columns.setVisible(not lacks_music)
+        self.invitation.setText(f"{_INVITATION}\n\n{flows.fault}")
+        for widget in (self.invitation, self._analyse):
+            widget.setVisible(lacks_music)
+        if self.hasFocus():
+            self.take_keyboard()
         self._show_choice()
 
     def _show_choice(self) -> None:
@@ -151,8 +173,10 @@ class FlowPanel(QWidget):
         self.stop.setEnabled(position is not None)
         if position:
             text = f"Playing {track_line(position[0].step.track)}, {clock(position[1])}"
+        elif self.flows.busy:
+            text = "Working…"
         else:
-            text = "Working…" if self.flows.busy else self.flows.fault or self._summary()
+            text = (self.flows.fault or self._summary()) if self.flows.collection else ""
         self.status.setText(text)
         self.status.setToolTip(tooltip(text))
 

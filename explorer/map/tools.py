@@ -146,6 +146,12 @@ class MapWithTools(MapView):
             self._pointer_used = False
             self.viewport().update()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # The cross is what shows that the map has the keyboard.
+        self._pointer_used = event.reason() != Qt.FocusReason.TabFocusReason
+        super().focusInEvent(event)
+        self.viewport().update()
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._pointer_used = True
         super().focusOutEvent(event)

@@ -48,8 +48,8 @@ class MapCards:
         layout.addStretch()
         for card in (self._summary_card, self._job_card, self._notice_card, self._corpus_card):
             layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignLeft)
-        self._summary_timer = QTimer(over, singleShot=True, interval=12_000)
-        self._summary_timer.timeout.connect(self._summary_card.hide)
+        self.summary_timer = QTimer(over, singleShot=True, interval=12_000)
+        self.summary_timer.timeout.connect(self._summary_card.hide)
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
         self.get_corpus.clicked.connect(commands.online.corpus.trigger)
@@ -57,6 +57,7 @@ class MapCards:
         self._browser.library_switched.connect(self._summary_card.hide)
         workflow.imported.connect(self._summarise)
         for signal in (
+            self.summary_timer.timeout,
             self._jobs.started,
             self._jobs.stopped,
             self._browser.sheet_changed,
@@ -67,7 +68,8 @@ class MapCards:
     def _summarise(self, lines: list[str], has_failures: bool) -> None:
         self.summary.setText("\n".join(map(shortened, lines)))
         self._summary_card.setVisible(not has_failures)
-        self._summary_timer.start()
+        self.summary_timer.start()
+        self._update()
 
     def _update(self) -> None:
         library, busy = self._browser.library, self._jobs.busy
@@ -89,7 +91,9 @@ class MapCards:
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)
-        self._corpus_card.setVisible(not (text or busy) and self._lacks_company())
+        # It waits its turn, since a map above the Flow panel has room for one card.
+        has_room = not (text or busy) and self._summary_card.isHidden()
+        self._corpus_card.setVisible(has_room and self._lacks_company())
 
     def _lacks_company(self) -> bool:
         sources = self._browser.library.sources()

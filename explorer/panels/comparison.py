@@ -17,6 +17,7 @@ from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, row_of, scrolling, shortened
 from explorer.wording import sharing
 
+_NO_SIDES = "Pick a playlist or select several, and choose Compare."
 _ONE_SIDE = "Pick or select something else, and choose Compare."
 
 
@@ -24,7 +25,7 @@ class ComparisonPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state, self._comparing = state, state.comparing
-        self.verdict = plain_label(style="title", narrow=True)
+        self.verdict = plain_label(style="title", wrap=True, narrow=True)
         self.shared = plain_label(style="faint", wrap=True, narrow=True)
         self.close_button = _small_button("Close")
         self._sides = scrolling(QWidget())
@@ -60,6 +61,7 @@ class ComparisonPanel(QWidget):
         self.lists.activated.connect(self._show_list)
         self._comparing.changed.connect(self._fill)
         state.appearance.changed.connect(self._fill)
+        self._fill()
 
     def table(self) -> dict[str, list[object]]:
         """Every list, for saving."""
@@ -79,6 +81,9 @@ class ComparisonPanel(QWidget):
         )
         self._pair_column.setVisible(result is not None)
         self._list_column.setVisible(result is not None)
+        self._sides.setVisible(bool(sides))
+        self.verdict.setText("Compare")
+        self.shared.setText(_ONE_SIDE if sides else _NO_SIDES)
         if not (atlas and sides):
             return
         mixes = [genre_mix(atlas, atlas.rows_of(side.ids)) for side in sides]
@@ -92,8 +97,6 @@ class ComparisonPanel(QWidget):
         # The button that asked for this may be among the old rows, and is still at work.
         self._sides.takeWidget().deleteLater()
         self._sides.setWidget(column_of(*rows, QWidget(), spacing=8))
-        self.verdict.setText("Compare")
-        self.shared.setText(_ONE_SIDE)
         if result:
             self.shared.setText(sharing(result))
             self.pairs.clear()
@@ -125,7 +128,10 @@ class ComparisonPanel(QWidget):
         remove.clicked.connect(partial(self._comparing.remove, number))
         unordered = " (in no real order)" * bool(side.course and not side.course.ordered)
         name = plain_label(
-            f"{letters[number]}  {shortened(side.name, 60)}{unordered}", "strong", narrow=True
+            f"{letters[number]}  {shortened(side.name, 60)}{unordered}",
+            "strong",
+            wrap=True,
+            narrow=True,
         )
         heading = row_of(name, remove)
         strips = [GenreStrip(appearance)]

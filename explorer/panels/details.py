@@ -100,7 +100,7 @@ class DetailsPanel(QStackedWidget):
 
         heading = row_of(plain_label("Neighbours", "heading"), None, self.fold)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(_section(heading, self.note, self.neighbours))
+        halves.addWidget(upper := _section(heading, self.note, self.neighbours))
         halves.addWidget(
             _section(
                 row_of(
@@ -112,6 +112,8 @@ class DetailsPanel(QStackedWidget):
             )
         )
         halves.setSizes([550, 450])
+        # Tab follows the stacking, which a splitter turns round.
+        upper.lower()
         buttons = row_of(
             *map(
                 button_for,
@@ -122,7 +124,7 @@ class DetailsPanel(QStackedWidget):
         making = commands.make.extend, commands.make.order, commands.make.tidy
         buttons = column_of(buttons, row_of(*map(button_for, making), None))
         page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
-        page.setContentsMargins(8, 2, 4, 0)
+        page.setContentsMargins(8, 10, 4, 0)
         invitation = plain_label(_INVITATION, "faint", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         invitation.setMargin(28)

@@ -13,13 +13,25 @@ QMenuBar {{ background: {panel}; }}
 QToolBar {{ background: {panel}; border: none; border-bottom: 1px solid {line};
             padding: 6px 10px; spacing: 8px; }}
 QPushButton, QToolBar > QToolButton {{ background: {raised}; border: 1px solid {line};
-                                       border-radius: 6px; padding: 6px 12px; }}
+                                       border-radius: 6px; padding: 6px 12px; outline: none; }}
 QPushButton:hover, QPushButton:focus, QToolBar > QToolButton:hover {{ border-color: {accent}; }}
-QToolBar > QToolButton:disabled, #small:disabled {{ color: {faint}; background: {panel}; }}
+QPushButton:disabled, QToolBar > QToolButton:disabled, #small:disabled {{
+    color: {faint}; background: {panel}; }}
 #small {{ background: {raised}; border: 1px solid {line}; border-radius: 6px; padding: 3px 7px; }}
 #small:hover, #small:focus {{ border-color: {accent}; }}
 #small:checked {{ background: {chosen}; border-color: {accent}; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {faint}; border-radius: 2px; }}
+#small:checked:focus {{ border-color: {text}; }}
+#small[popupMode="2"] {{ padding-right: 14px; }}
+#small::menu-indicator {{ subcontrol-position: right center; right: 4px; }}
+QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {{
+    border: 1px solid {faint}; border-radius: 2px; }}
+QRadioButton::indicator {{ width: 12px; height: 12px; border: 1px solid {faint};
+                           border-radius: 7px; background: {raised}; }}
+QRadioButton::indicator:checked {{ width: 6px; height: 6px; border: 4px solid {accent}; }}
+QCheckBox:focus, QRadioButton:focus, QSlider:focus, QTabBar::tab:selected:focus {{
+    background: {chosen}; }}
+QInputDialog QLineEdit {{ min-width: 360px; }}
+QTreeWidget::item, QListWidget::item {{ padding: 2px 0; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ background: transparent; color: {faint}; padding: 4px 8px;
                 border-bottom: 2px solid transparent; }}
@@ -27,16 +39,21 @@ QTabBar::tab:selected {{ color: {text}; border-color: {accent}; }}
 QFrame#legend {{ border-top: 1px solid {line}; }}
 QPushButton#primary {{ background: {accent}; color: {on_accent}; border-color: {accent};
                        font-weight: 600; }}
+QPushButton#primary:focus {{ border: 2px solid {text}; padding: 5px 11px; }}
 QPushButton#primary:disabled {{ background: {line}; color: {faint}; border-color: {line}; }}
 QLineEdit#search {{ background: {raised}; border: 1px solid {line}; border-radius: 6px;
                     padding: 6px 8px; }}
 QLineEdit#search:focus {{ border-color: {accent}; }}
-QTableView, QListView#acting {{ background: {panel}; border: none; outline: none; }}
+QTableView, QListView#acting {{ background: {panel}; border: 1px solid {panel}; outline: none; }}
+QTreeWidget, QListWidget {{ border: 1px solid {line}; }}
+QTableView:focus, QListView#acting:focus, QTreeWidget:focus, QListWidget:focus {{
+    border-color: {accent}; }}
 QHeaderView {{ background: {panel}; }}
 QHeaderView::section {{ background: {panel}; color: {faint}; border: none;
                         border-bottom: 1px solid {line}; padding: 4px 6px; }}
 QTableView::item {{ padding: 0 3px; border: none; }}
-QTableView::item:selected {{ background: {chosen}; color: {text}; }}
+QTableView::item:selected, QTreeWidget::item:selected, QListWidget::item:selected {{
+    background: {chosen}; color: {text}; }}
 QScrollBar {{ background: transparent; width: 10px; height: 10px; }}
 QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-height: 28px; }}
 QScrollBar::handle:hover {{ background: {faint}; }}

@@ -112,6 +112,21 @@ def test_choosing_swapping_and_hearing(qtbot, open_window, show_panel, analysed,
     assert panel.player.position is None and not panel.export.isEnabled()
 
 
+def test_a_seed_is_typed_and_entered_at_once(qtbot, open_window, show_panel, analysed):
+    window = open_window(analysed.folder)
+    panel = show_panel(window)
+    wanted = titles(panel)[-1]
+    assert window.focusWidget() is panel.controls.seed
+    QTest.keyClicks(panel.controls.seed, wanted)
+    QTest.keyClick(panel.controls.seed.completer().popup(), Key.Key_Return)
+    assert titles(settled(qtbot, panel))[0] == wanted
+    via = panel.controls.via
+    via.setFocus()
+    QTest.keyClicks(via, titles(panel)[-1])
+    QTest.keyClick(via.completer().popup(), Key.Key_Return)
+    assert len(panel.controls.stops) == 2 and not settled(qtbot, panel).flows.fault
+
+
 def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, analysed):
     window = open_window(analysed.folder)
     panel, dialog = show_panel(window), window.training
@@ -131,7 +146,9 @@ def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, an
 
 def test_the_panel_without_music_offers_to_analyse_some(explorer, show_panel):
     panel = show_panel(explorer)
-    assert "no analysed music" in panel.status.text()
+    assert "no analysed music" in panel.invitation.text() and panel.invitation.isVisible()
+    assert not any(figure.isVisible() for figure in panel.figures.values())
+    assert explorer.focusWidget().text() == "Analyse a folder…"
     assert not (panel.controls.isEnabled() or panel.play.isEnabled())
     explorer.commands.sound.train.trigger()
     assert not explorer.training.start.isEnabled()

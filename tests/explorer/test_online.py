@@ -43,7 +43,15 @@ def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, mon
     click(dialog.download)
     assert "Imported 20 playlists" in window.cards.summary.text()
     assert len(window.map.map.cloud.xy) == 162 + 20
+    window.cards.summary_timer.timeout.emit()
     assert not window.cards.get_corpus.isVisible()
+
+
+def test_the_offer_of_a_corpus_waits_for_an_imports_summary(window):
+    window.workflow.imported.emit(["Imported 1 playlist."], False)
+    assert window.cards.summary.isVisible() and not window.cards.get_corpus.isVisible()
+    window.cards.summary_timer.timeout.emit()
+    assert window.cards.get_corpus.isVisible()
 
 
 def test_a_declined_corpus_is_not_offered_again(window, click, open_window, trained):

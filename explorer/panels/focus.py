@@ -1,0 +1,67 @@
+"""Moves the keyboard through the window in reading order.
+
+Qt's own order is that in which the widgets were made, and takes in a panel behind another's tab.
+"""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QMainWindow, QTabBar, QWidget
+
+
+class Focus:
+    def __init__(self, window: QMainWindow, home: QWidget) -> None:
+        """A keyboard that has lost its place goes `home`."""
+        self._window, self._home = window, home
+        self.first: list[QWidget] = []
+        """The window's other panels follow these, from the top down."""
+
+    def to_next_widget(self, step: int) -> None:
+        """`step` is 1, or -1 to go back. Qt asks for this too when it hides the widget."""
+        stops = [stop for part in self._parts() for stop in self._stops(part)]
+        if (now := self._window.focusWidget()) in stops:
+            stops[(stops.index(now) + step) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            self._home.setFocus()
+
+    def to_next_part(self, step: int) -> None:
+        """To its first list, if it has one."""
+        parts = list(filter(None, map(self._stops, self._parts())))
+        now = self._window.focusWidget()
+        place = next((n + step for n, stops in enumerate(parts) if now in stops), 0)
+        stops = parts[place % len(parts)]
+        lists = [stop for stop in stops if isinstance(stop, QAbstractItemView)]
+        (lists or stops)[0].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def keep_in_sight(self) -> None:
+        """Keys would otherwise go on editing a draft that lies behind another tab."""
+        # A panel that was just raised has its place only once the window is laid out.
+        QTimer.singleShot(0, self._window, self._leave_hidden_part)
+
+    def _leave_hidden_part(self) -> None:
+        now = self._window.focusWidget()
+        if now and not any(part.isAncestorOf(now) for part in self._parts()):
+            self._home.setFocus()
+
+    def _parts(self) -> list[QWidget]:
+        window = self._window
+        others = [
+            child
+            for child in window.children()
+            if isinstance(child, QDockWidget | QTabBar)
+            and child not in self.first
+            # A panel behind another's tab counts as visible, and lies outside the window.
+            and window.rect().intersects(child.geometry())
+        ]
+        return [*self.first, *sorted(others, key=lambda part: part.y())]
+
+    def _stops(self, part: QWidget) -> list[QWidget]:
+        now = self._window.focusWidget()
+        return [
+            widget
+            for widget in (part, *part.findChildren(QWidget))
+            if widget.isVisible() and (widget is now or _takes_tab(widget))
+        ]
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    wants = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+    return bool(wants) and widget.isEnabled() and widget.focusProxy() is None
