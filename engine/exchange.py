@@ -13,20 +13,23 @@ import zlib
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine import encoders
-from engine.arrays import open_arrays, save_arrays
+from engine.arrays import save_arrays
 from engine.errors import BadFileError, PlayscapeError
 from engine.formats.files import replacing
+from engine.formats.npy import open_array
+from engine.formats.unpacking import check_method
 from engine.library.bags import Kind, places_in
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model
 from engine.progress import Progress, Report, ignore
-from engine.settings import Settings
+from engine.settings import OPTIONS, Settings
 from engine.training import build
 
 FilePath = str | os.PathLike[str]
@@ -34,6 +37,8 @@ FilePath = str | os.PathLike[str]
 MOST_BYTES = 32 << 30
 _MOST_FILES = 1000
 _MOST_JSON_BYTES = 10 << 20
+_HUGE = 1e12
+"""Sums of squares of larger numbers overflow."""
 _MEMBER = re.compile(r"model\.json|identities\.npy|encoder/\w[\w.]*\.(?:npy|json)", re.ASCII)
 
 
@@ -66,11 +71,12 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
             about = json.loads((scratch / "model.json").read_text("utf-8"))
             if about["format"] != folders.FORMAT_VERSION:
                 raise BadFileError(str(file), "it is from another version of Playscape")
-            settings = Settings(**about["settings"] | {"name": str(about["name"])[:100]}).resolved()
-            note = _renumber(library, scratch, about["sources"])
-            encoders.method(settings.encoder).load(scratch / "encoder").encode(
-                library.corpus(library.ids()[:20])
-            )
+            settings = _settings(about)
+            note = _renumber(library, scratch, dict(about["sources"]), settings.dimensions)
+            encoder = encoders.method(settings.encoder).load(scratch / "encoder")
+            tried = encoder.encode(library.corpus(library.ids()[:20]))
+            if tried.dtype != np.float32 or not np.isfinite(tried).all():
+                raise ValueError("it gives no vectors")
         except OSError as error:
             raise BadFileError(str(file), error.strerror or str(error)) from error
         except (
@@ -82,7 +88,9 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
             ValueError,
             RuntimeError,
         ) as error:
-            raise BadFileError(str(file), f"it is damaged, or is not a model ({error})") from error
+            raise BadFileError(
+                str(file), f"it is damaged, or is not a model ({error!s:.200})"
+            ) from error
 
         def take(_: object, folder: Path, __: Report) -> list[str]:
             shutil.move(scratch / "encoder", folder)
@@ -103,11 +111,41 @@ def _unpack(file: Path, folder: Path) -> None:
             raise BadFileError(str(file), "it unpacks to more than a model can hold")
         if not all(_MEMBER.fullmatch(member.filename) for member in members):
             raise BadFileError(str(file), "it holds files that no model has")
+        for member in members:
+            check_method(str(file), member)
         archive.extractall(folder)
 
 
-def _renumber(library: Library, folder: Path, sources: dict[str, int]) -> str:
-    theirs, ours = np.load(folder / "identities.npy", mmap_mode="r"), _identities(library)
+def _settings(about: dict[str, Any]) -> Settings:
+    name = str(about["name"])[:100].encode(errors="replace").decode()
+    settings = Settings(**about["settings"] | {"name": name}).resolved()
+    for key, value in settings.in_use().items():
+        if not isinstance(value, (int, float) if OPTIONS[key].type is float else OPTIONS[key].type):
+            raise ValueError(f"the setting {key} is of the wrong kind")
+    return settings
+
+
+def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
+    """Copies, once they are known to be such as training writes."""
+    arrays = {file.stem: np.array(open_array(file)) for file in folder.glob("*.npy")}
+    keys, table = arrays["keys"], arrays["table"]
+    if keys.dtype != np.int64 or keys.ndim != 1 or (keys[1:] <= keys[:-1]).any():
+        raise ValueError("its keys are not in order")
+    if table.dtype != np.float32 or table.ndim != 2 or not 1 < table.shape[1] <= dimensions:
+        raise ValueError("its vectors are not as its settings say")
+    for name, array in arrays.items():
+        if name.endswith("table") and len(array) != len(keys):
+            raise ValueError(f"{name} has not one row for each key")
+        # NaN fails this too.
+        if array.dtype.kind == "f" and not -_HUGE < array.min() <= array.max() < _HUGE:
+            raise ValueError(f"{name} holds numbers that no training gives")
+    return arrays
+
+
+def _renumber(library: Library, folder: Path, sources: dict[str, int], dimensions: int) -> str:
+    theirs, ours = open_array(folder / "identities.npy"), _identities(library)
+    if theirs.dtype != ours.dtype or theirs.shape[1:] != ours.shape[1:]:
+        raise ValueError("its tracks' identities are not a table of keys")
     places = places_in(ours[:, 0], theirs[:, 0])
     theirs, ours = theirs[places >= 0], ours[places[places >= 0]]
     # A bare id's key holds its source's number, which may be another corpus here.
@@ -117,7 +155,7 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int]) -> str:
         same_artist = (theirs[:, 2] == ours[:, 2]) & (ours[:, 2] != 0)
         theirs, ours = theirs[same_artist], ours[same_artist]
 
-    arrays = {name: np.array(array) for name, array in open_arrays(folder / "encoder").items()}
+    arrays = _arrays(folder / "encoder", dimensions)
     keys = arrays["keys"]
     rows = places_in(keys, Kind.TRACK.keys(theirs[:, 1]))
     others = np.flatnonzero(~Kind.TRACK.among(keys))

@@ -18,6 +18,7 @@ from engine.formats.order import is_sorted, playing_order, split_namesakes
 
 MAX_ENTRIES = 250_000_000
 MAX_TEXT_BYTES = 100_000
+BLANKS = " \t\r\n\u00a0\u3000\ufeff"
 NO_TRACK = "the row names no track"
 
 
@@ -78,8 +79,11 @@ class RowError(Exception):
 
 def tidy(rows: pl.DataFrame) -> pl.DataFrame:
     """Trimmed text, null where blank, in every column but the reader's own `row` numbers."""
+    return nulled(rows.with_columns(pl.exclude("row").cast(pl.String).str.strip_chars(BLANKS)))
+
+
+def nulled(trimmed: pl.DataFrame) -> pl.DataFrame:
     text = pl.exclude("row")
-    trimmed = rows.with_columns(text.cast(pl.String).str.strip_chars(" \t\r\n\u00a0\u3000\ufeff"))
     return trimmed.with_columns(pl.when(text != "").then(text))
 
 

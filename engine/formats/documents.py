@@ -20,6 +20,8 @@ MAX_BYTES = 256 << 20
 
 _BY_ROOT = {"plist": itunes, "DJ_PLAYLISTS": rekordbox, "NML": traktor, "playlist": xspf}
 _BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,8};)")
+# The parser gives each element a copy of these.
+_COPIED_TO_ELEMENTS = re.compile(r"""<!ATTLIST|\sxmlns[^\s=]*\s*=\s*(?:"[^"]{256}|'[^']{256})""")
 
 
 def read(file: InputFile, reader: Reader) -> Playlists:
@@ -27,7 +29,7 @@ def read(file: InputFile, reader: Reader) -> Playlists:
         content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise BadFileError(str(file), f"a file of this kind may be at most {MAX_BYTES >> 20} MB")
-    listing = Listing()
+    listing = Listing(file.room)
     try:
         reader(decoded(file, content)[0], file, listing)
         return listing.finish()
@@ -38,6 +40,8 @@ def read(file: InputFile, reader: Reader) -> Playlists:
 def read_xml(text: str, file: InputFile, listing: Listing) -> None:
     if "<!ENTITY" in text:
         raise BadFileError(str(file), "it declares XML entities, which no playlist needs")
+    if _COPIED_TO_ELEMENTS.search(text):
+        raise BadFileError(str(file), "it declares default attributes or a very long namespace")
     # Some players leave the ampersands of names and addresses as they are.
     text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text.lstrip())
     try:

@@ -18,7 +18,7 @@ ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S|(?:spotify|youtube|x-sonos[\w-
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 # "21 Savage - a lot" and "311 - Amber" start with their artists.
 _TRACK_NUMBER = re.compile(
-    r"^(?:\d-)?(?:\d{1,3}[.)]\s+|0\d\s*[-_.\s]\s*|\d\d\s*[-_.]\s*|[12]\d\s+(?!.* - ))(?=\S)"
+    r"^(?:\d-)?(?:\d{1,3}[.)]\s+|0\d(?:\s*[-_.]|\s)\s*|\d\d\s*[-_.]\s*|[12]\d\s++(?!.* - ))(?=\S)"
 )
 _COLLECTION = re.compile(r"spotify\.link/|[/:](?:playlist|album|artist)[/:?]")
 
@@ -26,6 +26,7 @@ _COLLECTION = re.compile(r"spotify\.link/|[/:](?:playlist|album|artist)[/:?]")
 def add_entry(listing: Listing, location: str | None, folder: Path | None, **track: object) -> None:
     """`folder` is where relative paths start. `duration_ms` is -1 for what has no end."""
     location, duration = (location or "").strip(), track.pop("duration_ms", None)
+    listing.count_text(location, *track.values())
     if isinstance(duration, int) and duration > 0:
         track["duration_ms"] = duration
     if re.match(links.EPISODE, location):

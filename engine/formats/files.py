@@ -15,7 +15,7 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 from engine.errors import BadFileError, PlayscapeError, explained
-from engine.formats.unpacking import Bounded, check_members, room_for
+from engine.formats.unpacking import Bounded, check_members, check_method, room_for
 
 # In folders and zips, only these are opened. A file that is named directly always is.
 SUFFIXES = (
@@ -39,7 +39,11 @@ class InputFile:
     """When it was last changed, in seconds since 1970."""
     _archive: zipfile.ZipFile | None = None
     """Shared by a zip's members, and closed with the last of them."""
+    _entry: zipfile.ZipInfo | None = None
+    """Two members may have one name."""
     _raw: IO[bytes] | None = None
+    _fault: BadFileError | None = None
+    """Of a zip in a folder. It waits for `open`, so that the folder's other files are found."""
 
     def __str__(self) -> str:
         whole = self.path / self.member.lstrip("/") if self.member else self.path
@@ -67,6 +71,13 @@ class InputFile:
         return str(InputFile(self.path.resolve(), self.size, self.member))
 
     @property
+    def room(self) -> int:
+        """The most bytes that it may unpack to."""
+        if self._entry:
+            return room_for(min(self._entry.compress_size, self.path.stat().st_size))
+        return room_for(self.size)
+
+    @property
     def share_read(self) -> float:
         if self._raw is None:
             return 0.0
@@ -75,11 +86,12 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked."""
+        if self._fault:
+            raise self._fault
         with ExitStack() as stack:
-            if self._archive and self.member:
-                if self._archive.getinfo(self.member).flag_bits & 1:
-                    raise BadFileError(str(self), "it is protected by a password")
-                raw = stack.enter_context(self._archive.open(self.member))
+            if self._archive and self._entry:
+                check_method(str(self), self._entry)
+                raw = stack.enter_context(self._archive.open(self._entry))
             else:
                 raw = stack.enter_context(self.path.open("rb"))
             self._raw = raw
@@ -87,7 +99,7 @@ class InputFile:
             raw.seek(0)
             if is_gzip:
                 unpacked = cast(IO[bytes], stack.enter_context(gzip.open(raw)))
-                raw = io.BufferedReader(Bounded(unpacked, str(self), room_for(self.path)), 1 << 18)
+                raw = io.BufferedReader(Bounded(unpacked, str(self), self.room), 1 << 18)
             yield raw
 
 
@@ -165,7 +177,7 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
 def find(path: Path) -> list[InputFile]:
     if path.is_dir():
         inside = (p for p in sorted(path.rglob("*")) if _wanted(p.relative_to(path)))
-        return [file for p in inside if p.is_file() for file in _unzipped(p, discovered=True)]
+        return [file for p in inside if p.is_file() for file in _discovered(p)]
     if not path.is_file():
         # A report names a file inside a zip this way.
         archive = next(filter(Path.is_file, path.parents), None)
@@ -176,22 +188,26 @@ def find(path: Path) -> list[InputFile]:
     return _unzipped(path, discovered=False)
 
 
+def _discovered(path: Path) -> list[InputFile]:
+    try:
+        return _unzipped(path, discovered=True)
+    except BadFileError as error:
+        return [InputFile(path, 0, discovered=True, _fault=error)]
+
+
 def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
-    if (not discovered or path.suffix.lower() == ".zip") and zipfile.is_zipfile(path):
-        try:
-            members = (archive := zipfile.ZipFile(path)).infolist()
-        except zipfile.BadZipFile as error:
-            if not discovered:
-                raise BadFileError(str(path), f"the zip is damaged ({error})") from error
-        else:
-            # An office document is a zip too.
-            if not {"[Content_Types].xml", "mimetype"} & {each.filename for each in members}:
-                wanted = [m for m in members if _wanted(PurePath(m.filename)) and not m.is_dir()]
-                check_members(path, wanted)
-                return [
-                    InputFile(path, m.file_size, m.filename, True, _saved(m), archive)
-                    for m in wanted
-                ]
+    may_be_zip = not discovered or path.suffix.lower() == ".zip"
+    try:
+        archive = zipfile.ZipFile(path) if may_be_zip and zipfile.is_zipfile(path) else None
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:
+        raise BadFileError(str(path), f"the zip is damaged ({error})") from error
+    # An office document is a zip too.
+    if archive and {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):
+        wanted = [m for m in archive.infolist() if _wanted(PurePath(m.filename)) and not m.is_dir()]
+        check_members(path, wanted)
+        return [
+            InputFile(path, m.file_size, m.filename, True, _saved(m), archive, m) for m in wanted
+        ]
     about = path.stat()
     return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
 

@@ -18,11 +18,11 @@ AUDIO_FILE = re.compile(
 EPISODE = r"^spotify:(?:episode|show):|^https://open\.spotify\.com/(?:episode|show)/"
 
 _SPOTIFY = re.compile(
-    r"(?:spotify:track:|//open\.spotify\.com/(?:[\w-]+/)?track/|^(?=\d*[A-Za-z]))"
+    r"(?s)(?:spotify:track:|//open\.spotify\.com/(?:[\w-]+/)?track/|^(?=\d*[A-Za-z]))"
     r"([0-9A-Za-z]{22})(?:\?.*)?$"
 )
 _YOUTUBE = re.compile(
-    r"(?:^youtube:|//youtu\.be/|//(?:\w+\.)?youtube\.com/watch\?(?:[^&]*&)*v=)([\w-]{11})"
+    r"(?:^youtube:|//youtu\.be/|//(?:\w+\.)?youtube\.com/watch\?(?:[^&?]*+&)*v=)([\w-]{11})"
 )
 _ELSEWHERE = re.compile(
     r"https?://(?:[\w-]+\.)?(?:deezer\.com|tidal\.com|qobuz\.com|soundcloud\.com|bandcamp\.com"

@@ -1,5 +1,6 @@
 """Gathers playlists that come one after another, as all formats but tables give them."""
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -9,12 +10,14 @@ from engine.formats.collector import (
     NO_TRACK,
     Distinct,
     Playlists,
+    RowError,
     check_size,
     names_a_track,
     tidy,
 )
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
 from engine.formats.order import is_sorted
+from engine.formats.unpacking import SWELLS
 
 _BATCH = 100_000
 
@@ -25,7 +28,8 @@ class Listing:
     Past a limit of size, `add` and `finish` raise `RowError` with the playlist's number.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, room: float = math.inf) -> None:
+        self._room = room
         self.skipped = Counter[str]()
         self.passed_over = Counter[str]()
         self.ordered: bool | None = None
@@ -46,6 +50,12 @@ class Listing:
         self._pending.append((len(self._headings), track))
         if len(self._pending) == _BATCH:
             self._flush()
+
+    def count_text(self, *values: object) -> None:
+        """A short entry may point at a long track of the file's collection, again and again."""
+        self._room -= sum(len(value) for value in values if isinstance(value, str))
+        if self._room < 0:
+            raise RowError(len(self), SWELLS)
 
     def skip(self, reason: str, entries: int = 1) -> None:
         self.skipped[reason] += entries

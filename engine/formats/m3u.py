@@ -9,8 +9,8 @@ from engine.formats.links import AUDIO_FILE, search_link
 from engine.formats.listing import Listing
 from engine.formats.songs import Song
 
-_NAME = re.compile(r"(?im)^\s*#(?:PLAYLIST:|name=)(.+)")
-_INFO = re.compile(r'(?i)#EXTINF:\s*([^\s,]*)(?:"[^"]*"|[^,"])*,?(.*)')
+_NAME = re.compile(r"(?im)^[^\S\n]*#(?:PLAYLIST:|name=)(.+)")
+_INFO = re.compile(r'(?i)#EXTINF:\s*([^\s,]*)(?:"[^"]*"|[^,"])*+,?(.*)')
 _NOTES = {"#EXTART:": "artist", "#EXTALB:": "album", "#EXTGENRE:": "genre"}
 
 

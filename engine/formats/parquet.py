@@ -1,38 +1,38 @@
 """Parquet long tables: one row for each entry of a playlist."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Callable
+from contextlib import suppress
 
 import polars as pl
-import polars.selectors as cs
 import pyarrow as pa
-import pyarrow.parquet
+import pyarrow.compute
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats.cells import cleaned
-from engine.formats.collector import MAX_ENTRIES, Collector, Playlists, RowError, tidy
+from engine.formats.collector import BLANKS, MAX_ENTRIES, Collector, Playlists, RowError, nulled
 from engine.formats.columns import Assignment, is_readable, known_unordered, recognise
 from engine.formats.files import InputFile
+from engine.formats.row_groups import RowGroups, is_list, opened
 
 
 def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> Playlists:
     collector = Collector(file.stem)
     try:
-        with _opened(file) as table:
-            if table.metadata.num_rows > MAX_ENTRIES:
+        with opened(file) as table:
+            if table.length > MAX_ENTRIES:
                 raise BadFileError(str(file), f"a file may hold at most {MAX_ENTRIES:,} entries")
-            header = table.schema_arrow.names
-            first = next(table.iter_batches(batch_size=1), None)
-            columns = recognise(header, pl.DataFrame(first).row(0) if first else ())
-            columns = assigned.places(header) if assigned else columns
+            header = table.schema.names
+            columns = assigned.places(header) if assigned else recognise(header, *_top(table, 1))
             if not is_readable(columns):
                 raise UnknownColumnsError(str(file), "no column holds track titles or ids")
-            renamed = {header[place]: column for column, place in columns.items()}
+            for column, place in columns.items():
+                if not _is_flat(table.schema.types[place], listed=column in ("artist", "genre")):
+                    cause = f"the column {header[place]!r:.40} holds lists or records"
+                    raise UnknownColumnsError(str(file), cause)
             row = 1
-            for batch in table.iter_batches(batch_size=1_000_000, columns=list(renamed)):
-                rows = _as_text(pl.DataFrame(batch).rename(renamed))
-                collector.add(tidy(rows.with_row_index("row", offset=row)))
+            for batch in table.batches(columns.values()):
+                rows = pl.DataFrame({name: _as_text(batch[at]) for name, at in columns.items()})
+                collector.add(nulled(rows.with_row_index("row", offset=row)))
                 row += len(rows)
                 on_batch()
     except RowError as error:
@@ -41,26 +41,34 @@ def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | N
 
 
 def first_rows(file: InputFile) -> list[list[str]]:
-    with _opened(file) as table:
-        batches = islice(table.iter_batches(batch_size=20), 1)
-        rows = [row for batch in batches for row in pl.DataFrame(batch).rows()]
-        texts = [["" if value is None else str(value) for value in row] for row in rows]
-        return [table.schema_arrow.names, *texts]
+    with opened(file) as table:
+        return [table.schema.names, *_top(table, 20)]
 
 
-@contextmanager
-def _opened(file: InputFile) -> Iterator[pyarrow.parquet.ParquetFile]:
-    try:
-        with file.open() as stream:
-            yield pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
-    except (pa.ArrowException, pl.exceptions.PolarsError) as error:
-        cause = f"it cannot be read as a Parquet table ({str(error).splitlines()[0]})"
-        raise BadFileError(str(file), cause) from error
+def _top(table: RowGroups, count: int) -> list[list[str]]:
+    """Blank for what is no text, such as a cover's picture."""
+    flat = {place for place, kind in enumerate(table.schema.types) if _is_flat(kind, listed=True)}
+    batch = next(table.batches(flat, count), {})
+    rows = [[""] * len(table.schema) for _ in next(iter(batch.values()), ())]
+    for place, values in batch.items():
+        with suppress(pa.ArrowException):
+            for row, text in zip(rows, _as_text(values), strict=True):
+                row[place] = text or ""
+    return rows
 
 
-def _as_text(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(
+def _is_flat(kind: pa.DataType, *, listed: bool) -> bool:
+    return not pa.types.is_nested(kind.value_type if listed and is_list(kind) else kind)
+
+
+def _as_text(values: pa.Array) -> pl.Series:
+    """Trimmed. Arrow converts most types, since polars panics on some."""
+    if is_list(values.type):
+        texts = pl.Series(values.cast(pa.large_list(pa.large_string())))
+        return texts.list.join("; ").str.strip_chars(BLANKS)
+    if pa.types.is_floating(values.type):
         # pandas saves whole numbers as floats when one is missing: the id 7.0 is the id 7.
-        cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0"),
-        (cs.list() & cs.by_name("artist", "genre", require_all=False)).list.join("; "),
-    )
+        return pl.Series(values).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if pa.types.is_integer(values.type):
+        return pl.Series(values).cast(pl.String)
+    return pl.Series(pyarrow.compute.utf8_trim(values.cast(pa.large_string()), BLANKS))

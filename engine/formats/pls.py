@@ -16,9 +16,12 @@ def recognises(lines: list[str]) -> bool:
 
 
 def read(text: str, file: InputFile, listing: Listing) -> None:
-    entries: dict[int, dict[str, str]] = defaultdict(dict)
+    entries: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+    # In lists that were joined end to end, the numbers start again.
+    part = 0
     for field, number, value in _FIELD.findall(text):
-        entries[int(number)][field.lower()] = value.strip()
+        part += field.lower() == "file" and "file" in entries[part, int(number)]
+        entries[part, int(number)][field.lower()] = value.strip()
     named = _NAME.search(text)
     listing.begin(named[1] if named else file.stem)
     for _, entry in sorted(entries.items()):

@@ -27,7 +27,7 @@ from engine.progress import Progress, Report, ignore
 _HEAD_BYTES = 4 << 20
 _TELLING_LINES = 200
 _XML = re.compile(r"(?i)\s*<(?:[?!]|(?:\w+:)?[a-z_]+(?:\s+[\w:]+=|\s*/?>\s*(?:<|$)))")
-_JSON = re.compile(r'\s*(?://.*\s*)?(?:\{\s*["}]|\[\s*[\[{"\]])')
+_JSON = re.compile(r'\s*(?://.*+\s*)?(?:\{\s*["}]|\[\s*[\[{"\]])')
 
 
 def read(file: InputFile, report: Report = ignore, assigned: Assignment | None = None) -> Playlists:
@@ -51,8 +51,10 @@ def read(file: InputFile, report: Report = ignore, assigned: Assignment | None =
 def faults_named(file: InputFile) -> Iterator[None]:
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise BadFileError(str(file), f"it is damaged or cut short ({error})") from error
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
+        raise BadFileError(str(file), f"it is damaged or cut short ({error!s:.200})") from error
+    except RecursionError as error:
+        raise BadFileError(str(file), "its values are nested too deeply") from error
     except (OSError, NotImplementedError) as error:
         raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
 

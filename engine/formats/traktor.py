@@ -12,7 +12,7 @@ _SYSTEM = ("_LOOPS", "_RECORDINGS")
 
 def read(root: Element, file: InputFile, listing: Listing) -> None:
     tracks = {
-        "".join(_of(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): entry
+        "".join(_of(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): _said(entry)
         for entry in root.iterfind("COLLECTION/ENTRY")
     }
     for node in root.iterfind(".//NODE[@TYPE='PLAYLIST']"):
@@ -24,19 +24,19 @@ def read(root: Element, file: InputFile, listing: Listing) -> None:
         listing.begin(node.get("NAME"))
         for key in keys:
             # The path alone still names a track that the collection lacks.
-            track = tracks.get(key, Element("ENTRY"))
-            add_entry(
-                listing,
-                _path(key),
-                file.folder,
-                artist=track.get("ARTIST"),
-                title=track.get("TITLE"),
-                album=_of(track, "ALBUM", "TITLE"),
-                genre=_of(track, "INFO", "GENRE"),
-                released=_of(track, "INFO", "RELEASE_DATE"),
-                tempo=_of(track, "TEMPO", "BPM"),
-                duration_ms=milliseconds(_of(track, "INFO", "PLAYTIME")),
-            )
+            add_entry(listing, _path(key), file.folder, **tracks.get(key, {}))
+
+
+def _said(track: Element) -> dict[str, object]:
+    return {
+        "artist": track.get("ARTIST"),
+        "title": track.get("TITLE"),
+        "album": _of(track, "ALBUM", "TITLE"),
+        "genre": _of(track, "INFO", "GENRE"),
+        "released": _of(track, "INFO", "RELEASE_DATE"),
+        "tempo": _of(track, "TEMPO", "BPM"),
+        "duration_ms": milliseconds(_of(track, "INFO", "PLAYTIME")),
+    }
 
 
 def _of(entry: Element, child: str, attribute: str) -> str:

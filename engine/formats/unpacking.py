@@ -1,4 +1,4 @@
-"""Limits on what a zip or a gzipped file may unpack to."""
+"""Limits on what a packed file may unpack to."""
 
 import io
 import zipfile
@@ -11,19 +11,27 @@ MOST_MEMBERS = 200_000
 _MOST_TIMES = 200
 """Real tables shrink some twentyfold at best."""
 _ALWAYS_ALLOWED = 32 << 20
-_SWELLS = f"it unpacks to more than {_MOST_TIMES} times its size"
+SWELLS = f"it unpacks to more than {_MOST_TIMES} times its size"
 
 
-def room_for(packed: Path) -> int:
-    return _ALWAYS_ALLOWED + _MOST_TIMES * packed.stat().st_size
+def room_for(packed_bytes: int) -> int:
+    return _ALWAYS_ALLOWED + _MOST_TIMES * packed_bytes
+
+
+def check_method(name: str, member: zipfile.ZipInfo) -> None:
+    """Python unpacks bzip2 and LZMA with no bound, whatever size is declared."""
+    if member.flag_bits & 1:
+        raise BadFileError(name, "it is protected by a password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadFileError(name, "it is zipped by a method other than Deflate: unpack it first")
 
 
 def check_members(archive: Path, members: list[zipfile.ZipInfo]) -> None:
     """Python reads no more of a member than the size that it declares."""
     if len(members) > MOST_MEMBERS:
         raise BadFileError(str(archive), f"a zip may hold at most {MOST_MEMBERS:,} files")
-    if sum(member.file_size for member in members) > room_for(archive):
-        raise BadFileError(str(archive), _SWELLS)
+    if sum(member.file_size for member in members) > room_for(archive.stat().st_size):
+        raise BadFileError(str(archive), SWELLS)
 
 
 class Bounded(io.RawIOBase):
@@ -41,7 +49,7 @@ class Bounded(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         content = self._unpacked.read(len(buffer))
         if self._unpacked.tell() > self._room:
-            raise BadFileError(self._name, _SWELLS)
+            raise BadFileError(self._name, SWELLS)
         buffer[: len(content)] = content
         return len(content)
 

@@ -1,7 +1,9 @@
 """Brings files into a library, or reads them beside it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from os.path import expanduser
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,8 @@ from engine.progress import Report, between, ignore
 FilePath = str | os.PathLike[str]
 Given = FilePath | Iterable[FilePath] | Pasted
 
+_HALF_ROWS = "rows that lack the artist or the genre"
+
 
 def import_files(
     library: Library,
@@ -51,6 +55,12 @@ def import_files(
             if found.lists_genres:
                 pairs = found.spellings.select("artist", "genre").drop_nulls()
                 tally.artists += store_artist_genres(library.db, pairs)
+                whole = found.without(
+                    pl.any_horizontal(pl.col(pairs.columns).is_null()), _HALF_ROWS
+                )
+                tally.passed_over += (
+                    Counter({_HALF_ROWS: whole.skipped.total()}) + found.passed_over
+                )
                 continue
             if title_first is not None:
                 _forget_other_reading(library, file, found, title_first)
@@ -172,7 +182,8 @@ def _read_all(
     files: list[InputFile] = []
     for path in given:
         try:
-            files += [path] if isinstance(path, Pasted) else find(Path(path).expanduser())
+            # Path.expanduser raises for a name such as "~mix~.m3u".
+            files += [path] if isinstance(path, Pasted) else find(Path(expanduser(path)))  # noqa: PTH111
         except BadFileError as error:
             if not keep_going:
                 raise

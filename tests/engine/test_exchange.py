@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 
@@ -23,6 +24,14 @@ def rewritten(file, name, content):
     return file
 
 
+def array(change):
+    def content(old):
+        np.save(new := io.BytesIO(), change(np.load(io.BytesIO(old))))
+        return new.getvalue()
+
+    return content
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -31,6 +40,13 @@ def rewritten(file, name, content):
         ("encoder/table.npy", lambda _: bytes(50 << 20), "more than a model"),
         ("model.json", lambda _: b"[]", "damaged"),
         ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 9}), "another version"),
+        ("model.json", lambda old: json.dumps(json.loads(old) | {"sources": 1}), "damaged"),
+        ("model.json", lambda old: old.replace(b'"seed": 0', b'"seed": 0.5'), "seed is of the"),
+        ("identities.npy", lambda old: old.replace(b"}", b"(", 1), "header is damaged"),
+        ("encoder/keys.npy", array(lambda keys: keys[::-1]), "not in order"),
+        ("encoder/table.npy", array(lambda table: table[:, :1]), "not as its settings say"),
+        ("encoder/table.npy", array(lambda table: table[1:]), "one row for each key"),
+        ("encoder/table.npy", array(lambda table: table * np.nan), "no training gives"),
     ],
 )
 def test_a_bad_file_is_refused_and_changes_nothing(trained, exported, name, content, cause):

@@ -3,7 +3,9 @@
 import csv
 import json
 import re
+import time
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -296,6 +298,48 @@ def test_damage_gives_playlists_or_a_one_line_refusal(kind, data):
         )
     except BadFileError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("start", "run", "end"),
+    [
+        ("//", " ", "x"),
+        ("#EXTM3U\n", "\n", "a.mp3"),
+        ("#EXTM3U\n01", " ", ".mp3"),
+        ("#EXTM3U\nhttp:", "//youtube.com/watch?", ""),
+        ('{"playlist":{"track":[{"location":"http://', f"{URI}?", '\\na"}]}}'),
+    ],
+)
+def test_a_long_run_takes_no_long_time(start, run, end):
+    began = time.process_time()
+    with suppress(BadFileError):
+        read(Pasted.of((start + run * 90_000 + end).encode(), "x"))
+    assert time.process_time() - began < 5
+
+
+def test_pls_files_that_were_joined_keep_every_entry(library, bring):
+    bring(FILES["PLS"] + "\n" + FILES["PLS"])
+    assert songs_of(library) == SONGS * 2
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_two_files_of_one_name_in_a_zip_are_both_read(library, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("Mix.txt", "A - B")
+        archive.writestr("Mix.txt", "C - D")
+    engine.import_files(library, tmp_path / "a.zip")
+    assert [library.tracks(playlist)[0].title for playlist in library] == ["B", "D"]
+
+
+def test_half_rows_of_a_genre_table_are_counted(bring):
+    imported = bring("artist,genre\nA,rock\nB,\n,jazz\n")
+    assert (imported.artists, imported.passed_over.total()) == (1, 2)
+
+
+def test_a_name_may_start_with_a_tilde(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~mix~.txt").write_text("A - B")
+    assert engine.import_files(library, "~mix~.txt").entries == 1
 
 
 def test_real_files_give_their_counts_or_say_why_not(real_data, tmp_path):

@@ -3,8 +3,12 @@ import gzip
 import io
 import json
 import re
+from contextlib import suppress
+from decimal import Decimal
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,6 +58,12 @@ def parquet():
     return packed.getvalue()
 
 
+def by_arrow(more=None, **options):
+    columns = pl.read_csv(CLEAN.encode()).to_dict(as_series=False) | (more or {})
+    pyarrow.parquet.write_table(pa.table(columns), packed := io.BytesIO(), **options)
+    return packed.getvalue()
+
+
 SAVES = {
     "clean": CLEAN,
     "semicolons": separated_by(";"),
@@ -65,6 +75,19 @@ SAVES = {
     "gzip": gzip.compress(CLEAN.encode()),
     "parquet": parquet(),
     "gzipped parquet": gzip.compress(parquet()),
+    "parquet in row groups": by_arrow(row_group_size=1),
+    "parquet with prefixes": by_arrow(
+        use_dictionary=False, column_encoding={"title": "DELTA_BYTE_ARRAY"}
+    ),
+    "parquet with lists": by_arrow({"artist": [["Björk"], ["Tyler, The Creator"], ["Royce"]]}),
+    "parquet with odd types": by_arrow(
+        {
+            "cover": [b"\xff"] * 3,
+            "added": pa.array([2**31 - 1] * 3, pa.date32()),
+            "by": [{"name": "x"}] * 3,
+            "tempo": pa.array([Decimal(90)] * 3, pa.decimal256(60)),
+        }
+    ),
     "title above": "My playlists, 2024\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\nb", "\n\n,,,,\n  \nb"),
     "other names": CLEAN.replace(CLEAN.split()[0], "PID,Playlist,Pos,Artist Name(s), TRACK NAME"),
@@ -104,6 +127,8 @@ def test_every_way_of_saving_reads_the_same(parse, save):
         (bytes(range(256)) * 20, "it is not text"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),
         (parquet()[:-20], "cannot be read as a Parquet table"),
+        (by_arrow(compression="none").replace(b"Royce", b"Ro\xffce"), "as a Parquet table"),
+        (by_arrow({"title": [["a"]] * 3}), "the column 'title' holds lists or records"),
         ('{"playlists":\n[{"pid": 1,}]}', "line 2: it is not valid JSON"),
         ('{"playlists": [{"pid": 1}]}', "playlist 1: it has no list of tracks"),
         ("[" * 100_000, "nested too deeply"),
@@ -229,3 +254,12 @@ def test_damage_gives_playlists_or_a_one_line_refusal(parse, place, noise):
         assert len(parse(clean[:place] + noise + clean[place:]).playlists) > 0
     except BadFileError as error:
         assert "\n" not in str(error)
+
+
+def test_no_damage_to_a_parquet_footer_ends_the_process(parse):
+    pyarrow.parquet.write_table(pa.table({"title": ["a"]}), packed := io.BytesIO())
+    clean, readable = packed.getvalue(), 0
+    for place in range(clean.index(b"ARROW:schema")):
+        with suppress(BadFileError):
+            readable += len(parse(clean[:place] + b"\0" + clean[place + 1 :]).entries)
+    assert 0 < readable < place
