@@ -1,6 +1,5 @@
 """The main window: the map in the middle, playlists on the left, the pick on the right."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +65,7 @@ class MainWindow(QMainWindow):
 
         self.models.activated.connect(self._use_model)
         self.search.left_for_list.connect(self._go_to_answers)
-        state.comparing.added.connect(partial(self.bring_forward, self.docks[2]))
+        state.comparing.added.connect(self._show_comparison)
         state.comparing.changed.connect(self._hide_empty_comparison)
         self.browser.atlas_changed.connect(self._show_library)
         self.models_dialog.models_changed.connect(self._show_library)
@@ -87,12 +86,16 @@ class MainWindow(QMainWindow):
         self.addDockWidget(side, dock)
         return dock
 
-    def bring_forward(self, dock: QDockWidget) -> None:
+    def bring_forward(self, dock: QDockWidget, height: int = 0) -> None:
         """Two panels on one side become tabs, since a small screen has no room for both."""
-        for other in self.findChildren(QDockWidget) if dock.isHidden() else ():
-            if not other.isHidden() and self.dockWidgetArea(other) == self.dockWidgetArea(dock):
-                self.tabifyDockWidget(other, dock)
-        dock.show()
+        if dock.isHidden():
+            for other in self.findChildren(QDockWidget):
+                if not other.isHidden() and self.dockWidgetArea(other) == self.dockWidgetArea(dock):
+                    self.tabifyDockWidget(other, dock)
+                    height = height and max(height, other.height())
+            dock.show()
+            if height:
+                self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
         dock.raise_()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -120,13 +123,15 @@ class MainWindow(QMainWindow):
         frame = QSize(16, 64)
         self.resize((self.screen().availableSize() - frame).boundedTo(QSize(1500, 940)))
         self.resizeDocks(self.docks[:2], [270, 340], Qt.Orientation.Horizontal)
-        self.resizeDocks(self.docks[2:], [min(270, self.height() // 3)], Qt.Orientation.Vertical)
         if remembered.contains("geometry"):
             self.restoreGeometry(remembered.value("geometry"))
             self.restoreState(remembered.value("panels"))
         # The editor and the details need the whole height more than a comparison needs the width.
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self._hide_empty_comparison()
+
+    def _show_comparison(self) -> None:
+        self.bring_forward(self.docks[2], min(270, self.height() // 3))
 
     def _hide_empty_comparison(self) -> None:
         if not self.state.comparing.sides:

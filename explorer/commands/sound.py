@@ -53,12 +53,7 @@ class SoundMenu(Menu):
             self.panel = FlowPanel(self.window, self.analyse, close)
             self._dock.setWidget(self.panel)
             self._dock.hide()
-        was_hidden = self._dock.isHidden()
-        self.window.bring_forward(self._dock)
-        if was_hidden:
-            self.window.resizeDocks(
-                [self._dock], [round(0.6 * self.window.height())], Qt.Orientation.Vertical
-            )
+        self.window.bring_forward(self._dock, round(0.6 * self.window.height()))
         self._refresh()
 
     def _go_to_panel(self) -> None:

@@ -78,6 +78,17 @@ def test_the_panels_below_share_their_room_and_leave_the_editor_its_height(qtbot
     assert window.commands.make.editor.rows.height() > window.height() / 3
 
 
+def test_a_comparison_does_not_inherit_the_flow_panels_height(qtbot, window):
+    press(Key.Key_L, CTRL | SHIFT)
+    panel = window.commands.sound.panel
+    qtbot.waitUntil(lambda: not panel.flows.busy)
+    assert panel.height() > window.height() / 2
+    panel.parent().hide()
+    press(Key.Key_C)
+    qtbot.waitUntil(lambda: window.map.height() > window.comparison.height())
+    assert window.comparison.isVisible() and window.comparison.height() <= window.height() / 3
+
+
 def test_no_two_entries_of_a_menu_share_a_letter(window):
     for menu in (window.menuBar(), *window.menuBar().findChildren(QMenu)):
         letters = re.findall("&(.)", " ".join(each.text().lower() for each in menu.actions()))
