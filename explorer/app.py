@@ -1,5 +1,6 @@
 """Starts Qt and shows the window."""
 
+import gc
 import signal
 import sys
 import threading
@@ -23,6 +24,8 @@ def application() -> QApplication:
     app.setOrganizationName("Playscape")
     app.setApplicationName("Playscape")
     app.setWindowIcon(QIcon(str(files("playscape_assets") / "icons" / "playscape.svg")))
+    # A full collection would go through all that the imports made, and stall the window.
+    gc.freeze()
     return app
 
 

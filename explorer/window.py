@@ -74,7 +74,8 @@ class MainWindow(QMainWindow):
         self.jobs.previewed.connect(self.map.show_preview)
         self.jobs.stopped.connect(self.map.preview.clear)
         self.jobs.failed.connect(self._show_failure)
-        self.workflow.landed.connect(self._show_landed)
+        # The new map is drawn first, so that the two waits are not one long one.
+        self.workflow.landed.connect(self._show_landed, Qt.ConnectionType.QueuedConnection)
         self._restore_layout()
         self.map.setFocus()
 

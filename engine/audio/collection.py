@@ -17,7 +17,7 @@ from engine.errors import BadFileError, PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Library
 
-NO_MUSIC = "This library has no analysed music yet. Analyse a folder first, to its end."
+NO_MUSIC = "This library has no analysed music yet. Analyse a folder, and let that finish."
 _SAMPLE = 2000
 _SAME_OUTLINE = 0.85
 """Copies in another encoding came to 0.91 or more, and different songs to 0.64 at most."""

@@ -15,7 +15,9 @@ class Removal:
     entries: int
 
     def __str__(self) -> str:
-        return f"{self.step}: left out {self.playlists:,} playlists and {self.entries:,} entries."
+        playlists = f"{self.playlists:,} playlist{'s' * (self.playlists != 1)} and "
+        entries = f"{self.entries:,} {'entry' if self.entries == 1 else 'entries'}"
+        return f"{self.step}: left out {playlists * bool(self.playlists)}{entries}."
 
 
 def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]:

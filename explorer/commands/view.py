@@ -61,6 +61,13 @@ class ViewMenu(Menu):
         self.colours = self._one_of("&Colour by", COLOURINGS, paint.colour_by, lambda: paint.kind)
         for number, action in enumerate(self.colours.values(), start=1):
             action.setShortcut(f"Alt+{number}")
+        header = window.playlists.table.horizontalHeader()
+        self.sorts = self._one_of(
+            "Sort the list b&y",
+            {"-1": "&Nothing", "0": "N&ame", "1": "&Length"},
+            lambda column: header.setSortIndicator(int(column), Qt.SortOrder.AscendingOrder),
+            lambda: str(header.sortIndicatorSection()),
+        )
         themes = {name: f"&{name.capitalize()}" for name in ("system", *THEMES)}
         self._one_of("&Theme", themes, appearance.choose, lambda: appearance.choice)
         for number, dock in enumerate(window.docks, start=1):

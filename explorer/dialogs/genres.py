@@ -27,8 +27,8 @@ _SUGGESTED = "As suggested"
 _GENRE = 0
 _INTRO = (
     "Tracks that appear together form clusters. Each gets the genre that most of its tags and its"
-    " playlists' names point to. A correction holds for all of a cluster's tracks,"
-    " in later models too."
+    " playlists' names point to, unless too few of its tracks have either. A correction holds for"
+    " all of a cluster's tracks, in later models too."
 )
 
 

@@ -1,7 +1,7 @@
 """The draft on the map: a dot that glides to its new place, and the trail of a journey."""
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QPointF, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -47,7 +47,7 @@ class DraftMark:
             self._glide.setKeyValues([(0.0, start), (1.0, QPointF(x, y))])
             self._glide.start()
 
-    def draw(self, painter: QPainter, view: Viewport) -> None:
+    def draw(self, painter: QPainter, view: Viewport, names: list[QRectF]) -> None:
         browser, draft = self._state.browser, self._state.drafting.draft
         if not (
             draft and len(self.place) and browser.atlas and browser.sheet is browser.atlas.sheet
@@ -66,4 +66,8 @@ class DraftMark:
             painter.setBrush(brush)
             painter.drawEllipse(QPointF(x, y), radius, radius)
         name = shortened(draft.name, 32) or "Your playlist"
-        Label(name, 1.05, True, theme.accent, theme.canvas).stamp(painter, x, y + 29, [])
+        label = Label(name, 1.05, True, theme.accent, theme.canvas)
+        # It goes where no region's name is, or else over one.
+        for down, avoided in ((29, names), (-29, names), (29, [])):
+            if label.stamp(painter, x, y + down, avoided):
+                break

@@ -142,7 +142,8 @@ class MapView(Camera):
         painter.save()
         painter.resetTransform()
         (self.map or self.preview).draw(painter, self.view)
-        self.draft_mark.draw(painter, self.view)
+        if self.map:
+            self.draft_mark.draw(painter, self.view, list(self.map.region_names.values()))
         self.draw_over(painter)
         painter.restore()
 

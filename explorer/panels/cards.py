@@ -96,10 +96,11 @@ class MapCards:
         self._corpus_card.setVisible(has_room and self._lacks_company())
 
     def _lacks_company(self) -> bool:
-        sources = self._browser.library.sources()
-        few = sum(source.playlists for source in sources) < _FEW_PLAYLISTS
-        has_one = {source.location for source in sources} & {corpus.location for corpus in CORPORA}
-        return few and not has_one and not QSettings().contains(_DECLINED)
+        atlas = self._browser.atlas
+        if not atlas or len(atlas.ids) >= _FEW_PLAYLISTS or QSettings().contains(_DECLINED):
+            return False
+        held = {source.location for source in self._browser.library.sources()}
+        return held.isdisjoint(corpus.location for corpus in CORPORA)
 
     def _decline_corpus(self) -> None:
         QSettings().setValue(_DECLINED, True)

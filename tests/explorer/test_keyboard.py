@@ -125,3 +125,12 @@ def test_a_playlist_saved_in_the_sample_is_said_to_be_there(qtbot, window, answe
 def test_enter_alone_confirms_nothing(window):
     QTimer.singleShot(0, lambda: QTest.keyClick(window.findChild(QMessageBox), Key.Key_Return))
     assert not confirm(window, "Remove everything?")
+
+
+def test_the_list_is_sorted_from_the_menu(window):
+    unsorted, sorts = listed(window), window.commands.view.sorts
+    sorts["1"].trigger()
+    lengths = [playlist.length for playlist in window.browser.library.playlists(listed(window))]
+    assert lengths == sorted(lengths) and listed(window) != unsorted
+    sorts["-1"].trigger()
+    assert listed(window) == unsorted

@@ -35,9 +35,7 @@ def test_each_filter_counts_what_it_leaves_out(library, add):
 
 def test_filters_choose_what_is_learnt_and_every_playlist_is_still_mapped(trained):
     model = engine.train(trained, Settings(encoder="bow", preset="thesis", dimensions=16))
-    assert (
-        model.info.notes[-1] == "Lengths outside 10 to 5,000: left out 1 playlists and 1 entries."
-    )
+    assert model.info.notes[-1] == "Lengths outside 10 to 5,000: left out 1 playlist and 1 entry."
     assert len(model.ids) == len(trained)
 
 
