@@ -112,11 +112,11 @@ class Collector:
         self._playlists = Distinct(PLAYLIST_COLUMNS)
         self._spellings = Distinct(TRACK_COLUMNS)
         self._positions: list[NDArray[np.float64]] = []
-        self._rows, self._passed_over = 0, Counter[str]()
+        self._rows, self._blank, self._passed_over = 0, 0, Counter[str]()
         self._named_only = self._lists_genres = False
 
     def add(self, rows: pl.DataFrame) -> None:
-        """`rows` are `tidy`."""
+        """`rows` are `tidy`. A blank one is an entry that had only columns that are not read."""
         self._rows += len(rows)
         if "kind" in rows.columns:
             is_other = pl.col("kind").str.contains(r"(?i)^(?:album|artist)$").fill_null(False)
@@ -124,7 +124,9 @@ class Collector:
             rows = rows.filter(~is_other).drop("kind")
         check_size(rows, self._rows)
         self._lists_genres = lists_genres(rows.drop("row").columns)
-        rows = rows.filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
+        is_filled = rows.select(pl.any_horizontal(pl.exclude("row").is_not_null())).to_series()
+        self._blank += len(rows) - int(is_filled.sum())
+        rows = rows.filter(is_filled)
         if naming := [name for name in ("playlist_id", "playlist_name") if name in rows.columns]:
             self._named_only = naming == ["playlist_name"]
             unnamed = pl.all_horizontal(pl.col(naming).is_null())
@@ -152,10 +154,10 @@ class Collector:
             owners, entries = owners[order], entries[order]
 
         kept = spellings.select(names_a_track()).to_series()
-        skipped = Counter[str]()
+        skipped = +Counter({NO_TRACK: self._blank})
         if not kept.all():
             keep = kept.to_numpy()[entries]
-            skipped[NO_TRACK] = int((~keep).sum())
+            skipped[NO_TRACK] += int((~keep).sum())
             renumbered = np.cumsum(kept.to_numpy(), dtype=np.int32) - 1
             owners, entries = owners[keep], renumbered[entries[keep]]
             spellings = spellings.filter(kept)

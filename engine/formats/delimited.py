@@ -156,15 +156,18 @@ def _collect(
         pl.col(column).eq_missing(layout.header[place].strip())
         for column, place in layout.columns.items()
     )
-    collector = Collector(file.stem)
+    collector, repeats = Collector(file.stem), 0
     with closing(batches), ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, batches, None)
         while (batch := coming.result()) is not None:
             coming = reader.submit(next, batches, None)
-            collector.add(batch.filter(~is_header) if layout.header_line else batch)
+            collector.add(rows := batch.filter(~is_header) if layout.header_line else batch)
+            repeats += len(batch) - len(rows)
             on_batch()
     found = collector.finish(unordered=known_unordered(layout.columns))
-    found.passed_over.update(["lines above the header"] * layout.above)
+    found.passed_over.update(
+        +Counter({"lines above the header": layout.above, "repeated headers": repeats})
+    )
     return cleaned(found, layout.header, layout.columns)
 
 
@@ -193,7 +196,12 @@ def _by_arrow(file: InputFile, layout: Layout) -> Batches:
             broken = rows.filter(pl.any_horizontal(pl.all().str.contains(r"[\r\n]")))
             if any(layout.swallows_rows(value) for row in broken.rows() for value in row):
                 raise RowError(0, _OPEN_QUOTE)
-            yield tidy(rows.select(**known).with_row_index("row"))
+            batch = tidy(rows.select(**known).with_row_index("row"))
+            # The search for empty rows is slow, and most tables have a column with no gaps.
+            if all(batch[column].has_nulls() for column in known):
+                is_filled = pl.any_horizontal(pl.all().str.contains(r"\S"))
+                batch = batch.filter(rows.select(is_filled).to_series())
+            yield batch
 
 
 def _line_by_line(file: InputFile, layout: Layout) -> Batches:

@@ -208,6 +208,13 @@ def test_a_row_with_no_track_is_counted_as_skipped(parse):
     assert found.skipped == {"the row names no track": 1}
 
 
+@pytest.mark.parametrize("irregular", ["", "  \n"])
+def test_every_row_that_is_not_empty_is_accounted_for(parse, irregular):
+    found = parse(f"artist,title,added\nA,B,1\n,,2\n, ,\n{irregular}artist,title,added\n")
+    assert (len(found.entries), found.skipped.total()) == (1, 1)
+    assert found.passed_over == {"repeated headers": 1}
+
+
 @pytest.mark.parametrize(
     ("header", "titles", "ordered"),
     [
