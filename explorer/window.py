@@ -159,6 +159,8 @@ class MainWindow(QMainWindow):
         tell_error(self, f"{title} failed. Nothing was lost.", error)
 
     def _show_landed(self, ids: list[int]) -> None:
+        if not self.isVisible():
+            return
         if ids[1:]:
             self.choice.select(Selection(np.array(ids), "Just imported"))
             self.commands.view.whole_map.trigger()
@@ -185,6 +187,7 @@ class MainWindow(QMainWindow):
         remembered.setValue("geometry", self.saveGeometry())
         remembered.setValue("panels", self.saveState())
         self.closing.emit()
+        self.cards.summary_timer.stop()
         self.training.close()
         self.models_dialog.close()
         self.workflow.close()

@@ -157,10 +157,14 @@ def decoded(file: InputFile, content: bytes) -> tuple[str, str]:
     return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
+def partial_of(file: Path) -> Path:
+    return file.with_name(f".{file.name[-100:]}.partial")
+
+
 @contextmanager
 def replacing(file: Path) -> Iterator[IO[bytes]]:
     """Writes beside the file and then takes its place, so that a failure spoils no earlier one."""
-    partial = file.with_name(f".{file.name[-100:]}.partial")
+    partial = partial_of(file)
     try:
         with partial.open("wb") as stream:
             yield stream

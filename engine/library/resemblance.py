@@ -26,15 +26,13 @@ _TAKE = re.compile(
 )
 _HARMLESS = re.compile(
     r"(?:feat|ft|featuring|with|prod|from|theme from|original motion picture)\b|&"
-    r"|(?:\W|\d|and\b|th\b)*(?:\b(?:official|music|lyrics?|video|audio|visuali[sz]er|hd|hq|4k"
+    r"|(?:\W|\d|and\b|th\b){,40}(?>\b(?:official|music|lyrics?|video|audio|visuali[sz]er|hd|hq|4k"
     r"|1080p|720p|bonus|track|explicit|clean|digital(?:ly)?|re-?master\w*|(?:\d+th )?anniversary"
     r"|deluxe|(?:album|single|lp|original|mono|stereo|\d{4}) (?:version|mix)|mono|stereo|\d{4}"
     r"|edition)\b(?:\W|version\b)*)+$"
 )
 _TAKE_OF_A_GUEST = re.compile(r"\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b")
-_BETWEEN_NAMES = re.compile(
-    r"\s*(?:[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with|vs)\b)\s*"
-)
+_BETWEEN_NAMES = re.compile(r"[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with|vs)\b")
 _SLIGHT = frozenset(("the", "and", "dj", "a", "of", "de", "feat", "ft", "with", "remix", "mix"))
 _ADDED = frozenset(
     ("uk", "us", "br", "aus", "official", "music", "band", "group", "project", "trio", "quartet",

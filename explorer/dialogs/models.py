@@ -162,7 +162,7 @@ class ModelsDialog(QDialog):
     def _export(self) -> None:
         [info] = self._chosen()
         if file := ask_file(self, "Export the model", info.name, _MODEL_FILES):
-            self._workflow.run("Exporting", "export_model", model=info.id, file=str(file))
+            self._workflow.save("export_model", file, model=info.id)
 
     def _import(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Import a model", "", _MODEL_FILES)[0]:

@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from engine.formats.files import partial_of
 from engine.library.store import Library
 from engine.model import folders
 from engine.settings import Settings
@@ -34,6 +36,7 @@ class Workflow(QObject):
         self.own_folder = own_folder
         self.browser = Browser(own_folder)
         self.jobs = JobRunner()
+        self._partial: Path | None = None
         self.jobs.stopped.connect(self._tidy)
 
     def begin(self) -> None:
@@ -96,13 +99,12 @@ class Workflow(QObject):
     def save_table(
         self, kind: str, file: Path, ids: Sequence[int] = (), **columns: Sequence[float]
     ) -> None:
-        arguments = {
-            "kind": kind,
-            "ids": ids,
-            "columns": columns,
-            "file": str(file),
-        }
-        self.run("Saving", "save_table", None, **arguments)
+        self.save("save_table", file, kind=kind, ids=ids, columns=columns)
+
+    def save(self, task: str, file: Path, **arguments: object) -> None:
+        """Starts a task that writes a file. If it is stopped, no half of one is left."""
+        self._partial = partial_of(file)
+        self.run("Saving", task, None, file=str(file), **arguments)
 
     def run(
         self,
@@ -117,6 +119,7 @@ class Workflow(QObject):
     def close(self) -> None:
         self.jobs.blockSignals(True)
         self.jobs.cancel()
+        self._discard_partial()
         folders.sweep(self.browser.library.folder)
         self.browser.library.close()
 
@@ -145,7 +148,14 @@ class Workflow(QObject):
             "Importing", task, self.map_import, folder=str(self.own_folder), **arguments
         )
 
+    def _discard_partial(self) -> None:
+        if self._partial:
+            with suppress(OSError):
+                self._partial.unlink()
+        self._partial = None
+
     def _tidy(self) -> None:
+        self._discard_partial()
         # A killed job leaves its temporary folder behind, which can be gigabytes.
         threading.Thread(target=folders.sweep, args=(self.browser.library.folder,)).start()
         self.browser.refresh()

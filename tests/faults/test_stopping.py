@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import engine
 from engine.audio.store import open_store
+from engine.formats.files import partial_of
 from explorer.cli import main
 from tests.engine.services import layouts
 from tests.explorer.gestures import PATIENCE, finish_jobs
@@ -111,7 +112,7 @@ def jobs_of(window, table, scratch):
         "map again": lambda: workflow.map_again(ids[:100]),
         "statistics": lambda: workflow.run("", "describe_library"),
         "save a table": lambda: workflow.save_table("vectors", scratch / "map.csv"),
-        "export": lambda: workflow.run("", "export_model", model=1, file=str(scratch / "m.zip")),
+        "export": lambda: workflow.save("export_model", scratch / "m.zip", model=1),
     }
 
 
@@ -129,6 +130,15 @@ def test_closing_the_window_during_a_job(
     close_during(qtbot, window, jobs_of(window, large_table, tmp_path)[job])
     assert contents() == before
     assert not list(precious.glob("models/scratch/*/"))
+
+
+@pytest.mark.parametrize("closes", [False, True])
+def test_a_stopped_save_leaves_no_half_of_a_file(qtbot, open_window, precious, tmp_path, closes):
+    window, file = open_window(precious), tmp_path / "map.csv"
+    partial_of(file).write_text("what a job had written when it was stopped")
+    window.workflow.save_table("vectors", file)
+    window.close() if closes else window.jobs.cancel()
+    qtbot.waitUntil(lambda: not list(tmp_path.glob("*map.csv*")))
 
 
 def test_closing_the_window_during_work_on_sound(qtbot, open_window, analysed, music):
