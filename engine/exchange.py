@@ -73,10 +73,7 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
                 raise BadFileError(str(file), "it is from another version of Playscape")
             settings = _settings(about)
             note = _renumber(library, scratch, dict(about["sources"]), settings.dimensions)
-            encoder = encoders.method(settings.encoder).load(scratch / "encoder")
-            tried = encoder.encode(library.corpus(library.ids()[:20]))
-            if tried.dtype != np.float32 or not np.isfinite(tried).all():
-                raise ValueError("it gives no vectors")
+            _try_out(library, settings, scratch / "encoder")
         except OSError as error:
             raise BadFileError(str(file), error.strerror or str(error)) from error
         except (
@@ -97,6 +94,13 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
             return [note]
 
         return build(library, settings, take, report, imported=True)
+
+
+def _try_out(library: Library, settings: Settings, folder: Path) -> None:
+    encoder = encoders.method(settings.encoder).load(folder)
+    vectors = encoder.encode(library.corpus(library.ids()[:20]))
+    if vectors.dtype != np.float32 or not np.isfinite(vectors).all():
+        raise ValueError("it gives no vectors")
 
 
 def _unpack(file: Path, folder: Path) -> None:
