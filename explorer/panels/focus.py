@@ -3,13 +3,14 @@
 Qt's own order is that in which the widgets were made, and takes in a panel behind another's tab.
 """
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QMainWindow, QTabBar, QWidget
 
 
-class Focus:
+class Focus(QObject):
     def __init__(self, window: QMainWindow, home: QWidget) -> None:
         """A keyboard that has lost its place goes `home`."""
+        super().__init__(window)
         self._window, self._home = window, home
         self.first: list[QWidget] = []
         """The window's other panels follow these, from the top down."""
@@ -34,7 +35,7 @@ class Focus:
     def keep_in_sight(self) -> None:
         """Keys would otherwise go on editing a draft that lies behind another tab."""
         # A panel that was just raised has its place only once the window is laid out.
-        QTimer.singleShot(0, self._window, self._leave_hidden_part)
+        QTimer.singleShot(0, self, self._leave_hidden_part)
 
     def _leave_hidden_part(self) -> None:
         now = self._window.focusWidget()
