@@ -140,12 +140,16 @@ def opened_window(library: Path) -> Iterator[MainWindow]:
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, settings)
         window = MainWindow(library, Appearance())
         window.map.setFixedSize(*SIZE)
+        failures: list[Exception] = []
+        window.jobs.failed.connect(lambda _, error: failures.append(error))
         window.workflow.begin()
         window.show()
         QTest.qWaitForWindowExposed(window)
         window.repaint()
         yield window
         window.close()
+        if failures:
+            raise SystemExit(f"A job failed, so these times mean nothing: {failures[0]}")
 
 
 def main() -> None:
