@@ -47,7 +47,7 @@ class DraftMark:
             self._glide.setKeyValues([(0.0, start), (1.0, QPointF(x, y))])
             self._glide.start()
 
-    def draw(self, painter: QPainter, view: Viewport, names: list[QRectF]) -> None:
+    def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> None:
         browser, draft = self._state.browser, self._state.drafting.draft
         if not (
             draft and len(self.place) and browser.atlas and browser.sheet is browser.atlas.sheet
@@ -67,7 +67,6 @@ class DraftMark:
             painter.drawEllipse(QPointF(x, y), radius, radius)
         name = shortened(draft.name, 32) or "Your playlist"
         label = Label(name, 1.05, True, theme.accent, theme.canvas)
-        # It goes where no region's name is, or else over one.
-        for down, avoided in ((29, names), (-29, names), (29, [])):
-            if label.stamp(painter, x, y + down, avoided):
+        for down in (29, -29, 50, -50):
+            if label.stamp(painter, x, y + down, taken):
                 break

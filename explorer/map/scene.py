@@ -86,6 +86,8 @@ class AtlasScene(Scene):
         self.trails: Sequence[tuple[str, Points]] = ()
         self.region_names: dict[int, QRectF] = {}
         """Where each stands in the latest frame."""
+        self.taken: list[QRectF] = []
+        """Those areas, and the ones of the pick's and the trails' names."""
         self.mark_own()
 
     def paint(self, colouring: Colouring, *, by_region: bool) -> None:
@@ -184,6 +186,7 @@ class AtlasScene(Scene):
             self.region_names = self._labels.draw(painter, view, taken)
         else:
             draw_playlist_names(painter, view, self.cloud, self._name_labels, taken)
+        self.taken = [*taken, *self.region_names.values()]
 
     def _whole_scale(self, view: Viewport) -> float:
         """A map with enough playlists to have regions shows them while it is all in view."""

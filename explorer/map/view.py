@@ -143,7 +143,7 @@ class MapView(Camera):
         painter.resetTransform()
         (self.map or self.preview).draw(painter, self.view)
         if self.map:
-            self.draft_mark.draw(painter, self.view, list(self.map.region_names.values()))
+            self.draft_mark.draw(painter, self.view, self.map.taken)
         self.draw_over(painter)
         painter.restore()
 
