@@ -1,0 +1,3 @@
+"""The tables that format 4 adds."""
+
+FORMAT_4 = ""
