@@ -24,6 +24,18 @@ class UnknownColumnsError(BadFileError):
     """A table that can be read once a person says what its columns hold."""
 
 
+class UnknownEncodingError(BadFileError):
+    """Text that can be read once a person names its encoding."""
+
+    def __init__(
+        self, file: str, candidates: list[str], cause: str = "its encoding cannot be told"
+    ) -> None:
+        advice = f"Name one with --encoding ({' or '.join(candidates)}), or save it as UTF-8"
+        super().__init__(file, f"{cause}. {advice}")
+        self.candidates = candidates
+        """Codecs, the likeliest first."""
+
+
 FORESEEN = (PlayscapeError, OSError, sqlite3.DatabaseError, MemoryError)
 
 _FULL = "The disk is full. Free some space and try again."

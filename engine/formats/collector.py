@@ -40,6 +40,8 @@ class Playlists:
     """If so, the file holds no playlists, and `spellings` pairs artists with their genres."""
     passed_over: Counter[str] = field(default_factory=Counter)
     """Whatever else was left out, by the plural of what it is."""
+    encoding: str | None = None
+    """The codec that the file was read with, unless that is Unicode or ASCII."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]

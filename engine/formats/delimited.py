@@ -245,4 +245,5 @@ def _rows(lines: Iterator[str], layout: Layout) -> Iterator[list[object]]:
     except csv.Error as error:
         raise RowError(line, "a value is too long, or a quote is not closed") from error
     except UnicodeError as error:
-        raise RowError(line, f"the text is not {layout.encoding} like the rest") from error
+        cause = f"the text is not {layout.encoding} like the rest. Name another with --encoding"
+        raise RowError(line, cause) from error

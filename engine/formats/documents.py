@@ -11,8 +11,9 @@ from engine.errors import BadFileError, OtherFileError
 from engine.formats import itunes, json_rows, jspf, mpd, rekordbox, spotify_account, traktor, xspf
 from engine.formats.collector import Playlists, RowError
 from engine.formats.columns import recognise
-from engine.formats.files import InputFile, decoded
+from engine.formats.files import InputFile
 from engine.formats.listing import Listing
+from engine.formats.text import decode
 
 Reader = Callable[[str, InputFile, Listing], None]
 
@@ -24,15 +25,17 @@ _BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,8};)"
 _COPIED_TO_ELEMENTS = re.compile(r"""<!ATTLIST|\sxmlns[^\s=]*\s*=\s*(?:"[^"]{256}|'[^']{256})""")
 
 
-def read(file: InputFile, reader: Reader) -> Playlists:
+def read(file: InputFile, reader: Reader, encoding: str | None) -> tuple[Playlists, str]:
+    """What the file holds, and the codec that it was read with."""
     with file.open() as stream:
         content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise BadFileError(str(file), f"a file of this kind may be at most {MAX_BYTES >> 20} MB")
+    text, codec = decode(str(file), content, encoding)
     listing = Listing(file.room)
     try:
-        reader(decoded(file, content)[0], file, listing)
-        return listing.finish()
+        reader(text, file, listing)
+        return listing.finish(), codec
     except RowError as error:
         raise BadFileError(str(file), str(error), f"playlist {error.row}") from error
 

@@ -139,24 +139,6 @@ class Pasted(InputFile):
         yield io.BytesIO(self.content)
 
 
-def decoded(file: InputFile, content: bytes) -> tuple[str, str]:
-    """The text, with every line ending as a line feed, and the name of its encoding."""
-    from bs4.dammit import UnicodeDammit  # slow to import, and the window needs only SUFFIXES
-
-    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = found.unicode_markup, found.original_encoding
-    if (
-        not text
-        or not encoding
-        or not re.match("utf|windows-1252", encoding)
-        or "\0" in text[:1000]
-    ):
-        raise BadFileError(str(file), "it is not text in UTF-8, UTF-16 or Windows-1252")
-    if encoding == "windows-1252" and re.search("Ã[¡-¼]|â€", text):
-        raise BadFileError(str(file), "it mixes UTF-8 with another encoding: save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
-
-
 def partial_of(file: Path) -> Path:
     return file.with_name(f".{file.name[-100:]}.partial")
 

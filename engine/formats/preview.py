@@ -1,20 +1,46 @@
-"""The top of a table, for a person to say what its columns hold."""
+"""The top of a file, for a person to say what its columns hold or what its encoding is."""
 
+from contextlib import suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from engine.errors import BadFileError
 from engine.formats import delimited, parquet
-from engine.formats.files import decoded, find
+from engine.formats.files import InputFile, find
 from engine.formats.reading import faults_named, head_of
+from engine.formats.text import ENCODINGS, RARE_ENCODINGS, decode, ranked
+
+_PREVIEW_LINES = 12
 
 
-def first_rows(path: Path) -> list[list[str]]:
+def first_rows(path: Path, encoding: str | None = None) -> list[list[str]]:
     """A row for each line, so that a place in the list gives a header's line."""
+    file = _only_file(path)
+    with faults_named(file):
+        head = head_of(file)
+        if head.startswith(b"PAR1"):
+            return parquet.first_rows(file)
+        return delimited.first_rows(decode(str(file), head, encoding)[0].rstrip())
+
+
+def lines_by_encoding(path: Path) -> dict[str, list[str]]:
+    """The first lines that are not ASCII, in each codec that fits, the likeliest first."""
+    file = _only_file(path)
+    with faults_named(file):
+        head = head_of(file)
+    previews = {}
+    for codec in dict.fromkeys([*ranked(head), *ENCODINGS, *RARE_ENCODINGS]):
+        with suppress(BadFileError):
+            lines = decode(str(file), head, codec)[0].split("\n")
+            telling = list(islice(filterfalse(str.isascii, lines), _PREVIEW_LINES))
+            previews[codec] = telling or lines[:_PREVIEW_LINES]
+    if not previews:
+        raise BadFileError(str(file), "it is not text")
+    return previews
+
+
+def _only_file(path: Path) -> InputFile:
     match find(path):
         case [file]:
-            with faults_named(file):
-                head = head_of(file)
-                if head.startswith(b"PAR1"):
-                    return parquet.first_rows(file)
-                return delimited.first_rows(decoded(file, head)[0].rstrip())
+            return file
     raise BadFileError(str(path), "it holds several files, or none")

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats import (
@@ -21,7 +22,8 @@ from engine.formats import (
 )
 from engine.formats.collector import Playlists
 from engine.formats.columns import Assignment
-from engine.formats.files import InputFile, Pasted, decoded
+from engine.formats.files import InputFile, Pasted
+from engine.formats.text import decode, is_unicode
 from engine.progress import Progress, Report, ignore
 
 _HEAD_BYTES = 4 << 20
@@ -30,15 +32,23 @@ _XML = re.compile(r"(?i)\s*<(?:[?!]|(?:\w+:)?[a-z_]+(?:\s+[\w:]+=|\s*/?>\s*(?:<|
 _JSON = re.compile(r'\s*(?://.*+\s*)?(?:\{\s*["}]|\[\s*[\[{"\]])')
 
 
-def read(file: InputFile, report: Report = ignore, assigned: Assignment | None = None) -> Playlists:
-    """With `assigned`, a text file is read as a table with those columns."""
+def read(
+    file: InputFile,
+    report: Report = ignore,
+    assigned: Assignment | None = None,
+    encoding: str | None = None,
+) -> Playlists:
+    """With `assigned`, a text file is read as a table with those columns.
+
+    Without `encoding` it is detected, and `UnknownEncodingError` says that it cannot be told.
+    """
 
     def on_batch() -> None:
         report(Progress(f"Reading {file.name}", file.share_read))
 
     on_batch()
     with faults_named(file):
-        found = _read(file, on_batch, assigned)
+        found = _read(file, on_batch, assigned, encoding)
     if found.skipped and not len(found.entries):
         causes = "; ".join(f"{count:,} because {why}" for why, count in found.skipped.items())
         raise BadFileError(str(file), f"all of its entries were left out: {causes}")
@@ -66,7 +76,9 @@ def head_of(file: InputFile) -> bytes:
         return head + stream.read(len(head) % 2 if head.startswith(b"\xff\xfe") else 0)
 
 
-def _read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> Playlists:
+def _read(
+    file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None, encoding: str | None
+) -> Playlists:
     head = head_of(file)
     if not head.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
         raise BadFileError(str(file), "it is empty")
@@ -78,29 +90,39 @@ def _read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | 
     for corpus in () if assigned else (aotm, nowplaying, playlist2vec):
         if corpus.recognises(head):
             return corpus.read(file, on_batch)
+    found, codec = _read_text(file, head, on_batch, assigned, encoding)
+    return found if is_unicode(codec) else replace(found, encoding=codec)
 
-    text, encoding = decoded(file, head)
+
+def _read_text(
+    file: InputFile,
+    head: bytes,
+    on_batch: Callable[[], None],
+    assigned: Assignment | None,
+    encoding: str | None,
+) -> tuple[Playlists, str]:
+    text, codec = decode(str(file), head, encoding)
     lines = list(filter(None, map(str.strip, text[:200_000].split("\n"))))[:_TELLING_LINES]
     if _XML.match(text):
-        return documents.read(file, documents.read_xml)
+        return documents.read(file, documents.read_xml, encoding)
     if _JSON.match(text):
-        return documents.read(file, documents.read_json)
+        return documents.read(file, documents.read_json, encoding)
     if pls.recognises(lines):
-        return documents.read(file, pls.read)
+        return documents.read(file, pls.read, encoding)
     if m3u.is_marked(lines):
-        return documents.read(file, m3u.read)
+        return documents.read(file, m3u.read, encoding)
     is_list = not assigned and plain.recognises(lines) and not delimited.is_regular(lines)
     try:
-        layout = delimited.find_layout(file, text, encoding, assigned)
+        layout = delimited.find_layout(file, text, codec, assigned)
     except UnknownColumnsError:
         if m3u.lists_files(lines):
-            return documents.read(file, m3u.read)
+            return documents.read(file, m3u.read, encoding)
         if isinstance(file, Pasted) and all(line.count("\t") == 1 for line in lines):
-            return documents.read(file, plain.read)
+            return documents.read(file, plain.read, encoding)
         if not is_list:
             raise
     else:
         # A word such as "Song" may as well stand in a typed list.
         if len(layout.columns) > 1 or not is_list:
-            return delimited.read(file, layout, on_batch)
-    return documents.read(file, plain.read)
+            return delimited.read(file, layout, on_batch), codec
+    return documents.read(file, plain.read, encoding)

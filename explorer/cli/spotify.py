@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.errors import PlayscapeError
-from engine.formats.files import InputFile, decoded
+from engine.formats.text import decode
 from engine.services import spotify_terms as terms
 from explorer import online_wording as wording
 from explorer.cli.output import (
@@ -122,7 +122,7 @@ def _crawl(spotify: "Spotify", arguments: Namespace) -> None:
     if arguments.file:
         given = (
             arguments.terms
-            + decoded(InputFile(arguments.file, 0), arguments.file.read_bytes())[0].splitlines()
+            + decode(str(arguments.file), arguments.file.read_bytes())[0].splitlines()
         )
     while True:
         with progress_bar() as report:
