@@ -3,15 +3,16 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
+from engine.library.borrowing import Fields, completed
 from engine.library.corpus import Corpus
 from engine.library.heard import Heard, last_saved, read_heard
 from engine.library.notes import Notes
@@ -212,25 +213,23 @@ class Library:
         return numbers(self.db, twins, track)
 
     def spelt(self, spellings: NDArray[np.int32]) -> list[Track]:
-        """What a spelling lacks, it borrows from another spelling of its track."""
-        said = "track_id, artist, title, path, album, isrc, duration_ms"
+        """What a spelling lacks, it borrows from another spelling of the same recording."""
+        said = ", ".join(Fields._fields)
         rows = self.db.execute(
             f"SELECT id, track, {_ARTIST_KEY}, {said} FROM spelling WHERE id {AMONG}",
             (listed(spellings),),
         ).fetchall()
-        twins: dict[int | None, list[Sequence[Any]]] = defaultdict(list)
-        query = f"SELECT track, {said} FROM spelling WHERE track {AMONG}"
+        twins: dict[int | None, list[Fields]] = defaultdict(list)
+        query = f"SELECT track, {said} FROM spelling WHERE track {AMONG} AND digest != id"
         for track, *twin in self.db.execute(query, (listed([row[1] for row in rows]),)):
-            twins[track].append(twin)
+            twins[track].append(Fields(*twin))
 
         tracks = {}
         for spelling, track, artist_key, *own in rows:
-            ids, *others = zip(own, *twins[track], strict=True)
-            artist, title, path, album, isrc, length = (next(filter(None, o), None) for o in others)
-            source_ids = tuple(dict.fromkeys(filter(None, (*ids[1:], ids[0]))))
-            duration = int(length) if length and re.fullmatch(r"[0-9]{1,12}", length) else None
+            fields, ids = completed(Fields(*own), twins[track])
+            _, artist, title, path, album, isrc, _ = fields
             tracks[spelling] = Track(
-                artist, title, source_ids, path, album, track, artist_key, spelling, isrc, duration
+                artist, title, ids, path, album, track, artist_key, spelling, isrc, fields.length
             )
         return [tracks[spelling] for spelling in spellings.tolist()]
 

@@ -64,3 +64,29 @@ def test_a_refused_export_leaves_the_file_alone(library, add, tmp_path):
     with pytest.raises(engine.PlayscapeError, match="Only CSV"):
         engine.export_playlist("p", library.tracks(1), file)
     assert file.read_text() == "mine"
+
+
+OTHER = "spotify:track:" + "b" * 22
+
+
+@pytest.mark.parametrize(
+    ("title", "id", "isrc", "length", "exported"),
+    [
+        ("Summer", "", "", "", (URI, "GBARL1400296", "/m/a.mp3")),
+        ("Summer - 2020 Remaster", "", "", "", (URI, "GBARL1400296", "/m/a.mp3")),
+        ("Summer (feat. B)", "", "", "223000", (URI, "GBARL1400296", "/m/a.mp3")),
+        ("Summer (feat. B)", "", "", "", (None, None, None)),
+        ("Summer - Mono", "", "", "", (None, None, None)),
+        ("Summer", "", "", "230000", (None, None, None)),
+        ("Summer", "", "GBARL2000001", "222000", (None, "GBARL2000001", None)),
+        ("Summer", OTHER, "", "", (OTHER, None, None)),
+    ],
+)
+def test_an_export_borrows_only_from_the_same_recording(
+    library, add, tmp_path, title, id, isrc, length, exported
+):
+    add([("p", "Calvin Harris", "Summer", "", URI, "GBARL1400296", "/m/a.mp3", "222000")], HEADER)
+    add([("q", "Calvin Harris", title, "", id, isrc, "", length)], HEADER)
+    engine.export_playlist("q", library.tracks(2), file := tmp_path / "out.csv")
+    [track] = read_back(file)[1]
+    assert (next(iter(track.source_ids), None), track.isrc, track.path) == exported

@@ -113,7 +113,7 @@ def test_a_later_row_joins_an_id_to_a_name(library, add):
     add([row("r", "CALVIN HARRIS", "Summer", f"spotify:track:{SPOTIFY}")], HEADER)
     assert linked(library)
     [track] = library.tracks(1)
-    assert (track.artist, track.title) == ("Calvin Harris", "Summer")
+    assert (track.artist, track.title) == ("CALVIN HARRIS", "Summer")
     assert track.source_ids == (SPOTIFY, f"spotify:track:{SPOTIFY}")
 
 

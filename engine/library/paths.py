@@ -1,0 +1,32 @@
+"""What a spelling's path says about which track it is."""
+
+import re
+import unicodedata
+from pathlib import PureWindowsPath
+
+from engine.formats.links import AUDIO_FILE
+
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def file_key(path: str | None) -> str | None:
+    """An audio file's absolute path in one form. None for a relative one, which may be any file."""
+    if not path or not AUDIO_FILE.search(path):
+        return None
+    path = unicodedata.normalize("NFC", path)
+    if _WINDOWS.match(path):
+        return path.replace("/", "\\").lower()
+    return path if path.startswith(("/", "http://", "https://")) else None
+
+
+def is_named_by_path(
+    artist: str | None, title: str | None, path: str | None, *, has_tags: bool
+) -> bool:
+    """Whether the artist and title only repeat the path. An album or a length counts as a tag."""
+    if not path or _letters(title) not in _letters(PureWindowsPath(path).stem):
+        return False
+    return not artist or (not has_tags and _letters(artist) in _letters(path))
+
+
+def _letters(text: str | None) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", text or "").casefold())
