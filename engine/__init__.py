@@ -32,9 +32,17 @@ if TYPE_CHECKING:
     from engine.exchange import export_model as export_model
     from engine.exchange import import_model as import_model
     from engine.library.exporting import export_playlist as export_playlist
+    from engine.library.history import changes as changes
+    from engine.library.history import redo as redo
+    from engine.library.history import undo as undo
+    from engine.library.history import versions as versions
     from engine.library.importing import import_files as import_files
     from engine.library.importing import import_text as import_text
+    from engine.library.removal import clear_history as clear_history
+    from engine.library.removal import plan_removal as plan_removal
     from engine.library.removal import remove_source as remove_source
+    from engine.library.saving import merge_playlists as merge_playlists
+    from engine.library.saving import restore_version as restore_version
     from engine.library.saving import save_playlist as save_playlist
     from engine.library.store import Library as Library
     from engine.model.coverage import coverage as coverage
@@ -77,6 +85,14 @@ _HOMES = {
     "ask": "query.answers",
     "blend": "compose.blending",
     "bridge": "compose.bridging",
+    "changes": "library.history",
+    "undo": "library.history",
+    "redo": "library.history",
+    "versions": "library.history",
+    "clear_history": "library.removal",
+    "plan_removal": "library.removal",
+    "merge_playlists": "library.saving",
+    "restore_version": "library.saving",
     "clusters_of": "atlas.review",
     "compare": "query.comparison",
     "complete": "query.completion",

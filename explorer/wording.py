@@ -1,12 +1,10 @@
 """Sentences that the window and the command line share."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from engine.estimating import Estimate
     from engine.evaluation.scores import Scorecard
-    from engine.library.intake import ImportReport
     from engine.library.records import Track
     from engine.query.comparison import Comparison
 
@@ -59,30 +57,6 @@ def sharing(found: "Comparison") -> str:
         return "They share no track or artist."
     both = f"{counted(tracks, 'track')} and {counted(artists, 'artist')}"
     return f"{who} {'at least ' * found.sampled}{both}."
-
-
-def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str]:
-    def entries(number: int) -> str:
-        return counted(number, "entry", "entries")
-
-    lines = [f"Imported {counted(report.playlists, 'playlist')} with {entries(report.entries)}."]
-    if report.artists:
-        learnt = f"Imported the genres of {counted(report.artists, 'artist')}."
-        lines = [*lines[: bool(report.playlists)], learnt]
-    if report.updated:
-        lines.append(f"{report.updated:,} of them replaced an earlier version.")
-    if report.matched:
-        share = percent(report.matched / report.entries)
-        lines.append(f"Matched {entries(report.matched)} ({share}) to tracks in the library.")
-    lines += [f"Skipped {entries(count)}: {reason}." for reason, count in report.skipped.items()]
-    passed_over = report.passed_over + Counter({"files of other kinds": len(report.ignored)})
-    lines += [f"Passed over {kind}: {count:,}." for kind, count in passed_over.items()]
-    if in_full:
-        lines += report.replaced + report.notes
-        lines += [f'Found {file} to say "Title - Artist".' for file in report.reversed]
-        lines += [f'Took {file} to say "Artist - Title".' for file in report.unsure]
-        lines += [f"Passed over {cause}." for cause in report.ignored]
-    return lines + [f"Could not read {failure}" for failure in report.failed]
 
 
 def score_rows(cards: "list[Scorecard]") -> tuple[list[str], list[list[str]]]:

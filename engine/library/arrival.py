@@ -3,17 +3,16 @@
 - A file with the same playlists as a known source is that source, and adds nothing.
 - A playlist is passed over if the library has it, written the same way. With bare track ids
   that holds only inside one source, since the same ids mean other songs elsewhere.
-- A playlist replaces one from an earlier import if both have the same service's id and a track in
+- A playlist replaces one from an older file if both have the same service's id and a track in
   common, or if it comes from the same path under the same id and still has half of its tracks
   (most of them, if it has another name too).
-- Between two small files, a playlist without an id replaces its namesake from an older file, if
-  it still has 70% of its tracks, and those are a quarter of its own. A mere copy is passed over.
+- Between two small files, a playlist without an id that has the name and the very tracks of
+  another is a copy. It replaces that one if it says more of the tracks, and is else passed over.
 - Anything else is added. A file that has no playlist in common with the last one at its path,
   or numbers its tracks differently, is a new source.
 """
 
 import sqlite3
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -25,6 +24,9 @@ from engine.library import identity
 from engine.library.descriptions import written
 from engine.library.digest import digest, digests
 from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed, numbers
+
+_NAMESAKE_OVERLAP = 0.25, 0.7
+"""The least shares of the longer and of the shorter playlist that namesakes have in common."""
 
 
 class Arrival:
@@ -60,9 +62,9 @@ class Arrival:
         same = self._db.execute("SELECT id FROM source WHERE digest = ?", (self.digest,))
         if row := same.fetchone():
             return int(row[0])
-        query = "SELECT max(id) FROM source WHERE location = ?"
-        earlier: int | None = self._db.execute(query, (self.location,)).fetchone()[0]
-        if earlier is None:
+        query = "SELECT id, saved FROM source WHERE location = ? ORDER BY saved DESC, id DESC"
+        earlier, saved = self._db.execute(query, (self.location,)).fetchone() or (None, None)
+        if earlier is None or (self.saved or 0) < (saved or 0):
             return None
         unchanged = any(earlier in sources for sources in self._holders.values())
         edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
@@ -81,28 +83,32 @@ class Arrival:
         )
 
     @cached_property
-    def _holders(self) -> dict[int, set[int]]:
-        """For each of the file's playlist digests that the library has, the sources with it."""
-        holders: dict[int, set[int]] = {}
-        query = f"SELECT digest, source FROM playlist WHERE digest {AMONG}"
-        for held, source in self._db.execute(query, (listed(self.digests),)):
-            holders.setdefault(held, set()).add(source)
+    def _holders(self) -> dict[int, dict[int, int]]:
+        """For each of the file's playlist digests that the library has, its id in each source."""
+        holders: dict[int, dict[int, int]] = {}
+        query = f"""SELECT digest, source, id FROM playlist WHERE digest {AMONG} UNION ALL
+                    SELECT digest, also_in.source, id FROM playlist JOIN also_in ON playlist = id
+                    WHERE digest {AMONG}"""
+        for held, source, id in self._db.execute(query, (listed(self.digests),) * 2):
+            holders.setdefault(held, {})[source] = id
         return holders
 
-    def new_rows(self) -> list[int]:
-        found = self.found
+    @cached_property
+    def unchanged(self) -> dict[int, int]:
+        """The rows that the library has already, each with that playlist's id."""
+        found, unchanged = self.found, {}
         only_bare = (
             identity.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
         )
-        rows = [
-            row
-            for row, content in enumerate(self.digests)
-            if content not in self._holders
-            or (
-                self.source not in self._holders[content] and only_bare[found.entries_of(row)].any()
-            )
-        ]
-        return [row for row in rows if not self._is_copy(row)]
+        for row, content in enumerate(self.digests):
+            holders = self._holders.get(content, {})
+            if self.source in holders:
+                unchanged[row] = holders[self.source]
+            elif holders and not only_bare[found.entries_of(row)].any():
+                unchanged[row] = min(holders.values())
+            elif (copy := self._copy_of(row)) and not self._says_more(row, copy):
+                unchanged[row] = copy
+        return unchanged
 
     def replaced(self, rows: list[int]) -> dict[int, int]:
         """The library's playlist that each row is a newer version of. None is claimed twice."""
@@ -122,47 +128,42 @@ class Arrival:
                 earlier = self.source and self._earlier_version(row, self.source)
             if earlier:
                 row_of[earlier] = row
-        left = set(rows) - set(row_of.values())
-        for _, id, row in sorted(
-            ((fit, id, r) for r in left for fit, id in self._exports(r)), reverse=True
-        ):
-            if row in left and id not in row_of:
-                row_of[id] = row
-                left.remove(row)
+        for row in set(rows) - set(row_of.values()):
+            if copy := self._copy_of(row):
+                row_of.setdefault(copy, row)
         return {row: id for id, row in row_of.items()}
 
-    def carried_over(self, name: str) -> NDArray[np.int64]:
-        """The unchanged playlists of an older download with the same file name."""
-        query = f"""SELECT playlist.id FROM playlist JOIN source ON source.id = source
-                    WHERE playlist.digest {AMONG} AND +revision < ? AND source.name = ?
-                      AND source.id IS NOT ? AND saved <= ? AND {IS_OWN}"""
-        asked = listed(self._holders), self._revision, name, self.source, self.saved
-        return numbers(self._db, query, *asked)
+    def namesakes(self, row: int) -> list[int]:
+        """The person's playlists from other files with this name and many of these tracks.
 
-    def _exports(self, row: int) -> Iterator[tuple[float, int]]:
-        """Other files' playlists that may be earlier exports of it, and how well each fits."""
+        The closest comes first. Any may be an earlier export of the row, or someone else's list.
+        """
         if self.saved is None or len(self.digests) > MOST_OWN:
-            return
+            return []
         source_id, name, owner, *_ = self.headings.row(row)
-        namesakes = self._db.execute(
+        if source_id:
+            return []
+        named = self._db.execute(
             f"""SELECT playlist.id, playlist.digest FROM playlist JOIN source ON source.id = source
                 WHERE playlist.name = ? AND +source_id ISNULL AND owner IS ? AND +revision < ?
-                  AND source.id IS NOT ? AND saved <= ? AND {IS_OWN}""",
-            (name, owner, self._revision, self.source, self.saved),
+                  AND source.id IS NOT ? AND saved NOTNULL AND {IS_OWN}""",
+            (name, owner, self._revision, self.source),
         )
-        for id, content in [] if source_id else namesakes.fetchall():
-            kept, familiar = self._overlap(row, id, self.source)
-            if content not in self._holders and kept >= 0.7 and familiar >= 0.25:
-                yield kept + familiar, id
+        others = [id for id, content in named.fetchall() if content not in self._holders]
+        shares = {id: sorted(self._overlap(row, id, self.source)) for id in others}
+        close = (id for id in others if np.greater_equal(shares[id], _NAMESAKE_OVERLAP).all())
+        return sorted(close, key=lambda id: (sum(shares[id]), id), reverse=True)
 
-    def _is_copy(self, row: int) -> bool:
-        """Whether the library has these very tracks under this name, and knows as much of them."""
-        for _, id in self._exports(row):
-            if self._held(id) == self._given(row, self.source):
-                held = written(self._db, np.unique(self._entries(id)))
-                given = self.found.spellings[self.found.entries_of(row)]
-                return all(held[column.name].count() or not column.count() for column in given)
-        return False
+    def _copy_of(self, row: int) -> int | None:
+        """A namesake with the very same tracks in the same order."""
+        copies = (i for i in self.namesakes(row) if self._held(i) == self._given(row, self.source))
+        return next(copies, None)
+
+    def _says_more(self, row: int, playlist: int) -> bool:
+        """Whether the file fills a column that the library's playlist has empty."""
+        held = written(self._db, np.unique(self._entries(playlist)))
+        given = self.found.spellings[self.found.entries_of(row)]
+        return any(column.count() and not held[column.name].count() for column in given)
 
     def _earlier_version(self, row: int, source: int) -> int | None:
         source_id, name, owner, *_ = self.headings.row(row)

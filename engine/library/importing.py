@@ -9,7 +9,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from engine.errors import BadFileError, OtherFileError, PlayscapeError, UnknownColumnsError
+from engine.errors import (
+    BadFileError,
+    OtherFileError,
+    PlayscapeError,
+    UnknownColumnsError,
+    UnknownEncodingError,
+)
 from engine.formats import dashes
 from engine.formats.collector import Playlists
 from engine.formats.columns import Assignment
@@ -19,6 +25,8 @@ from engine.library import identity, orientation
 from engine.library.arrival import Arrival
 from engine.library.corpus import Corpus
 from engine.library.descriptions import store_artist_genres
+from engine.library.downloads import update_from_newer_downloads
+from engine.library.history import recorded
 from engine.library.intake import ImportReport, Since, take_in
 from engine.library.records import Playlist
 from engine.library.removal import take_out
@@ -40,6 +48,7 @@ def import_files(
     columns: Mapping[str, int | str] | None = None,
     header_line: int | None = None,
     title_first: bool | None = None,
+    encoding: str | None = None,
     keep_going: bool = False,
 ) -> ImportReport:
     """Imports files, folders and zips as one transaction.
@@ -49,9 +58,13 @@ def import_files(
     """
     _refuse_the_sample(library)
     tally, assigned = ImportReport(), Assignment(columns, header_line) if columns else None
-    with transaction(library.db):
+    given = _listed(paths)
+    names = [path.name if isinstance(path, Pasted) else Path(path).name for path in given[:1]]
+    with recorded(
+        library, "Import " + " and ".join(names + [f"{len(given) - 1} more"] * bool(given[1:]))
+    ):
         since = Since.now(library)
-        for file, found, rest in _read_all(paths, tally, report, assigned, keep_going):
+        for file, found, rest in _read_all(given, tally, report, assigned, encoding, keep_going):
             if found.lists_genres:
                 pairs = found.spellings.select("artist", "genre").drop_nulls()
                 tally.artists += store_artist_genres(library.db, pairs)
@@ -66,8 +79,11 @@ def import_files(
                 _forget_other_reading(library, file, found, title_first)
             found = _with_artists(library, file, found, title_first, tally)
             arrival = Arrival(library.db, found, file.location, file.saved, since.revision)
+            if encoding:
+                _forget_other_decoding(library, arrival)
             take_in(library.db, arrival, file.name, since, tally, rest)
             _note_gaps(file, found, tally)
+        update_from_newer_downloads(library.db, tally)
     return tally
 
 
@@ -76,7 +92,7 @@ def import_text(
 ) -> ImportReport:
     """Imports what a file could hold, such as lines of "Artist - Title"."""
     pasted = Pasted.of(text.encode(errors="replace"), name)
-    return import_files(library, pasted, title_first=title_first)
+    return import_files(library, pasted, title_first=title_first, encoding="utf-8")
 
 
 def import_found(
@@ -85,7 +101,7 @@ def import_found(
     """Stores playlists that come from no file. `location` finds their source again later."""
     _refuse_the_sample(library)
     tally = ImportReport()
-    with transaction(library.db):
+    with recorded(library, f"Import {name}"):
         since = Since.now(library)
         arrival = Arrival(library.db, found, location, None, since.revision)
         take_in(library.db, arrival, name, since, tally, report)
@@ -109,7 +125,7 @@ def read_file(
     """
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
-    for file, found, _ in _read_all(path, ImportReport(), ignore):
+    for file, found, _ in _read_all(_listed(path), ImportReport(), ignore):
         if found.lists_genres:
             if file.discovered:
                 continue
@@ -154,8 +170,15 @@ def _forget_other_reading(
     if found.spellings.select(dashes.holds_both().any()).item():
         other = _with_artists(library, file, found, not title_first, ImportReport())
         query = "SELECT id FROM source WHERE digest = ?"
-        for source in numbers(library.db, query, Arrival(library.db, other, "").digest):
+        for source in numbers(library.db, query, Arrival(library.db, other, "").digest).tolist():
             take_out(library, source)
+
+
+def _forget_other_decoding(library: Library, arrival: Arrival) -> None:
+    query = "SELECT id FROM source WHERE location = ? AND saved = ? AND digest != ?"
+    same_file = numbers(library.db, query, arrival.location, arrival.saved, arrival.digest)
+    for source in same_file.tolist():
+        take_out(library, source)
 
 
 def _note_gaps(file: InputFile, found: Playlists, tally: ImportReport) -> None:
@@ -170,15 +193,19 @@ def _note_gaps(file: InputFile, found: Playlists, tally: ImportReport) -> None:
         )
 
 
+def _listed(paths: Given) -> list[FilePath | Pasted]:
+    return [paths] if isinstance(paths, str | os.PathLike | Pasted) else list(paths)
+
+
 def _read_all(
-    paths: Given,
+    given: list[FilePath | Pasted],
     tally: ImportReport,
     report: Report,
     assigned: Assignment | None = None,
+    encoding: str | None = None,
     keep_going: bool = False,
 ) -> Iterator[tuple[InputFile, Playlists, Report]]:
     """Yields each readable file with a report for the rest of its share of the work."""
-    given = [paths] if isinstance(paths, str | os.PathLike | Pasted) else list(paths)
     files: list[InputFile] = []
     for path in given:
         try:
@@ -193,7 +220,7 @@ def _read_all(
     for number, file in enumerate(files):
         part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
         try:
-            found = read(file, between(part, 0, 0.5), assigned)
+            found = read(file, between(part, 0, 0.5), assigned, encoding)
         except BadFileError as error:
             if not (file.discovered or keep_going):
                 raise
@@ -201,7 +228,11 @@ def _read_all(
             (tally.ignored if is_other else tally.failed).append(str(error))
             if isinstance(error, UnknownColumnsError):
                 tally.tables.append(str(file))
+            if isinstance(error, UnknownEncodingError):
+                tally.encodings[str(file)] = None
         else:
+            if found.encoding:
+                tally.encodings[str(file)] = found.encoding
             yield file, found, between(part, 0.5, 1)
     if len(tally.failed) + len(tally.ignored) == len(files) + unfound:
         places, failed = ", ".join(map(str, given)), tally.failed

@@ -13,7 +13,16 @@ from numpy.typing import NDArray
 from engine.formats.collector import Playlists
 from engine.library import identity, matching
 from engine.library.arrival import Arrival
-from engine.library.schema import AMONG, MOST_OWN, insert, last_spelling, listed, numbers
+from engine.library.notes import DELETED_MEMBERS
+from engine.library.schema import (
+    AMONG,
+    MOST_OWN,
+    insert,
+    last_playlist,
+    last_spelling,
+    listed,
+    numbers,
+)
 from engine.library.store import Library
 from engine.progress import Progress, Report
 
@@ -30,6 +39,8 @@ class ImportReport:
     """How many of `playlists` replaced an earlier version."""
     replaced: list[str] = field(default_factory=list)
     """Which those were, for files with few of them."""
+    namesakes: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of ids, the older first, with one name and many of the same tracks. Both were kept."""
     matched: int = 0
     """Entries whose track the library already had."""
     artists: int = 0
@@ -43,6 +54,8 @@ class ImportReport:
     """Files that were read as "Artist - Title" with nothing to confirm it."""
     reversed: list[str] = field(default_factory=list)
     """Files that turned out to say "Title - Artist"."""
+    encodings: dict[str, str | None] = field(default_factory=dict)
+    """The codec of each file that is not Unicode. None if it could not be told."""
     ignored: list[str] = field(default_factory=list)
     """Files in folders or zips that are of another kind."""
     failed: list[str] = field(default_factory=list)
@@ -74,38 +87,29 @@ def take_in(
     simulated: bool = False,
 ) -> None:
     """Writes what is new, and adds the counts to `tally`. Needs a transaction."""
-    found, rows, revision = arrival.found, arrival.new_rows(), since.revision
+    found, unchanged, revision = arrival.found, arrival.unchanged, since.revision
+    rows = [row for row in range(len(found.playlists)) if row not in unchanged]
     kept = int(np.diff(found.offsets)[rows].sum())
     tally.skipped += found.skipped + Counter({ALREADY_THERE: len(found.entries) - kept})
     tally.passed_over += found.passed_over
     tally.playlists += len(rows)
     tally.entries += kept
+    replaced = arrival.replaced(rows)
+    namesakes = {row: arrival.namesakes(row) for row in rows if row not in replaced}
+    source = arrival.source
+    if rows or source is None:
+        source = _store_source(db, arrival, name, simulated)
+    db.execute(
+        f"""INSERT OR IGNORE INTO also_in
+            SELECT id, ?1 FROM playlist WHERE source != ?1 AND id {AMONG}""",
+        (source, listed(unchanged.values())),
+    )
     if not rows:
         return
-
-    replaced, carried = arrival.replaced(rows), arrival.carried_over(name)
-    tally.updated += len(replaced)
-    if 0 < len(replaced) <= 20:
-        names = ", ".join(f'"{each}"' for each in arrival.headings["name"].gather(sorted(replaced)))
-        tally.replaced.append(f"{name} replaced {names}.")
+    note_replaced(tally, name, arrival.headings["name"].gather(sorted(replaced)).to_list())
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
-    source = db.execute(
-        """INSERT INTO source (id, name, location, digest, ordered, simulated, saved)
-           VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-           ON CONFLICT (id) DO UPDATE SET digest = ?4, ordered = ?5, saved = ?7
-           RETURNING id""",
-        (
-            arrival.source,
-            name,
-            arrival.location,
-            arrival.digest,
-            found.ordered,
-            simulated,
-            arrival.saved,
-        ),
-    ).fetchone()[0]
-
+    db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
     last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
     for chunk in identity.store(db, found.spellings, arrival.written, source):
@@ -119,27 +123,61 @@ def take_in(
     if since.last_spelling:
         tally.matched += _matched(db, arrival.found, rows, spelling_ids, since.last_spelling)
 
-    # An id is never used twice, since models know playlists by it.
-    last_id = db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'playlist'")
-    new_ids = count((last_id.fetchone()[0] or 0) + 1)
+    former_ids = {content: id for id, content in db.execute(DELETED_MEMBERS)}
+    new_ids = count(last_playlist(db) + 1)
+    id_of = {
+        row: replaced.get(row) or former_ids.pop(arrival.digests[row], None) or next(new_ids)
+        for row in rows
+    }
+    tally.namesakes += [(older[0], id_of[row]) for row, older in namesakes.items() if older]
     headings = arrival.headings.with_columns(
         length=np.diff(found.offsets), digest=pl.Series(arrival.digests)
     )
     for start in range(0, len(rows), _BATCH):
         report(Progress("Storing playlists", 0.7 + 0.3 * start / len(rows)))
         some = rows[start : start + _BATCH]
-        ids = pl.Series("id", [replaced.get(row) or next(new_ids) for row in some])
+        ids = pl.Series("id", [id_of[row] for row in some])
         batch = headings[some].with_columns(ids, source=source, revision=revision)
         insert(db, "playlist", batch)
         insert(db, "playlist_words", batch.select("name", rowid="id"))
         entries = [spelling_ids[found.entries_of(row)].tobytes() for row in some]
         insert(db, "entries", pl.DataFrame({"playlist": ids, "spellings": entries}))
-    moving = f"UPDATE playlist SET source = ?, revision = ? WHERE id {AMONG}"
-    db.execute(moving, (source, revision, listed(carried)))
-    if replaced or len(carried):
-        db.execute(
-            "DELETE FROM source WHERE NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)"
-        )
+    if replaced:
+        drop_empty_sources(db)
+
+
+def note_replaced(tally: ImportReport, by: str, names: list[str]) -> None:
+    tally.updated += len(names)
+    if 0 < len(names) <= 20:
+        tally.replaced.append(f"{by} replaced " + ", ".join(f'"{name}"' for name in names) + ".")
+
+
+def drop_empty_sources(db: sqlite3.Connection) -> None:
+    db.execute(
+        """DELETE FROM source WHERE NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)
+                                AND NOT EXISTS (SELECT 1 FROM also_in WHERE source = source.id)"""
+    )
+
+
+def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated: bool) -> int:
+    found = arrival.found
+    row = {
+        "id": arrival.source,
+        "name": name,
+        "location": arrival.location,
+        "digest": arrival.digest,
+        "ordered": found.ordered,
+        "simulated": simulated,
+        "saved": arrival.saved,
+        "own": False if len(found.playlists) > MOST_OWN else None,
+    }
+    [[source]] = db.execute(
+        f"""INSERT INTO source ({", ".join(row)}) VALUES (:{", :".join(row)})
+            ON CONFLICT (id) DO UPDATE SET digest = :digest, ordered = :ordered, saved = :saved
+            RETURNING id""",
+        row,
+    )
+    return int(source)
 
 
 def _matched(

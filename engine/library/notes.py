@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.errors import PlayscapeError
-from engine.library.schema import transaction
+from engine.library.schema import AMONG, listed, numbers, transaction
 
 LONGEST_NAME = 100
+DELETED_MEMBERS = "SELECT id, digest FROM deleted_member WHERE id NOT IN (SELECT id FROM playlist)"
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Notes:
 
     def selections(self) -> dict[str, int]:
         """The name and size of each saved selection."""
-        return dict(self._db.execute("SELECT name, length(playlists) / 4 FROM selection"))
+        rows = self._db.execute("SELECT name, playlists FROM selection")
+        return {name: len(self._present(members)) for name, members in rows}
 
     def has_selection(self, name: str) -> bool:
         query = "SELECT 1 FROM selection WHERE name = ?"
@@ -38,7 +40,7 @@ class Notes:
         query = "SELECT playlists FROM selection WHERE name = ?"
         if (row := self._db.execute(query, (" ".join(name.split()),)).fetchone()) is None:
             raise PlayscapeError(f"No selection is saved as {name!r}")
-        return _unpacked(row[0]).astype(np.int64)
+        return self._present(row[0])
 
     def save_selection(self, name: str, playlists: ArrayLike) -> None:
         """Replaces one of the same name."""
@@ -51,11 +53,20 @@ class Notes:
         with transaction(self._db):
             self._db.execute("DELETE FROM selection WHERE name = ?", (checked_name(name),))
 
-    def forget_playlists(self, ids: NDArray[np.int64]) -> None:
-        """Takes them out of every selection, inside a transaction."""
-        for name in self.selections():
-            row = _packed(np.setdiff1d(self.selection(name), ids)), name
-            self._db.execute("UPDATE selection SET playlists = ? WHERE name = ?", row)
+    def remember_members(self, ids: NDArray[np.int64]) -> None:
+        """Notes those of these playlists that are in a selection, before they are deleted.
+
+        Selections keep their ids, so they are whole again after an undo or another import.
+        """
+        for (members,) in self._db.execute("SELECT playlists FROM selection").fetchall():
+            self._db.execute(
+                f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {AMONG}",
+                (listed(np.intersect1d(_unpacked(members), ids)),),
+            )
+
+    def _present(self, members: bytes) -> NDArray[np.int64]:
+        ids = _unpacked(members).astype(np.int64)
+        return ids[~np.isin(ids, numbers(self._db, DELETED_MEMBERS))]
 
     def region_names(self) -> list[RegionName]:
         """Oldest first."""

@@ -1,69 +1,158 @@
-"""Takes a source out of a library."""
+"""Takes a source out of a library, and wipes what the history keeps of it."""
 
 import shutil
 import sqlite3
-from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
-from engine.formats.columns import TRACK_COLUMNS
-from engine.library.parting import part_tracks
-from engine.library.schema import AMONG, last_spelling, listed, numbers, transaction
+from engine.library.history import drop_history, recorded
+from engine.library.records import Source
+from engine.library.schema import (
+    AMONG,
+    BLANK_SPELLING,
+    MOST_OWN,
+    compact,
+    last_spelling,
+    listed,
+    numbers,
+    transaction,
+)
 from engine.library.store import Library
+
+_ONLY_IN_SOURCE = (
+    "SELECT id FROM playlist WHERE source = ? AND id NOT IN (SELECT playlist FROM also_in)"
+)
+
+
+@dataclass(frozen=True)
+class RemovalPlan:
+    """What removing a source would take."""
+
+    source: Source
+    playlists: NDArray[np.int64]
+    """The ids of those that would go."""
+    kept: int
+    """How many of its playlists stay, because another source holds them too."""
+    selections: dict[str, int]
+    """For each saved selection that would shrink, by how many playlists."""
+
+
+def plan_removal(library: Library, source: int) -> RemovalPlan:
+    found = next((each for each in library.sources() if each.id == source), None)
+    if found is None:
+        raise PlayscapeError(f"No source has the id {source}")
+    ids, notes = numbers(library.db, _ONLY_IN_SOURCE, found.id), library.notes
+    lost = {name: int(np.isin(notes.selection(name), ids).sum()) for name in notes.selections()}
+    selections = {name: count for name, count in lost.items() if count}
+    return RemovalPlan(found, ids, found.playlists - len(ids), selections)
 
 
 def remove_source(library: Library, source: int) -> int:
-    """Deletes its playlists, and the tracks that only they held. Returns how many playlists.
+    """Deletes the playlists and tracks that only it holds. Returns how many playlists.
 
-    A model drops them from its map when it next catches up, and keeps what it learnt.
+    `undo` brings them back. A model drops them from its map when it next catches up.
     """
-    with transaction(library.db):
-        removed = take_out(library, source)
-    # This frees the space and wipes what was deleted. On a full disk the removal still stands.
-    with suppress(sqlite3.OperationalError):
-        library.db.execute("VACUUM")
-        library.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    # What models note about playlists that came after them is made again when it is missing.
-    for folder in list(library.folder.glob("models/[0-9]*/**/newcomers-*")):
-        shutil.rmtree(folder, ignore_errors=True)
+    found = plan_removal(library, source).source
+    with recorded(library, f"Remove {found.name}"):
+        removed = take_out(library, found.id)
+    if removed > MOST_OWN:
+        compact(library.db)
     return removed
 
 
 def take_out(library: Library, source: int) -> int:
-    """The same, inside a transaction."""
-    db = library.db
-    ids = numbers(db, "SELECT id FROM playlist WHERE source = ?", str(source))
-    delete_playlists(library, ids)
-    if not db.execute("DELETE FROM source WHERE id = ?", (str(source),)).rowcount:
-        raise PlayscapeError(f"No source has the id {source}")
-    # Until its parts are merged, the index of names still holds the deleted words.
-    db.execute("INSERT INTO playlist_words (playlist_words) VALUES ('optimize')")
-    _blank_unused_spellings(library)
-    return len(ids)
+    """`remove_source`, inside a transaction."""
+    removed = _delete_source(library, source)
+    earlier_versions = "old_entries WHERE existed AND playlist IN (SELECT id FROM playlist)"
+    _blank_spellings(library.db, _unused_spellings(library.db, earlier_versions))
+    return removed
 
 
 def delete_playlists(library: Library, ids: NDArray[np.int64]) -> None:
     """Inside a transaction. Their tracks stay."""
-    library.db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
-    for table in ("playlist", "entries", "playlist_words"):
-        library.db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
-    library.notes.forget_playlists(ids)
-
-
-def _blank_unused_spellings(library: Library) -> None:
-    """Their rows stay, because models know tracks by these ids, and none may be used again."""
     db = library.db
+    db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
+    library.notes.remember_members(ids)
+    for table in ("playlist", "entries", "playlist_words"):
+        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
+    db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(ids),))
+
+
+def erase_sources(library: Library, prefix: str) -> None:
+    """Removes the sources whose location starts with `prefix` for good, from the history too."""
+    db = library.db
+    with transaction(db):
+        query = "SELECT id FROM {} WHERE instr(location, ?) = 1"
+        earlier = numbers(db, query.format("old_source"), prefix).tolist()
+        present = numbers(db, query.format("source"), prefix).tolist()
+        for source in present:
+            _delete_source(library, source)
+        sources = (listed(earlier + present),)
+        versions = f"SELECT log, id FROM old_playlist WHERE source {AMONG}"
+        db.execute(f"DELETE FROM old_entries WHERE (log, playlist) IN ({versions})", sources)
+        for table, column in (("playlist", "source"), ("also_in", "source"), ("source", "id")):
+            db.execute(f"DELETE FROM old_{table} WHERE {column} {AMONG}", sources)
+        _erase_unused_spellings(db)
+    _wipe(library)
+
+
+def clear_history(library: Library) -> None:
+    """Forgets every change and earlier version, and wipes from the disk what was removed."""
+    with transaction(library.db):
+        drop_history(library.db)
+        _erase_unused_spellings(library.db)
+    _wipe(library)
+
+
+def _delete_source(library: Library, source: int) -> int:
+    db, ids = library.db, numbers(library.db, _ONLY_IN_SOURCE, source)
+    delete_playlists(library, ids)
+    db.execute(
+        """UPDATE playlist SET revision = ?2,
+               source = (SELECT max(source) FROM also_in WHERE playlist = id) WHERE source = ?1""",
+        (source, library.revision),
+    )
+    db.execute(
+        """DELETE FROM also_in
+           WHERE source IN (?, (SELECT source FROM playlist WHERE id = playlist))""",
+        (source,),
+    )
+    db.execute("DELETE FROM source WHERE id = ?", (source,))
+    return len(ids)
+
+
+def _erase_unused_spellings(db: sqlite3.Connection) -> None:
+    unused = _unused_spellings(db, "old_entries WHERE existed")
+    _blank_spellings(db, unused)
+    db.execute(f"DELETE FROM old_spelling WHERE id {AMONG}", (unused,))
+    db.execute(f"DELETE FROM old_track_key WHERE spelling {AMONG}", (unused,))
+
+
+def _wipe(library: Library) -> None:
+    compact(library.db)
+    # What models note about playlists that came after them is made again when it is missing.
+    for folder in list(library.folder.glob("models/[0-9]*/**/newcomers-*")):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _unused_spellings(db: sqlite3.Connection, versions: str) -> str:
+    """Lists the spellings that are in no playlist, and in none of these rows of `old_entries`."""
     held = np.zeros(last_spelling(db) + 1, bool)
-    rows = db.execute("SELECT spellings FROM entries")
+    rows = db.execute(f"SELECT spellings FROM entries UNION ALL SELECT spellings FROM {versions}")
     while some := rows.fetchmany(10_000):
         held[np.frombuffer(b"".join(blob for (blob,) in some), "<i4")] = True
-    unused = listed(np.flatnonzero(~held))
-    blanks = ", ".join(f"{column} = NULL" for column in (*TRACK_COLUMNS, "artist_key", "core"))
-    db.execute(f"UPDATE spelling SET {blanks}, digest = id WHERE id {AMONG}", (unused,))
+    return listed(np.flatnonzero(~held))
+
+
+def _blank_spellings(db: sqlite3.Connection, unused: str) -> None:
+    from engine.library.parting import part_tracks  # polars is slow to import
+
+    db.execute(f"{BLANK_SPELLING} WHERE id {AMONG} AND digest != id", (unused,))
     db.execute(
-        f"""UPDATE spelling SET track = NULL WHERE id {AMONG} AND NOT EXISTS (
+        f"""UPDATE spelling SET track = NULL WHERE id {AMONG} AND track NOTNULL AND NOT EXISTS (
                 SELECT 1 FROM spelling AS twin WHERE twin.track = spelling.track AND digest != id
             )""",
         (unused,),

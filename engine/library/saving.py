@@ -1,4 +1,4 @@
-"""Stores the playlists that a person makes in the app."""
+"""Stores the playlists that a person makes in the app, merges or restores."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.errors import PlayscapeError
 from engine.library.digest import digest
+from engine.library.history import recorded, versions
 from engine.library.notes import checked_name
 from engine.library.records import Playlist, Track
-from engine.library.schema import transaction
+from engine.library.removal import delete_playlists
 from engine.library.store import Library, id_of
 
 _SOURCE, _LOCATION = "Made in Playscape", "playscape:made"
@@ -17,36 +18,68 @@ _SOURCE, _LOCATION = "Made in Playscape", "playscape:made"
 def save_playlist(
     library: Library, name: str, tracks: Sequence[Track], replacing: int | Playlist | None = None
 ) -> Playlist:
-    """The tracks must be this library's.
+    """Stores tracks of this library as a new playlist, or over the one that `replacing` names.
 
     A playlist that is saved over leaves its source, so that no later import undoes the work.
     """
-    name, db = checked_name(name), library.db
-    spellings = np.array([track.spelling or 0 for track in tracks], "<i4")
-    if not len(spellings):
+    name = checked_name(name)
+    if not tracks:
         raise PlayscapeError("A playlist needs at least one track")
     if stranger := next((track for track in tracks if not track.spelling), None):
         cause = "is not in the library. Import it or analyse its folder, or export the playlist"
         raise PlayscapeError(f"{stranger.label!r} {cause}")
-    with transaction(db):
-        row = {
-            "id": None if replacing is None else library.find(id_of(replacing)).id,
-            "source": _source(library),
-            "name": name,
-            "length": len(spellings),
-            "digest": digest(name.encode() + spellings.tobytes()),
-            "revision": library.next_revision,
-        }
-        [[id]] = db.execute(
-            """INSERT INTO playlist (id, source, name, length, digest, revision)
-               VALUES (:id, :source, :name, :length, :digest, :revision)
-               ON CONFLICT (id) DO UPDATE SET source = :source, name = :name, length = :length,
-                   digest = :digest, revision = :revision, source_id = NULL, service_id = NULL
-               RETURNING id""",
-            row,
-        )
-        db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?)", (id, spellings.tobytes()))
-        db.execute("INSERT OR REPLACE INTO playlist_words (rowid, name) VALUES (?, ?)", (id, name))
+    old = None if replacing is None else library.find(id_of(replacing))
+    with recorded(library, f"Save over “{old.label}”" if old else f"Save “{name}”"):
+        return _write(library, name, tracks, old)
+
+
+def merge_playlists(library: Library, first: int | Playlist, second: int | Playlist) -> Playlist:
+    """Appends to `first` the tracks that only `second` has, and deletes `second`."""
+    kept, other = library.playlists([id_of(first), id_of(second)])
+    if kept == other:
+        raise PlayscapeError("A playlist cannot be merged with itself")
+    with recorded(library, f"Merge “{other.label}” into “{kept.label}”"):
+        tracks = library.tracks(kept)
+        held = {track.id or track.spelling for track in tracks}
+        tracks += [t for t in library.tracks(other) if (t.id or t.spelling) not in held]
+        delete_playlists(library, np.array([other.id]))
+        return _write(library, kept.name, tracks, kept)
+
+
+def restore_version(library: Library, playlist: int | Playlist, number: int) -> Playlist:
+    """Saves one of its `versions` over the playlist. What that replaces becomes a version too."""
+    now, earlier = library.find(id_of(playlist)), versions(library, playlist)[:-1]
+    if not 1 <= number <= len(earlier):
+        raise PlayscapeError(f"{now.label!r} has no earlier version {number}")
+    with recorded(library, f"Restore version {number} of “{now.label}”"):
+        return _write(library, earlier[number - 1].name, earlier[number - 1].tracks, now)
+
+
+def _write(library: Library, name: str, tracks: Sequence[Track], old: Playlist | None) -> Playlist:
+    db, spellings = library.db, np.array([track.spelling for track in tracks], "<i4").tobytes()
+    row = {
+        "id": old and old.id,
+        "source": _source(library),
+        "name": name,
+        "length": len(tracks),
+        "digest": digest(name.encode() + spellings),
+        "revision": library.next_revision,
+    }
+    [[id]] = db.execute(
+        """INSERT INTO playlist (id, source, name, length, digest, revision)
+           VALUES (:id, :source, :name, :length, :digest, :revision)
+           ON CONFLICT (id) DO UPDATE SET source = :source, name = :name, length = :length,
+               digest = :digest, revision = :revision, source_id = NULL, service_id = NULL
+           RETURNING id""",
+        row,
+    )
+    db.execute("DELETE FROM also_in WHERE playlist = ?", (id,))
+    # REPLACE would delete the old row without a trigger, and so without the history knowing.
+    db.execute(
+        "INSERT INTO entries VALUES (?1, ?2) ON CONFLICT DO UPDATE SET spellings = ?2",
+        (id, spellings),
+    )
+    db.execute("INSERT OR REPLACE INTO playlist_words (rowid, name) VALUES (?, ?)", (id, name))
     return library.find(id)
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError, explained
+from engine.formats.columns import TRACK_COLUMNS
 from engine.library.migrations import FORMAT_VERSION, migrate
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ MOST_OWN = 400
 IS_OWN = f"""coalesce(source.own, (
     SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MOST_OWN}
 ) ISNULL)"""
+BLANK_SPELLING = "UPDATE spelling SET digest = id, artist_key = NULL, core = NULL, " + ", ".join(
+    f"{column} = NULL" for column in TRACK_COLUMNS
+)
+"""A spelling's row is never deleted: models know tracks by these ids, so none may be reused."""
 
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
@@ -40,6 +45,21 @@ def numbers(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.i
 
 def last_spelling(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) FROM spelling").fetchone()[0])
+
+
+def last_playlist(db: sqlite3.Connection) -> int:
+    """The highest id that any playlist has had. Models know playlists by their ids."""
+    query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'playlist'"
+    return int(db.execute(query).fetchone()[0])
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Frees the space of deleted rows, and wipes them. On a full disk it does nothing."""
+    with suppress(sqlite3.OperationalError):
+        # Until its parts are merged, the index of names still holds deleted words.
+        db.execute("INSERT INTO playlist_words (playlist_words) VALUES ('optimize')")
+        db.execute("VACUUM")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def insert(db: sqlite3.Connection, table: str, rows: "pl.DataFrame") -> None:

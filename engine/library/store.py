@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -88,12 +88,16 @@ class Library:
             if self._counted[0] != self.revision:
                 counts = self.db.execute("SELECT source, count(*) FROM playlist GROUP BY source")
                 self._counted = self.revision, dict(counts)
+            shared = self.db.execute("SELECT source, count(*) FROM also_in GROUP BY source")
             rows = self.db.execute(
                 "SELECT id, name, coalesce(marked, ordered), simulated, location FROM source"
             )
-            own, counted = set(self.own_sources()), self._counted[1]
+            own, counted = (
+                set(self.own_sources()),
+                Counter(self._counted[1]) + Counter(dict(shared)),
+            )
             return [
-                Source(id, name, bool(ordered), bool(made_up), counted.get(id, 0), id in own, place)
+                Source(id, name, bool(ordered), bool(made_up), counted[id], id in own, place)
                 for id, name, ordered, made_up, place in rows
             ]
 

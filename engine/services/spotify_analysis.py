@@ -48,15 +48,14 @@ def admit(library: Library, store: Store, report: Report) -> "ImportReport":
 
 def withdraw(library: Library, store: Store) -> list[int]:
     """Takes the playlists out again, with all that was learnt from them. Returns those models."""
-    from engine.library.removal import remove_source
+    from engine.library.removal import erase_sources
 
     if (since := store.account.analysed_since) is None:
         return []
     models = [model.id for model in models_taught(library, store)]
     for model in models:
         folders.delete_model(library, model)
-    for source in sources_in(library):
-        remove_source(library, source.id)
+    erase_sources(library, _LOCATION)
     # A training that was stopped has learnt from them too. Its name starts with a revision.
     for folder in filter(Path.is_dir, list(library.folder.glob("models/checkpoints/*"))):
         if int(folder.name.partition("-")[0]) >= since:

@@ -7,8 +7,9 @@ import engine
 from engine.progress import between
 from engine.services.catalogue import CORPORA, PublicCorpus, corpus_called
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
+from explorer.library_wording import import_summary
 from explorer.places import downloads
-from explorer.wording import counted, import_summary
+from explorer.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
-from explorer.wording import import_summary
+from explorer.library_wording import import_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,6 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="what a table's column holds, by its heading or its number: title=2",
     )  # fmt: skip
     parser.add_argument("--header-line", type=int, metavar="N", help="with --column; 0 for none")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="such as cp1251, if not the detected one"
+    )
     order = parser.add_mutually_exclusive_group()
     order.add_argument(
         "--title-first", action="store_true", default=None, help='lines say "Title - Artist"'
@@ -42,6 +45,7 @@ def run(arguments: Namespace) -> None:
                 columns=dict(each.split("=", 1) for each in arguments.column),
                 header_line=arguments.header_line,
                 title_first=arguments.title_first,
+                encoding=arguments.encoding,
             )
     except UnknownColumnsError as error:
         raise PlayscapeError(f"{error}. Say which it is with --column title=…") from error
@@ -49,5 +53,9 @@ def run(arguments: Namespace) -> None:
         print_json(report_fields(imported))
     else:
         print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
+        for older, newer in imported.namesakes:
+            print(f"To make one of two namesakes: playscape merge {older} {newer}")
+        if any(imported.encodings.values()):
+            print("If names look garbled, import again with --encoding.")
         if imported.unsure:
             print("If that is wrong, import again with --title-first.")

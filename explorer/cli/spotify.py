@@ -21,7 +21,8 @@ from explorer.cli.output import (
     report_fields,
     track_fields,
 )
-from explorer.wording import counted, import_summary
+from explorer.library_wording import import_summary
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     from engine.services.spotify import Spotify

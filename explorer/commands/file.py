@@ -15,7 +15,8 @@ from explorer import listening
 from explorer.commands.menu import Key, Menu
 from explorer.dialogs import keeping
 from explorer.dialogs.columns import ask_columns
-from explorer.dialogs.import_report import ImportReportDialog
+from explorer.dialogs.history import HistoryDialog, VersionsDialog
+from explorer.dialogs.import_report import ImportReportDialog, ask_encoding
 from explorer.dialogs.pasting import PasteDialog
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
 from explorer.dialogs.sources import SourcesDialog
@@ -47,6 +48,7 @@ class FileMenu(Menu):
         )
         workflow.reported.connect(self._keep_report)
         workflow.columns_wanted.connect(partial(ask_columns, window, workflow))
+        workflow.encoding_wanted.connect(partial(ask_encoding, window, workflow))
         self.menu.addSeparator()
         self.export = add(
             "&Export the picked playlist…", self._export, "Ctrl+Shift+E",
@@ -66,6 +68,16 @@ class FileMenu(Menu):
         )
         add("Use another &library folder…", self._change_library, when=idle)
         add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=idle)
+        self.history = add(
+            "&History and undo…",
+            lambda: HistoryDialog(window, workflow).open(),
+            "Ctrl+Shift+H",
+            when=idle,
+        )
+        self.versions = add(
+            "Earlier &versions of the pick…", self._show_versions,
+            when=lambda: idle() and self.choice.pick,
+        )  # fmt: skip
         self.menu.addSeparator()
         self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
 
@@ -114,6 +126,10 @@ class FileMenu(Menu):
 
     def _show_report(self) -> None:
         ImportReportDialog(self.window, self.workflow, self._last_import).show()
+
+    def _show_versions(self) -> None:
+        if pick := self.choice.pick:
+            VersionsDialog(self.window, self.workflow, pick.playlist).open()
 
     def _export(self) -> None:
         if pick := self.choice.pick:

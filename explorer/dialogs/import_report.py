@@ -6,14 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from explorer.dialogs.columns import ask_columns
+from explorer.dialogs.encoding import EncodingDialog
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import shortened
+from explorer.widgets import Role, plain_label, shortened
 from explorer.wording import counted
 
-_MOST_TABLES = 3
+_MOST_FILES = 3
+
+
+def ask_encoding(parent: QWidget, workflow: Workflow, path: str) -> None:
+    EncodingDialog(parent, path, lambda codec: workflow.import_files([path], encoding=codec)).open()
 
 
 class ImportReportDialog(QDialog):
@@ -29,17 +42,45 @@ class ImportReportDialog(QDialog):
         self._workflow = workflow
         for kind, other in (("unsure", "Title - Artist"), ("reversed", "Artist - Title")):
             if files := result[kind]:
-                again = partial(workflow.import_files, files, title_first=kind == "unsure")
+                again = partial(
+                    workflow.import_files,
+                    files,
+                    **result["hints"] | {"title_first": kind == "unsure"},
+                )
                 self._offer(f"Read {counted(len(files), 'file')} as “{other}”", again)
-        for table in result["tables"][:_MOST_TABLES]:
-            name = shortened(Path(table).name, 24).replace("&", "&&")
-            self._offer(f"Columns of {name}…", partial(ask_columns, parent, workflow, table))
+        for files, what, ask in (
+            (result["tables"], "Columns", ask_columns),
+            (list(result["encodings"]), "Encoding", ask_encoding),
+        ):
+            for file in files[:_MOST_FILES]:
+                name = shortened(Path(file).name, 24).replace("&", "&&")
+                self._offer(f"{what} of {name}…", partial(ask, parent, workflow, file))
         layout = QVBoxLayout(self)
         layout.addWidget(self.text)
+        self.namesakes = QListWidget()
+        if result["namesakes"]:
+            self._offer_merge(layout, result["namesakes"])
         layout.addWidget(self.buttons)
         workflow.jobs.started.connect(self._enable)
         workflow.jobs.stopped.connect(self._enable)
         self._enable()
+
+    def _offer_merge(self, layout: QVBoxLayout, namesakes: list[list[Any]]) -> None:
+        """Each of `namesakes` is a name, and the ids of the older and the newer playlist."""
+        self.namesakes.setAccessibleName("Playlists to merge")
+        for name, *pair in namesakes:
+            item = QListWidgetItem(shortened(name), self.namesakes)
+            item.setData(Role.UserRole, pair)
+            item.setCheckState(Qt.CheckState.Checked)
+        meaning = "Merging adds the new tracks to the playlist that you had, and removes none."
+        layout.addWidget(plain_label(meaning, "faint", wrap=True))
+        layout.addWidget(self.namesakes)
+        self._offer("Merge the ticked playlists", self._merge)
+
+    def _merge(self) -> None:
+        items = map(self.namesakes.item, range(self.namesakes.count()))
+        ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
+        self._workflow.merge_playlists([item.data(Role.UserRole) for item in ticked])
 
     def _offer(self, text: str, run: Callable[[], object]) -> None:
         button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.library.removal import plan_removal
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
+from explorer.library_wording import removal_summary
 from explorer.widgets import Role, plain_label, plain_tree, shortened
-from explorer.wording import counted
 
 _ORDERED, _OWN = 2, 3
 
@@ -61,9 +62,9 @@ class SourcesDialog(QDialog):
 
     def _remove(self) -> None:
         id = self.table.selectedItems()[0].data(0, Role.UserRole)
-        [source] = (each for each in self._browser.library.sources() if each.id == id)
-        question = f"Remove {counted(source.playlists, 'playlist')} of {shortened(source.name)}?"
-        if confirm(self, f"{question}\n\nThis cannot be undone. No file of yours is touched."):
+        lines = map(shortened, removal_summary(plan_removal(self._browser.library, id)))
+        reassurance = "File › History can undo this. No file of yours is touched."
+        if confirm(self, "\n".join([*lines, "", reassurance, "Remove it?"])):
             self.accept()
             self._workflow.remove_source(id)
 

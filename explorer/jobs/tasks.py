@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import engine
-from engine.errors import PlayscapeError, UnknownColumnsError
+from engine.errors import PlayscapeError, UnknownColumnsError, UnknownEncodingError
 from engine.library.schema import MOST_OWN
 from engine.model import folders
 from engine.progress import Progress, Report, between
 from engine.settings import Settings
-from explorer.wording import import_summary
+from explorer.library_wording import import_summary
 
 if TYPE_CHECKING:
     from engine.library.intake import ImportReport
@@ -27,10 +27,17 @@ def import_files(folder: str, paths: list[str], report: Report, **hints: Any) ->
                 library, paths, report, keep_going=bool(paths[1:]), **hints
             )
         except UnknownColumnsError:
-            if hints:
+            if "columns" in hints:
                 raise
             return {"table": paths[0]}
-        return reported(imported) | _placed(library, imported, report)
+        except UnknownEncodingError:
+            return {"undecoded": paths[0]}
+        return (
+            reported(imported)
+            | _placed(library, imported, report)
+            | _namesakes(library, imported)
+            | {"hints": hints}
+        )
 
 
 def import_text(
@@ -50,12 +57,25 @@ def reported(imported: "ImportReport") -> dict[str, Any]:
         "summary": import_summary(imported),
         "details": import_summary(imported, in_full=True),
         "has_failures": bool(imported.failed),
-        "needs_reading": bool(imported.failed or imported.unsure or imported.notes),
+        "needs_reading": bool(
+            imported.failed
+            or imported.encodings
+            or imported.unsure
+            or imported.notes
+            or imported.namesakes
+        ),
         "unsure": imported.unsure,
         "reversed": imported.reversed,
         "tables": imported.tables,
         "ids": [],
+        "namesakes": [],
+        "encodings": imported.encodings,
+        "hints": {},
     }
+
+
+def _namesakes(library: "Library", imported: "ImportReport") -> dict[str, Any]:
+    return {"namesakes": [(library.find(pair[0]).label, *pair) for pair in imported.namesakes]}
 
 
 def _placed(library: "Library", imported: "ImportReport", report: Report) -> dict[str, Any]:
@@ -73,6 +93,25 @@ def remove_source(folder: str, source: int, report: Report) -> None:
     report(Progress("Removing playlists", 0))
     with engine.Library(folder) as library:
         engine.remove_source(library, source)
+
+
+def undo(folder: str, redo: bool, report: Report) -> None:
+    report(Progress("Redoing" if redo else "Undoing", 0))
+    with engine.Library(folder) as library:
+        (engine.redo if redo else engine.undo)(library)
+
+
+def merge_playlists(folder: str, pairs: list[list[int]], report: Report) -> None:
+    report(Progress("Merging playlists", 0))
+    with engine.Library(folder) as library:
+        for first, second in pairs:
+            engine.merge_playlists(library, first, second)
+
+
+def clear_history(folder: str, report: Report) -> None:
+    report(Progress("Clearing the history", 0))
+    with engine.Library(folder) as library:
+        engine.clear_history(library)
 
 
 def train(folder: str, settings: dict[str, Any], report: Report) -> None:

@@ -28,6 +28,8 @@ class Workflow(QObject):
     """All that `tasks.reported` says of an import."""
     columns_wanted = Signal(str)
     """The path of a table that could not be read without them."""
+    encoding_wanted = Signal(str)
+    """The path of a file whose encoding cannot be told."""
     landed = Signal(list)
     """The ids of a person's new playlists, once they are on the map."""
 
@@ -70,8 +72,14 @@ class Workflow(QObject):
         self._import("import_text", text=text, name=name, title_first=title_first)
 
     def remove_source(self, source: int) -> None:
-        self.browser.put_away()
-        self.run("Removing", "remove_source", lambda _: self.update_map(), source=source)
+        self._delete("Removing", "remove_source", source=source)
+
+    def undo(self, *, redo: bool = False) -> None:
+        self._delete("Redoing" if redo else "Undoing", "undo", redo=redo)
+
+    def merge_playlists(self, pairs: Sequence[Sequence[int]]) -> None:
+        self.browser.open(self.own_folder)
+        self._delete("Merging", "merge_playlists", pairs=pairs)
 
     def train(self, settings: Settings) -> None:
         self.run("Training", "train", settings=asdict(settings))
@@ -126,6 +134,8 @@ class Workflow(QObject):
     def map_import(self, result: dict[str, Any]) -> None:
         if "table" in result:
             return self.columns_wanted.emit(result["table"])
+        if "undecoded" in result:
+            return self.encoding_wanted.emit(result["undecoded"])
         self.map_own()
         if result["ids"] and not self.jobs.busy:
             self.landed.emit(result["ids"])
@@ -135,6 +145,14 @@ class Workflow(QObject):
     def map_own(self) -> None:
         """Shows the person's library, and starts whatever its map needs."""
         self.browser.open(self.own_folder)
+        self._map()
+
+    def _delete(self, title: str, task: str, **arguments: object) -> None:
+        """Starts a task that may delete playlists. None is shown until it has ended."""
+        self.browser.put_away()
+        self.run(title, task, lambda _: self._map(), **arguments)
+
+    def _map(self) -> None:
         library, model = self.browser.library, self.browser.model
         if model is None and library.revision:
             self.train(Settings())

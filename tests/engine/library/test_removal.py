@@ -24,7 +24,9 @@ def test_a_newcomer_says_how_much_of_it_is_known(with_mine):
 
 
 @pytest.mark.parametrize("trained_with_it", [False, True])
-def test_a_removed_source_leaves_no_trace_and_the_map_goes_on(with_mine, trained_with_it):
+def test_a_removed_source_leaves_no_trace_once_the_history_is_cleared_and_the_map_goes_on(
+    with_mine, trained_with_it
+):
     library, mine = with_mine, with_mine.find("Quixotic").id
     if trained_with_it:
         engine.train(library, engine.Settings(preset="quick"))
@@ -39,6 +41,7 @@ def test_a_removed_source_leaves_no_trace_and_the_map_goes_on(with_mine, trained
         assert len(atlas.traits.source) == len(library)
         assert len(atlas.model.neighbours(1, 30)) == 30
     assert library.notes.selection("Two").tolist() == [1]
+    engine.clear_history(library)
     stored = b"".join(file.read_bytes() for file in library.folder.rglob("*") if file.is_file())
     assert b"secret" not in stored.lower()
     assert b"quixotic" not in stored.lower()
