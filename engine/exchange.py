@@ -21,10 +21,10 @@ from numpy.typing import NDArray
 from engine import encoders
 from engine.arrays import save_arrays
 from engine.errors import BadFileError, PlayscapeError
-from engine.formats.files import replacing
 from engine.formats.npy import open_array
 from engine.formats.unpacking import check_method
 from engine.library.bags import Kind, places_in
+from engine.library.outputs import writing
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model
@@ -54,7 +54,7 @@ def export_model(model: Model, file: FilePath) -> None:
         "settings": asdict(info.settings),
         "sources": _sources(library),
     }
-    with replacing(Path(file)) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with writing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
         archive.writestr("model.json", json.dumps(about, indent=2))
         with archive.open("identities.npy", "w", force_zip64=True) as member:
             np.save(member, identities[known >= 0])

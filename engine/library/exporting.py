@@ -7,9 +7,9 @@ from pathlib import Path
 
 from engine.errors import PlayscapeError
 from engine.formats import jspf, m3u, plain, spreadsheet, xspf
-from engine.formats.files import replacing
 from engine.formats.links import id_at, links_to
 from engine.formats.songs import Song
+from engine.library.outputs import writing
 from engine.library.records import Track
 
 WRITERS = {
@@ -32,7 +32,7 @@ def export_playlist(name: str, tracks: Sequence[Track], file: str | os.PathLike[
         raise PlayscapeError(
             f"Only CSV can hold tracks that have nothing but an id ({nameless} here)"
         )
-    with replacing(target) as stream:
+    with writing(target) as stream:
         stream.write(write(" ".join(name.split()) or target.stem, songs).encode(errors="replace"))
 
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.formats.files import replacing
 from engine.library import descriptions
+from engine.library.outputs import writing
 from engine.library.ragged import row_of_each
 from engine.library.store import Library, Playlists, ids_of
 from engine.model.model import Model
@@ -34,7 +34,7 @@ def save_table(table: Table | Mapping[str, Sequence[object]], file: FilePath) ->
         raise PlayscapeError(f"{file}: the name must end in .csv or .parquet")
     parts = iter([pl.DataFrame(dict(table))] if isinstance(table, Mapping) else table)
     first = next(parts)
-    with replacing(Path(file)) as stream:
+    with writing(file) as stream:
         if kind == ".csv":
             # A spreadsheet would run a cell that starts like a formula.
             as_text = cs.string().str.replace(r"^([=+@\t\r-](?:\D|\d+\D|$))", "'$1")
@@ -49,7 +49,7 @@ def save_table(table: Table | Mapping[str, Sequence[object]], file: FilePath) ->
 def save_map(model: Model, file: FilePath, *, vectors: bool = False) -> None:
     """Coordinates, and with `vectors` a column for each dimension. `.npy` is vectors alone."""
     if Path(file).suffix.lower() == ".npy":
-        with replacing(Path(file)) as stream:
+        with writing(file) as stream:
             np.save(stream, model.vectors)
     else:
         save_table(_coordinates(model, vectors), file)

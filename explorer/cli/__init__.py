@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from engine.errors import explained
+from engine.errors import PlayscapeError, explained
+from engine.library.outputs import allow_overwrite, is_library, protect
 from explorer.cli import (
     analyse,
     blend,
@@ -41,6 +42,7 @@ from explorer.cli import (
     train,
     window,
 )
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line
 from explorer.places import default_library
 
@@ -74,6 +76,10 @@ _COMMANDS = (
     evaluate,
     stats,
 )
+_WRITE_FILES = (
+    export, query, extend, bridge, blend, make, generate, order, tidy, flow, map_, models, evaluate,
+    stats,
+)  # fmt: skip
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,10 +93,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         re.sub(r"^(-[^\W\d]{2}\S*)$", r"\1 ", each)
         for each in (sys.argv[1:] if arguments is None else arguments)
     ]
-    parsed = _parser().parse_args(given, argparse.Namespace(library=default_library(), json=False))
+    defaults = argparse.Namespace(library=default_library(), json=False, overwrite=False, out=None)
+    parsed = _parser().parse_args(given, defaults)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
+        _require_library(parsed)
+        protect(parsed.library)
+        if parsed.overwrite and parsed.out:
+            allow_overwrite(parsed.out)
         parsed.run(parsed)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -106,6 +117,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("playscape: cancelled", file=sys.stderr)
         return 130
     return 0
+
+
+def _require_library(parsed: argparse.Namespace) -> None:
+    """Only a command that brings music in may start a library, other than the usual one."""
+    brings_music = parsed.run in (import_.run, corpus.run, analyse.run, window.run) or (
+        parsed.run is spotify.run and parsed.action in ("connect", "import", "crawl")
+    )
+    if not (brings_music or parsed.library == default_library() or is_library(parsed.library)):
+        raise PlayscapeError(
+            f"There is no library in {parsed.library}. Check --library, or import playlists to"
+            " start one there."
+        )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -128,5 +151,7 @@ def _parser() -> argparse.ArgumentParser:
             name, parents=[common], help=module.__doc__, description=module.__doc__
         )
         module.add_arguments(command)
+        if module in _WRITE_FILES:
+            add_overwrite(command)
         command.set_defaults(run=module.run)
     return parser

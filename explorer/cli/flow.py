@@ -26,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--via", action="append", default=[], metavar="FILE", help="a track on the way; repeatable"
     )
     parser.add_argument("--save", metavar="NAME", help="keep it in the library")
-    parser.add_argument("--export", metavar="OUT", help="write it, in the format of the extension")
+    parser.add_argument(
+        "--export", dest="out", metavar="OUT", help="write it, in the format of the extension"
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -37,10 +39,10 @@ def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         steps = flow(library, arguments.seed, settings, via=arguments.via, to=arguments.to)
         tracks = [step.track for step in steps]
-        if arguments.export is not None:
+        if arguments.out is not None:
             from engine.library.exporting import export_playlist
 
-            export_playlist(arguments.save or flow_name(steps), tracks, arguments.export)
+            export_playlist(arguments.save or flow_name(steps), tracks, arguments.out)
         if arguments.save is not None:
             saved = save_playlist(library, arguments.save, tracks)
             print(one_line(f"Saved {saved.label!r} as playlist {saved.id}."), file=sys.stderr)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import engine
 from engine.errors import PlayscapeError
+from engine.library.outputs import allow_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
 
 
@@ -29,6 +30,8 @@ def run(arguments: Namespace) -> None:
             engine.rename_model(library, _number(arguments.rename[0]), arguments.rename[1])
         if arguments.export:
             model = engine.open_model(library, _number(arguments.export[0]), follow=False)
+            if arguments.overwrite:
+                allow_overwrite(arguments.export[1])
             engine.export_model(model, arguments.export[1])
         if arguments.delete is not None:
             engine.delete_model(library, arguments.delete)

@@ -5,6 +5,13 @@ from argparse import _ActionsContainer
 from engine.settings import Option
 
 
+def add_overwrite(parser: _ActionsContainer) -> None:
+    """For a command whose argument `out` names the file that it writes."""
+    parser.add_argument(
+        "--overwrite", action="store_true", help="even if playlists were imported from that file"
+    )
+
+
 def add_option(
     parser: _ActionsContainer,
     name: str,

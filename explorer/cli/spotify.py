@@ -13,6 +13,7 @@ from engine.errors import PlayscapeError
 from engine.formats.text import decode
 from engine.services import spotify_terms as terms
 from explorer import online_wording as wording
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import (
     one_line,
     print_json,
@@ -36,7 +37,7 @@ _ON = ("off", "on")
 def add_arguments(parser: ArgumentParser) -> None:
     common = ArgumentParser(parents=[parser], add_help=False)
     parser.set_defaults(act=_status)
-    actions = parser.add_subparsers(title="actions", metavar="ACTION")
+    actions = parser.add_subparsers(title="actions", dest="action", metavar="ACTION")
 
     def add(name: str, act: Action) -> ArgumentParser:
         about = act.__doc__
@@ -59,7 +60,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("list", _list)
     export = add("export", _export)
     export.add_argument("playlist", metavar="ID_OR_NAME")
-    export.add_argument("file", metavar="OUT")
+    export.add_argument("out", metavar="OUT")
+    add_overwrite(export)
     analyse = add("analyse", _analyse)
     analyse.add_argument("state", choices=("on", "off"))
     analyse.add_argument("--yes", action="store_true", help="delete models without asking")
@@ -152,9 +154,9 @@ def _export(spotify: "Spotify", arguments: Namespace) -> None:
     from engine.library.exporting import export_playlist
 
     playlist = spotify.find(arguments.playlist)
-    export_playlist(playlist.name, spotify.tracks(playlist), arguments.file)
-    wrote = f"Wrote {counted(playlist.length, 'track')} to {arguments.file}."
-    _answer(arguments, vars(playlist) | {"file": arguments.file}, [wrote])
+    export_playlist(playlist.name, spotify.tracks(playlist), arguments.out)
+    wrote = f"Wrote {counted(playlist.length, 'track')} to {arguments.out}."
+    _answer(arguments, vars(playlist) | {"file": arguments.out}, [wrote])
 
 
 def _analyse(spotify: "Spotify", arguments: Namespace) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from engine.library.outputs import allow_overwrite
+
 PICTURE = "Picture (*.png)"
 TABLES = "CSV table (*.csv);;Parquet table (*.parquet)"
 
@@ -27,6 +29,8 @@ def ask_file(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     dialog.filterSelected.connect(follow)
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
+    if chosen:
+        allow_overwrite(chosen)  # The dialog has asked, if the file exists.
     return chosen
 
 

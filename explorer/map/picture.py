@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage,
 
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.formats.files import replacing
+from engine.library.outputs import writing
 from explorer.map import marks
 from explorer.map.colourings import colouring
 from explorer.map.raster import Viewport
@@ -59,7 +59,7 @@ def save_png(image: QImage, file: Path) -> None:
     encoded = QBuffer()
     # Higher compression takes several times as long, and saves little.
     image.save(encoded, "PNG", 80)  # type: ignore[call-overload]
-    with replacing(file) as stream:
+    with writing(file) as stream:
         stream.write(encoded.data().data())
 
 
