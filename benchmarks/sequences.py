@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from benchmarks.timing import timed
-from engine.encoders.sequence import WIDEST_TRACK
+from engine.encoders.memory import WIDEST_TRACK
 from engine.encoders.sequence_network import Autoencoder
 from engine.encoders.sequence_training import Learner
 from engine.settings import Settings

@@ -1,6 +1,6 @@
 """How long a training will take on this computer's processor, and how much memory it needs.
 
-The constants were fitted to measured runs. They can be off by a factor of two or three.
+The processor's constants were fitted to measured runs. They can be off by a factor of two or three.
 """
 
 import time
@@ -10,13 +10,13 @@ from functools import cache
 import numpy as np
 import psutil
 
+from engine.encoders import memory, unavailable
 from engine.library.store import Library
 from engine.presets import AVERAGES, BAGS, SEQUENCES
 from engine.settings import Settings
 
 _REFERENCE_FLOPS = 130e9
 _GIGABYTE = 1e9
-_NUMBERS_OF_A_BATCH = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,17 @@ class Size:
 class Estimate:
     seconds: float
     gigabytes: float
+    gpu_gigabytes: float
+    """What it holds on a GPU, if it runs on one. 0 if its settings rule that out."""
+    refusal: str | None
+    """Why it cannot be done here."""
 
     @property
-    def refusal(self) -> str | None:
-        """Why it cannot be done here."""
-        installed = psutil.virtual_memory().total / _GIGABYTE
-        if self.gigabytes <= installed:
-            return None
-        return (
-            f"This needs about {self.gigabytes:.0f} GB of memory, and the computer has"
-            f" {installed:.0f} GB. Choose fewer dimensions, or leave out rare tracks."
-        )
+    def gpu_note(self) -> str:
+        """A sentence to add to the cost, with a space before it, or nothing."""
+        if self.refusal or not self.gpu_gigabytes:
+            return ""
+        return f" On a GPU it needs {self.gpu_gigabytes:.1f} GB of the GPU's memory."
 
 
 def estimate(size: Size, settings: Settings) -> Estimate:
@@ -62,10 +62,13 @@ def estimate(size: Size, settings: Settings) -> Estimate:
     if settings.encoder in BAGS:
         examples = min(settings.epochs * size.playlists, settings.most_examples)
         seconds += width * (examples * (4e-8 + 2.5e-9 * min(mean_length, 64)) + 4e-9 * size.entries)
-        numbers += 3 * min(tracks * width, 2**27)
+        numbers += 3 * min(tracks * width, memory.MOST_BAG_NUMBERS)
+        rows = min(tracks, memory.MOST_BAG_NUMBERS // width)
     else:
         # No more tracks can be that common than the entries allow.
-        tracks = min(tracks, size.entries // max(settings.least_plays, settings.least_playlists))
+        rows = tracks = min(
+            tracks, size.entries // max(settings.least_plays, settings.least_playlists)
+        )
         read = min(settings.epochs * size.entries, settings.most_tracks)
     if settings.encoder in AVERAGES:
         seconds += (
@@ -77,13 +80,25 @@ def estimate(size: Size, settings: Settings) -> Estimate:
         )
         numbers += tracks * (3 * width + 100)
     if settings.encoder in SEQUENCES:
-        stack = settings.layers * (8 if settings.cell == "lstm" else 6) * width**2
-        weights, track_width = 2 * stack + 5 * width**2, min(width, 256)
+        stack, weights = memory.stack_weights(settings), memory.network_weights(settings)
+        track_width = min(width, memory.WIDEST_TRACK)
         flops = read * 6 * (weights + 700 * track_width) + (size.entries + size.tracks) * 2 * stack
         seconds += 10 + flops / (0.4 * _REFERENCE_FLOPS) + 8e-5 * read
-        numbers += 3 * tracks * track_width + 8 * weights + _NUMBERS_OF_A_BATCH
+        numbers += 3 * tracks * track_width + 8 * weights + memory.NUMBERS_OF_A_BATCH
     gigabytes = 0.6 + (4 * numbers + 18 * size.entries + 200 * size.tracks) / _GIGABYTE
-    return Estimate(seconds * _REFERENCE_FLOPS / _flops(), gigabytes)
+    on_gpu = memory.gpu_gigabytes(settings, rows) if settings.device in ("auto", "cuda") else 0.0
+    refusal = unavailable(settings.encoder) or _lack_of_memory(gigabytes)
+    return Estimate(seconds * _REFERENCE_FLOPS / _flops(), gigabytes, on_gpu, refusal)
+
+
+def _lack_of_memory(gigabytes: float) -> str | None:
+    installed = psutil.virtual_memory().total / _GIGABYTE
+    if gigabytes <= installed:
+        return None
+    return (
+        f"This needs about {gigabytes:.0f} GB of memory, and the computer has"
+        f" {installed:.0f} GB. Choose fewer dimensions, or leave out rare tracks."
+    )
 
 
 @cache

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import encoders
-from engine.arrays import save_arrays
+from engine import checksums, encoders
+from engine.arrays import open_arrays, save_arrays
 from engine.errors import BadFileError, PlayscapeError
 from engine.formats.npy import open_array
 from engine.formats.unpacking import check_method
@@ -34,6 +34,10 @@ from engine.training import build
 
 FilePath = str | os.PathLike[str]
 
+EXPORT_REVEALS = (
+    "The file holds no playlists, and no words of their names. It does reveal the model's name and"
+    " settings, which tracks and artists it learnt, and which of them go together."
+)
 MOST_BYTES = 32 << 30
 _MOST_FILES = 1000
 _MOST_JSON_BYTES = 10 << 20
@@ -43,11 +47,14 @@ _MEMBER = re.compile(r"model\.json|identities\.npy|encoder/\w[\w.]*\.(?:npy|json
 
 
 def export_model(model: Model, file: FilePath) -> None:
-    library, info = model.library, model.info
+    """Leaves out the words of playlists' names, whose digests anyone could guess."""
+    library, info, encoder = model.library, model.info, model.folder / "encoder"
+    with folders.reading(info.id):
+        checksums.verify(encoder, in_full=True)
+        arrays = open_arrays(encoder)
+    is_public = ~Kind.WORD.among(arrays["keys"])
     identities = _identities(library)
-    known = places_in(
-        np.load(model.folder / "encoder" / "keys.npy"), Kind.TRACK.keys(identities[:, 1])
-    )
+    known = places_in(arrays["keys"], Kind.TRACK.keys(identities[:, 1]))
     about = {
         "format": folders.FORMAT_VERSION,
         "name": info.name,
@@ -58,7 +65,11 @@ def export_model(model: Model, file: FilePath) -> None:
         archive.writestr("model.json", json.dumps(about, indent=2))
         with archive.open("identities.npy", "w", force_zip64=True) as member:
             np.save(member, identities[known >= 0])
-        for part in sorted((model.folder / "encoder").iterdir()):
+        for name, array in sorted(arrays.items()):
+            has_words = (name == "keys" or name.endswith("table")) and not is_public.all()
+            with archive.open(f"encoder/{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array[is_public] if has_words else array)
+        for part in sorted(set(encoder.glob("*.json")) - {encoder / checksums.FILE_NAME}):
             archive.write(part, f"encoder/{part.name}")
 
 

@@ -17,10 +17,10 @@ ENCODERS = {
     "vae": "Proposed by the thesis: a variational autoencoder, which also generates.",
 }
 DEVICES = {
-    "auto": "A GPU if there is one, or else the processor.",
+    "auto": "A GPU if one works and has room, or else the processor.",
     "cpu": "The processor.",
     "cuda": "An NVIDIA GPU.",
-    "mps": "An Apple GPU.",
+    "mps": "Uses the processor, since torch has known faults on Apple GPUs.",
 }
 PRESETS = {
     "quick": "Smaller vectors and fewer passes, for a first look.",

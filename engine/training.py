@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import encoders
+from engine import checksums, encoders
 from engine.arrays import Points, evenly, save_record
 from engine.atlas.building import draw_up
-from engine.atlas.opening import folder_of
+from engine.atlas.opening import folder_of, record_checksums
 from engine.errors import PlayscapeError
 from engine.estimating import Size, estimate
 from engine.library.corpus import Corpus
@@ -83,6 +83,7 @@ def build(
         notes = make_encoder(
             corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
         )
+        checksums.record(built / "encoder")
         unordered = [source.name for source in library.sources() if not source.ordered]
         if unordered and settings.encoder in (*SEQUENCES, "weave"):
             notes.append(
@@ -108,6 +109,7 @@ def build(
                 xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).shelves[0])
         shelf = Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags)
         save_record(built / "trained", shelf)
+        checksums.record(built / "trained")
         # A copy of the corpus leaves its bags behind, which frees gigabytes for the atlas.
         corpus = replace(corpus)
         del shelf, vectors, index
@@ -122,6 +124,7 @@ def build(
         with snapshot(library.db):
             atlas = folder_of(model, library.notes.genre_revision)
             draw_up(model, atlas, between(report, 0.88, 1), corpus)
+            record_checksums(atlas)
         del model  # Windows cannot move files that are mapped.
 
         report(Progress("Saving", 1))

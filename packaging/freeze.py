@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import PyInstaller.__main__
@@ -62,7 +63,7 @@ def check(app: Path, work: Path) -> None:
     )
     (work / "table.csv").write_text("playlist,artist,title\n" + "".join(rows))
     run("import", "table.csv")
-    for encoder in ("sif", "nmt", "contrastive"):
+    for encoder in ["sif"] * bool(find_spec("gensim")) + ["nmt", "contrastive"]:
         run("train", "--encoder", encoder, "--preset", "quick")
         [found] = json.loads(run("neighbours", "jazz 1", "-k", "3"))
         if [each["name"][:4] for each in found["neighbours"]] != ["jazz"] * 3:

@@ -5,33 +5,56 @@ python3 packaging/launch.py --test […]      the tests, with any arguments for 
 python3 packaging/launch.py --set-up        only the set-up
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+
+import platforms
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "pins.txt"
+TORCH_INDEX = "https://download.pytorch.org/whl"
+
+
+def stamp() -> Path:
+    """The file that exists once this checkout's packages are installed."""
+    wanted = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    return VENV / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
+
+
+def succeeds(*command: object) -> bool:
+    return subprocess.call(list(map(str, command)), cwd=ROOT, stdout=sys.stderr) == 0
 
 
 def install_python_packages() -> None:
-    wanted = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
-    stamp = VENV / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
-    if stamp.exists():
-        return
     print(f"Installing Playscape into {VENV}. This takes a few minutes, once.", file=sys.stderr)
     for earlier in VENV.glob("installed-*"):
         earlier.unlink()
-    for command in (
-        [sys.executable, "-m", "venv", str(VENV)],
-        [str(PYTHON), "-m", "pip", "install", "--constraint", str(PINS), "--editable", ".[test]"],
-    ):
-        if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
-            sys.exit("The set-up failed: see the messages above.")
-    stamp.touch()
+    if succeeds(sys.executable, "-m", "venv", VENV):
+        install_torch()
+        if succeeds(PYTHON, "-m", "pip", "install", "--constraint", PINS, "--editable", ".[test]"):
+            return stamp().touch()
+    sys.exit("The set-up failed: see the messages above.")
+
+
+def install_torch() -> None:
+    """Gets the build that suits this computer. Failing that, the usual one comes with the rest."""
+    build = os.environ.get("PLAYSCAPE_TORCH")
+    build = build or platforms.torch_build(sys.platform, platforms.nvidia_card())
+    if build == "usual":
+        return
+    [pin] = re.findall(r"^torch==\S+", PINS.read_text(), re.MULTILINE)
+    # Its dependencies come later, at their pinned versions, from the usual index.
+    options = ["--no-deps", "--retries=1", "--timeout=8", f"--index-url={TORCH_INDEX}/{build}"]
+    if not succeeds(PYTHON, "-m", "pip", "install", *options, f"{pin}+{build}"):
+        print(f"Cannot get torch's {build} build. Taking the usual one.", file=sys.stderr)
 
 
 def install_qt_libraries(*, for_window: bool) -> None:
@@ -50,13 +73,16 @@ def install_qt_libraries(*, for_window: bool) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Playscape needs Python 3.11 or later.")
+    is_set_up = stamp().exists()
+    refusal = None if is_set_up else platforms.unsupported(platforms.this_computer())
+    if refusal:
+        sys.exit(refusal)
     mode = arguments[0] if arguments else None
     # The command line works without Qt.
     if mode in (None, "--library", "--test", "--set-up"):
         install_qt_libraries(for_window=mode is None)
-    install_python_packages()
+    if not is_set_up:
+        install_python_packages()
     if mode == "--set-up":
         return 0
     if mode == "--test":

@@ -1,10 +1,11 @@
-"""Opens a model's atlas, and draws up whatever part of it is missing or out of date."""
+"""Opens a model's atlas, and draws up whatever part of it is missing, damaged or out of date."""
 
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from engine import checksums
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library.schema import snapshot
@@ -21,18 +22,25 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
         revision = library.notes.genre_revision
         folder = folder_of(opened, revision)
         with suppress(PlayscapeError):
-            return Atlas(opened, folder, revision)
+            return _open(opened, folder, revision)
 
         from engine.atlas import building  # polars and the layout's compiler are slow to import
 
+        def draw_up(new: Path) -> None:
+            building.draw_up(opened, new, report)
+            record_checksums(new)
+
+        def add_newcomers(new: Path) -> None:
+            building.add_newcomers(opened, folder, new)
+            checksums.record(new)
+
         try:
-            Atlas(opened.without_newcomers(), folder, revision)
+            _open(opened.without_newcomers(), folder, revision)
         except PlayscapeError:
-            _replace(library, folder, lambda new: building.draw_up(opened, new, report))
+            _replace(library, folder, draw_up)
         if len(opened.shelves) > 1:
-            part = folder / f"newcomers-{opened.revision}"
-            _replace(library, part, lambda new: building.add_newcomers(opened, folder, new))
-        return Atlas(opened, folder, revision)
+            _replace(library, folder / f"newcomers-{opened.revision}", add_newcomers)
+        return _open(opened, folder, revision)
 
 
 def saved_atlas(model: Model) -> Atlas | None:
@@ -43,12 +51,30 @@ def saved_atlas(model: Model) -> Atlas | None:
     for revision in sorted(map(int, filter(str.isdecimal, saved)), reverse=True):
         for covered in (model, model.without_newcomers()):
             with suppress(PlayscapeError):
-                return Atlas(covered, folder_of(model, revision), revision)
+                return _open(covered, folder_of(model, revision), revision)
     return None
 
 
 def folder_of(model: Model, genre_revision: int) -> Path:
     return model.folder / f"{_prefix(model)}{genre_revision}"
+
+
+def record_checksums(atlas: Path) -> None:
+    """Each part has its own, since the part for newcomers is replaced alone."""
+    for part in _parts(atlas):
+        checksums.record(part)
+
+
+def _parts(atlas: Path) -> list[Path]:
+    return [part for part in atlas.iterdir() if part.is_dir() and "newcomers" not in part.name]
+
+
+def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
+    with folders.reading(model.info.id):
+        for_newcomers = [folder / f"newcomers-{model.revision}"] * (len(model.shelves) > 1)
+        for part in _parts(folder) + for_newcomers:
+            checksums.verify(part)
+    return Atlas(model, folder, genre_revision)
 
 
 def _prefix(model: Model) -> str:

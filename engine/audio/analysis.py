@@ -117,11 +117,14 @@ def _find(root: Path) -> tuple[list[str], dict[str, str]]:
 def _listen_to_all(
     library: Path, store: SoundStore, paths: list[str], device: str, report: Report
 ) -> None:
-    """A file that crashes the decoder is found by trying each one that was in hand alone."""
+    """A file that crashes the decoder is found by trying each one that was in hand alone.
+
+    Those trials run on the processor, so that no file is blamed for a GPU's fault.
+    """
     cores = len(psutil.Process().cpu_affinity()) if psutil.LINUX else os.cpu_count() or 1
     threads = min(cores, MOST_THREADS)
 
-    def listen(some: list[str], report: Report) -> None:
+    def listen(some: list[str], device: str, report: Report) -> None:
         with Worker("engine.audio.listening:listen") as worker:
             worker.call(report, library=str(library), paths=some, device=device, threads=threads)
 
@@ -131,13 +134,13 @@ def _listen_to_all(
         rest = between(report, 1 - len(left) / total, 1)
         rest(Progress("Listening", 0))
         try:
-            return listen(left, rest)
+            return listen(left, device, rest)
         except WorkerCrashError:
-            listen([], ignore)  # If this fails too, no file is to blame.
+            listen([], device, ignore)  # If this fails too, no file is to blame.
             left = store.unread(left)
             for suspect in left[:threads]:
                 try:
-                    listen([suspect], ignore)
+                    listen([suspect], "cpu", ignore)
                 except WorkerCrashError:
                     store.pass_over(suspect, "reading it crashed the analysis")
             left = left[threads:]

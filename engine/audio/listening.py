@@ -7,32 +7,52 @@ share one torch and one network, where a process for each would take 300 MB.
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from engine.audio.decoding import UnusableError, fingerprint, read_labels
 from engine.audio.describing import describe
-from engine.audio.devices import device_for
 from engine.audio.musicnn import Musicnn
 from engine.audio.sound import Sound
+from engine.audio.spectrogram import BANDS, PATCH
 from engine.audio.store import MusicFile, open_store, stamp_of
+from engine.audio.tags import Tags
 from engine.audio.weights import read_weights
+from engine.devices import choose_device, explaining_gpu_errors, first_line
+from engine.errors import PlayscapeError
 from engine.progress import Progress, Report
 
 Outcome = tuple[MusicFile, str | None, Sound | None] | str
 """What the store keeps of a file, or why it is passed over."""
 
 
+@explaining_gpu_errors()
 def listen(library: str, paths: list[str], device: str, threads: int, report: Report) -> None:
     """Starts on the files in order, and stores each as soon as it is done."""
     torch.set_num_threads(1)
-    tagger = Musicnn(read_weights()).to(device_for(device))
+    choice = choose_device(device)
+    tagger = Musicnn(read_weights()).to(choice.device)
+
+    def tag(patches: NDArray[np.float32]) -> Tags:
+        # Patches have one shape and finite values, so no file can be the cause of a failure.
+        try:
+            return tagger.tag(patches)
+        except RuntimeError as error:
+            advice = "Try again" if choice.device.type == "cpu" else "Try again with --device cpu"
+            raise PlayscapeError(
+                f"The tagger failed on {choice.device.type} ({first_line(error)}). {advice}."
+            ) from error
+
+    # A device that crashes the process does so here, before any file is in hand.
+    tag(np.zeros((1, PATCH, BANDS), np.float32))
 
     def study(path: str) -> tuple[str, Outcome]:
         try:
             stamp = stamp_of(path)
             file = MusicFile(path, fingerprint(Path(path)), read_labels(Path(path)))
-            sound = None if file.fingerprint in known else describe(Path(path), tagger.tag)
+            sound = None if file.fingerprint in known else describe(Path(path), tag)
         except UnusableError as error:
             return path, str(error)
         return path, (file, stamp, sound)
@@ -45,4 +65,4 @@ def listen(library: str, paths: list[str], device: str, threads: int, report: Re
             else:
                 store.keep(*outcome)
                 known.add(outcome[0].fingerprint)
-            report(Progress("Listening", done / len(paths)))
+            report(Progress(choice.stage("Listening"), done / len(paths)))

@@ -10,12 +10,12 @@ import torch
 
 from engine.arrays import save_arrays, save_record
 from engine.audio.collection import Collection
-from engine.audio.devices import device_for
 from engine.audio.history import MOST_SEGMENTS, History
 from engine.audio.lessons import Lesson, error_of, lesson_of, windows
 from engine.audio.measures import Whitening
 from engine.audio.network import Network
 from engine.audio.settings import TransitionSettings
+from engine.devices import choose_device, explaining_gpu_errors
 from engine.library.store import Library
 from engine.progress import Progress, Report
 
@@ -26,6 +26,7 @@ _LEARNING_RATE = 0.001
 _AVERAGING = 0.95
 
 
+@explaining_gpu_errors()
 def train(library: str, folder: str, settings: dict[str, Any], report: Report) -> dict[str, Any]:
     """Saves the network into `folder`, and returns each predictor's error on held-out tracks."""
     chosen = TransitionSettings(**settings)
@@ -47,7 +48,8 @@ def fit(
     """Keeps the pass that did best on the held-out tracks, which may be none at all."""
     torch.manual_seed(settings.seed)
     random = np.random.default_rng(settings.seed)
-    network = Network(whitening).to(device_for(settings.device))
+    choice = choose_device(settings.device)
+    network, stage = Network(whitening).to(choice.device), choice.stage("Learning transitions")
     # The mean of recent weights does better than the last ones, on little data most of all.
     averaging = torch.optim.swa_utils.get_ema_multi_avg_fn(_AVERAGING)
     averaged = torch.optim.swa_utils.AveragedModel(network, multi_avg_fn=averaging)
@@ -65,10 +67,10 @@ def fit(
             optimiser.step()
             averaged.update_parameters(network)
             done = (epoch - 1 + step / len(batches)) / settings.epochs
-            report(Progress("Learning transitions", done))
+            report(Progress(stage, done))
         assert isinstance(averaged.module, Network)
         error = error_of(averaged.module.each_step(lesson.checks), lesson.checks)
-        report(Progress("Learning transitions", epoch / settings.epochs, loss=error))
+        report(Progress(stage, epoch / settings.epochs, loss=error))
         errors.append(error)
         if error < least:
             best, least = deepcopy(averaged.module), error

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
@@ -95,20 +96,18 @@ def _copies(name: str, source: Path) -> Iterator[bytes]:
 
 
 def _downloaded(name: str, report: Report) -> bytes:
-    import requests
+    from engine.download import download  # requests is slow to import
 
-    size, content = _FILES[name][0], bytearray()
-    try:
-        with requests.get(f"{ADDRESS}/{name}", stream=True, timeout=20) as answer:
-            answer.raise_for_status()
-            for chunk in answer.iter_content(1 << 18):
-                content += chunk
-                if len(content) > size:
-                    break
-                report(Progress("Downloading the tagger", len(content) / size))
-    except requests.RequestException as error:
-        cause = "no connection" if error.response is None else error.response.reason
-        raise PlayscapeError(f"Cannot download the tagger: {cause}. {_BY_HAND}") from error
-    if not _is_sound(name, bytes(content)):
+    def relay(progress: Progress) -> None:
+        report(Progress("Downloading the tagger", progress.done))
+
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, name)
+        try:
+            download(f"{ADDRESS}/{name}", file, relay, most_bytes=_FILES[name][0], retries=1)
+        except PlayscapeError as error:
+            raise PlayscapeError(f"{str(error).rstrip('.')}. {_BY_HAND}") from error
+        content = _read(file)
+    if not _is_sound(name, content):
         raise PlayscapeError(f"The tagger's download has the wrong checksum. {_BY_HAND}")
-    return bytes(content)
+    return content

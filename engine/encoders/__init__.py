@@ -5,6 +5,7 @@ Every encoder saves the sorted feature keys that it knows as `keys.npy`. Arrays 
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -34,9 +35,10 @@ class Method(Protocol):
         folder: Path,
         report: Report,
         checkpoint: Path | None,
-    ) -> None:
-        """Learns, and saves into `folder`. A reported preview holds some playlists' vectors.
+    ) -> list[str]:
+        """Learns, saves into `folder`, and returns notes for the model.
 
+        A reported preview holds some playlists' vectors.
         Long training keeps its state at `checkpoint`, and goes on from what it finds there.
         """
 
@@ -49,14 +51,26 @@ def method(name: str) -> Method:
     return cast(Method, import_module(f"{__name__}.{module}"))
 
 
+def unavailable(name: str) -> str | None:
+    """Why this encoder cannot be trained here. Its trained models open all the same."""
+    if name not in AVERAGES or find_spec("gensim"):
+        return None
+    return (
+        f"The {name} encoder needs gensim, which is not installed: it has no build for Python 3.14."
+        " Choose another encoder, or install Playscape with Python 3.11 to 3.13."
+    )
+
+
 def learn(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
 ) -> list[str]:
-    """Filters the corpus and fits an encoder to it. Returns what the filters left out."""
+    """Filters the corpus and fits an encoder to it. Returns notes for the model."""
+    if reason := unavailable(settings.encoder):
+        raise PlayscapeError(reason)
     chosen, removals = filtered(corpus, settings)
     if not len(chosen):
         raise PlayscapeError(
             f"The filters leave nothing to train on. {' '.join(map(str, removals))}"
         )
-    method(settings.encoder).fit(chosen, settings, folder, report, checkpoint)
-    return list(map(str, removals))
+    notes = method(settings.encoder).fit(chosen, settings, folder, report, checkpoint)
+    return [*notes, *map(str, removals)]

@@ -42,7 +42,7 @@ def load(folder: Path) -> MeanEncoder:
 
 def fit(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
-) -> None:
+) -> list[str]:
     with Worker("engine.encoders.skip_gram:train") as trainer:
         report(Progress("Counting tracks", 0))
         keys, plays = vocabulary(corpus, settings.least_plays)
@@ -58,3 +58,4 @@ def fit(
         common = np.linalg.eigh(means.T @ means)[1][:, -1]
         table -= np.outer(table @ common, common)
     save_arrays(folder, table=table)
+    return []

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import Vectors, open_arrays, save_arrays, to_unit_length
+from engine.encoders.memory import MOST_BAG_NUMBERS
 from engine.library.bags import Bags, Items, Keys, Kind, places_in, rarity, say
 from engine.library.corpus import Corpus
 from engine.library.ragged import blocks, offsets_of, row_of_each
@@ -26,8 +27,6 @@ from engine.progress import Progress, Report, between
 from engine.settings import Settings
 from engine.worker import Worker
 
-# 512 MB of vectors. The rarest features beyond it still count when neighbours are ranked.
-_MOST_NUMBERS = 2**27
 _WORD_WEIGHT = 0.7
 
 
@@ -47,11 +46,11 @@ def load(folder: Path) -> BagEncoder:
 
 def fit(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
-) -> None:
+) -> list[str]:
     with Worker("engine.encoders.contrastive_training:train") as trainer:
         report(Progress("Counting tracks, artists and words", 0))
         bags = corpus.bags
-        learnt = _worth_learning(bags, _MOST_NUMBERS // settings.dimensions)
+        learnt = _worth_learning(bags, MOST_BAG_NUMBERS // settings.dimensions)
         keys = bags.keys[learnt]
         weights = rarity(bags.spread[learnt], len(bags)) * say(keys)
         weights[Kind.WORD.among(keys)] *= _WORD_WEIGHT
@@ -62,13 +61,14 @@ def fit(
         save_arrays(folder, keys=keys)
         save_arrays(lesson, start=start, weights=weights, **_examples(corpus.items, learnt))
         del start
-        trainer.call(
+        notes = trainer.call(
             between(report, 0.2, 1),
             lesson=str(lesson),
             result=str(folder / "table.npy"),
             settings=dataclasses.asdict(settings),
         )
     shutil.rmtree(lesson)
+    return notes
 
 
 def _worth_learning(bags: Bags, most: int) -> NDArray[np.intp]:

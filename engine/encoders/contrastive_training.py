@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 from torch.nn import functional
 
 from engine.arrays import evenly, open_arrays
-from engine.audio.devices import device_for
-from engine.encoders.torch_tools import descend_rows, learning_on
+from engine.devices import choose_device, explaining_gpu_errors
+from engine.encoders.memory import gpu_gigabytes
+from engine.encoders.torch_tools import descend_rows
 from engine.library.bags import ones
 from engine.library.ragged import gather, offsets_of, row_of_each
 from engine.progress import Progress, Report
@@ -63,10 +64,12 @@ class _Lesson:
         return counts
 
 
-def train(lesson: str, result: str, settings: dict[str, Any], report: Report) -> None:
+@explaining_gpu_errors()
+def train(lesson: str, result: str, settings: dict[str, Any], report: Report) -> list[str]:
     chosen = Settings(**settings)
-    device = device_for(chosen.device)
     data = _Lesson(Path(lesson), chosen.seed)
+    choice = choose_device(chosen.device, gpu_gigabytes(chosen, len(data.start)))
+    device = choice.device
     table = torch.tensor(data.start, device=device)
     history = torch.zeros(len(table), device=device)
 
@@ -74,7 +77,7 @@ def train(lesson: str, result: str, settings: dict[str, Any], report: Report) ->
     examples = min(chosen.epochs * len(data.playlists), chosen.most_examples)
     steps = math.ceil(examples / size) if size > 1 else 0
     previews = {math.ceil(share * steps) for share in _PREVIEW_AT}
-    stage = learning_on(device)
+    stage = choice.stage("Learning")
     losses = []
     for step, halves in enumerate(islice(data.batches(size), steps), start=1):
         losses.append(_learn(table, history, halves, chosen))
@@ -88,6 +91,7 @@ def train(lesson: str, result: str, settings: dict[str, Any], report: Report) ->
 
     table *= torch.tensor(data.weights, device=device)[:, None]
     np.save(result, table.cpu().numpy())
+    return choice.notes
 
 
 def _learn(

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
 from engine.encoders import contrastive
+from engine.encoders.memory import WIDEST_TRACK
 from engine.encoders.vocabulary import tokens_of, vocabulary
 from engine.errors import PlayscapeError
 from engine.library.bags import Keys
@@ -25,9 +26,6 @@ from engine.library.ragged import offsets_of
 from engine.progress import Progress, Report, between
 from engine.settings import Settings
 from engine.worker import Service, Worker
-
-WIDEST_TRACK = 256
-"""So that the vectors of 2.5 million tracks take 2.6 GB."""
 
 _reader = Service("engine.encoders.sequence_reading:answer")
 
@@ -88,7 +86,7 @@ def load(folder: Path) -> SequenceEncoder:
 
 def fit(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
-) -> None:
+) -> list[str]:
     if settings.dimensions % 2:
         raise PlayscapeError("A sequence model needs an even number of dimensions")
     lesson = folder / "lesson"
@@ -106,7 +104,7 @@ def fit(
         save_arrays(
             lesson, start=_start(corpus, keys, starting, lesson / "bag", between(report, 0, 0.1))
         )
-        trainer.call(
+        notes = trainer.call(
             between(report, 0.1, 0.98),
             lesson=str(lesson),
             checkpoint=str(checkpoint),
@@ -119,6 +117,7 @@ def fit(
     save_arrays(
         folder, centre=uncentred.states(corpus.take(evenly(len(corpus), 3000)))[1].mean(axis=0)
     )
+    return notes
 
 
 def _start(corpus: Corpus, keys: Keys, settings: Settings, folder: Path, report: Report) -> Vectors:

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from engine.arrays import Vectors, open_arrays, save_arrays
-from engine.audio.devices import device_for
+from engine.devices import choose_device, explaining_gpu_errors
+from engine.encoders.memory import gpu_gigabytes
 from engine.encoders.sequence_network import Autoencoder, Network
 from engine.encoders.sequence_variational import Variational
 from engine.encoders.sequence_writing import decode
@@ -20,6 +21,7 @@ from engine.settings import Settings
 _TRACKS_IN_BATCH = 16_384
 
 
+@explaining_gpu_errors()
 @torch.inference_mode()
 def answer(encoder: str, stamp: int, exchange: str, report: Report) -> None:
     """Takes arrays from the folder `exchange`, and saves others in its `answer`.
@@ -68,6 +70,6 @@ def _network(encoder: str, stamp: int) -> tuple[Network, int]:
     arrays = open_arrays(Path(encoder))
     network = network_for(settings, arrays["table"].shape[1])
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
-    return network.to(
-        device_for("cpu" if settings.device == "cpu" else "auto")
-    ), settings.dimensions
+    wanted = "cpu" if settings.device == "cpu" else "auto"
+    choice = choose_device(wanted, gpu_gigabytes(settings, rows=0))
+    return network.to(choice.device), settings.dimensions

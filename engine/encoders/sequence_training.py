@@ -15,11 +15,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from engine import checksums
 from engine.arrays import open_arrays, save_arrays
-from engine.audio.devices import device_for
+from engine.devices import choose_device, explaining_gpu_errors
+from engine.encoders.memory import gpu_gigabytes
 from engine.encoders.sequence_reading import network_for
 from engine.encoders.sequence_variational import Variational
-from engine.encoders.torch_tools import descend_rows, learning_on, mixed_precision
+from engine.encoders.torch_tools import descend_rows, mixed_precision
 from engine.encoders.vocabulary import Tokens
 from engine.errors import PlayscapeError
 from engine.progress import Progress, Report
@@ -59,7 +61,8 @@ class Learner:
         self, settings: Settings, start: NDArray[np.float32], plays: NDArray[np.int64]
     ) -> None:
         torch.manual_seed(settings.seed)
-        self.device, self._settings = device_for(settings.device), settings
+        self.choice = choose_device(settings.device, gpu_gigabytes(settings, len(start)))
+        self.device, self._settings = self.choice.device, settings
         self.network = network_for(settings, start.shape[1]).to(self.device)
         self.table = torch.tensor(start, device=self.device)
         self._history = torch.zeros(len(start), device=self.device)
@@ -152,9 +155,10 @@ class Learner:
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
 
 
+@explaining_gpu_errors()
 def train(
     lesson: str, checkpoint: str, result: str, settings: dict[str, Any], report: Report
-) -> None:
+) -> list[str]:
     chosen, arrays, kept = Settings(**settings), open_arrays(Path(lesson)), Path(checkpoint)
     tokens, offsets = arrays["tokens"], arrays["offsets"]
     learner = Learner(chosen, arrays["start"], arrays["plays"])
@@ -162,7 +166,10 @@ def train(
     held, rows = np.split(rows, [min(len(rows) // 20, _MOST_HELD_BACK)])
     held_back = list(batches(tokens, offsets, held, [0])) if len(held) else []
     in_epoch = np.minimum(np.diff(offsets)[rows], LONGEST_READ).sum()
-    total, stage = min(chosen.epochs * in_epoch, chosen.most_tracks), learning_on(learner.device)
+    total, stage = (
+        min(chosen.epochs * in_epoch, chosen.most_tracks),
+        learner.choice.stage("Learning"),
+    )
 
     resumed, best, misses = 0, np.inf, 0
     if (kept / "latest").is_dir():
@@ -202,17 +209,25 @@ def train(
         raise PlayscapeError("The training diverged. Choose a lower learning rate.")
     if not (misses and (kept / "best").is_dir()):
         _replace(kept / "best", learner.weights())
-    shutil.copytree(kept / "best", result, dirs_exist_ok=True)
+    for file in (kept / "best").glob("*.npy"):
+        shutil.copy(file, result)
+    return learner.choice.notes
 
 
 def _resume(learner: Learner, kept: Path) -> list[Any]:
+    """Only its files can show a checkpoint to be damaged. A failure to restore it keeps it."""
+    shapes = {name: tuple(tensor.shape) for name, tensor in learner.state().items()}
     try:
-        saved = {name: torch.tensor(array) for name, array in open_arrays(kept / "latest").items()}
-        learner.restore(saved)
-        return saved["progress"].tolist()
-    except (EOFError, ValueError, KeyError, RuntimeError) as error:
+        for part in ("latest", "best"):
+            checksums.verify(kept / part, in_full=True)
+        saved = open_arrays(kept / "latest")
+        if any(saved[name].shape != shape for name, shape in (shapes | {"progress": (3,)}).items()):
+            raise ValueError("an array has the wrong shape")
+    except (EOFError, ValueError, KeyError) as error:
         shutil.rmtree(kept, ignore_errors=True)
         raise PlayscapeError("The checkpoint was damaged, and is gone now. Train again.") from error
+    learner.restore({name: torch.tensor(array) for name, array in saved.items()})
+    return saved["progress"].tolist()
 
 
 def _replace(folder: Path, tensors: dict[str, Tensor]) -> None:
@@ -221,6 +236,7 @@ def _replace(folder: Path, tensors: dict[str, Tensor]) -> None:
     for leftover in (new, old):
         shutil.rmtree(leftover, ignore_errors=True)
     save_arrays(new, **{name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()})
+    checksums.record(new)
     if folder.exists():
         folder.rename(old)
     new.rename(folder)

@@ -5,19 +5,13 @@ from contextlib import AbstractContextManager
 import torch
 
 
-def learning_on(device: torch.device) -> str:
-    return f"Learning on the {'processor' if device.type == 'cpu' else 'GPU'}"
-
-
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bfloat16 where the hardware has it. It has float32's range, so no loss needs scaling."""
-    if device.type == "cuda":
-        is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif device.type == "mps":
-        is_fast = torch.backends.mps.is_macos_or_newer(14, 0)
-    else:
-        is_fast = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
-    return torch.autocast(device.type, torch.bfloat16, enabled=is_fast)
+    """bfloat16 on a processor that has it. It has float32's range, so no loss needs scaling.
+
+    A GPU keeps float32: cuDNN's RNNs would autocast to float16, where small gradients vanish.
+    """
+    is_fast = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_fast and device.type == "cpu")
 
 
 def descend_rows(

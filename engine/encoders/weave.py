@@ -77,11 +77,13 @@ def load(folder: Path) -> WeaveEncoder:
 
 def fit(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
-) -> None:
+) -> list[str]:
     if settings.dimensions < 2 * SHAPE:
         raise PlayscapeError(f"The weave encoder needs at least {2 * SHAPE} dimensions")
     width = settings.dimensions - SHAPE
-    contrastive.fit(corpus, replace(settings, dimensions=width), folder, between(report, 0, 0.9))
+    notes = contrastive.fit(
+        corpus, replace(settings, dimensions=width), folder, between(report, 0, 0.9)
+    )
     report(Progress("Studying the order of tracks", 0.9))
     bag, long = contrastive.load(folder), np.flatnonzero(np.diff(corpus.offsets) > 1)
     studied = corpus.take(long[evenly(len(long), _MOST_STUDIED)])
@@ -101,6 +103,7 @@ def fit(
         usual[:] = shapes.mean(axis=0), shapes.std(axis=0) + 1e-3
     del bag  # Its file is about to be written over.
     save_arrays(folder, table=woven.table, place_table=woven.place_table, turn=turn, usual=usual)
+    return notes
 
 
 def _decorrelated(bag: BagEncoder, corpus: Corpus) -> Vectors:

@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import encoders
+from engine import checksums, encoders
 from engine.arrays import Points, Vectors, open_record, save_record
 from engine.errors import PlayscapeError
 from engine.library.bags import Kind, Rows, places_in
@@ -61,15 +61,18 @@ class Model:
             raise PlayscapeError(f"Model {info.id} is from another library. Train again.")
         self.library, self.info, self.folder, self._follow = library, info, folder, follow
         with folders.reading(info.id):
-            pruned = _latest(folder, "trained")
-            self._trained = open_record(Shelf, pruned or folder / "trained")
+            self._trained = _open_shelf(_latest(folder, "trained") or folder / "trained")
+            checksums.verify(folder / "encoder")
             self.encoder = encoders.method(info.settings.encoder).load(folder / "encoder")
         self._shelves, self.revision = [self._trained], info.revision
+        self._damaged: Path | None = None
         if placed := _latest(folder, "newcomers"):
-            with suppress(OSError, EOFError, ValueError, TypeError):
+            try:
                 if any(placed.iterdir()):
-                    self._shelves.append(open_record(Shelf, placed))
+                    self._shelves.append(_open_shelf(placed))
                 self.revision = _revision_of(placed)
+            except (OSError, EOFError, ValueError, TypeError):
+                self._damaged = placed
         if self.holds_removed:
             self._still_held()
 
@@ -133,12 +136,20 @@ class Model:
         return sum(len(shelf.ids) for shelf in self.shelves[1:])
 
     def warm_up(self) -> None:
-        """Loads the index and starts the encoder, which a first use would wait for. Thread-safe."""
+        """Loads the index and starts the encoder, which a first use would wait for. Thread-safe.
+
+        It then scrubs the model's files, which is too slow to be part of opening it.
+        """
         self._trained.index.search(self._trained.vectors[:1], 1)
         if len(track := self.encoder.keys[:1] >> 2):
             # A fault will show again when the encoder is really needed.
             with suppress(PlayscapeError, OSError):
                 self.encoder.encode(Corpus([""], np.arange(2), np.zeros(1, np.int32), track, track))
+        for part in ("encoder", "trained*", "newcomers-*", "atlas-*/*"):
+            with suppress(OSError):  # A job may be replacing it.
+                for folder in list(self.folder.glob(part)):
+                    if folder.is_dir() and any(folder.iterdir()):
+                        checksums.scrub(folder)
 
     def __contains__(self, playlist: int) -> bool:
         held = any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)
@@ -242,6 +253,8 @@ class Model:
         self._shelves, self.revision = [self._trained, *filter(None, [shelf])], revision
         # Saving only spares the next opening this work, so a read-only library can do without.
         with suppress(OSError):
+            if self._damaged:
+                shutil.rmtree(self._damaged, ignore_errors=True)
             self._save("newcomers", revision, shelf)
 
     def _still_held(self) -> NDArray[np.bool_]:
@@ -264,9 +277,15 @@ class Model:
             (scratch / "shelf").mkdir()
             if shelf:
                 save_record(scratch / "shelf", shelf)
+                checksums.record(scratch / "shelf")
             saved = (scratch / "shelf").rename(self.folder / f"{kind}-{revision}")
         for earlier in set(self.folder.glob(f"{kind}*")) - {saved}:
             shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _open_shelf(folder: Path) -> Shelf:
+    checksums.verify(folder)
+    return open_record(Shelf, folder)
 
 
 def _latest(folder: Path, kind: str) -> Path | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
+from engine.download import download
 from engine.errors import BadFileError, PlayscapeError
 from engine.formats import reading
 from engine.formats.files import InputFile, find
@@ -17,7 +18,6 @@ from engine.library.intake import ImportReport
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
 from engine.services.catalogue import PublicCorpus, corpus_called
-from engine.services.download import download
 
 
 def get_corpus(

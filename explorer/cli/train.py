@@ -42,11 +42,9 @@ def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         if arguments.estimate:
             cost = estimate(Size.of(library), settings)
-            return (
-                print_json(vars(cost) | {"refusal": cost.refusal})
-                if arguments.json
-                else print(cost_of(cost))
-            )
+            if arguments.json:
+                return print_json(vars(cost))
+            return print(cost_of(cost) + cost.gpu_note)
         with progress_bar() as report:
             info = engine.train(library, settings, report).info
     if arguments.json:

@@ -160,7 +160,11 @@ class ModelsDialog(QDialog):
             self.models_changed.emit()
 
     def _export(self) -> None:
+        from engine.exchange import EXPORT_REVEALS  # the training code is slow to import
+
         [info] = self._chosen()
+        if not confirm(self, f"{EXPORT_REVEALS} Export it?"):
+            return
         if file := ask_file(self, "Export the model", info.name, _MODEL_FILES):
             self._workflow.save("export_model", file, model=info.id)
 

@@ -146,7 +146,8 @@ class TrainingDialog(QDialog):
             return
         cost = estimate(self._size, settings)
         resumes = (checkpoint_of(library, settings) / "latest").is_dir()
-        self.cost.setText(cost_of(cost) + " It goes on from where it last stopped." * resumes)
+        resuming = " It goes on from where it last stopped." * resumes
+        self.cost.setText(cost_of(cost) + cost.gpu_note + resuming)
         self.start.setEnabled(not (self._jobs.busy or cost.refusal) and self._size.playlists > 0)
 
     def _reset(self) -> None:

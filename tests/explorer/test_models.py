@@ -33,6 +33,7 @@ def test_the_form_follows_the_encoder_and_refuses_what_cannot_fit(explorer, monk
     assert form.settings().in_use() == engine.Settings(encoder="dbrnn", preset="thesis").in_use()
     assert form.editors["temperature"].isHidden() and not form.editors["layers"].isHidden()
     assert "GB of memory" in cheap != dialog.cost.text()
+    assert "GB of the GPU's memory" in dialog.cost.text()
     monkeypatch.setattr(Size, "of", lambda _: Size(10**9, 10**11, 10**9))
     dialog.bring_up()
     assert "the computer has" in dialog.cost.text()
@@ -85,8 +86,12 @@ def test_a_model_is_renamed_exported_deleted_and_imported(
     click(qtbot, explorer, "Rename…")
     assert (names(dialog), explorer.models.currentText()) == (["1. <b>Mine (in use)"], "1. <b>Mine")
     answer(tmp_path / "mine")
+    asked = []
+    monkeypatch.setattr(
+        QMessageBox, "exec", lambda box: asked.append(box.text()) or QMessageBox.StandardButton.Yes
+    )
     click(qtbot, explorer, "Export…")
-    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
+    assert "which tracks and artists it learnt" in asked[0]
     click(qtbot, explorer, "Delete…")
     assert (names(dialog), explorer.map.map) == ([], None)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.zip"), ""))

@@ -30,7 +30,8 @@ engine.import_model(library, sys.argv[2])
 show()
 engine.remove_source(library, library.sources()[-1].id)
 show()
-for encoder in ("contrastive", "sif", "nmt"):
+from engine.encoders import unavailable
+for encoder in (name for name in ("contrastive", "sif", "nmt") if not unavailable(name)):
     engine.train(library, engine.Settings(encoder=encoder, preset="quick", epochs=2))
     show()
 for model in (5, 1):

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.audio_music import WHEEL
 from engine import PlayscapeError
 from engine.audio import weights
+from tests.engine.services.loopback import FileHost
 
 
 @pytest.fixture
@@ -54,6 +55,15 @@ def test_a_changed_or_missing_file_is_refused_and_nothing_is_kept(served):
     with pytest.raises(PlayscapeError, match="does not hold the weights"):
         weights.get_weights(served)
     data.unlink()
-    with pytest.raises(PlayscapeError, match="Cannot download the tagger: File not found"):
+    with pytest.raises(PlayscapeError, match=r"404 File not found\. You can also choose"):
         weights.get_weights()
     assert not weights.weights_folder().exists()
+
+
+def test_their_download_names_playscape(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYSCAPE_TAGGER", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with FileHost() as host, pytest.raises(PlayscapeError, match="wrong checksum"):
+        monkeypatch.setattr(weights, "ADDRESS", host.url)
+        weights.get_weights()
+    assert [agent.split()[0] for agent in host.agents] == ["Playscape"]

@@ -1,11 +1,15 @@
 """What every encoder must do, on playlists with planted scenes."""
 
 import shutil
+import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import engine
+from engine.encoders import unavailable
+from engine.library.bags import Kind
 from engine.library.importing import read_file
 from engine.presets import BAGS, SEQUENCES
 from engine.settings import ENCODERS, Settings
@@ -14,6 +18,8 @@ from tests.tables import scene_of, song, write_table
 
 @pytest.fixture(scope="module", params=ENCODERS)
 def fitted(request, trained_once, tmp_path_factory):
+    if reason := unavailable(request.param):
+        pytest.skip(reason)
     losses = []
     with engine.Library(
         shutil.copytree(trained_once, tmp_path_factory.mktemp("fitted") / "l")
@@ -105,7 +111,17 @@ def test_it_moves_to_a_library_that_numbers_tracks_differently(fitted, library, 
         ]
     )
     moved = engine.import_model(library, tmp_path / "model.zip")
-    assert moved.vectors == pytest.approx(
-        model.vectors_of(np.array([p.id for p in playlists])), abs=1e-5
-    )
+    nameless = replace(home.corpus(), names=[""] * len(home)).take([p.id - 1 for p in playlists])
+    assert moved.vectors == pytest.approx(model.encoder.encode(nameless), abs=1e-5)
     assert moved.info.imported
+
+
+def test_its_export_holds_no_word_of_a_playlists_name(fitted, tmp_path):
+    model, library, _ = fitted
+    keys = library.corpus().bags.keys
+    words = keys[Kind.WORD.among(keys)]
+    assert np.isin(words, model.encoder.keys).any() == (model.info.settings.encoder in BAGS)
+    engine.export_model(model, tmp_path / "model.zip")
+    with zipfile.ZipFile(tmp_path / "model.zip") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert not any(word.tobytes() in content for word in words)

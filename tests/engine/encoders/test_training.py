@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -9,13 +11,15 @@ from engine.library.filtering import filtered
 from engine.progress import ignore
 from engine.settings import Settings
 
+needs_gensim = pytest.mark.skipif(bool(encoders.unavailable("bow")), reason="needs gensim")
+
 
 class StopError(Exception):
     pass
 
 
 def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(contrastive, "_MOST_NUMBERS", 128)
+    monkeypatch.setattr(contrastive, "MOST_BAG_NUMBERS", 128)
     contrastive.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore)
     encoder = contrastive.load(tmp_path / "saved")
     assert len(encoder.keys) < 40
@@ -33,12 +37,14 @@ def test_each_filter_counts_what_it_leaves_out(library, add):
     assert len(library) == 5
 
 
+@needs_gensim
 def test_filters_choose_what_is_learnt_and_every_playlist_is_still_mapped(trained):
     model = engine.train(trained, Settings(encoder="bow", preset="thesis", dimensions=16))
     assert model.info.notes[-1] == "Lengths outside 10 to 5,000: left out 1 playlist and 1 entry."
     assert len(model.ids) == len(trained)
 
 
+@needs_gensim
 def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
     corpus = trained.corpus()
     raw = {}
@@ -114,3 +120,22 @@ def test_what_cannot_fit_is_refused_before_it_starts(trained, monkeypatch):
     monkeypatch.setattr(Size, "of", lambda _: Size(10**9, 10**11, 10**9))
     with pytest.raises(engine.PlayscapeError, match="GB of memory"):
         engine.train(trained, settings, lambda _: pytest.fail("It started"))
+
+
+def test_an_estimate_counts_the_gpus_memory():
+    size = Size(750_000, 62_000_000, 2_500_000)
+    thesis = estimate(size, Settings(encoder="dbrnn", preset="thesis"))
+    table = 2_500_000 * 256 * 4 / 1e9
+    assert table < thesis.gpu_gigabytes < table + 1
+    assert estimate(size, Settings(device="cpu")).gpu_gigabytes == 0
+    assert estimate(size, Settings(encoder="bow")).gpu_gigabytes == 0
+
+
+@pytest.mark.parametrize("encoder", ["bow", "sif"])
+def test_without_gensim_the_averages_say_so(trained, tmp_path, monkeypatch, encoder):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    settings = Settings(encoder=encoder).resolved()
+    with pytest.raises(engine.PlayscapeError, match=f"{encoder} encoder needs gensim"):
+        engine.train(trained, settings, lambda _: pytest.fail("It started"))
+    with pytest.raises(engine.PlayscapeError, match="needs gensim"):
+        encoders.learn(trained.corpus(), settings, tmp_path / "encoder", ignore)

@@ -55,9 +55,10 @@ class FileHost(Server):
         self.takes_ranges = True
         self.statuses = []
         """Given in place of the next answers. None lets one through."""
-        self.starts = []
+        self.starts, self.agents = [], set()
 
     def answer(self, request):
+        self.agents.add(request.headers["User-Agent"])
         if request.path.startswith("/moved"):
             return request.reply(302, headers={"Location": request.path.removeprefix("/moved")})
         if self.statuses and (status := self.statuses.pop(0)):

@@ -12,7 +12,8 @@ import keyring.backend
 import keyring.core
 import pytest
 
-from engine.services import download, spotify_api
+from engine import download
+from engine.services import spotify_api
 from tests.engine.services.loopback import FileHost
 from tests.engine.services.simulated_spotify import SimulatedSpotify
 

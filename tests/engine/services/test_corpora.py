@@ -7,10 +7,10 @@ import pytest
 from filelock import FileLock
 
 import engine
+from engine.download import download
 from engine.errors import PlayscapeError
 from engine.services.catalogue import CORPORA, corpus_called
 from engine.services.corpora import get_corpus, import_corpus
-from engine.services.download import download
 from tests.engine.services import layouts
 from tests.engine.services.loopback import free_port
 from tests.tables import song
@@ -141,3 +141,11 @@ def test_a_file_that_the_person_put_there_is_never_deleted(host, library, tmp_pa
     assert get_corpus(library, corpus, tmp_path).playlists == 20
     assert (tmp_path / corpus.file_name).exists()
     assert not host.starts
+
+
+def test_a_download_names_playscape_and_stops_at_its_limit(host, file):
+    with pytest.raises(PlayscapeError, match="larger than it should be"):
+        download(f"{host.url}/moved/a", file, most_bytes=len(CONTENT) - 1)
+    download(host.url, file, most_bytes=len(CONTENT))
+    assert file.read_bytes() == CONTENT
+    assert [agent.split()[0] for agent in host.agents] == ["Playscape"]

@@ -1,10 +1,11 @@
-"""Downloads one large file over a connection that may drop at any time.
+"""Downloads one file over a connection that may drop at any time.
 
 Bytes gather in a `.partial` file, which outlives a failure, a cancellation or a crash. Each attempt
 asks for the rest with `Range`, and with `If-Range`, so two versions of a file are never spliced.
 """
 
 import hashlib
+import math
 import re
 import shutil
 import time
@@ -20,6 +21,8 @@ from engine.progress import Progress, Report, between, ignore
 PAUSES = (1.0, 2.0, 4.0, 8.0, 15.0)
 """Seconds before each new attempt. An attempt that gets further than the others starts afresh."""
 
+# Zenodo refuses requests' own User-Agent, and asks for one that names the program.
+_HEADERS = {"User-Agent": "Playscape (desktop app for playlists)", "Accept-Encoding": "identity"}
 _TIMEOUT = 30
 _CHUNK = 1 << 16
 _CHUNKS_IN_REPORT = 16
@@ -37,19 +40,27 @@ _DROPS = (
 )
 
 
-def download(url: str, file: Path, report: Report = ignore, *, md5: str | None = None) -> None:
+def download(
+    url: str,
+    file: Path,
+    report: Report = ignore,
+    *,
+    md5: str | None = None,
+    most_bytes: float = math.inf,
+    retries: int = len(PAUSES),
+) -> None:
     """The file appears only when it is whole, and has the checksum if one is given."""
     if file.exists():
         return
     partial = _Partial(file)
-    furthest, pauses = partial.size, iter(PAUSES)
+    furthest, pauses = partial.size, iter(PAUSES[:retries])
     while True:
         try:
-            _fetch_rest(url, partial, between(report, 0, 0.95 if md5 else 1))
+            _fetch_rest(url, partial, most_bytes, between(report, 0, 0.95 if md5 else 1))
             break
         except _DROPS as error:
             if partial.size > furthest:
-                furthest, pauses = partial.size, iter(PAUSES)
+                furthest, pauses = partial.size, iter(PAUSES[:retries])
             if (pause := next(pauses, None)) is None:
                 cause = error if isinstance(error, _DroppedError) else "the connection failed"
                 kept = f" {partial.size / 1e6:,.1f} MB are kept for the next try."
@@ -95,8 +106,8 @@ class _Partial:
         self._version.unlink(missing_ok=True)
 
 
-def _fetch_rest(url: str, partial: _Partial, report: Report) -> None:
-    headers = {"Accept-Encoding": "identity", **partial.rest_headers()}
+def _fetch_rest(url: str, partial: _Partial, most_bytes: float, report: Report) -> None:
+    headers = _HEADERS | partial.rest_headers()
     with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
         total, have = _agree_on_range(response, partial), partial.size
         if have == total > 0:
@@ -109,6 +120,8 @@ def _fetch_rest(url: str, partial: _Partial, report: Report) -> None:
         with partial.file.open("ab") as stream:
             # Undecoded, since a server may label a .gz file as compressed in transit.
             for number, chunk in enumerate(response.raw.stream(_CHUNK, decode_content=False)):
+                if have + len(chunk) > most_bytes:
+                    raise PlayscapeError(f"Cannot download {url}: it is larger than it should be")
                 have += stream.write(chunk)
                 if number % _CHUNKS_IN_REPORT == 0:
                     report(Progress(f"Downloading {partial.name}", have / total if total else 0))
