@@ -42,6 +42,8 @@ class Playlists:
     """Whatever else was left out, by the plural of what it is."""
     encoding: str | None = None
     """The codec that the file was read with, unless that is Unicode or ASCII."""
+    public: bool = False
+    """Whether its format is that of a public corpus, however few playlists it has."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]

@@ -33,6 +33,7 @@ class Listing:
         self.skipped = Counter[str]()
         self.passed_over = Counter[str]()
         self.ordered: bool | None = None
+        self.public = False
         self._headings: list[tuple[object, ...]] = []
         self._pending: list[tuple[int, dict[str, object]]] = []
         self._spellings, self._owners, self._count = Distinct(TRACK_COLUMNS), [np.empty(0, "i4")], 0
@@ -76,6 +77,7 @@ class Listing:
             not is_sorted(spellings, owners, entries) if ordered is None else ordered,
             +self.skipped,
             passed_over=+self.passed_over,
+            public=self.public,
         )
 
     def _flush(self) -> None:

@@ -15,6 +15,7 @@ _COLUMNS = {
 
 
 def read(playlists: list[dict[str, Any]], listing: Listing) -> None:
+    listing.public = any("pid" in playlist for playlist in playlists)
     for number, playlist in enumerate(playlists, start=1):
         if not isinstance(tracks := playlist.get("tracks"), list):
             raise RowError(number, "it has no list of tracks")

@@ -89,7 +89,7 @@ def _read(
         return parquet.read(file, on_batch, assigned)
     for corpus in () if assigned else (aotm, nowplaying, playlist2vec):
         if corpus.recognises(head):
-            return corpus.read(file, on_batch)
+            return replace(corpus.read(file, on_batch), public=True)
     found, codec = _read_text(file, head, on_batch, assigned, encoding)
     return found if is_unicode(codec) else replace(found, encoding=codec)
 

@@ -169,7 +169,7 @@ def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated
         "ordered": found.ordered,
         "simulated": simulated,
         "saved": arrival.saved,
-        "own": False if len(found.playlists) > MOST_OWN else None,
+        "own": False if found.public or len(found.playlists) > MOST_OWN else None,
     }
     [[source]] = db.execute(
         f"""INSERT INTO source ({", ".join(row)}) VALUES (:{", :".join(row)})

@@ -203,11 +203,12 @@ class Model:
         if len(parts) == 1:
             return parts[0]
         older, newer = (shelf.ids for shelf in self._shelves)
-        # Ids only rise, so a newcomer either replaces a playlist or comes after them all.
-        replaced = np.searchsorted(older, newer[newer <= older[-1]])
-        changed, added = np.split(parts[1], [len(replaced)], axis)
-        values = np.concatenate([parts[0], added], axis)
-        np.moveaxis(values, axis, 0)[replaced] = np.moveaxis(changed, axis, 0)
+        is_added = places_in(older, newer) < 0
+        places = np.searchsorted(older, newer)
+        values = np.insert(parts[0], places[is_added], parts[1].compress(is_added, axis), axis)
+        # A playlist that an undo brought back lies between older ones, and shifts those after it.
+        shifted = places + np.cumsum(is_added)
+        np.moveaxis(values, axis, 0)[shifted[~is_added]] = np.moveaxis(parts[1], axis, 0)[~is_added]
         return values
 
     def _locate(self, ids: NDArray[np.int64]) -> list[tuple[Shelf, Places, Places]]:

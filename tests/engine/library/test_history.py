@@ -78,6 +78,13 @@ def test_a_newer_download_updates_the_account_and_an_older_or_a_friends_does_not
         assert mine.items() <= contents(library).items()
 
 
+def test_a_small_slice_of_a_corpus_is_not_the_persons_own(library, tmp_path):
+    playlists = [{"pid": 0, "name": "Gym", "tracks": [{"artist_name": "A", "track_name": "x"}]}]
+    (tmp_path / "slice.json").write_text(json.dumps({"playlists": playlists}))
+    engine.import_files(library, [tmp_path / "slice.json", m3u(tmp_path, "Mine.m3u", "abc")])
+    assert [source.own for source in library.sources()] == [False, True]
+
+
 def test_a_playlist_stays_while_any_source_holds_it(library, add):
     shared = [("s", "Shared", "A", "x")]
     add([*shared, ("o", "Only", "A", "y")])
@@ -224,7 +231,7 @@ def test_erasing_a_source_leaves_no_trace_of_it_and_the_rest_of_the_history(libr
 def test_the_map_follows_a_removal_that_is_undone(library, add):
     add(planted_rows(10))
     add([("m", "Mine", *song("jazz", n)) for n in range(8)])
-    add(planted_rows(10, seed=1))
+    add([(f"later {id}", *rest) for id, *rest in planted_rows(10, seed=1)])
     before = engine.train(library, engine.Settings(preset="quick")).neighbours(41, 3)
     engine.remove_source(library, 2)
     assert 41 not in engine.open_atlas(library).ids
