@@ -155,8 +155,8 @@ def _listed(
                 genre=labels.genre,
                 path=file.path,
                 duration_ms=round(1000 * float(sound.times[-1])),
-                tempo=sound.tempo,
-                energy=sound.energy,
+                tempo=labels.tempo or sound.tempo,
+                energy=labels.energy or sound.energy,
             )
     return listing.finish(ordered=True)
 

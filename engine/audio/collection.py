@@ -28,6 +28,14 @@ def whitening_of(store: SoundStore) -> Whitening:
     return Whitening.of(store.sample(_SAMPLE))
 
 
+def with_given_levels(library: Library, spellings: list[int], sounds: list[Sound]) -> list[Sound]:
+    """Each sound with the tempo and energy that are given for its spelling's track, if any."""
+    from engine.library.descriptions import given_levels  # polars is slow to import
+
+    given = given_levels(library.db, np.array(spellings, np.int64)).rows()
+    return [sound.with_given(*levels) for sound, levels in zip(sounds, given, strict=True)]
+
+
 @dataclass(frozen=True, eq=False)
 class Collection:
     """A row is one file."""
@@ -44,7 +52,8 @@ class Collection:
                 tracks = library.spelt(np.array(list(linked), np.int32))
                 # A source that is removed leaves its spellings blank.
                 if tracks := [track for track in tracks if track.path]:
-                    sounds = [linked[track.spelling or 0] for track in tracks]
+                    spellings = [track.spelling or 0 for track in tracks]
+                    sounds = with_given_levels(library, spellings, [linked[s] for s in spellings])
                     return cls(tracks, sounds, whitening_of(store))
         raise PlayscapeError(NO_MUSIC)
 
@@ -64,6 +73,7 @@ class Collection:
         from engine.audio.analysis import analyse_alone  # polars and PyAV are slow to import
 
         found, sound = analyse_alone(path.resolve())
+        sound = sound.with_given(found.labels.tempo, found.labels.energy)
         artist, title, album = found.labels.artist, found.labels.title, found.labels.album
         namesakes = (t.id for t in self.tracks if artist and (t.artist, t.title) == (artist, title))
         track = Track(

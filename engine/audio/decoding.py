@@ -19,6 +19,8 @@ MOST_HOURS = 6
 
 # FFmpeg goes by content, and some of its formats are lists of other files or of addresses.
 _FORMATS = {"format_whitelist": "mp3,flac,mov,ogg,wav,w64,aac,aiff,matroska"}
+# Without it, FFmpeg leaves out an M4A file's tempo.
+_ALL_TAGS = {"export_all": "1"}
 _BLOCK = 1 << 16
 _MOST_DAMAGE = 0.1
 """The share of packets that may fail to decode."""
@@ -61,7 +63,7 @@ def decode(path: Path, rate: int, layout: str = "mono", start: float = 0) -> Ite
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
     try:
-        with av.open(f"file:{path}", container_options=_FORMATS) as file:
+        with av.open(f"file:{path}", container_options=_FORMATS | _ALL_TAGS) as file:
             if not file.streams.audio:
                 raise UnusableError("it holds no sound")
             if (file.duration or 0) > MOST_HOURS * 3600 * av.time_base:

@@ -18,6 +18,9 @@ class Labels:
     released: str | None
     disc: int
     number: int
+    tempo: float | None = None
+    energy: float | None = None
+    """From 0 to 1."""
 
     @classmethod
     def of(cls, metadata: Mapping[str, str]) -> Self:
@@ -31,6 +34,16 @@ class Labels:
             digits = re.match(r"\d{1,6}", said.get(name, ""))
             return int(digits[0]) if digits else 0
 
+        def amount(names: tuple[str, ...], least: float, most: float) -> float | None:
+            found = (re.match(r"\d+(?:[.,]\d+)?", said.get(name, "")) for name in names)
+            amounts = (float(each[0].replace(",", ".")) for each in found if each)
+            return next((each for each in amounts if least <= each <= most), None)
+
+        tempo = amount(("bpm", "tbpm", "tbp", "tmpo", "tempo"), 20, 400)
+        if energy := amount(("energylevel", "energy"), 0.001, 100):
+            # DJs rate it from 1 to 10, and services give a share or a percentage.
+            energy /= 1 if energy < 1 else 10 if energy <= 10 else 100
         names = ("artist", "title", "album", "album_artist", "genre", "date")
         artist, title, album, album_artist, genre, date = (said.get(name) or None for name in names)
-        return cls(artist, title, album, album_artist, genre, date, number("disc"), number("track"))
+        place = number("disc"), number("track")
+        return cls(artist, title, album, album_artist, genre, date, *place, tempo, energy)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.audio.collection import whitening_of
+from engine.audio.collection import whitening_of, with_given_levels
 from engine.audio.history import History
 from engine.audio.measures import Ruler
 from engine.audio.predictors import predictor_for
@@ -47,8 +47,13 @@ def transition_costs(library: Library, tracks: Sequence[Track]) -> NDArray[np.fl
 
 
 def tempo_and_energy(library: Library, tracks: Sequence[Track]) -> NDArray[np.float32]:
-    """(n, 2): beats a minute, and energy from 0 to 1. NaN where unknown."""
+    """(n, 2): beats a minute, and energy from 0 to 1. NaN where not analysed.
+
+    What a file or a person gives wins over the estimate.
+    """
     found = np.full((len(tracks), 2), np.nan, np.float32)
-    for place, sound in sounds_of(library, tracks).items():
-        found[place] = sound.tempo or np.nan, sound.energy
+    if sounds := sounds_of(library, tracks):
+        spellings = [tracks[place].spelling or tracks[place].id or 0 for place in sounds]
+        given = with_given_levels(library, spellings, list(sounds.values()))
+        found[list(sounds)] = [(sound.tempo or np.nan, sound.energy) for sound in given]
     return found

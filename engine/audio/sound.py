@@ -1,6 +1,7 @@
 """What analysis finds in one recording."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,11 @@ class Sound:
     @property
     def overall(self) -> Tags:
         return np.diff(self.times) @ self.tags / np.float32(self.seconds)
+
+    def with_given(self, tempo: float | None, energy: float | None) -> Self:
+        """What a person or their files give takes the place of the estimate."""
+        energy = self.energy if energy is None else energy
+        return replace(self, tempo=tempo or self.tempo, energy=energy)
 
     def strongest(self, count: int = 3) -> list[str]:
         return [TAGS[tag] for tag in np.argsort(-self.overall)[:count]]

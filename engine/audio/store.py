@@ -115,7 +115,9 @@ class SoundStore:
 
     def unread(self, paths: Iterable[str]) -> list[str]:
         """Those that are new or have changed, and have not been passed over."""
-        stamps, problems = dict(self._db.execute("SELECT path, stamp FROM file")), self.problems()
+        # Labels that were stored without a place for the tempo are read again.
+        query = "SELECT path, stamp FROM file WHERE json_type(labels, '$.tempo') NOTNULL"
+        stamps, problems = dict(self._db.execute(query)), self.problems()
         return [p for p in paths if p not in problems and stamps.get(p, "") != stamp_of(p)]
 
     def link(self, spellings: dict[str, int]) -> None:

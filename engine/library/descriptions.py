@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats.columns import TRACK_COLUMNS
+from engine.library.estimates import LEVELS, read_estimates, with_estimates_marked
 from engine.library.schema import AMONG, listed
 
 _SAID = ("artist", "title", "genre", "released", "tempo", "energy")
@@ -17,8 +18,45 @@ _FEW = 200_000
 def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
     """`artist`, `title`, `genre`, `year`, `tempo` and `energy` of each spelling of `ids`.
 
-    What a spelling lacks, it borrows from another spelling of its track.
+    What a spelling lacks, it borrows from another spelling of its track. A tempo or an energy
+    that was given for any of them wins over an estimate.
     """
+    said = _described(db, ids)
+    estimated = (pl.coalesce(level, f"estimated_{level}") for level in LEVELS)
+    return said.select("artist", "title", "genre", "year", *estimated)
+
+
+def given_levels(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """The `tempo` and the `energy`, from 0 to 1, that files give for each. Never an estimate."""
+    given = _described(db, ids).select(pl.col(LEVELS).cast(pl.Float64))
+    return given.select(pl.col("tempo").round(3), (pl.col("energy") / 100).round(4))
+
+
+def exported(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """As `written`, but with a given tempo or energy in the place of an estimate."""
+    rows = with_estimates_marked(db, written(db, ids).with_columns(id=ids))
+    if not rows.select(pl.any_horizontal(pl.col("^.*_is_estimate$").any())).item():
+        return rows.select(TRACK_COLUMNS)
+    given = given_levels(db, ids).cast(pl.String)
+    return rows.with_columns(
+        pl.coalesce(pl.when(f"{level}_is_estimate").then(given[level]), level).alias(level)
+        for level in LEVELS
+    ).select(TRACK_COLUMNS)
+
+
+def outdate_estimates(db: sqlite3.Connection, after: int) -> None:
+    """Has atlases built again if a spelling above `after` gives levels to an analysed track."""
+    analysed = read_estimates(db)["id"].to_numpy()
+    query = f"""UPDATE genre_choice SET revision = revision + 1 WHERE EXISTS (
+        SELECT 1 FROM spelling AS old JOIN spelling AS new USING (track)
+        WHERE old.id {AMONG} AND new.id > ? AND new.id != old.id
+          AND coalesce(new.tempo, new.energy) NOTNULL
+    )"""
+    db.execute(query, (listed(analysed), after))
+
+
+def _described(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+    """With the estimates apart, as `estimated_tempo` and `estimated_energy`."""
     query = f"SELECT id, coalesce(track, id), {', '.join(_SAID)} FROM spelling"
     if len(ids) <= _FEW:
         twins = f"track IN (SELECT track FROM spelling WHERE id {AMONG})"
@@ -26,13 +64,19 @@ def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.Dat
     else:
         rows = db.execute(query)
     table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_SAID, pl.String))
-    table = table.with_columns(
+    table = with_estimates_marked(db, table).with_columns(
         year=_parsed(table["released"], _year),
         tempo=_parsed(table["tempo"], _tempo),
         energy=_parsed(table["energy"], _energy),
     )
+    for level in LEVELS:
+        is_estimate = pl.col(f"{level}_is_estimate")
+        table = table.with_columns(
+            pl.when(~is_estimate).then(level),
+            pl.when(is_estimate).then(level).alias(f"estimated_{level}"),
+        )
 
-    said = ["artist", "title", "genre", "year", "tempo", "energy"]
+    said = ["artist", "title", "genre", "year", *LEVELS, "estimated_tempo", "estimated_energy"]
     twinned = table.filter(pl.col("track").is_duplicated())
     lent = twinned.group_by("track").agg(pl.col(said).drop_nulls().first())
     wanted = pl.DataFrame({"id": ids}).join(table, on="id", how="left", maintain_order="left")
