@@ -63,7 +63,8 @@ def decode(path: Path, rate: int, layout: str = "mono", start: float = 0) -> Ite
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
     try:
-        with av.open(f"file:{path}", container_options=_FORMATS | _ALL_TAGS) as file:
+        options = _FORMATS | _ALL_TAGS
+        with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as file:
             if not file.streams.audio:
                 raise UnusableError("it holds no sound")
             if (file.duration or 0) > MOST_HOURS * 3600 * av.time_base:

@@ -98,3 +98,10 @@ def test_labels_stored_without_a_tempo_are_read_again(library, files):
     with open_store(library.folder) as store:
         assert len(store.files()) == 3
         assert store.unread(map(str, files)) == [str(files[0])]
+
+
+def test_a_tag_that_is_not_text_does_no_harm(tmp_path):
+    file = write_music(tmp_path / "a.m4a", np.zeros(RATE), tmpo=174, comment="binary")
+    content = file.read_bytes().replace(b"\xa9cmt", b"plID").replace(b"binary", b"\xff" * 6)
+    file.write_bytes(content)
+    assert read_labels(file).tempo == 174
