@@ -10,29 +10,21 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.library.bags import Kind
 from engine.library.ragged import Offsets, gather, offsets_of
 from engine.model.model import Model
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, between, ignore
 from engine.query.folding import LEAST_OVERLAP
+from engine.query.track_sets import track_sets
 
 _BANDS, _HASHES_IN_BAND = 24, 4
-_CHUNK = 50_000
 
 Tracks = NDArray[np.uint32]
 
 
 def near_duplicates(model: Model, report: Report = ignore) -> list[NDArray[np.int64]]:
     """The ids of each group that a chain of near-duplicates links, largest group first."""
-    ids, lengths, parts = model.ids, [], []
-    for start in range(0, len(ids), _CHUNK):
-        report(Progress("Reading playlists", 0.5 * start / len(ids)))
-        bags = model.bags_of(ids[start : start + _CHUNK])
-        is_track = Kind.TRACK.among(bags.keys)
-        lengths.append(np.diff(offsets_of(is_track)[bags.offsets]))
-        parts.append((bags.keys[is_track] >> 2).astype(np.uint32))
-    offsets, tracks = offsets_of(np.concatenate(lengths)), np.concatenate(parts)
-    del parts
+    ids = model.ids
+    offsets, tracks = track_sets(model, ids, between(report, 0, 0.5))
 
     report(Progress("Comparing playlists", 0.5))
     seeds = np.random.default_rng(0).integers(

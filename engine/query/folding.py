@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.library.bags import Kind, ones
-from engine.library.ragged import offsets_of
+from engine.library.bags import ones
 from engine.library.store import id_of
 from engine.model.model import Model, Neighbour
+from engine.query.track_sets import track_sets
 
 LEAST_OVERLAP = 0.7
 """Playlists are near-duplicates if this share of the tracks in either are in both."""
@@ -15,10 +15,10 @@ LEAST_OVERLAP = 0.7
 
 def fold(model: Model, neighbours: Sequence[Neighbour]) -> list[list[Neighbour]]:
     """Groups in the order of their best members."""
-    bags = model.bags_of(np.array([id_of(near.playlist) for near in neighbours], np.int64))
-    is_track = Kind.TRACK.among(bags.keys)
-    keys, column = np.unique(bags.keys[is_track], return_inverse=True)
-    held = ones(offsets_of(is_track)[bags.offsets], column, len(keys))
+    ids = np.array([id_of(near.playlist) for near in neighbours], np.int64)
+    offsets, tracks = track_sets(model, ids)
+    keys, column = np.unique(tracks, return_inverse=True)
+    held = ones(offsets, column, len(keys))
     both = (held @ held.T).toarray()
     sizes = both.diagonal()
     alike = both / np.maximum(sizes + sizes[:, None] - both, 1).astype(float) >= LEAST_OVERLAP
