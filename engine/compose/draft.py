@@ -1,8 +1,9 @@
 """A playlist that is being made. Each change gives a new draft, so undo is a list of them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
+from uuid import uuid4
 
 from engine.atlas.atlas import Atlas
 from engine.compose.extending import extend
@@ -53,6 +54,8 @@ class Draft:
     wishes: Wishes = USUAL
     lacking: int = 0
     """How many of the suggestions that were last asked for could not be found."""
+    key: str = field(default_factory=lambda: uuid4().hex)
+    """The same for every state of one draft."""
 
     @property
     def tracks(self) -> list[Track]:

@@ -21,11 +21,13 @@ from engine.library.notes import LONGEST_NAME
 from engine.library.records import Playlist
 from engine.model.model import open_model
 from explorer.commands.menu import Key, Menu
+from explorer.dialogs import keeping
 from explorer.dialogs.prompts import confirm
 from explorer.editor.actions import FIRST, MORE, DraftActions
 from explorer.editor.choosing import PlaylistChooser
 from explorer.editor.panel import EditorPanel
 from explorer.widgets import shortened
+from explorer.wording import counted
 
 if TYPE_CHECKING:
     from explorer.window import MainWindow
@@ -72,6 +74,8 @@ class MakeMenu(Menu):
         self.dock.setWidget(self.editor)
         self.dock.hide()
         self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
+        self.earlier = self.menu.addMenu("Earlier drafts")
+        self.earlier.aboutToShow.connect(self._list_earlier)
 
         window.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         window.map.customContextMenuRequested.connect(self._offer_at)
@@ -83,6 +87,7 @@ class MakeMenu(Menu):
             signal.connect(self._hide_empty_editor)
         window.closing.connect(drafting.put_away)
         self._warmed_up.connect(self._run)
+        keeping.recover_from_sample(window)
 
     @property
     def _atlas(self) -> Atlas:
@@ -94,6 +99,17 @@ class MakeMenu(Menu):
             self._drafting.reopen()
         self.window.bring_forward(self.dock)
         self.editor.take_keyboard()
+
+    def _list_earlier(self) -> None:
+        self.earlier.clear()
+        current = self._drafting.draft
+        for draft in self._drafting.kept() if self.mapped() else ():
+            if not (current and current.key == draft.key):
+                name = shortened(draft.name or "Untitled", 60).replace("&", "&&")
+                text = f"{name} ({counted(len(draft.rows), 'track')})"
+                self.add(text, partial(self._drafting.open, draft), into=self.earlier)
+        if self.earlier.isEmpty():
+            self.earlier.addAction("None").setEnabled(False)
 
     def _show_details(self) -> None:
         if self.choice.pick or self.choice.selection:

@@ -5,7 +5,6 @@ from functools import partial
 
 from engine.compose.draft import Draft
 from engine.compose.wishes import ARC_MEASURES, ARCS
-from engine.library.saving import save_playlist
 from explorer.commands.menu import Key, Menu
 from explorer.dialogs import keeping
 from explorer.dialogs.prompts import confirm
@@ -68,7 +67,8 @@ class DraftActions:
         )
         self.save_over = add(
             "Save it over the origin&al…", self._save_over,
-            when=lambda: rows() and self._draft.origin, short="Save over…",
+            when=lambda: rows() and self._draft.origin and not menu.browser.library.simulated,
+            short="Save over…",
         )  # fmt: skip
         self.export = add("E&xport the draft…", self._export, when=rows, short="Export…")
 
@@ -86,8 +86,10 @@ class DraftActions:
         if saved := keeping.save(
             self._window, draft.name, draft.tracks, draft.origin if over else None
         ):
-            self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=saved))
-            self._drafting.say(f"Saved in {keeping.home(self._window)} as “{saved.label}”.")
+            # An origin must be a playlist of the library on screen.
+            origin = draft.origin if self._window.browser.library.simulated else saved
+            self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
+            self._drafting.say(keeping.saved_note(self._window, [saved]))
 
     def _save_over(self) -> None:
         origin = self._draft.origin
@@ -99,9 +101,9 @@ class DraftActions:
 
     def _split(self) -> None:
         window, tracks, parts = self._window, self._draft.tracks, self._drafting.parts
-        for name, part in parts.items():
-            save_playlist(window.browser.library, name, [tracks[place] for place in part.places])
-        window.browser.refresh()
-        if not window.jobs.busy:
-            window.workflow.update_map()
-        self._drafting.say("Saved in {} as “{}” and “{}”.".format(keeping.home(window), *parts))
+        saved = [
+            keeping.store(window, name, [tracks[place] for place in part.places])
+            for name, part in parts.items()
+        ]
+        keeping.show_saved(window)
+        self._drafting.say(keeping.saved_note(window, saved))

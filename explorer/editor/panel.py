@@ -117,7 +117,7 @@ class EditorPanel(QWidget):
             self.name.setCursorPosition(0)
         suggested = sum(row.is_open for row in draft.rows)
         self.about.setText(
-            counted(len(draft.rows), "track") + f", {suggested:,} new" * bool(suggested)
+            counted(len(draft.rows), "track") + f", {suggested:,} suggested" * bool(suggested)
         )
         self.note.setText(fault or (step and step.note) or _INVITATION * (not draft.rows))
         self.note.setStyleSheet(f"color: {self._appearance.theme.alarm}" * bool(fault))

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.atlas.atlas import Atlas
+from engine.compose.autosave import keep_draft, kept_drafts, packed, restored
 from engine.compose.draft import Draft
-from engine.compose.shelving import keep_draft, last_draft, packed, restored
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
 from explorer.state.browser import Browser
 from explorer.wording import counted
 
 _MOST_STEPS = 200
+_AUTOSAVE_MS = 1000
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Step:
 
 
 class Drafting(QObject):
-    """Opening another draft is a step like any other, so undo brings the last one back."""
+    """Opening another draft is a step like any other, so undo brings the last one back.
+
+    A draft is stored once the person has changed it, and when it is the last one in the editor.
+    """
 
     changed = Signal()
     opened = Signal()
@@ -39,6 +43,8 @@ class Drafting(QObject):
         self._library = browser.library.folder, browser.library.last_removal
         self.fault = ""
         """Why the last change could not be made."""
+        self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
+        self._autosave.timeout.connect(self.put_away)
         browser.library_switched.connect(self._follow_library)
         browser.library_changed.connect(self._follow_library)
 
@@ -65,16 +71,27 @@ class Drafting(QObject):
                 draft.wishes, adventure=earlier.wishes.adventure, owned=earlier.wishes.owned
             )
             draft = replace(draft, wishes=wishes)
-        self._take(_noted(draft.with_more(self._atlas, suggestions)))
+        step = _noted(draft.with_more(self._atlas, suggestions))
+        self._flush()
+        if not self._steps:
+            self._steps = [Step(kept) for kept in reversed(self.kept()) if kept.key != draft.key]
+            self._step = len(self._steps) - 1
+        self._take(step)
         if then:
             then()
         self.opened.emit()
 
     def reopen(self) -> None:
         """The draft that was last put away in this library, or else an empty one."""
-        self.open(last_draft(self._browser.library))
+        self.open(next(iter(self.kept()), Draft("")))
+
+    def kept(self) -> list[Draft]:
+        """The drafts that this library has stored, newest first."""
+        self._flush()
+        return kept_drafts(self._browser.library)
 
     def put_away(self) -> None:
+        self._autosave.stop()
         if (draft := self.draft) and draft.rows:
             keep_draft(self._library[0], draft)
 
@@ -98,6 +115,7 @@ class Drafting(QObject):
         """Typing is undone in its own field, so it is no step."""
         if step := self.step:
             self._steps[self._step] = replace(step, draft=replace(step.draft, name=name))
+            self._autosave.start()
             self._show()
 
     def say(self, note: str) -> None:
@@ -110,7 +128,10 @@ class Drafting(QObject):
 
     def go(self, steps: int) -> None:
         if self.can_go(steps):
-            self._step += steps
+            self._flush()
+            before, self._step = self._steps[self._step], self._step + steps
+            if self._steps[self._step].draft.key == before.draft.key:
+                self._autosave.start()
             self._show()
 
     @property
@@ -123,6 +144,7 @@ class Drafting(QObject):
         if draft := self.draft:
             try:
                 self._take(change(draft))
+                self._autosave.start()
             except PlayscapeError as error:
                 self._show(str(error))
 
@@ -133,6 +155,11 @@ class Drafting(QObject):
         self._step = len(self._steps) - 1
         self._show()
 
+    def _flush(self) -> None:
+        """Stores a change that is waiting for the timer."""
+        if self._autosave.isActive():
+            self.put_away()
+
     def _show(self, fault: str = "") -> None:
         self.fault = fault
         self.changed.emit()
@@ -141,11 +168,10 @@ class Drafting(QObject):
         """A draft stays in its own library, and loses the tracks of a source that is removed."""
         library, draft = self._browser.library, self.draft
         if self._library != (now := (library.folder, library.last_removal)):
+            self.put_away()
             if library.folder == self._library[0] and draft:
                 self._steps = [Step(restored(library, packed(draft)))]
-                keep_draft(library.folder, self._steps[0].draft)
             else:
-                self.put_away()
                 self._steps = []
             self._library, self._step = now, len(self._steps) - 1
             self._show()
