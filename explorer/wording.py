@@ -2,13 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from engine.evaluation.scores import HELD_OUT
+
 if TYPE_CHECKING:
     from engine.estimating import Estimate
     from engine.evaluation.scores import Scorecard
     from engine.library.records import Track
     from engine.query.comparison import Comparison
 
-NO_NEIGHBOURS = "It has no track, artist, name word or sound in common with any other playlist."
+NO_NEIGHBOURS = "No other playlist sounds like it, or has a track, artist or name word in common."
 OWN = "Yours"
 COLOURINGS = {
     "region": "Region",
@@ -23,7 +25,7 @@ COLOURINGS = {
 
 
 def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def roughly(seconds: float) -> str:
@@ -43,7 +45,7 @@ def cost_of(estimate: "Estimate") -> str:
 
 
 def track_line(track: "Track") -> str:
-    return " – ".join(filter(None, (track.artist, track.label)))
+    return " – ".join(filter(None, (track.artist_label, track.label)))
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
@@ -59,8 +61,11 @@ def sharing(found: "Comparison") -> str:
     return f"{who} {'at least ' * found.sampled}{both}."
 
 
-def score_rows(cards: "list[Scorecard]") -> tuple[list[str], list[list[str]]]:
-    """A header, and a row for each task with every card's score."""
+def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str], list[list[str]]]:
+    """A header, and a row for each task with every card's score.
+
+    A card's heading is its name, then `separator`, and then its protocol.
+    """
     by_title = [{score.title: score for score in card.scores} for card in cards]
     rows = []
     for title in by_title[0] if cards else ():
@@ -75,7 +80,15 @@ def score_rows(cards: "list[Scorecard]") -> tuple[list[str], list[list[str]]]:
         rows.append(
             [title, *(str(score or "–") for score in scores), next(chances, "–"), amount, notes]
         )
-    return ["task", *(card.name for card in cards), "chance", "samples", "notes"], rows
+    headings = (f"{card.name}{separator}({card.protocol})" for card in cards)
+    return ["task", *headings, "chance", "samples", "notes"], rows
+
+
+def about_scores(cards: "list[Scorecard]") -> str:
+    protocols = {card.protocol for card in cards}
+    mixed = HELD_OUT in protocols and len(protocols) > 1
+    warning = " Held-out scores cannot be compared with the others." * mixed
+    return f"Percentages, with 95% intervals.{warning}"
 
 
 def statistics_lines(found: dict[str, Any]) -> list[str]:

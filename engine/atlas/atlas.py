@@ -93,7 +93,7 @@ class Atlas:
             places = places_in(facts.artist_keys, keys)
             examples[places >= 0] = facts.artist_examples[places[places >= 0]]
         names = iter(self.library.spelt(examples[examples > 0]))
-        return [(next(names).artist if example else None) or "" for example in examples]
+        return [next(names).artist_label if example else "" for example in examples]
 
     def open_sheet(self, folder: Path) -> Sheet:
         """What `building.map_again` saved. The folder may go once this returns."""

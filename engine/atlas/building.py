@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from engine.arrays import Points, Vectors, open_record, save_arrays, save_record
@@ -88,7 +89,8 @@ def _facts(
     genre_of = genres_of(clusters, cluster_of, material, genre_set, corrections)
     plays = np.diff(holders.indptr)
     # The shortest credit is the one without guests.
-    lengths = material.spellings["artist"].str.len_chars().fill_null(1 << 20).to_numpy()
+    credit = pl.when(pl.col("artist_key").is_not_null()).then(pl.col("artist").str.len_chars())
+    lengths = material.spellings.select(credit.fill_null(1 << 20)).to_series().to_numpy()
     shortest_first = np.argsort(lengths, stable=True)
     keys, first = np.unique(Kind.ARTIST.keys(corpus.artist_of)[shortest_first], return_index=True)
     return Facts(

@@ -124,6 +124,6 @@ def _parts(tracks: Sequence[Track], vectors: Vectors, centres: Vectors) -> list[
     side = (vectors[known] @ centres.T).argmax(axis=1)[before]
     parts = []
     for places in (np.flatnonzero(side == side[0]), np.flatnonzero(side != side[0])):
-        artists = Counter(filter(None, (tracks[place].artist for place in places.tolist())))
+        artists = Counter(filter(None, (tracks[place].artist_label for place in places.tolist())))
         parts.append(Part(places.tolist(), [name for name, _ in artists.most_common(2)]))
     return parts

@@ -59,6 +59,8 @@ class Variety:
         self._last = artist_of(before[-1]) if before else None
 
     def has_room_for(self, track: Track) -> bool:
+        if track.has_missing_title:
+            return False
         artist = artist_of(track)
         is_new = track.id is not None and self._songs.isdisjoint([song_of(track), (track.id,)])
         return is_new and (artist is None or self._artists[artist] < self._most)

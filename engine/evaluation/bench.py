@@ -22,7 +22,16 @@ from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
 from engine.evaluation.order_tasks import BIGRAM, PROPORTIONS, OrderTasks
 from engine.evaluation.pool import Pool, Subject
 from engine.evaluation.probes import Samples, scored
-from engine.evaluation.scores import COVERAGE, PAIRINGS, SHUFFLES, Score, Scorecard
+from engine.evaluation.scores import (
+    AS_GIVEN,
+    AS_TRAINED,
+    COVERAGE,
+    HELD_OUT,
+    PAIRINGS,
+    SHUFFLES,
+    Score,
+    Scorecard,
+)
 from engine.evaluation.splits import families_and_folds
 from engine.evaluation.vector_files import read_vectors
 from engine.library.bags import Kind
@@ -34,8 +43,7 @@ from engine.settings import Settings
 
 Encode = Callable[[Corpus], Vectors]
 
-_HELD_OUT = {"test": (0, 1, 2), "validation": (5, 6, 7)}
-_UNSEEN, _SEEN = "held out", "as trained"
+_FOLDS = {"test": (0, 1, 2), "validation": (5, 6, 7)}
 
 
 class Bench:
@@ -55,7 +63,7 @@ class Bench:
         self._corpus = atlas.library.corpus(atlas.ids)
         source_ids = [p.source_id or f"#{p.id}" for p in atlas.library.playlists(atlas.ids)]
         families, folds = families_and_folds(self._corpus, source_ids)
-        self._asked = np.isin(folds, _HELD_OUT[split]) | (not hold_out)
+        self._asked = np.isin(folds, _FOLDS[split]) | (not hold_out)
         if hold_out and len(np.unique(self._asked)) < 2:
             raise PlayscapeError("This library has too few playlists to hold any out")
         self._pool = Pool.of(atlas, atlas.ids[self._asked], families[self._asked], coverage)
@@ -64,14 +72,15 @@ class Bench:
     def training(self) -> Corpus:
         return self._corpus.take(np.flatnonzero(~self._asked)) if self._hold_out else self._corpus
 
-    def score_model(self, model: Model, report: Report = ignore) -> Scorecard:
-        """The scorecard is kept with the model."""
+    def score_model(self, model: Model, report: Report = ignore, *, save: bool = True) -> Scorecard:
+        """With `save`, the scorecard is kept with the model, in place of its last one."""
         if self._hold_out:
             card = self.score_settings(model.info.settings, report)
         else:
             card = self.score_encoder(model.info.settings.encoder, model.encoder.encode, report)
         card = replace(card, name=f"{model.info.id}. {model.info.name}")
-        card.save(model.folder / folders.SCORECARD)
+        if save:
+            card.save(model.folder / folders.SCORECARD)
         return card
 
     def score_settings(self, settings: Settings, report: Report = ignore) -> Scorecard:
@@ -98,9 +107,7 @@ class Bench:
     def score_file(self, file: str | os.PathLike[str], report: Report = ignore) -> Scorecard:
         vectors = read_vectors(Path(file), self._atlas.ids, self._pool.ids)
         scores = self._probed(Subject(self._pool, vectors), report)
-        return Scorecard(
-            Path(file).name, "as given", scores + _no_neighbours("It needs an encoder.")
-        )
+        return Scorecard(Path(file).name, AS_GIVEN, scores + _no_neighbours("It needs an encoder."))
 
     def score_encoder(self, name: str, encode: Encode, report: Report = ignore) -> Scorecard:
         """For any function from playlists to vectors that has not seen those that are held out."""
@@ -113,12 +120,12 @@ class Bench:
             ]
         if not self._hold_out:
             return Scorecard(
-                name, _SEEN, scores + _no_neighbours("It needs playlists that are held out.")
+                name, AS_TRAINED, scores + _no_neighbours("It needs playlists that are held out.")
             )
         held_out = self._corpus.take(self._atlas.rows_of(self._pool.ids))
         return Scorecard(
             name,
-            _UNSEEN,
+            HELD_OUT,
             scores + neighbour_tasks.neighbour_scores(encode, self.training, held_out, self._pool),
         )
 

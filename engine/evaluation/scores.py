@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 SHUFFLES = ("Block shuffle", "Scattered shuffle", "Reversal")
 PAIRINGS = ("paired", "unpaired")
+HELD_OUT, AS_TRAINED, AS_GIVEN = "held out", "as trained", "as given"
 COVERAGE = 0.3
 """The share of a playlist's tracks that must have a genre, unless a person asks for another."""
 
@@ -43,7 +44,13 @@ class Score:
 class Scorecard:
     name: str
     protocol: str
+    """`HELD_OUT`, `AS_TRAINED`, or `AS_GIVEN` for a file of vectors."""
     scores: list[Score]
+
+    @property
+    def label(self) -> str:
+        """Its name with its protocol, without which its scores cannot be compared."""
+        return f"{self.name} ({self.protocol})"
 
     def save(self, file: Path) -> None:
         partial = file.with_suffix(".partial")

@@ -1,6 +1,9 @@
 """What a library hands out, one object at a time."""
 
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+from engine.library.missing_values import is_missing
 
 
 @dataclass(frozen=True)
@@ -54,5 +57,21 @@ class Track:
     duration_ms: int | None = None
 
     @property
+    def has_missing_title(self) -> bool:
+        """Whether its file wrote a marker such as `<MISSING>` in place of a title."""
+        return is_missing(self.title, may_be_a_name=self.artist_key is not None)
+
+    @property
     def label(self) -> str:
-        return self.title or (f"Track id {self.source_ids[0]}" if self.source_ids else "Untitled")
+        """The title to show. Without one, its file's name or its id."""
+        if self.title and not self.has_missing_title:
+            return self.title
+        if self.path:
+            return PureWindowsPath(self.path).name
+        return f"Track id {self.source_ids[0]}" if self.source_ids else "Untitled"
+
+    @property
+    def artist_label(self) -> str:
+        """The artist to show, or "" if there is none."""
+        missing = is_missing(self.artist, may_be_a_name=self.artist_key is not None)
+        return "" if missing else self.artist or ""

@@ -8,6 +8,7 @@ The vectors propose 150 candidates. Each then gets a score from 0 to 1 that blen
 
 A candidate must be linked to the playlist, directly or by a chain of playlists that have
 something in common. Nothing else counts as a neighbour, however near its vector happens to be.
+Nor does one whose score rounds to 0%, unless it shares a track, an artist or a name word.
 """
 
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _BLEND = (0.2, 0.22, 0.58)
 _MOST_AGREEMENT = 0.4
 """Copies of one playlist agree perfectly, and must not outrank a closer match for that."""
 _VOTE_TEMPERATURE = 0.15
+_LEAST_SCORE = 0.005
 _ABOVE_CHANCE = 4
 """Unrelated vectors have cosines near 1 / √dimensions. Evidence starts this many times higher."""
 
@@ -79,6 +81,8 @@ def _rank(
     agreement = _MOST_AGREEMENT * np.tanh(agreement / _MOST_AGREEMENT)
     # The more it shares, the less it needs anybody's agreement.
     score = np.dot(_BLEND, [cosine, shared, shared**2 + (1 - shared**2) * agreement])
+    named = (own[column] > 0) & ~Kind.SOUND.among(bags.keys)
+    real &= (score > _LEAST_SCORE) | (np.bincount(row, named, len(id) + 1)[1:] > 0)
     best = np.flatnonzero(real)[np.lexsort((id[real], -score[real]))][:k]
     return id[best], np.minimum(score[best], 1)
 

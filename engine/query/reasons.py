@@ -76,6 +76,6 @@ def _sounds(library: Library, tracks: Sequence[int]) -> set[int]:
 
 def _artists(tracks: Sequence[Track]) -> tuple[Counter[int], dict[int, str]]:
     """Each artist's number of tracks, and shortest spelling: the one without guests."""
-    credits = [(track.artist_key, track.artist) for track in tracks]
+    credits = [(track.artist_key, track.artist_label) for track in tracks]
     named = [(key, " ".join(artist.split())) for key, artist in credits if key and artist]
     return Counter(key for key, _ in named), dict(sorted(named, key=lambda pair: -len(pair[1])))

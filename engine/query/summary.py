@@ -34,7 +34,7 @@ class Summary:
     playlists: int
     lengths: NDArray[np.int32]
     genres: dict[str, float]
-    """The mean share of each, largest first, with "Unknown" last."""
+    """The share of all the entries that each has, largest first, with "Unknown" last."""
     artists: list[Item]
     tracks: list[Item]
     """Those that are common here and rarer in the rest of the library."""
@@ -67,7 +67,7 @@ class Holdings:
         # A track's id is that of its first spelling.
         tracks = atlas.library.spelt((keys >> 2).astype(np.int32))
         return [
-            Item(key, t.label, share, t.artist or "")
+            Item(key, t.label, share, t.artist_label)
             for key, t, share in zip(keys.tolist(), tracks, shares, strict=True)
         ]
 
@@ -113,6 +113,13 @@ def rows_of_group(atlas: Atlas, playlists: Playlists) -> NDArray[np.intp]:
 
 
 def genre_mix(atlas: Atlas, rows: NDArray[np.intp]) -> dict[str, float]:
-    totals = atlas.traits.mix[:, rows[evenly(len(rows), _MOST_FOR_MIX)]].sum(axis=1, dtype=np.int64)
+    """Each genre's share of the entries of these playlists, so a long playlist counts for more."""
+    weights = atlas.traits.length[rows].astype(np.int64)
+    if len(rows) > _MOST_FOR_MIX:
+        # Sampling entries, and not playlists, cannot miss one huge playlist.
+        ends = np.cumsum(weights)
+        rows = rows[np.searchsorted(ends, evenly(int(ends[-1]), _MOST_FOR_MIX), "right")]
+        weights = np.ones(len(rows), np.int64)
+    totals = atlas.traits.mix[:, rows] @ weights
     order = [*np.argsort(-totals[:-1], stable=True), len(totals) - 1]
     return {atlas.genres[g]: float(totals[g] / totals.sum()) for g in order if totals[g]}

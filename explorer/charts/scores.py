@@ -46,7 +46,7 @@ class TaskBars(Charts):
             pg.BarGraphItem(x=[0], height=[1], width=1, brush=self.colour(n))
             for n in range(len(cards))
         )
-        entries = list(zip((card.name for card in cards), bars, strict=True))
+        entries = list(zip((card.label for card in cards), bars, strict=True))
         self.legend(1, len(_TASKS), [*entries, ("chance", pg.PlotDataItem(pen=_dashed(theme)))])
 
 
@@ -70,7 +70,7 @@ class OrderLines(Charts):
                         _percentages(scores),
                     )
                     plot.addItem(pg.ErrorBarItem(x=x, y=y, height=2 * margin, pen=colour))
-                    lines[number] = card.name, plot.plot(
+                    lines[number] = card.label, plot.plot(
                         x, y, pen=pg.mkPen(colour, width=2), symbol=SYMBOLS[number % len(SYMBOLS)],
                         symbolBrush=colour, symbolPen=None, symbolSize=8,
                     )  # fmt: skip

@@ -13,8 +13,8 @@ from engine.errors import PlayscapeError
 from engine.progress import Report, between
 from engine.settings import ENCODERS, PRESETS, Settings
 from explorer.cli.opening import atlas_of
-from explorer.cli.output import one_line, print_json, print_table, progress_bar
-from explorer.wording import score_rows
+from explorer.cli.output import print_json, print_table, progress_bar
+from explorer.wording import about_scores, score_rows
 
 if TYPE_CHECKING:
     from engine.evaluation.scores import Scorecard
@@ -25,7 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     what.add_argument("--model", type=int, nargs="+", default=[], metavar="ID")
     what.add_argument("--encoder", choices=ENCODERS, nargs="+", default=[], help="at a preset")
     what.add_argument("--preset", choices=PRESETS, default="balanced")
-    what.add_argument("--vectors", nargs="+", default=[], metavar="F", help=".npy or .parquet")
+    what.add_argument(
+        "--vectors",
+        nargs="+",
+        default=[],
+        metavar="F",
+        help=".npy or .parquet; implies that nothing is held out",
+    )
     parser.add_argument(
         "--as-trained", action="store_true",
         help="as in the thesis: hold nothing out, and do not train a model again",
@@ -50,13 +56,17 @@ def run(arguments: Namespace) -> None:
             not (arguments.encoder or arguments.vectors)
         )
         models = [engine.open_model(library, id, follow=False) for id in ids]
-        # An imported model cannot be trained again as it was.
-        hold_out = not (arguments.as_trained or any(model.info.imported for model in models))
+        # Neither a file of vectors nor an imported model can be trained again without some
+        # playlists, and whatever stands beside one must be scored on the same terms.
+        fixed = arguments.vectors or any(model.info.imported for model in models)
+        hold_out = not (arguments.as_trained or fixed)
+        # A model's held-out scorecard is not replaced by one that nobody asked to be as trained.
+        save = arguments.as_trained or not arguments.vectors
         coverage = COVERAGE if arguments.coverage is None else arguments.coverage
         bench = engine.Bench(atlas, hold_out=hold_out, coverage=coverage)
         jobs: list[Callable[[Report], Scorecard]] = [
             *(partial(bench.score_file, file) for file in arguments.vectors),
-            *(partial(bench.score_model, model) for model in models),
+            *(partial(bench.score_model, model, save=save) for model in models),
             *(
                 partial(bench.score_settings, Settings(encoder=e, preset=arguments.preset))
                 for e in arguments.encoder
@@ -74,7 +84,4 @@ def run(arguments: Namespace) -> None:
         print_json(list(map(asdict, cards)))
     else:
         print_table(*score_rows(cards))
-        print(
-            one_line(f"Percentages, with 95% intervals. Playlists: {cards[-1].protocol}."),
-            file=sys.stderr,
-        )
+        print(about_scores(cards), file=sys.stderr)

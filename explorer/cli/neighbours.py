@@ -38,13 +38,17 @@ def run(arguments: Namespace) -> None:
     for (query, found), document in zip(answers, documents, strict=True):
         print(one_line(f"Neighbours of {query.label}"))
         rows = (
-            (f"{near.score:.2f}", near.playlist.id, near.playlist.label, fields.get("reason", ""))
+            (_score(near.score), near.playlist.id, near.playlist.label, fields.get("reason", ""))
             for near, fields in zip(found, document["neighbours"], strict=True)
         )
         if found:
             print_table(("score", "id", "name", "why" if query.id else ""), rows)
         else:
             print(f"None. {note}")
+
+
+def _score(score: float) -> str:
+    return "<0.01" if score <= 0.005 else f"{score:.2f}"
 
 
 def _document(

@@ -188,7 +188,7 @@ class _Painter(QStyledItemDelegate):
             option.font,
             option.fontMetrics.horizontalAdvance,
         )
-        title, artist, remark = row.track.label, row.track.artist or "", row.doubt or row.reason
+        title, artist, remark = row.track.label, row.track.artist_label, row.doubt or row.reason
         write(
             painter, below, remark or artist, theme.alarm if row.doubt else theme.faint, font, 0.88
         )

@@ -190,4 +190,4 @@ class _Band(QStyledItemDelegate):
 def _details(step: Step) -> str:
     distance = "seed" if step.distance is None else f"{step.distance:.2f} away"
     tempo = f"{step.sound.tempo:.0f} bpm" if step.sound.tempo else None
-    return " · ".join(filter(None, (distance, tempo, step.track.artist)))
+    return " · ".join(filter(None, (distance, tempo, step.track.artist_label)))

@@ -62,13 +62,13 @@ class TrackRows(QAbstractTableModel):
         if role == Role.DisplayRole:
             track = self.tracks[index.row()]
             return shortened(
-                (str(index.row() + 1), track.label, track.artist or "")[index.column()]
+                (str(index.row() + 1), track.label, track.artist_label)[index.column()]
             )
         if role == Role.ForegroundRole and index.column() != 1:
             return QColor(self._appearance.theme.faint)
         if role == Role.ToolTipRole:
             track = self.tracks[index.row()]
-            return tooltip(*filter(None, (track.label, track.artist, track.album)))
+            return tooltip(*filter(None, (track.label, track.artist_label, track.album)))
         return None
 
 
@@ -161,7 +161,7 @@ class DetailsPanel(QStackedWidget):
         self.neighbours.setVisible(bool(pick.neighbours))
         digits = "0" * len(str(playlist.length))
         self._table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(digits) + 16)
-        self._table.setColumnHidden(2, not any(track.artist for track in pick.tracks))
+        self._table.setColumnHidden(2, not any(track.artist_label for track in pick.tracks))
         self._table.scrollToTop()
 
     def _show_coverage(self, pick: Pick) -> None:

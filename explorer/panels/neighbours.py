@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from explorer.state.appearance import Appearance
 from explorer.state.choice import Choice, Near
 from explorer.widgets import ActingList, AnyIndex, Role, tooltip, write
-from explorer.wording import counted, track_line
+from explorer.wording import counted, percent, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 
@@ -98,7 +98,7 @@ class _Row(QStyledItemDelegate):
             font,
         )
         write(painter, before_score, copies, theme.faint, font, 0.85, right=True)
-        write(painter, line, f"{near.neighbour.score:.0%}", theme.accent, font, 0.92, right=True)
+        write(painter, line, percent(near.neighbour.score), theme.accent, font, 0.92, right=True)
         write(
             painter, line.translated(0, line.height() + 2), str(near.reason), theme.faint, font, 0.9
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from explorer.charts.scores import OrderLines, TaskBars
 from explorer.state.choice import NEIGHBOURS
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, scrolling, shortened
-from explorer.wording import percent, score_rows
+from explorer.wording import about_scores, percent, score_rows
 
 _NO_SCORES = (
     "Select models above and choose Evaluate."
@@ -51,14 +52,9 @@ class ModelTabs(QTabWidget):
         for info in models:
             with suppress(OSError, ValueError, TypeError, KeyError):
                 card = Scorecard.open(folders.folder_of(library, info.id) / folders.SCORECARD)
-                self.cards.append(Scorecard(f"{info.id}. {info.name}", card.protocol, card.scores))
-        protocols = "; ".join(dict.fromkeys(card.protocol for card in self.cards))
-        self._about_scores.setText(
-            f"Percentages, with 95% intervals. Playlists: {protocols}."
-            if self.cards
-            else _NO_SCORES
-        )
-        _fill(self._tables[0], self.scores, *score_rows(self.cards))
+                self.cards.append(replace(card, name=f"{info.id}. {info.name}"))
+        self._about_scores.setText(about_scores(self.cards) if self.cards else _NO_SCORES)
+        _fill(self._tables[0], self.scores, *score_rows(self.cards, separator="\n"))
         for area, charts in zip(self._charts, (TaskBars, OrderLines), strict=True):
             area.setWidget(
                 charts(self.cards, theme)
@@ -124,7 +120,8 @@ def _fill(
     rows: Sequence[Sequence[str]],
 ) -> None:
     model.clear()
-    model.setHorizontalHeaderLabels([shortened(title, 24) for title in header] if rows else [])
+    titles = ["\n".join(shortened(line, 24) for line in title.split("\n")) for title in header]
+    model.setHorizontalHeaderLabels(titles if rows else [])
     for row in rows:
         model.appendRow([QStandardItem(shortened(cell, 120)) for cell in row])
     table.resizeColumnsToContents()
