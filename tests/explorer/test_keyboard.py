@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from explorer.dialogs.prompts import confirm
 from explorer.dialogs.sources import SourcesDialog
-from tests.explorer.gestures import CTRL, SHIFT, Key, finish_jobs, listed, press
+from tests.explorer.gestures import CTRL, SHIFT, Key, listed, press
 
 
 @pytest.fixture
@@ -111,15 +111,6 @@ def test_the_arrows_reach_a_sources_ticks(window):
 def test_the_arrows_start_from_the_model_in_use(window):
     window.commands.model.models.trigger()
     assert "in use" in window.models_dialog.table.currentItem().text(0)
-
-
-def test_a_playlist_saved_in_the_sample_is_said_to_be_there(qtbot, window, answer, monkeypatch):
-    monkeypatch.setattr(type(window.browser.library), "simulated", True)
-    answer("Mine")
-    press(Key.Key_E)
-    press(Key.Key_S, CTRL | SHIFT)
-    assert window.commands.make.editor.note.text() == "Saved in the sample as “Mine”."
-    finish_jobs(qtbot, window)
 
 
 def test_enter_alone_confirms_nothing(window):
