@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.atlas.atlas import Atlas
-from engine.compose.autosave import keep_draft, kept_drafts, packed, restored
 from engine.compose.draft import Draft
+from engine.compose.shelving import keep_draft, kept_drafts, packed, restored
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
 from explorer.state.browser import Browser
