@@ -44,6 +44,8 @@ _SUPERSETS = {"ascii": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "cp1252"}
 _DETECTED = (*ENCODINGS, *_SUPERSETS, "utf-16-le", "utf-16-be", "utf-32")
 _TIE = 0.95
 """An encoding with this share of the best one's confidence is as likely."""
+_TIE_FOR = {"cp1252": 0.8}
+"""Windows-1252 is by far the commonest, so another must lead it by more."""
 _MISREAD_UTF8 = re.compile("Ã[¡-¼]|â€")
 
 
@@ -110,8 +112,8 @@ def _detect(name: str, content: bytes) -> str:
     confidences = ranked(content)
     if not confidences:
         raise BadFileError(name, "it is not text")
-    least = _TIE * max(confidences.values())
-    likely = [codec for codec, confidence in confidences.items() if confidence >= least]
+    best = max(confidences.values())
+    likely = [c for c in confidences if confidences[c] >= best * _TIE_FOR.get(c, _TIE)]
     if len(likely) > 1 and len({content.decode(codec, "replace") for codec in likely}) > 1:
         raise UnknownEncodingError(name, likely)
     return likely[0]
