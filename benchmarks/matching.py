@@ -3,6 +3,8 @@
 The library gets one spelling of each id. The queries are its other spellings, and a fifth of all
 the rest, so that most have no match and many have a remix, a live take or a cover to be mistaken
 for. No query has the text of anything in the library.
+
+`--leads` instead lists the merges of different lead artists in each corpus, to be read.
 """
 
 import argparse
@@ -16,8 +18,11 @@ import engine
 from benchmarks.corpora import files_of
 from engine.formats.files import find
 from engine.formats.reading import read
+from engine.library.borrowing import Fields, completed
+from engine.library.conflicts import MOST_APART_MS
 from engine.library.digest import digests_of
 from engine.library.identity import service_id
+from engine.library.names import with_keys
 from engine.library.resemblance import core_of
 
 _TEXT = ["artist", "title"]
@@ -51,6 +56,29 @@ def linked(texts: pl.DataFrame, queries: pl.DataFrame) -> tuple[pl.DataFrame, pl
     return texts.with_columns(first), queries.with_columns(second)
 
 
+def lends(pair: dict[str, str]) -> bool:
+    """Whether a query with only its text would be exported with the id of what it is linked to."""
+    own = Fields(None, pair["artist"], pair["title"], None, None, None, None)
+    other = own._replace(track_id="id", artist=pair["artist_right"], title=pair["title_right"])
+    return bool(completed(own, [other])[1])
+
+
+def list_merged_leads() -> None:
+    """Imports each corpus's names in two halves, so that the second gets the fuzzy match."""
+    for path in sorted(files_of("streaming")[0].parent.glob("*.csv.gz")):
+        [file] = find(path)
+        names = read(file).spellings.select(_TEXT).drop_nulls().unique(maintain_order=True)
+        if names.is_empty():
+            continue
+        both = pl.concat(linked(names.gather_every(2), names.gather_every(2, offset=1)))
+        both = with_keys(both.filter(pl.col("track") > 0).with_columns(album=pl.lit("")))
+        leads = both.unique(["track", "artist_key"], keep="first", maintain_order=True)
+        merged = leads.filter(pl.col("track").is_duplicated()).partition_by("track")
+        print(f"{path.name}: {len(merged)} of {both['track'].n_unique():,} tracks merge leads")
+        for track in merged:
+            print("   ", " = ".join(" | ".join(row) for row in track[_TEXT].rows()))
+
+
 def measure(held_out: bool, show: bool) -> None:
     known = spellings()
     known = known.with_columns(key=pl.coalesce("id", "isrc"))
@@ -79,7 +107,21 @@ def measure(held_out: bool, show: bool) -> None:
     judged = made.group_by(_TEXT).agg(pl.col("right").max())
     right = judged["right"].drop_nulls()
     print(f"Precision {right.to_numpy().mean():.1%} of {len(right):,} links that can be judged")
+    is_near = (pl.col("length") - pl.col("length_right")).abs() <= MOST_APART_MS
+    parted = made.group_by(_TEXT).agg(pl.col("right").max(), near=is_near.any())
+    print(
+        f"Of the {(~right).sum()} wrong links,"
+        f" {len(parted.filter(~pl.col('right') & pl.col('near')))} differ by 15 seconds or less"
+    )
     print(f"{len(judged) - len(right):,} more links have nothing to be judged by")
+
+    lent = made.filter(
+        pl.struct(*_TEXT, "artist_right", "title_right").map_elements(lends, pl.Boolean)
+    )
+    right = lent.group_by(_TEXT).agg(pl.col("right").max())["right"].drop_nulls()
+    print(
+        f"Of the links that lend an export an id, {right.to_numpy().mean():.1%} of {len(right):,}"
+    )
 
     rivals = queries.join(texts, on="core").filter(~verdict)
     rivals = rivals.join(judged.filter("right"), on=_TEXT, how="anti")
@@ -101,5 +143,9 @@ def measure(held_out: bool, show: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="use the other half, and list faults")
-    tuning = parser.parse_args().tuning
-    measure(held_out=not tuning, show=tuning)
+    parser.add_argument("--leads", action="store_true", help="list merges of lead artists")
+    options = parser.parse_args()
+    if options.leads:
+        list_merged_leads()
+    else:
+        measure(held_out=not options.tuning, show=options.tuning)

@@ -15,9 +15,8 @@ from engine.library.paths import file_key, is_named_by_path
 
 _SAME_LENGTH_MS = 3000
 _NEUTRAL = re.compile(
-    r"(?:\d{4}\W+)?(?:digital(?:ly)? )?re-?master\w*(?: (?:in )?\d{4})?(?: version)?(?: \d{4})?"
-    r"|\b(?:album version|bonus track|official (?:music )?(?:video|audio)|topic|hd"
-    r"|the|and|feat|ft|featuring|with)\b|['’.\u0300-\u036f]"
+    r"\b(?:bonus track|official (?:music )?(?:video|audio)|topic|hd|the|and|feat|ft|featuring|with)"
+    r"\b|['’.\u0300-\u036f]"
 )
 
 

@@ -5,11 +5,15 @@ had, nor two of one file. It is for a person's own files: two corpora are not co
 """
 
 import sqlite3
+from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from engine.library import spelling_rows
+from engine.library.clustering import Spelling, are_rivals
 from engine.library.digest import digests_of
 from engine.library.names import ON_MANY_ALBUMS, fold, with_keys
 from engine.library.resemblance import Reading, clues_of, core_of, resemblance
@@ -51,28 +55,48 @@ def join_lookalikes(db: sqlite3.Connection, last_old: int) -> None:
     new = pl.DataFrame(db.execute(query, (last_old,)).fetchall(), _SCHEMA, orient="row")
     if new.is_empty():
         return
-    pairs = _best_matches(db, new, last_old).unique("track", keep="first", maintain_order=True)
-    db.executemany(
-        "UPDATE spelling SET track = ? WHERE track = ?", pairs["track_old", "track"].rows()
-    )
+    pairs = _best_matches(db, new, last_old)
+    if len(pairs):
+        news = spelling_rows.by_track(db, pairs["track"])
+        moves = [(old, new) for new, old in _chosen(db, news, pairs["track", "track_old"]).items()]
+        db.executemany("UPDATE spelling SET track = ? WHERE track = ?", moves)
 
 
 def lookalikes(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.Series:
-    """The track that each resembles, or null. Only those whose `track` is null are looked up."""
-    new = spellings.with_columns(cores(spellings)).with_row_index("id").cast({"id": pl.Int64})
-    unknown = new.filter(pl.col("track").is_null() & pl.col("title_key").is_not_null())
-    pairs = _best_matches(db, unknown.drop_nulls("artist_key").select(*_SCHEMA), _ALL)
-    best = pairs.unique("id", keep="first")
-    return new["id"].replace_strict(
-        best["id"], best["track_old"], default=None, return_dtype=pl.Int64
-    )
+    """The track that each resembles, or null. Only those whose `track` is null are looked up.
+
+    The spellings have their keys, and their row as `id`.
+    """
+    new = spellings.with_columns(cores(spellings))
+    unknown = new.filter(pl.col("track").is_null()).drop_nulls(["artist_key", "title_key"])
+    pairs = _best_matches(db, unknown.select(*_SCHEMA), _ALL)
+    rows = spelling_rows.with_evidence(unknown.join(pairs, on="id", how="semi"))
+    news = {one.id: [one] for one in spelling_rows.records(rows)}
+    chosen = _chosen(db, news, pairs["id", "track_old"]) if news else {}
+    return new["id"].replace_strict(chosen, default=None, return_dtype=pl.Int64)
 
 
-def resembling_their_own(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
-    """Pairs of one of these spellings and another of its track that it resembles."""
-    rows = db.execute(f"{_READ} WHERE id {AMONG} AND artist_key NOTNULL", (listed(ids),))
-    pairs = _best_matches(db, pl.DataFrame(rows.fetchall(), _SCHEMA, orient="row"), _ALL)
-    return pairs.filter(pl.col("track") == pl.col("track_old")).select("id", "id_old")
+def _chosen(
+    db: sqlite3.Connection, news: Mapping[int, list[Spelling]], pairs: pl.DataFrame
+) -> dict[int, int]:
+    """The old track that each new one joins, from pairs of the two with the closest first.
+
+    It joins none if it resembles two tracks that are known to be different recordings.
+    """
+    olds, chosen = spelling_rows.by_track(db, pairs["track_old"]), {}
+    candidates: dict[int, list[int]] = {}
+    for new, old in pairs.unique(maintain_order=True).rows():
+        candidates.setdefault(new, []).append(old)
+    for new, tracks in candidates.items():
+        names = {one.name_key for one in news[new]} - {None}
+        # Namesakes that are still apart were kept apart on purpose.
+        if any(one.name_key in names for track in tracks for one in olds[track]):
+            continue
+        fitting = [track for track in tracks if not are_rivals(news[new], olds[track])]
+        if fitting and not any(are_rivals(olds[a], olds[b]) for a, b in combinations(fitting, 2)):
+            chosen[new] = fitting[0]
+            olds[fitting[0]] += news[new]
+    return chosen
 
 
 def _best_matches(db: sqlite3.Connection, new: pl.DataFrame, last_old: int) -> pl.DataFrame:

@@ -101,8 +101,11 @@ ALTER TABLE spelling ADD COLUMN core INTEGER;
 CREATE INDEX spelling_by_core ON spelling (core) WHERE core NOTNULL;
 CREATE INDEX spelling_by_artist ON spelling (artist_key) WHERE artist_key NOTNULL;
 """
+_PATH_INDEX = """
+CREATE INDEX spelling_by_path ON spelling (path COLLATE NOCASE) WHERE path NOTNULL;
+"""
 # A released step never changes. A new library takes them all, and an older one those it lacks.
-_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, FORMAT_4)
+_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _PATH_INDEX + FORMAT_4)
 FORMAT_VERSION = len(_STEPS)
 
 
@@ -114,3 +117,7 @@ def migrate(db: sqlite3.Connection, stored: int) -> None:
         from engine.library.matching import fill_in_cores
 
         fill_in_cores(db)
+    if 0 < stored < 4:
+        from engine.library.parting import migrate_tracks
+
+        migrate_tracks(db)

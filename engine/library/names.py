@@ -10,7 +10,7 @@ import polars as pl
 # Letters that Unicode does not decompose into a base and an accent.
 _PLAIN_LETTERS = {
     "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ß": "ss", "æ": "ae", "œ": "oe",
-    "ı": "i", "ς": "σ",
+    "ı": "i", "ς": "σ", "♯": "#", "♭": "b",
 }  # fmt: skip
 
 _DASH = r"\s[-–—]\s"
@@ -72,6 +72,7 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
             artist_key=_lead_artist(fold(pl.col("artist"))),
             title_key=_bare_title(fold(pl.col("title"))),
         )
+        .with_columns(pl.when(~is_garbled(key)).then(key) for key in (artist, title))
         .with_columns(_squeeze(artist), _squeeze(title))
         .with_columns(
             pl.when(~talk & ~artist.str.contains(_PLACEHOLDER_ARTIST)).then(artist),
@@ -86,6 +87,16 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
 def is_placeholder(title: pl.Expr) -> pl.Expr:
     key = _squeeze(fold(title).str.replace(_NOT_A_SONG, ""))
     return key.str.contains(f"{_PLACEHOLDER_TITLE}|{_STATION_TALK}")
+
+
+def is_garbled(name: pl.Expr) -> pl.Expr:
+    """Whether an encoding that lacked its script turned most of a name into question marks."""
+    head = pl.when(name.str.contains(r"[?\x{fffd}]")).then(name)
+    head = head.str.replace(rf"(\S)\s*(?:[(\[]|{_DASH}).*", "$1")
+    lost, kept = head.str.count_matches(r"[?\x{fffd}]"), head.str.count_matches(r"[\p{L}\p{N}]")
+    # "Why???" is a title. A run that follows no letter stands for a word.
+    has_lost_word = head.str.contains(r"(?:^|[^\p{L}?!\x{fffd}])[?\x{fffd}]{2}")
+    return ((lost > kept) | (has_lost_word & (2 * lost >= kept))).fill_null(False)
 
 
 def _lead_artist(artist: pl.Expr) -> pl.Expr:

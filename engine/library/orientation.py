@@ -5,7 +5,9 @@ The library's tracks and artists have a say, and so do a file's own paths and re
 
 import sqlite3
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engine.formats import dashes
 from engine.formats.collector import Playlists
@@ -31,7 +33,7 @@ def with_artists_of_folders(db: sqlite3.Connection, found: Playlists) -> Playlis
         rows = found.spellings.with_row_index("row").filter(nameless)
         if len(rows):
             guessed = rows.with_columns(artist=_folders().list.get(-depth, null_on_oob=True))
-            known = guessed.filter(identity.recognise(db, guessed, None)[0] > 0)
+            known = guessed.filter(_by_name(db, guessed)[0] > 0)
             artists = found.spellings["artist"].clone().scatter(known["row"], known["artist"])
             found = found.respelt(found.spellings.with_columns(artists))
     return found
@@ -39,13 +41,21 @@ def with_artists_of_folders(db: sqlite3.Connection, found: Playlists) -> Playlis
 
 def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
     """For the artists of these spellings being artists."""
-    tracks, artists = identity.recognise(db, spellings, None)
+    tracks, artists = _by_name(db, spellings)
     artist, title = fold(pl.col("artist")), fold(pl.col("title"))
     outer, inner = (fold(_folders().list.get(-depth, null_on_oob=True)) for depth in (3, 2))
     # A single's folder is named after its title, and lies inside the artist's.
     in_folder = (outer == artist) | ((inner == artist) & outer.ne_missing(title))
     own = spellings.select(in_folder.sum() + (title.n_unique().over(artist) > 1).sum()).item()
     return int(2 * (tracks > 0).sum() + len(matching.known_artists(db, artists)) + own)
+
+
+def _by_name(
+    db: sqlite3.Connection, spellings: pl.DataFrame
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """A known path would confirm any guess, and a length says nothing about a name."""
+    blank = pl.lit(None, pl.String)
+    return identity.recognise(db, spellings.with_columns(path=blank, duration_ms=blank), None)
 
 
 def _folders() -> pl.Expr:

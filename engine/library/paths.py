@@ -19,6 +19,14 @@ def file_key(path: str | None) -> str | None:
     return path if path.startswith(("/", "http://", "https://")) else None
 
 
+def forms_of(path: str) -> set[str]:
+    """The ways in which other files may write this path, apart from the case of its letters."""
+    if file_key(path) is None:
+        return set()
+    slashed = [path.replace("/", "\\"), path.replace("\\", "/")] if _WINDOWS.match(path) else []
+    return {unicodedata.normalize(form, one) for one in (path, *slashed) for form in ("NFC", "NFD")}
+
+
 def is_named_by_path(
     artist: str | None, title: str | None, path: str | None, *, has_tags: bool
 ) -> bool:

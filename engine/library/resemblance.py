@@ -32,7 +32,7 @@ _HARMLESS = re.compile(
     r"|edition)\b(?:\W|version\b)*)+$"
 )
 _TAKE_OF_A_GUEST = re.compile(r"\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b")
-_BETWEEN_NAMES = re.compile(r"[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with|vs)\b")
+_BETWEEN_NAMES = re.compile(r"[;·|/()]|,(?!\d)|\s[&+x]\s|\b(?:and|feat|ft|featuring|with)\b")
 _SLIGHT = frozenset(("the", "and", "dj", "a", "of", "de", "feat", "ft", "with", "remix", "mix"))
 _ADDED = frozenset(
     ("uk", "us", "br", "aus", "official", "music", "band", "group", "project", "trio", "quartet",
@@ -71,6 +71,14 @@ class Reading:
     duration_ms: float | None
 
     @cached_property
+    def head(self) -> str:
+        """Its core, with what `core_of` drops too freely: "Sing" is not "Sin", nor C♯ C."""
+        text = re.sub(_TAIL, "", re.sub(_BRACKETS, " ", self.title))
+        text = re.sub(r"in['’](?!\w)", "ing", text)
+        text = re.sub(r"(?<=[aeiouy])([^\Waeiouy]*in)g\b", r"\1", text)
+        return re.sub(r"^\s*the\s|\b(?:and|pt|part)\b|(?<![a-g])#|[^\w#]|_", "", text)
+
+    @cached_property
     def tail(self) -> list[str]:
         return _notes(re.findall(_TAIL, re.sub(_BRACKETS, " ", self.title)))
 
@@ -81,8 +89,7 @@ class Reading:
     @cached_property
     def takes(self) -> set[str]:
         """The words of its notes on which take it is."""
-        # "Better - SG Lewis x Clairo" only repeats a credit.
-        unknown = (n for n in self.tail if not (_HARMLESS.match(n) or re.search(" [x&] ", n)))
+        unknown = (n for n in self.tail if not (_HARMLESS.match(n) or self._is_credit(n)))
         return {word for note in (*filter(_is_take, self.notes), *unknown) for word in _words(note)}
 
     @cached_property
@@ -96,6 +103,11 @@ class Reading:
         return _names(re.sub(r"\s-\stopic$|vevo$", "", self.artist))
 
     @cached_property
+    def billed(self) -> list[list[str]]:
+        """Its acts without the featured ones, who may have recorded the song themselves too."""
+        return _names(re.split(r"\s(?:feat|ft|featuring)\b", self.artist)[0])
+
+    @cached_property
     def guests(self) -> list[list[str]]:
         credits = (re.match(r"(?:feat|ft|featuring|with)\b(.*)", note) for note in self.notes)
         return [name for credit in credits if credit for name in _names(credit[1])]
@@ -103,6 +115,10 @@ class Reading:
     @cached_property
     def credited(self) -> set[str]:
         return set[str]().union(*self.acts, *self.guests)
+
+    def _is_credit(self, note: str) -> bool:
+        """ "Better - SG Lewis x Clairo" only repeats a credit."""
+        return bool(re.search(" [x&] ", note)) and any(name in self.acts for name in _names(note))
 
 
 def resemblance(one: Reading, other: Reading) -> float:
@@ -115,10 +131,12 @@ def resemblance(one: Reading, other: Reading) -> float:
         and abs(one.duration_ms - other.duration_ms) > _MOST_APART_MS
     ):
         return 0
+    if one.head != other.head:
+        return 0
     first, second = one.subtitles - other.credited, other.subtitles - one.credited
     if not (first <= second or second <= first) or not _same_take(one.takes, other.takes):
         return 0
-    if not _same_act(one, other):
+    if not same_act(one, other):
         return 0
     return 1 + ratio(f"{one.artist} {one.title}", f"{other.artist} {other.title}")
 
@@ -142,42 +160,34 @@ def _same_take(one: set[str], other: set[str]) -> bool:
         return {"remix" if word in ("mix", "rmx") else word for word in words} - {"version", "the"}
 
     first, second = worded(one), worded(other)
-    # A word more, or a slip of the hand, in a remixer's name.
+    # A word more in a remixer's name.
     nearly = len(first & second) >= 3 and len(first ^ second) == 1
-    slipped = ratio(" ".join(sorted(first)), " ".join(sorted(second))) >= 92
     decisive = any(_TAKE.fullmatch(word) for word in first ^ second)
-    return bool(one) == bool(other) and (first == second or ((nearly or slipped) and not decisive))
+    return bool(one) == bool(other) and (first == second or (nearly and not decisive))
 
 
-def _same_act(one: Reading, other: Reading) -> bool:
+def same_act(one: Reading, other: Reading) -> bool:
+    """Whether the lead of either is the other's lead, or is in its credit, or is its remixer."""
+    if one.artist == other.artist:
+        return True
     if not (one.acts and other.acts):
         return False
-    if _same_name(one.acts[0], other.acts[0]):
-        return True
-    for lead, rest in ((one.acts[0], other), (other.acts[0], one)):
-        # A remixer is often credited as an artist.
-        if (lead in rest.acts and len(lead) + len(rest.acts[0]) > 2) or set(lead) <= rest.takes:
-            return True
-    # An artist who has changed names still has the same guests and the same remixer.
-    same_guests = one.guests and sorted(one.guests) == sorted(other.guests)
-    return bool(same_guests or ({"remix", "mix"} & one.takes and _named(one.takes)))
+    return _same_name(one.acts[0], other.acts[0]) or any(
+        (lead in rest.billed and len(lead) + len(rest.acts[0]) > 2)
+        or (lead in rest.guests and one.guests == other.guests)
+        or (bool({"remix", "mix"} & rest.takes) and set(lead) == rest.takes - {"remix", "mix"})
+        for lead, rest in ((one.acts[0], other), (other.acts[0], one))
+    )
 
 
 def _same_name(one: list[str], other: list[str]) -> bool:
-    """ "Sasha Alex Sloan" is "Sasha Sloan", and "Nick Drake" is not "Drake"."""
+    """ "Sasha Alex Sloan" is "Sasha Sloan". "Nick Drake" is not "Drake", nor "Ryan" "Bryan"."""
+    if (added := _ADDED.intersection(one)) and not added & set(other) and _ADDED & set(other):
+        return False  # A trio is not a quartet.
     first, second = ([word for word in name if word not in _ADDED] or name for name in (one, other))
     shorter, longer = sorted((first, second), key=len)
     has_middle = len(longer) == 3 and shorter == longer[::2]
-    slipped = (
-        len(first) == len(second) and ratio("".join(sorted(first)), "".join(sorted(second))) >= 90
-    )
-    return has_middle or slipped or "".join(first) == "".join(second)
-
-
-def _named(take: set[str]) -> bool:
-    return any(
-        not _TAKE.fullmatch(word) and word not in ("original", "vocal", "main") for word in take
-    )
+    return has_middle or sorted(first) == sorted(second) or "".join(first) == "".join(second)
 
 
 def _names(credit: str) -> list[list[str]]:

@@ -73,7 +73,7 @@ OTHER = "spotify:track:" + "b" * 22
     ("title", "id", "isrc", "length", "exported"),
     [
         ("Summer", "", "", "", (URI, "GBARL1400296", "/m/a.mp3")),
-        ("Summer - 2020 Remaster", "", "", "", (URI, "GBARL1400296", "/m/a.mp3")),
+        ("Summer - 2020 Remaster", "", "", "", (None, None, None)),
         ("Summer (feat. B)", "", "", "223000", (URI, "GBARL1400296", "/m/a.mp3")),
         ("Summer (feat. B)", "", "", "", (None, None, None)),
         ("Summer - Mono", "", "", "", (None, None, None)),
