@@ -80,10 +80,13 @@ def are_rivals(ones: Sequence[Spelling], others: Sequence[Spelling]) -> bool:
     if conflicts.conflict({one.evidence for one in ones}, {other.evidence for other in others}):
         return True
     first, second = (
-        {one.reading for one in side if one.name_key and not one.named_by_path}
+        {(one.core, one.reading) for one in side if one.name_key and not one.named_by_path}
         for side in (ones, others)
     )
-    return not all(same_act(one, other) for one in first for other in second)
+    # Else a remixer or a partner would chain two artists' songs of one title.
+    return any(
+        core == same and not same_act(one, other) for core, one in first for same, other in second
+    )
 
 
 class _Clusters:
