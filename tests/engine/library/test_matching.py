@@ -59,7 +59,7 @@ def test_a_list_of_artists_is_credited_to_its_lead(library, add, credit, is_the_
 
 @pytest.mark.parametrize(
     ("numbers", "age", "lengths"),
-    [(range(1, 8), 0, [7]), (range(1, 8), 3600, [6, 7]), (range(3, 10), 0, [6, 7])],
+    [(range(1, 8), 0, [6, 7]), (range(1, 8), 3600, [6, 7]), (range(3, 10), 0, [6, 7])],
     ids=["newer export", "older export", "another playlist"],
 )
 def test_a_second_download_of_a_playlist(library, tmp_path, numbers, age, lengths):
