@@ -20,7 +20,7 @@ def first_rows(path: Path, encoding: str | None = None) -> list[list[str]]:
         head = head_of(file)
         if head.startswith(b"PAR1"):
             return parquet.first_rows(file)
-        return delimited.first_rows(decode(str(file), head, encoding)[0].rstrip())
+        return delimited.first_rows(decode(str(file), head, encoding, whole=False)[0].rstrip())
 
 
 def lines_by_encoding(path: Path) -> dict[str, list[str]]:
@@ -31,7 +31,7 @@ def lines_by_encoding(path: Path) -> dict[str, list[str]]:
     previews = {}
     for codec in dict.fromkeys([*ranked(head), *ENCODINGS, *RARE_ENCODINGS]):
         with suppress(BadFileError):
-            lines = decode(str(file), head, codec)[0].split("\n")
+            lines = decode(str(file), head, codec, whole=False)[0].split("\n")
             telling = list(islice(filterfalse(str.isascii, lines), _PREVIEW_LINES))
             previews[codec] = telling or lines[:_PREVIEW_LINES]
     if not previews:

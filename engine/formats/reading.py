@@ -101,7 +101,9 @@ def _read_text(
     assigned: Assignment | None,
     encoding: str | None,
 ) -> tuple[Playlists, str]:
-    text, codec = decode(str(file), head, encoding)
+    text, codec = decode(str(file), head, encoding, whole=False)
+    if not head.isascii():
+        encoding = codec  # The rest of a document need not be examined.
     lines = list(filter(None, map(str.strip, text[:200_000].split("\n"))))[:_TELLING_LINES]
     if _XML.match(text):
         return documents.read(file, documents.read_xml, encoding)

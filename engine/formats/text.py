@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections.abc import Iterator
 from itertools import filterfalse
 
 import chardet
@@ -49,13 +50,18 @@ _TIE_FOR = {"cp1252": 0.8}
 _MISREAD_UTF8 = re.compile("Ã[¡-¼]|â€")
 
 
-def decode(name: str, content: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text of the file `name`, with every line ending as a line feed, and its codec."""
+def decode(
+    name: str, content: bytes, encoding: str | None = None, *, whole: bool = True
+) -> tuple[str, str]:
+    """The text of the file `name`, with every line ending as a line feed, and its codec.
+
+    Content that is not `whole` may end inside a character.
+    """
     codec = codec_named(encoding) if encoding else _detect(name, content)
     try:
-        text = content.decode(codec)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        text = codecs.getincrementaldecoder(codec)().decode(content, final=whole)
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise BadFileError(name, f"the text is not {codec}", f"line {line}") from error
     if "\0" in text[:1000]:
         raise BadFileError(name, f"it is not text in {codec}" if encoding else "it is not text")
@@ -104,8 +110,8 @@ def _sample(content: bytes) -> bytes:
     """
     if b"\0" in content:  # In UTF-16, a line does not end at a byte.
         return content
-    lines = io.BytesIO(content)
-    return lines.readline() + b"".join(filterfalse(bytes.isascii, lines))
+    lines: Iterator[bytes] = io.BytesIO(content)
+    return next(lines, b"") + b"".join(filterfalse(bytes.isascii, lines))
 
 
 def _detect(name: str, content: bytes) -> str:

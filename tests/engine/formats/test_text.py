@@ -92,3 +92,11 @@ def test_a_file_in_a_zip_is_previewed_in_the_encodings_that_fit(tmp_path):
     assert previews["cp1251"][0] == "Кино,Группа крови"
     assert previews["cp1252"][0].startswith("Êèíî")
     assert "utf-8" not in previews
+
+
+@pytest.mark.parametrize("padding", ["", " ", "  "])
+def test_a_long_line_may_be_cut_inside_a_character(monkeypatch, padding):
+    monkeypatch.setattr("engine.formats.reading._HEAD_BYTES", 50)
+    songs = [("王菲", "我愿意" * 30)]
+    document = padding + f'[{{"artist": "{songs[0][0]}", "title": "{songs[0][1]}"}}]'
+    assert songs_of(parse(document.encode())) == songs
