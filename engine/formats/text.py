@@ -111,7 +111,8 @@ def _sample(content: bytes) -> bytes:
     if b"\0" in content:  # In UTF-16, a line does not end at a byte.
         return content
     lines: Iterator[bytes] = io.BytesIO(content)
-    return next(lines, b"") + b"".join(filterfalse(bytes.isascii, lines))
+    first, others = next(lines, b""), filterfalse(bytes.isascii, lines)
+    return first + b"".join(others)
 
 
 def _detect(name: str, content: bytes) -> str:
