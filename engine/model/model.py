@@ -31,6 +31,8 @@ from engine.presets import BAGS
 Places = NDArray[np.intp]
 
 _MOST_NEWCOMERS = 0.25
+_QUICKLY_READ = 100 << 20
+"""Bytes. A larger model that has no checksums gets them in `warm_up`, and not as it opens."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,11 @@ class Model:
                 self._damaged = placed
         if self.holds_removed:
             self._still_held()
+        with suppress(OSError):
+            if not (folder / "encoder" / checksums.FILE_NAME).exists() and (
+                sum(file.stat().st_size for file in folder.rglob("*")) < _QUICKLY_READ
+            ):
+                self._scrub()
 
     def frozen(self) -> Self:
         """A copy that no longer follows the library."""
@@ -145,6 +152,9 @@ class Model:
             # A fault will show again when the encoder is really needed.
             with suppress(PlayscapeError, OSError):
                 self.encoder.encode(Corpus([""], np.arange(2), np.zeros(1, np.int32), track, track))
+        self._scrub()
+
+    def _scrub(self) -> None:
         for part in ("encoder", "trained*", "newcomers-*", "atlas-*/*"):
             with suppress(OSError):  # A job may be replacing it.
                 for folder in list(self.folder.glob(part)):

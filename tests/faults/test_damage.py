@@ -54,10 +54,17 @@ def test_each_file_of_a_model_half_zeroed(trained, tmp_path):
     }
 
 
-def test_a_model_without_checksums_gets_them_when_it_is_warmed_up(trained):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_model_without_checksums_gets_them(trained, monkeypatch, is_large):
     for file in list(trained.folder.rglob(checksums.FILE_NAME)):
         file.unlink()
-    engine.open_model(trained).warm_up()
+    if is_large:
+        monkeypatch.setattr("engine.model.model._QUICKLY_READ", 1000)
+        model = engine.open_model(trained)
+        assert not list(trained.folder.rglob(checksums.FILE_NAME))
+        model.warm_up()
+    else:
+        engine.open_model(trained)
     zero_half(trained.folder / "models" / "1" / "trained" / "xy.npy")
     with pytest.raises(engine.PlayscapeError, match=r"trained/xy\.npy has changed"):
         engine.open_model(trained)
