@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from engine.library.history import versions as versions
     from engine.library.importing import import_files as import_files
     from engine.library.importing import import_text as import_text
+    from engine.library.outputs import allow_overwrite as allow_overwrite
     from engine.library.removal import clear_history as clear_history
     from engine.library.removal import plan_removal as plan_removal
     from engine.library.removal import remove_source as remove_source
@@ -81,6 +82,7 @@ _HOMES = {
     "TransitionSettings": "audio.settings",
     "Voters": "compose.making",
     "Wishes": "compose.wishes",
+    "allow_overwrite": "library.outputs",
     "analyse": "audio.analysis",
     "ask": "query.answers",
     "blend": "compose.blending",

@@ -30,7 +30,7 @@ class UnknownEncodingError(BadFileError):
     def __init__(
         self, file: str, candidates: list[str], cause: str = "its encoding cannot be told"
     ) -> None:
-        advice = f"Name one with --encoding ({' or '.join(candidates)}), or save it as UTF-8"
+        advice = f"Import it with --encoding ({' or '.join(candidates)}), or save it as UTF-8"
         super().__init__(file, f"{cause}. {advice}")
         self.candidates = candidates
         """Codecs, the likeliest first."""

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from engine.formats.collector import Playlists
 from engine.library import identity, matching
 from engine.library.arrival import Arrival
+from engine.library.descriptions import outdate_estimates
 from engine.library.notes import DELETED_MEMBERS
 from engine.library.schema import (
     AMONG,
@@ -120,6 +121,7 @@ def take_in(
         matching.join_lookalikes(db, last_old)
     if last_old and len(found.playlists) <= MOST_OWN:
         matching.credit_lead_artists(db, last_old)
+    outdate_estimates(db, last_old)
     if since.last_spelling:
         tally.matched += _matched(db, arrival.found, rows, spelling_ids, since.last_spelling)
 
@@ -161,6 +163,7 @@ def drop_empty_sources(db: sqlite3.Connection) -> None:
 
 def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated: bool) -> int:
     found = arrival.found
+    is_corpus = found.public or (arrival.saved is not None and len(found.playlists) > MOST_OWN)
     row = {
         "id": arrival.source,
         "name": name,
@@ -169,7 +172,7 @@ def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated
         "ordered": found.ordered,
         "simulated": simulated,
         "saved": arrival.saved,
-        "own": False if found.public or len(found.playlists) > MOST_OWN else None,
+        "own": False if is_corpus else None,
     }
     [[source]] = db.execute(
         f"""INSERT INTO source ({", ".join(row)}) VALUES (:{", :".join(row)})

@@ -121,3 +121,8 @@ def migrate(db: sqlite3.Connection, stored: int) -> None:
         from engine.library.parting import migrate_tracks
 
         migrate_tracks(db)
+        # Their atlases took an estimated tempo before a given one.
+        db.execute(
+            """UPDATE genre_choice SET revision = revision + 1
+               WHERE EXISTS (SELECT 1 FROM source WHERE location = 'playscape:music')"""
+        )

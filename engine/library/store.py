@@ -16,6 +16,7 @@ from engine.library.borrowing import Fields, completed
 from engine.library.corpus import Corpus
 from engine.library.heard import Heard, last_saved, read_heard
 from engine.library.notes import Notes
+from engine.library.outputs import protect
 from engine.library.ragged import offsets_of
 from engine.library.records import Playlist, Source, Track
 from engine.library.schema import AMONG, IS_OWN, connect, listed, numbers, snapshot, transaction
@@ -40,6 +41,7 @@ class Library:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.db = connect(self.folder / "library.sqlite")
+        protect(self.folder)
         self.notes = Notes(self.db)
         self._counted: tuple[int, dict[int, int]] = 0, {}
         self._heard = (0, 0), Heard()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import PlayscapeError, explained
-from engine.library.outputs import allow_overwrite, is_library, protect
+from engine.library.outputs import allow_overwrite, is_library
 from explorer.cli import (
     analyse,
     blend,
@@ -105,7 +105,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         _require_library(parsed)
-        protect(parsed.library)
         if parsed.overwrite and parsed.out:
             allow_overwrite(parsed.out)
         parsed.run(parsed)

@@ -1,5 +1,6 @@
 """Shows the top of a table, and a person says what each column holds."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -15,8 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.errors import PlayscapeError
+from engine.errors import PlayscapeError, UnknownEncodingError
 from engine.formats.columns import COLUMNS, is_readable, recognise
+from explorer.dialogs.encoding import EncodingDialog
 from explorer.dialogs.messages import tell_error
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label, row_of, shortened
@@ -26,24 +28,34 @@ _FIRST = ("title", "artist", "album", "playlist_name")
 _MOST_COLUMNS = 200
 
 
-def ask_columns(parent: QWidget, workflow: Workflow, path: str) -> None:
+def ask_columns(
+    parent: QWidget, workflow: Workflow, path: str, encoding: str | None = None
+) -> None:
     from engine.formats.preview import first_rows  # polars and Arrow are slow to import
 
     try:
-        ColumnsDialog(parent, workflow, path, first_rows(Path(path))).open()
+        ColumnsDialog(parent, workflow, path, first_rows(Path(path), encoding), encoding).open()
+    except UnknownEncodingError:
+        EncodingDialog(parent, path, partial(ask_columns, parent, workflow, path)).open()
     except PlayscapeError as error:
         tell_error(parent, "That is not a table.", error)
 
 
 class ColumnsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, workflow: Workflow, path: str, rows: list[list[str]]
+        self,
+        parent: QWidget,
+        workflow: Workflow,
+        path: str,
+        rows: list[list[str]],
+        encoding: str | None,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Columns of {shortened(Path(path).name, 60)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 460)
         self._workflow, self._path, self._rows = workflow, path, rows
+        self._encoding = encoding
         width = min(max(map(len, rows)), _MOST_COLUMNS)
         self.table = QTableWidget(len(rows) + 1, width)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -120,4 +132,6 @@ class ColumnsDialog(QDialog):
         if not self._workflow.jobs.busy:
             self.accept()
             line = self.header_line.value()
-            self._workflow.import_files([self._path], columns=self.columns, header_line=line)
+            self._workflow.import_files(
+                [self._path], columns=self.columns, header_line=line, encoding=self._encoding
+            )

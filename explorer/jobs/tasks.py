@@ -146,6 +146,7 @@ def save_table(
     report: Report,
 ) -> None:
     report(Progress(f"Saving {Path(file).name}", 0))
+    engine.allow_overwrite(file)  # The save dialog has asked.
     with engine.Library(folder) as library:
         if kind == "entries":
             engine.save_entries(library, ids, file)
@@ -175,6 +176,7 @@ def describe_library(folder: str, report: Report) -> dict[str, Any]:
 
 def export_model(folder: str, model: int, file: str, report: Report) -> None:
     report(Progress(f"Saving {Path(file).name}", 0))
+    engine.allow_overwrite(file)  # The save dialog has asked.
     with engine.Library(folder) as library:
         engine.export_model(engine.open_model(library, model, follow=False), file)
 

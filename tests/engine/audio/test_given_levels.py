@@ -105,3 +105,17 @@ def test_a_tag_that_is_not_text_does_no_harm(tmp_path):
     content = file.read_bytes().replace(b"\xa9cmt", b"plID").replace(b"binary", b"\xff" * 6)
     file.write_bytes(content)
     assert read_labels(file).tempo == 174
+
+
+def test_a_map_takes_a_tempo_that_is_imported_later(trained, files, tmp_path):
+    analyse(trained, files)
+    engine.train(trained, engine.Settings(preset="quick"))
+    album = trained.find("Low – LP")
+
+    def tempo():
+        atlas = engine.open_atlas(trained)
+        return atlas.traits.tempo[atlas.rows_of(album)].item()
+
+    assert tempo() == 87
+    engine.import_text(trained, "artist,title,bpm\nLow,Words,174\nLow,Fear,174\n", "Set")
+    assert tempo() == 174

@@ -77,8 +77,8 @@ def test_the_zip_that_held_a_source_is_kept(run, trained, tmp_path):
     assert run(trained.folder, "models", "--export", 1, file, "--overwrite")[0] == 0
 
 
-def test_a_save_dialog_counts_as_asking(run, library, tmp_path, qtbot, monkeypatch):
-    run(library.folder, "import", source := write_table(tmp_path / "mine.csv", planted_rows(1)))
+def test_a_save_dialog_counts_as_asking(library, tmp_path, qtbot, monkeypatch):
+    engine.import_files(library, source := write_table(tmp_path / "mine.csv", planted_rows(1)))
     with pytest.raises(engine.PlayscapeError, match="imported from"):
         engine.export_playlist("New name", library.tracks(1), source)
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: dialog.selectFile(str(source)) or 1)
