@@ -76,3 +76,14 @@ def test_a_missing_title_is_neither_shown_nor_suggested(library, add, capsys):
         assert main([*command, "--library", str(library.folder)]) == 0
         shown = capsys.readouterr().out
         assert gone[2] in shown and "MISSING" not in shown
+
+
+def test_untagged_files_that_two_playlists_hold_are_shared(library, tmp_path):
+    for name, files in (("first", range(5)), ("second", range(2, 9))):
+        file = tmp_path / f"{name}.m3u"
+        file.write_text("".join(f"/music/take{n}.mp3\n" for n in files))
+        engine.import_files(library, file)
+    [near] = engine.train(library, QUICK).neighbours(1)
+    [reason] = engine.explain(library, library.find(1), [near.playlist])
+    assert str(reason) == "Shares 3 tracks"
+    assert near.score > 0.1
