@@ -114,16 +114,18 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
 def _doubtful_tracks(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
     """The tracks of new spellings that may hold a conflict, or that share a file."""
     track, first_id = pl.col("track"), new["id"][0]
+    doubtful = [new["track"].clear()]
     joined = new.filter(track.is_not_null() & (track.is_duplicated() | (track < first_id)))
-    old = spelling_rows.read(
-        db, f"+id < {first_id} AND track", joined.filter(track < first_id)["track"]
-    )
-    both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in (joined, old))
-    groups = both.with_columns(conflicts.evidence()).group_by("track")
-    in_conflict = groups.agg(doubtful=conflicts.may_conflict()).filter("doubtful")["track"]
-
-    near = spelling_rows.at_paths(db, new["path"])
-    return pl.concat([in_conflict, near.filter(spelling_rows.files(near).is_duplicated())["track"]])
+    if len(joined):
+        old = spelling_rows.read(db, "track", joined.filter(track < first_id)["track"])
+        sides = joined, old.filter(pl.col("id") < first_id)
+        both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in sides)
+        groups = both.with_columns(conflicts.evidence()).group_by("track")
+        doubtful.append(groups.agg(doubt=conflicts.may_conflict()).filter("doubt")["track"])
+    if new["path"].count():
+        near = spelling_rows.at_paths(db, new["path"])
+        doubtful.append(near.filter(spelling_rows.files(near).is_duplicated())["track"])
+    return pl.concat(doubtful)
 
 
 def _by_file_or_name(
@@ -147,7 +149,7 @@ def _by_file_or_name(
         namesakes[key].append(track)
 
     for one in spelling_rows.records(spelling_rows.with_evidence(unsure)):
-        tracks = [other.track for other in at_file[one.file] if is_same_file(one, [other])][:1]
+        tracks = [other.track or 0 for other in at_file[one.file] if is_same_file(one, [other])][:1]
         candidates = {t: {o.evidence for o in members.get(t, ())} for t in namesakes[one.name_key]}
         tracks = tracks or choose({one.evidence}, candidates)
         if len(tracks) > 1:  # What fits several belongs with those that say as little.

@@ -91,12 +91,20 @@ def is_placeholder(title: pl.Expr) -> pl.Expr:
 
 def is_garbled(name: pl.Expr) -> pl.Expr:
     """Whether an encoding that lacked its script turned most of a name into question marks."""
-    head = pl.when(name.str.contains(r"[?\x{fffd}]")).then(name)
-    head = head.str.replace(rf"(\S)\s*(?:[(\[]|{_DASH}).*", "$1")
-    lost, kept = head.str.count_matches(r"[?\x{fffd}]"), head.str.count_matches(r"[\p{L}\p{N}]")
+    return name.map_batches(_are_garbled, pl.Boolean, is_elementwise=True)
+
+
+def _are_garbled(names: pl.Series) -> pl.Series:
+    # Few names get past this, and the full test is slow to compile for each small file.
+    marked = names.filter(names.str.contains("[?\ufffd] *[?\ufffd]|^[?\ufffd]")).unique()
+    if marked.is_empty():
+        return pl.repeat(False, len(names), eager=True)
+    head = marked.str.replace(rf"(\S)\s*(?:[(\[]|{_DASH}).*", "$1")
+    lost, kept = head.str.count_matches("[?\ufffd]"), head.str.count_matches(r"[\p{L}\p{N}]")
     # "Why???" is a title. A run that follows no letter stands for a word.
     has_lost_word = head.str.contains(r"(?:^|[^\p{L}?!\x{fffd}])[?\x{fffd}]{2}")
-    return ((lost > kept) | (has_lost_word & (2 * lost >= kept))).fill_null(False)
+    garbled = marked.filter((lost > kept) | (has_lost_word & (2 * lost >= kept)))
+    return names.is_in(garbled.implode()).fill_null(False)
 
 
 def _lead_artist(artist: pl.Expr) -> pl.Expr:
