@@ -69,7 +69,7 @@ def suggestion_fields(found: Suggestion) -> dict[str, object]:
 
 def print_suggestions(found: list[Suggestion], wanted: int) -> None:
     if found:
-        rows = ((each.track.artist or "", each.track.label, each.reason) for each in found)
+        rows = ((each.track.artist_label, each.track.label, each.reason) for each in found)
         print_table(("artist", "title", "why"), rows)
     if len(found) < wanted:
         print(f"Found {counted(len(found), 'track')} of the {wanted} asked for.", file=sys.stderr)

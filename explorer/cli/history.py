@@ -52,7 +52,7 @@ def _print_versions(versions: list["Version"], arguments: Namespace) -> None:
     if arguments.json:
         print_json(list(map(_version_fields, versions)))
     elif arguments.show is not None:
-        print_table(("artist", "title"), ((t.artist or "", t.label) for t in versions[0].tracks))
+        print_table(("artist", "title"), ((t.artist_label, t.label) for t in versions[0].tracks))
     else:
         rows = ((v.number, len(v.tracks), v.name, _until(v.replaced_by)) for v in versions)
         print_table(("version", "tracks", "name", "until"), rows)

@@ -1,5 +1,6 @@
 """List the library's models, and choose, rename, delete, export or import one."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
@@ -29,10 +30,13 @@ def run(arguments: Namespace) -> None:
         if arguments.rename:
             engine.rename_model(library, _number(arguments.rename[0]), arguments.rename[1])
         if arguments.export:
+            from engine.exchange import EXPORT_REVEALS
+
             model = engine.open_model(library, _number(arguments.export[0]), follow=False)
             if arguments.overwrite:
                 allow_overwrite(arguments.export[1])
             engine.export_model(model, arguments.export[1])
+            print(EXPORT_REVEALS, file=sys.stderr)
         if arguments.delete is not None:
             engine.delete_model(library, arguments.delete)
         if arguments.use is not None:

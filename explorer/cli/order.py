@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
     return print_table(
         ("was", "step", arguments.by * bool(arguments.arc), "artist", "title"),
         (
-            (place + 1, f"{step:.2f}", f"{level:.3g}" if level else "", t.artist or "", t.label)
+            (place + 1, f"{step:.2f}", f"{level:.3g}" if level else "", t.artist_label, t.label)
             for t, place, step, level in rows
         ),
     )

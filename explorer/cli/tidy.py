@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> None:
     print(one_line(str(found)))
     if remarks:
         rows = (
-            (n + 1, tracks[n].artist or "", tracks[n].label, remarks[n]) for n in sorted(remarks)
+            (n + 1, tracks[n].artist_label, tracks[n].label, remarks[n]) for n in sorted(remarks)
         )
         print_table(("track", "artist", "title", "why"), rows)
     for each in saved:
