@@ -16,15 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.audio.collection import Collection
-from engine.audio.flow import Flow, places_of
-from engine.audio.history import BLEND, History
-from engine.audio.lessons import error_of, lesson_of, windows
-from engine.audio.measures import DISCOUNTS, Ruler, Whitening, ranks
-from engine.audio.network import Network
-from engine.audio.network_training import fit
-from engine.audio.predictors import Predictor
+from engine.audio.sequencing import Flow, places_of
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.tags import Tags
+from engine.audio.transitions.dataset import error_of, lesson_of, windows
+from engine.audio.transitions.history import BLEND, History
+from engine.audio.transitions.measures import DISCOUNTS, Ruler, Whitening, ranks
+from engine.audio.transitions.network import Network
+from engine.audio.transitions.network_training import fit
+from engine.audio.transitions.predictors import Predictor
 from engine.library.store import Library
 from engine.progress import ignore
 

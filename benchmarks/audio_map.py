@@ -14,16 +14,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import encoders
 from engine.audio.collection import Collection
-from engine.audio.measures import Ruler, ranks
-from engine.library.corpus import Corpus
-from engine.library.ragged import offsets_of
+from engine.audio.transitions.measures import Ruler, ranks
+from engine.encoders import registry
+from engine.features.corpus import Corpus
 from engine.library.store import Library
 from engine.model.index import Index
 from engine.model.ranking import rank
-from engine.model.shelf import Shelf
+from engine.model.segment import Shelf
 from engine.progress import ignore
+from engine.ragged import offsets_of
 from engine.settings import Settings
 
 _CUTS, _FEWEST = 5, 6
@@ -46,8 +46,8 @@ def halves_of(albums: Corpus, seed: int) -> Corpus:
 def by_the_model(halves: Corpus) -> list[NDArray[np.intp]]:
     """The rank of each one's partner by vectors, which draw the map, and among its neighbours."""
     with TemporaryDirectory() as folder:
-        encoders.learn(halves, Settings().resolved(), Path(folder), ignore)
-        vectors = encoders.method("contrastive").load(Path(folder)).encode(halves)
+        registry.learn(halves, Settings().resolved(), Path(folder), ignore)
+        vectors = registry.method("contrastive").load(Path(folder)).encode(halves)
     ids, bags = np.arange(len(halves)), halves.bags
     shelf = Shelf(ids, vectors, vectors[:, :2], bags.islands(), Index(vectors).pack(), bags)
     found = (

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from engine.audio.checkpoint import Variables
+from engine.audio.tagger.checkpoint import Variables
 from engine.audio.tags import Tags
 
 

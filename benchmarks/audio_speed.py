@@ -21,13 +21,13 @@ from threadpoolctl import threadpool_limits
 from benchmarks.audio_music import FOR_TESTS, MUSIC, WHEEL
 from benchmarks.audio_plain import PlainMusicnn
 from engine.arrays import to_unit_length
-from engine.audio.analysis import MOST_THREADS
-from engine.audio.decoding import Samples, decode, fingerprint, read_labels
-from engine.audio.describing import describe
-from engine.audio.musicnn import Musicnn
-from engine.audio.spectrogram import FRAME_RATE, PATCH, RATE, Spectrogram
+from engine.audio.analysis.decoding import Samples, decode, fingerprint, read_labels
+from engine.audio.analysis.extraction import describe
+from engine.audio.analysis.pipeline import MOST_THREADS
+from engine.audio.analysis.spectrogram import FRAME_RATE, PATCH, RATE, Spectrogram
+from engine.audio.tagger.musicnn import Musicnn
+from engine.audio.tagger.weights import get_weights, read_weights
 from engine.audio.tags import Tags
-from engine.audio.weights import get_weights, read_weights
 from engine.progress import ignore
 from engine.worker import Worker
 
@@ -103,7 +103,10 @@ def peak_gigabytes(work: Callable[[], object]) -> float:
 
 def print_memory(files: list[Path], songs: list[Samples], scratch: Path) -> None:
     def listen(paths: list[Path]) -> None:
-        with TemporaryDirectory() as library, Worker("engine.audio.listening:listen") as worker:
+        with (
+            TemporaryDirectory() as library,
+            Worker("engine.audio.analysis.worker:listen") as worker,
+        ):
             named = list(map(str, paths))
             worker.call(ignore, library=library, paths=named, device="cpu", threads=MOST_THREADS)
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
 from benchmarks.peers import BY_TITLE, CONTINUERS
+from engine.atlas.tracks import Tracks
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed
 from engine.evaluation import metrics
-from engine.library.corpus import Corpus
-from engine.library.ragged import row_of_each
-from engine.query.tracks import Tracks
+from engine.features.corpus import Corpus
+from engine.ragged import row_of_each
 
 OURS, HALF = "Playscape", "Half of the tracks"
 SEEDS = (0, 1, 5, 10, 25)

@@ -16,10 +16,10 @@ from PySide6.QtTest import QTest
 import engine
 from benchmarks.timing import print_latency, timed
 from benchmarks.window import opened_window, until_shown
-from engine.query.language import Term
-from explorer.state.choice import Ids, Selection
+from engine.query.parser import Term
+from explorer.state.selection import Ids, Selection
 from explorer.window import MainWindow
-from explorer.wording import COLOURINGS
+from explorer.wording.common import COLOURINGS
 
 
 def lassos(window: MainWindow) -> None:

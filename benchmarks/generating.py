@@ -12,10 +12,10 @@ from scipy.stats import spearmanr
 
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
+from engine.atlas.tracks import Tracks
 from engine.compose.generating import generate, generator_of, is_legible
 from engine.compose.seeds import Seed
 from engine.evaluation.metrics import track_matrix
-from engine.query.tracks import Tracks
 
 _ASKED, _LENGTH = 100, 30
 

@@ -10,9 +10,9 @@ import engine
 from benchmarks.corpora import files_of, temporary_library
 from engine.atlas.atlas import Atlas
 from engine.atlas.credits import keyed
-from engine.atlas.material import Material
-from engine.atlas.vocabulary import GENRES, genre_of
-from engine.library.digest import digests
+from engine.atlas.genres import GENRES, genre_of
+from engine.atlas.inputs import Material
+from engine.hashing import digests
 
 _FOLDS = 10
 _HIDDEN = {"validation": (0, 1), "test": (8, 9)}

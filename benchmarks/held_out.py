@@ -19,9 +19,9 @@ from benchmarks.corpora import CORPORA, files_of, temporary_library
 from engine.atlas.atlas import Atlas
 from engine.evaluation.metrics import Scores
 from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, held_back
-from engine.library.corpus import Corpus
-from engine.library.importing import read_file
-from engine.library.ragged import row_of_each
+from engine.features.corpus import Corpus
+from engine.library.importer.files import read_file
+from engine.ragged import row_of_each
 
 
 @lru_cache(maxsize=1)

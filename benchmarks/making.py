@@ -18,16 +18,16 @@ import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
 from benchmarks.peers import svd
 from engine.arrays import Vectors, to_unit_length
-from engine.compose import paths
+from engine.atlas.tracks import Tracks
+from engine.compose import tsp
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge
+from engine.compose.diversity import Variety, artist_of, spelt_lazily
 from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.compose.variety import Variety, artist_of, spelt_lazily
 from engine.compose.wishes import USUAL
 from engine.library.records import Track
-from engine.query.tracks import Tracks
 
 Figures = Iterator[tuple[str, dict[str, float]]]
 """Each method, and what was measured of it."""
@@ -113,7 +113,7 @@ class Trial:
         atlas, random = self.held.atlas, np.random.default_rng(len(real))
         shuffled = [real[place] for place in random.permutation(len(real))]
         vectors, start = self.vectors(shuffled)[0], np.arange(len(real))
-        greedy = paths.greedy(1 - vectors @ vectors.T.astype(float), start, start < 0)
+        greedy = tsp.greedy(1 - vectors @ vectors.T.astype(float), start, start < 0)
         made = {
             "Playscape": order(atlas, shuffled).tracks,
             "Playscape, artists may follow": order(atlas, shuffled, artists_apart=False).tracks,

@@ -8,6 +8,8 @@ import numpy as np
 
 import engine
 from benchmarks.timing import print_latency
+from engine.analysis.trajectory import place_of
+from engine.atlas.tracks import Tracks
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge, follow
 from engine.compose.draft import Draft
@@ -17,8 +19,6 @@ from engine.compose.making import Voters, make
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
 from engine.compose.wishes import USUAL
-from engine.query.course import place_of
-from engine.query.tracks import Tracks
 
 _ASKED = 41
 

@@ -16,14 +16,14 @@ import polars as pl
 
 import engine
 from benchmarks.corpora import files_of
-from engine.formats.files import find
-from engine.formats.reading import read
-from engine.library.borrowing import Fields, completed
-from engine.library.conflicts import MOST_APART_MS
-from engine.library.digest import digests_of
-from engine.library.identity import service_id
-from engine.library.names import with_keys
-from engine.library.resemblance import core_of
+from engine.formats.inputs import find
+from engine.formats.registry import read
+from engine.hashing import digests_of
+from engine.library.identity.conflicts import MOST_APART_MS
+from engine.library.identity.fuzzy_match import core_of
+from engine.library.identity.linking import service_id
+from engine.library.identity.normalisation import with_keys
+from engine.library.identity.recordings import Fields, completed
 
 _TEXT = ["artist", "title"]
 _SAME_LENGTH_MS = 3000

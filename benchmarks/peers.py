@@ -16,9 +16,9 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from engine.evaluation.metrics import Scores, track_matrix
-from engine.library.bags import ones
-from engine.library.corpus import Corpus
-from engine.library.words import words_of
+from engine.features.corpus import Corpus
+from engine.features.words import words_of
+from engine.ragged import ones
 
 Pair = tuple[Any, Any]
 

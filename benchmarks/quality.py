@@ -18,7 +18,7 @@ from benchmarks.held_out import interval, saved, whole
 from benchmarks.peers import PEERS
 from engine.evaluation import metrics
 from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, Split, split
-from engine.library.importing import read_file
+from engine.library.importer.files import read_file
 from engine.settings import PRESETS
 
 K = 10

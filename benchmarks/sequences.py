@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from benchmarks.timing import timed
 from engine.encoders.memory import WIDEST_TRACK
-from engine.encoders.sequence_network import Autoencoder
-from engine.encoders.sequence_training import Learner
+from engine.encoders.sequence.network import Autoencoder
+from engine.encoders.sequence.training import Learner
 from engine.settings import Settings
 
 _TRACKS, _BATCHES = 40_000, (7, 16, 32)

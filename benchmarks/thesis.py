@@ -12,13 +12,13 @@ import numpy as np
 
 import engine
 from benchmarks.corpora import files_of
-from engine import encoders
+from engine.analysis.tables import save_table
 from engine.arrays import Vectors, to_unit_length
+from engine.encoders import registry
 from engine.evaluation.scores import Scorecard, as_table
-from engine.library.corpus import Corpus
+from engine.features.corpus import Corpus
 from engine.model.folders import scratch
 from engine.progress import ignore
-from engine.query.tables import save_table
 from engine.settings import PRESETS
 from explorer.charts.drawing import save_charts, without_display
 from explorer.charts.scores import OrderLines
@@ -61,13 +61,13 @@ def scorecards(corpus: str, folder: Path, preset: str) -> list[Scorecard]:
     bench = engine.Bench(engine.open_atlas(library))
 
     @cache
-    def encoder(name: str) -> encoders.Encoder:
+    def encoder(name: str) -> registry.Encoder:
         if not (folder / name).is_dir():
             with scratch(library) as building:
                 settings = engine.Settings(encoder=name, preset=preset).resolved()
-                encoders.learn(bench.training, settings, building / name, ignore)
+                registry.learn(bench.training, settings, building / name, ignore)
                 (building / name).rename(folder / name)
-        return encoders.method(name).load(folder / name)
+        return registry.method(name).load(folder / name)
 
     def joined(playlists: Corpus) -> Vectors:
         """Twice as wide as the others, which favours it."""

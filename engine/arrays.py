@@ -2,6 +2,7 @@
 
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, TypeVar
 
 import numpy as np
@@ -52,3 +53,28 @@ def to_unit_length(vectors: Vectors) -> Vectors:
 def evenly(count: int, most: int) -> NDArray[np.intp]:
     """At most `most` of the numbers below `count`, spread evenly."""
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+
+
+def places_in(sorted_keys: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """The place of each key in `sorted_keys`, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    first, last = int(sorted_keys[0]), int(sorted_keys[-1])
+    if last - first == len(sorted_keys) - 1:  # Ids mostly count up without a gap.
+        places = keys - first
+        places[(keys < first) | (keys > last)] = -1
+        return places
+    places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[places] == keys, places, -1)
+
+
+def open_array(file: Path) -> NDArray[Any]:
+    """Memory-mapped. Raises `ValueError` unless it is a whole array of real numbers."""
+    try:
+        array = np.lib.format.open_memmap(file, "r")
+    # The header is Python source, and numpy passes on whatever its parser raises.
+    except (SyntaxError, TokenError, TypeError, OverflowError, RecursionError) as error:
+        raise ValueError("the array's header is damaged") from error
+    if array.dtype.kind not in "biuf":
+        raise ValueError("the array holds no real numbers")
+    return array

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QTabWidget, Q
 
 from engine.errors import PlayscapeError
 from engine.model import folders
-from explorer.commands import Commands
 from explorer.dialogs.messages import tell_error
 from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
 from explorer.map.tools import MapWithTools
+from explorer.menus.menu_bar import Commands
 from explorer.panels.cards import MapCards
 from explorer.panels.comparison import ComparisonPanel
 from explorer.panels.details import DetailsPanel
@@ -23,7 +23,7 @@ from explorer.panels.legend import Legend
 from explorer.panels.playlists import PlaylistsPanel
 from explorer.panels.query_box import QueryBox
 from explorer.state.appearance import Appearance
-from explorer.state.choice import Selection
+from explorer.state.selection import Selection
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, shortened
 

@@ -11,9 +11,9 @@ import pytest
 
 import engine
 from benchmarks.audio_music import MUSIC, WHEEL
-from engine.audio.analysis import analyse
-from engine.audio.decoding import decode
-from engine.audio.weights import get_weights
+from engine.audio.analysis.decoding import decode
+from engine.audio.analysis.pipeline import analyse
+from engine.audio.tagger.weights import get_weights
 
 RATE = 16_000
 CODECS = {

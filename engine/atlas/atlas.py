@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import open_arrays, open_record
+from engine.arrays import open_arrays, open_record, places_in
 from engine.atlas.facts import Clusters, Facts, Traits
+from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.sheet import Sheet
-from engine.atlas.vocabulary import GENRE_SETS, UNKNOWN
 from engine.errors import PlayscapeError
-from engine.library.bags import Keys, places_in
+from engine.features.bags import Keys
 from engine.library.store import Playlists, ids_of
 from engine.model import folders
 from engine.model.model import Model

@@ -12,16 +12,16 @@ from engine.atlas import credits
 from engine.atlas.atlas import Atlas
 from engine.atlas.clusters import find_centres, genres_of, label, nearest_centres
 from engine.atlas.facts import Clusters, Facts
-from engine.atlas.lookup import Lists
-from engine.atlas.material import Material
-from engine.atlas.naming import named
+from engine.atlas.genres import GENRE_SETS
+from engine.atlas.inputs import Material
+from engine.atlas.name_index import Lists
+from engine.atlas.region_detection import survey
+from engine.atlas.region_names import named
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
-from engine.atlas.survey import survey
-from engine.atlas.tallying import traits_of
-from engine.atlas.vocabulary import GENRE_SETS
-from engine.library.bags import Kind
-from engine.library.corpus import Corpus
+from engine.atlas.traits import traits_of
+from engine.features.bags import Kind
+from engine.features.corpus import Corpus
 from engine.model.layout import lay_out
 from engine.model.model import Model
 from engine.model.newcomers import on_the_rim

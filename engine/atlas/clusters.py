@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from engine.arrays import Vectors
+from engine.arrays import Vectors, places_in
 from engine.atlas.facts import Clusters
-from engine.atlas.material import Material
-from engine.atlas.vocabulary import GENRE_SETS, GENRES, UNKNOWN, places_in_set
-from engine.encoders import Encoder
-from engine.library.bags import places_in
-from engine.library.corpus import Corpus
+from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, places_in_set
+from engine.atlas.inputs import Material
+from engine.encoders.registry import Encoder
+from engine.features.corpus import Corpus
 
 MOST_CLUSTERS = 200
 _SAMPLE = 50_000

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.atlas.lookup import Lists, NameIndex, Texts
-from engine.library.names import with_keys
-from engine.library.ragged import offsets_of
+from engine.atlas.name_index import Lists, NameIndex, Texts
+from engine.library.identity.normalisation import with_keys
+from engine.ragged import offsets_of
 
 _BETWEEN_ACTS = r"(?i)\s*;\s*|[\s,]+[(\[{]?(?:feat\b\.?|ft\b\.?|featuring\b)\s*"
 _WITHIN_AN_ACT = r"\s*,\s+|(\D),(\S)|\s+[&+/x]\s+"

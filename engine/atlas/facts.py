@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Vectors
-from engine.atlas.lookup import Lists, NameIndex
+from engine.atlas.name_index import Lists, NameIndex
 
 Floats = NDArray[np.float32]
 """NaN where too little is known."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.vocabulary import GENRE_SETS, GENRES, UNKNOWN
+from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 

@@ -9,10 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Points, evenly, open_record, save_record
+from engine.arrays import Points, evenly, open_record, places_in, save_record
 from engine.atlas.regions import GRID, Borders, Region, cell_of
 from engine.errors import PlayscapeError
-from engine.library.bags import places_in
 from engine.library.notes import Notes, RegionName, checked_name
 
 _SAMPLE = 500

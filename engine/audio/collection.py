@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.audio.measures import Whitening
 from engine.audio.sound import Sound
 from engine.audio.store import SoundStore, has_store, open_store
 from engine.audio.tags import Tags
+from engine.audio.transitions.measures import Whitening
 from engine.errors import BadFileError, PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Library
@@ -30,7 +30,7 @@ def whitening_of(store: SoundStore) -> Whitening:
 
 def with_given_levels(library: Library, spellings: list[int], sounds: list[Sound]) -> list[Sound]:
     """Each sound with the tempo and energy that are given for its spelling's track, if any."""
-    from engine.library.descriptions import given_levels  # polars is slow to import
+    from engine.library.metadata import given_levels  # polars is slow to import
 
     given = given_levels(library.db, np.array(spellings, np.int64)).rows()
     return [sound.with_given(*levels) for sound, levels in zip(sounds, given, strict=True)]
@@ -70,7 +70,9 @@ class Collection:
             if track.path in spelt:
                 return self, row
 
-        from engine.audio.analysis import analyse_alone  # polars and PyAV are slow to import
+        from engine.audio.analysis.pipeline import (
+            analyse_alone,  # polars and PyAV are slow to import
+        )
 
         found, sound = analyse_alone(path.resolve())
         sound = sound.with_given(found.labels.tempo, found.labels.energy)

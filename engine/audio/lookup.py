@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.audio.collection import whitening_of, with_given_levels
-from engine.audio.history import History
-from engine.audio.measures import Ruler
-from engine.audio.predictors import predictor_for
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.store import has_store, open_store
-from engine.library.heard import linked
+from engine.audio.transitions.history import History
+from engine.audio.transitions.measures import Ruler
+from engine.audio.transitions.predictors import predictor_for
+from engine.library.audio_tags import linked
 from engine.library.records import Track
 from engine.library.store import Library
 

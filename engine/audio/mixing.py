@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.audio.decoding import Samples, UnusableError, decode
-from engine.audio.flow import Step
+from engine.audio.analysis.decoding import Samples, UnusableError, decode
+from engine.audio.sequencing import Step
 from engine.errors import BadFileError
 
 RATE = 44_100

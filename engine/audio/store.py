@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.audio.labels import Labels
+from engine.audio.analysis.file_tags import Labels
 from engine.audio.sound import Sound
 from engine.audio.tags import TAGS
 from engine.errors import PlayscapeError
-from engine.library.heard import sound_folder
+from engine.library.audio_tags import sound_folder
 from engine.library.schema import AMONG, listed, transaction
 
 FORMAT_VERSION = 1

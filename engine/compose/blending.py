@@ -11,10 +11,10 @@ from operator import add
 import numpy as np
 
 from engine.atlas.atlas import Atlas
-from engine.compose.crowd import Scores
+from engine.compose.candidates import Scores
+from engine.compose.diversity import Variety
 from engine.compose.routes import between, near
 from engine.compose.seeds import Seed, Start
-from engine.compose.variety import Variety
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 

@@ -14,15 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 from engine.arrays import Vectors, to_unit_length
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
-from engine.compose.crowd import Scores
+from engine.atlas.tracks import Tracks
+from engine.compose.candidates import Scores
+from engine.compose.diversity import Variety
 from engine.compose.making import Voters
 from engine.compose.routes import near, route
 from engine.compose.seeds import Seed, Start
-from engine.compose.variety import Variety
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
-from engine.query.tracks import Tracks
 
 MOST_WAYPOINTS = 12
 _STOPS_ON_A_PATH = 10

@@ -6,14 +6,14 @@ from typing import Any, Protocol, Self
 from uuid import uuid4
 
 from engine.atlas.atlas import Atlas
+from engine.atlas.tracks import Tracks
+from engine.compose.diversity import artist_of
 from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed
 from engine.compose.tidying import Findings
-from engine.compose.variety import artist_of
 from engine.compose.wishes import MOST_TRACKS, USUAL, Suggestion, Wishes
 from engine.library.records import Playlist, Track
-from engine.query.tracks import Tracks
 
 _ALTERNATIVES = 6
 

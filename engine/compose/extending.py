@@ -8,19 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Vectors
+from engine.arrays import Vectors, places_in
 from engine.atlas.atlas import Atlas
-from engine.compose.crowd import Crowd, Pool, Scores
+from engine.atlas.tracks import Ids, Tracks
+from engine.compose.candidates import Crowd, Pool, Scores
+from engine.compose.diversity import chosen
 from engine.compose.making import Voters, suggestions_of
 from engine.compose.seeds import Seed, Start
-from engine.compose.variety import chosen
 from engine.compose.wishes import USUAL, USUAL_ADVENTURE, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
-from engine.library.bags import Kind, places_in, rarity
-from engine.library.ragged import row_of_each
+from engine.features.bags import Kind, rarity
 from engine.library.records import Track
-from engine.query.meanings import direction
-from engine.query.tracks import Ids, Tracks
+from engine.query.text_search import direction
+from engine.ragged import row_of_each
 
 WEIGHTS = {
     "near": 0.7, "sharing": 0.12, "fame": 0.3, "cosine": 1.5,

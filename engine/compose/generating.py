@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Vectors
+from engine.arrays import Vectors, places_in
 from engine.atlas.atlas import Atlas
+from engine.atlas.tracks import Tracks
+from engine.compose.candidates import owned
+from engine.compose.diversity import Variety, spelt_lazily
 from engine.compose.extending import extend
-from engine.compose.owning import owned
 from engine.compose.seeds import Seed, Start
-from engine.compose.variety import Variety, spelt_lazily
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
-from engine.encoders import Encoder, sequence
-from engine.encoders.sequence import SequenceEncoder
+from engine.encoders.registry import Encoder
+from engine.encoders.sequence import encoder as sequence
+from engine.encoders.sequence.encoder import SequenceEncoder
 from engine.errors import PlayscapeError
-from engine.library.bags import Kind, places_in
+from engine.features.bags import Kind
 from engine.model import folders
-from engine.query.tracks import Tracks
 
 _FEWEST_READ = 5
 _STRAY = 0.5

@@ -10,18 +10,18 @@ from engine.arrays import Vectors, evenly
 from engine.atlas.atlas import Atlas
 from engine.atlas.regions import REACH
 from engine.atlas.sheet import Sheet
-from engine.compose.crowd import Crowd, Pool, Scores
+from engine.atlas.tracks import Ids, Tracks
+from engine.compose.candidates import Crowd, Pool, Scores
+from engine.compose.diversity import chosen
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
-from engine.compose.variety import chosen
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Playlists
-from engine.query.answers import NEAREST, Answer, ask
-from engine.query.language import LONGEST_QUERY, quote
-from engine.query.meanings import direction
-from engine.query.tracks import Ids, Tracks
+from engine.query.parser import LONGEST_QUERY, quote
+from engine.query.search import NEAREST, Answer, ask
+from engine.query.text_search import direction
 
 _MOST_VOTERS = 400
 _CANDIDATES = 2500

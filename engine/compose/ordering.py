@@ -7,12 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.atlas.atlas import Atlas
-from engine.compose import paths
-from engine.compose.transitions import levels_of, steps_between
-from engine.compose.variety import artist_of
+from engine.atlas.tracks import Tracks
+from engine.audio.lookup import tempo_and_energy, transition_costs
+from engine.compose import tsp
+from engine.compose.diversity import artist_of
+from engine.compose.tsp import Costs
 from engine.compose.wishes import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
 from engine.library.records import Track
+from engine.library.schema import listed
+from engine.library.store import Library
 
 MOST_ORDERED = 2000
 _SAME_ARTIST = 4.0
@@ -79,8 +83,8 @@ def order(
             )
         costs += _lay_along(ARCS[arc], _ranks(levels, steps), path, fixed)
     # The order that it has may be a better start than the greedy one.
-    starts = paths.greedy(costs, path, fixed), path
-    path = paths.improved(costs, min(starts, key=lambda p: costs[p[:-1], p[1:]].sum()), fixed)
+    starts = tsp.greedy(costs, path, fixed), path
+    path = tsp.improved(costs, min(starts, key=lambda p: costs[p[:-1], p[1:]].sum()), fixed)
     return Ordering(
         [tracks[place] for place in path],
         path.tolist(),
@@ -91,7 +95,7 @@ def order(
     )
 
 
-def _pinned(size: int, pins: Mapping[int, int]) -> tuple[paths.Path, NDArray[np.bool_]]:
+def _pinned(size: int, pins: Mapping[int, int]) -> tuple[tsp.Path, NDArray[np.bool_]]:
     """A path with the pinned tracks in their places, and which places those are."""
     pairs = np.array(list(pins.items()), np.intp).reshape(-1, 2)
     if ((pairs < -size) | (pairs >= size)).any():
@@ -104,7 +108,7 @@ def _pinned(size: int, pins: Mapping[int, int]) -> tuple[paths.Path, NDArray[np.
     return path, fixed
 
 
-def _ranks(levels: NDArray[np.float64], steps: paths.Costs) -> NDArray[np.float64]:
+def _ranks(levels: NDArray[np.float64], steps: tsp.Costs) -> NDArray[np.float64]:
     """From 0 to 1. A track whose level is unknown takes that of the most similar one."""
     known = np.isfinite(levels)
     guessed = levels[known][steps[:, known].argmin(axis=1)]
@@ -112,8 +116,8 @@ def _ranks(levels: NDArray[np.float64], steps: paths.Costs) -> NDArray[np.float6
 
 
 def _lay_along(
-    arc: Sequence[float], ranks: NDArray[np.float64], path: paths.Path, fixed: NDArray[np.bool_]
-) -> paths.Costs:
+    arc: Sequence[float], ranks: NDArray[np.float64], path: tsp.Path, fixed: NDArray[np.bool_]
+) -> tsp.Costs:
     """Rearranges `path` to follow the arc, and gives the costs that keep it so.
 
     The path is cut into sections. Tracks may move within their own, and cannot leave it.
@@ -126,3 +130,37 @@ def _lay_along(
     return _OFF_THE_ARC * ((ahead < 0) | (ahead > 1)) + _CHANGE_OF_LEVEL * np.abs(
         ranks - ranks[:, None]
     )
+
+
+Levels = NDArray[np.float64]
+"""(tracks, 2): beats a minute, and energy from 0 to 1. NaN where unknown."""
+
+_CHANGE_OF_LEVEL = 0.15
+"""The step for twice the tempo, or for the whole range of energy."""
+
+
+def steps_between(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> tuple[Costs, int]:
+    """The step from each to each, and the number of tracks whose sound went into it."""
+    vectors = Tracks.of(tracks).vectors(atlas)
+    steps = 1 - vectors @ vectors.T
+    # Rare tracks of one playlist all keep the same company, and only their levels tell them apart.
+    for level in (np.log2(levels[:, 0]), levels[:, 1]):
+        if (known := np.isfinite(level)).any():
+            changes = np.abs(level - level[:, None])
+            steps += _CHANGE_OF_LEVEL * np.nan_to_num(changes, nan=changes[known][:, known].mean())
+    by_sound = transition_costs(atlas.library, tracks)
+    is_heard = np.isfinite(by_sound)
+    steps = np.where(is_heard, by_sound, steps)
+    return steps.clip(0, 2).astype(np.float64), int(is_heard.diagonal().sum())
+
+
+def levels_of(library: Library, tracks: Sequence[Track]) -> Levels:
+    """As analysed, or else as an imported file said."""
+    said = "(SELECT max(CAST(replace({}, ',', '.') AS REAL)) FROM spelling WHERE track = value)"
+    query = f"SELECT {said.format('tempo')}, {said.format('energy')} FROM json_each(?)"
+    told = np.array(library.db.execute(query, (listed(Tracks.of(tracks).ids),)).fetchall(), float)
+    # Some tables give energy as a percentage, and services write 0 for what they could not find.
+    told[told[:, 1] > 1, 1] /= 100
+    told[(told <= 0) | (told > (400, 1))] = np.nan
+    heard = tempo_and_energy(library, tracks)
+    return np.where(np.isfinite(heard), heard, told)

@@ -7,10 +7,10 @@ from scipy.sparse.csgraph import dijkstra
 
 from engine.arrays import Vectors, evenly
 from engine.atlas.atlas import Atlas
-from engine.compose.crowd import Crowd
+from engine.atlas.tracks import Ids, Tracks
+from engine.compose.candidates import Crowd
 from engine.compose.making import Voters
-from engine.query.meanings import direction
-from engine.query.tracks import Ids, Tracks
+from engine.query.text_search import direction
 
 _VOTERS = 40
 _SURVEYED = 10_000

@@ -10,10 +10,10 @@ import numpy as np
 
 from engine.arrays import Vectors, evenly
 from engine.atlas.atlas import Atlas
+from engine.atlas.tracks import Tracks
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
-from engine.query.tracks import Tracks
 
 _MOST_HEEDED = 500
 
@@ -46,7 +46,7 @@ class Seed:
         cls, library: Library, path: str | os.PathLike[str], source: int | None = None
     ) -> Iterator[tuple[Playlist, Self]]:
         """Leaves the library unchanged. Bare ids are read as those of the library's `source`."""
-        from engine.library.importing import read_file  # polars and Arrow are slow to import
+        from engine.library.importer.files import read_file  # polars and Arrow are slow to import
 
         for playlists, corpus in read_file(library, path, source):
             for row, playlist in enumerate(playlists):

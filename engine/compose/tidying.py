@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from engine.arrays import Vectors, evenly, to_unit_length
 from engine.atlas.atlas import Atlas
-from engine.compose.variety import Song, song_of
+from engine.atlas.tracks import Tracks
+from engine.compose.diversity import Song, song_of
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
-from engine.query.tracks import Tracks
 
 MOST_TIDIED = 10_000
 _FEWEST_JUDGED = 8

@@ -13,10 +13,10 @@ import numpy as np
 
 from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
 from engine.encoders.vocabulary import tokens_of, vocabulary
-from engine.library.bags import Keys, ones
-from engine.library.corpus import Corpus
-from engine.library.ragged import offsets_of
+from engine.features.bags import Keys
+from engine.features.corpus import Corpus
 from engine.progress import Progress, Report
+from engine.ragged import offsets_of, ones
 from engine.settings import Settings
 from engine.worker import Worker
 

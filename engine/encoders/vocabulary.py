@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import places_in
 from engine.errors import PlayscapeError
-from engine.library.bags import Keys, Kind, places_in
-from engine.library.corpus import Corpus
+from engine.features.bags import Keys, Kind
+from engine.features.corpus import Corpus
 
 Tokens = NDArray[np.int32]
 """For each entry, its track's place among the keys, or -1."""

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
-from engine.encoders import contrastive
-from engine.encoders.contrastive import BagEncoder
+from engine.arrays import Vectors, evenly, open_arrays, places_in, save_arrays, to_unit_length
+from engine.encoders.contrastive import encoder as contrastive
+from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
-from engine.library.bags import Keys, Kind, ones, places_in
-from engine.library.corpus import Corpus
-from engine.library.ragged import Offsets, blocks, row_of_each
+from engine.features.bags import Keys, Kind
+from engine.features.corpus import Corpus
 from engine.progress import Progress, Report, between
+from engine.ragged import Offsets, blocks, ones, row_of_each
 from engine.settings import Settings
 
 SHAPE = 16

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import encoders
 from engine.arrays import Vectors
 from engine.atlas.atlas import Atlas
-from engine.encoders.contrastive import BagEncoder
+from engine.encoders import registry
+from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
 from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
+from engine.evaluation.dataset import Pool, Subject
 from engine.evaluation.order_tasks import BIGRAM, PROPORTIONS, OrderTasks
-from engine.evaluation.pool import Pool, Subject
 from engine.evaluation.probes import Samples, scored
 from engine.evaluation.scores import (
     AS_GIVEN,
@@ -34,8 +34,8 @@ from engine.evaluation.scores import (
 )
 from engine.evaluation.splits import families_and_folds
 from engine.evaluation.vector_files import read_vectors
-from engine.library.bags import Kind
-from engine.library.corpus import Corpus
+from engine.features.bags import Kind
+from engine.features.corpus import Corpus
 from engine.model import folders
 from engine.model.model import Model
 from engine.progress import Progress, Report, between, ignore
@@ -87,13 +87,13 @@ class Bench:
         settings = settings.resolved()
         with folders.scratch(self._atlas.library) as scratch:
             learning = between(report, 0, 0.7)
-            encoders.learn(
+            registry.learn(
                 self.training,
                 settings,
                 scratch / "encoder",
                 lambda now: learning(replace(now, preview=None)),
             )
-            encoder = encoders.method(settings.encoder).load(scratch / "encoder")
+            encoder = registry.method(settings.encoder).load(scratch / "encoder")
             return self.score_encoder(settings.encoder, encoder.encode, between(report, 0.7, 1))
 
     def score_baseline(self, dimensions: int, report: Report = ignore) -> Scorecard:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.evaluation.dataset import Subject, sample_of
 from engine.evaluation.metrics import track_matrix
-from engine.evaluation.pool import Subject, sample_of
 from engine.evaluation.probes import FOLDS, Samples, TooLittleError, folds_of
-from engine.library.corpus import Corpus
-from engine.library.ragged import offsets_of
+from engine.features.corpus import Corpus
+from engine.ragged import offsets_of
 
 _THESIS_LENGTHS = (30, 250, 20)
 _MOST_SONGS = 750

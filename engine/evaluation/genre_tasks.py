@@ -7,9 +7,9 @@ have said, which owes nothing to any vectors.
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.evaluation.pool import Pool, Rows, Subject, sample_of
+from engine.evaluation.dataset import Pool, Rows, Subject, sample_of
 from engine.evaluation.probes import Numbers, Samples
-from engine.library.ragged import row_of_each
+from engine.ragged import row_of_each
 
 _AGREEMENT = 0.7
 _DIVERSITY_EDGES = (4, 7)

@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 
 from engine.arrays import Points, Vectors, evenly
 from engine.evaluation.splits import Split
-from engine.library.bags import ones
-from engine.library.corpus import Corpus
-from engine.library.words import words_of
+from engine.features.corpus import Corpus
+from engine.features.words import words_of
 from engine.model.index import Index
+from engine.ragged import ones
 
 Found = NDArray[np.int64]
 """(queries, k) rows of the training corpus. -1 is a neighbour not given, and scores nothing."""

@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.arrays import Vectors
 from engine.evaluation import metrics
-from engine.evaluation.pool import Pool, sample_of
+from engine.evaluation.dataset import Pool, sample_of
 from engine.evaluation.probes import LEAST_SAMPLES
 from engine.evaluation.scores import Score, mean_and_margin
 from engine.evaluation.splits import LEAST_TRACKS, halved
-from engine.library.corpus import Corpus
-from engine.library.words import words_of
+from engine.features.corpus import Corpus
+from engine.features.words import words_of
 from engine.model.index import Index
 
 TASKS = ("Neighbours, overlap@10", "Neighbours, name words", "Continuation, NDCG")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Vectors
-from engine.evaluation.pool import Subject, sample_of
+from engine.evaluation.dataset import Subject, sample_of
 from engine.evaluation.probes import Samples, TooLittleError
 
 BIGRAM = "Bigram shift"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.library.corpus import Corpus
-from engine.library.digest import digests
+from engine.features.corpus import Corpus
+from engine.hashing import digests
 
 LEAST_TRACKS = 10
 TEST_FOLDS = range(5)

@@ -7,13 +7,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors
+from engine.arrays import Vectors, open_array, places_in
 from engine.errors import BadFileError
-from engine.formats import row_groups
-from engine.formats.files import InputFile
-from engine.formats.npy import open_array
-from engine.formats.reading import faults_named
-from engine.library.bags import places_in
+from engine.formats.inputs import InputFile
+from engine.formats.registry import faults_named
+from engine.formats.tables import row_groups
 
 _NEEDS = "it needs one row for each playlist's id, and columns v0, v1 and so on"
 

@@ -8,11 +8,14 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from engine.errors import BadFileError, OtherFileError
-from engine.formats import itunes, json_rows, jspf, mpd, rekordbox, spotify_account, traktor, xspf
 from engine.formats.collector import Playlists, RowError
 from engine.formats.columns import recognise
-from engine.formats.files import InputFile
+from engine.formats.corpora import mpd
+from engine.formats.inputs import InputFile
 from engine.formats.listing import Listing
+from engine.formats.players import itunes, jspf, rekordbox, traktor, xspf
+from engine.formats.services import spotify_account
+from engine.formats.tables import json_rows
 from engine.formats.text import decode
 
 Reader = Callable[[str, InputFile, Listing], None]

@@ -5,9 +5,9 @@ from itertools import filterfalse, islice
 from pathlib import Path
 
 from engine.errors import BadFileError
-from engine.formats import delimited, parquet
-from engine.formats.files import InputFile, find
-from engine.formats.reading import faults_named, head_of
+from engine.formats.inputs import InputFile, find
+from engine.formats.registry import faults_named, head_of
+from engine.formats.tables import delimited, parquet
 from engine.formats.text import ENCODINGS, RARE_ENCODINGS, decode, ranked
 
 _PREVIEW_LINES = 12

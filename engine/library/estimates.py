@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from engine.library.heard import sound_folder
+from engine.library.audio_tags import sound_folder
 
 LEVELS = ("tempo", "energy")
 

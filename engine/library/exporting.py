@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import PlayscapeError
-from engine.formats import jspf, m3u, plain, spreadsheet, xspf
 from engine.formats.links import id_at, links_to
+from engine.formats.players import jspf, m3u, plain, xspf
 from engine.formats.songs import Song
+from engine.formats.tables import spreadsheet
 from engine.library.outputs import writing
 from engine.library.records import Track
 

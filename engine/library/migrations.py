@@ -114,11 +114,11 @@ def migrate(db: sqlite3.Connection, stored: int) -> None:
     for statement in "".join(_STEPS[stored:]).split(";\n"):
         db.execute(statement)
     if 0 < stored < 3:
-        from engine.library.matching import fill_in_cores
+        from engine.library.identity.matching import fill_in_cores
 
         fill_in_cores(db)
     if 0 < stored < 4:
-        from engine.library.parting import migrate_tracks
+        from engine.library.identity.unmerge import migrate_tracks
 
         migrate_tracks(db)
         # Their atlases took an estimated tempo before a given one.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from engine.errors import PlayscapeError
-from engine.formats.files import replacing
+from engine.files import replacing
 
 FilePath = str | os.PathLike[str]
 

@@ -1,9 +1,8 @@
 """What a library hands out, one object at a time."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
-
-from engine.library.missing_values import is_missing
 
 
 @dataclass(frozen=True)
@@ -75,3 +74,21 @@ class Track:
         """The artist to show, or "" if there is none."""
         missing = is_missing(self.artist, may_be_a_name=self.artist_key is not None)
         return "" if missing else self.artist or ""
+
+
+_MARKER = re.compile(
+    r"(?i)[<\[(*_]+\s*(?:missing|unknown|title|artist|none|blank|null)\s*[>\])*_]+"
+    r"|null|undefined|#?n/a|not available|(?:unknown|no) (?:title|track|song|artists?)"
+)
+_MARKER_OR_NAME = re.compile(r"(?i)unknown|tba|tbd|[?\-–—_.*\s]+")
+
+
+def is_missing(text: str | None, *, may_be_a_name: bool) -> bool:
+    """Whether the text marks a missing value.
+
+    "Unknown" and "?" are also real names, and count as such if `may_be_a_name`.
+    """
+    return bool(
+        text
+        and (_MARKER.fullmatch(text) or (not may_be_a_name and _MARKER_OR_NAME.fullmatch(text)))
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.errors import PlayscapeError
-from engine.library.digest import digest
+from engine.hashing import digest
 from engine.library.history import recorded, versions
 from engine.library.notes import checked_name
 from engine.library.records import Playlist, Track

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
-from engine.library.borrowing import Fields, completed
-from engine.library.corpus import Corpus
-from engine.library.heard import Heard, last_saved, read_heard
+from engine.features.bags import Heard
+from engine.features.corpus import Corpus
+from engine.library.audio_tags import last_saved, read_heard
+from engine.library.identity.recordings import Fields, completed
 from engine.library.notes import Notes
 from engine.library.outputs import protect
-from engine.library.ragged import offsets_of
 from engine.library.records import Playlist, Source, Track
 from engine.library.schema import AMONG, IS_OWN, connect, listed, numbers, snapshot, transaction
+from engine.ragged import offsets_of
 
 Playlists = Playlist | int | Iterable[Playlist | int]
 """One or several, or their ids."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from engine.library.digest import digest
+from engine.hashing import digest
 from engine.library.store import Library
 from engine.settings import Settings
 

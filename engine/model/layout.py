@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from engine.arrays import Points, Vectors, evenly
+from engine.arrays import Points, Vectors, evenly, places_in
 from engine.model.index import nearest_graph
+from engine.model.segment import Shelf
 from engine.model.tsne import descend
 
 _LOOSEN_UP_TO = 20_000
@@ -95,3 +96,15 @@ def _framed(xy: Points) -> Points:
     shore = np.percentile(radius, 98)
     drawn_in = np.minimum(radius, shore * (1 + 0.12 * np.tanh((radius / shore - 1) / 0.12).clip(0)))
     return (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
+
+
+def aligned(xy: Points, ids: NDArray[np.int64], older: Shelf) -> Points:
+    """The rotation or reflection that best fits the playlists on both (Procrustes)."""
+    rows = places_in(older.ids, ids)
+    if np.count_nonzero(rows >= 0) < 3:
+        return xy
+    new, old = xy[rows >= 0].astype(float), older.xy[rows[rows >= 0]].astype(float)
+    left, _, right = np.linalg.svd((new - new.mean(axis=0)).T @ (old - old.mean(axis=0)))
+    turn = left @ right
+    # A map that already faces that way stays the same to the last digit.
+    return xy if np.allclose(turn, np.eye(2), atol=1e-3) else (xy @ turn).astype(np.float32)

@@ -14,18 +14,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import checksums, encoders
-from engine.arrays import Points, Vectors, open_record, save_record
+from engine import checksums
+from engine.arrays import Points, Vectors, open_record, places_in, save_record
+from engine.encoders import registry
 from engine.errors import PlayscapeError
-from engine.library.bags import Kind, Rows, places_in
-from engine.library.corpus import Corpus
+from engine.features.bags import Kind, Rows
+from engine.features.corpus import Corpus
 from engine.library.records import Playlist
 from engine.library.schema import snapshot
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import Scores, rank
-from engine.model.shelf import Shelf
+from engine.model.segment import Shelf
 from engine.presets import BAGS
 
 Places = NDArray[np.intp]
@@ -65,7 +66,7 @@ class Model:
         with folders.reading(info.id):
             self._trained = _open_shelf(_latest(folder, "trained") or folder / "trained")
             checksums.verify(folder / "encoder")
-            self.encoder = encoders.method(info.settings.encoder).load(folder / "encoder")
+            self.encoder = registry.method(info.settings.encoder).load(folder / "encoder")
         self._shelves, self.revision = [self._trained], info.revision
         self._damaged: Path | None = None
         if placed := _latest(folder, "newcomers"):
@@ -177,7 +178,7 @@ class Model:
 
         The file's bare track ids are read as those of the library's `source`, if one is given.
         """
-        from engine.library.importing import read_file  # polars and Arrow are slow to import
+        from engine.library.importer.files import read_file  # polars and Arrow are slow to import
 
         return [
             (playlist, self._listed(*found))

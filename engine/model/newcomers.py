@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Points, Vectors, to_unit_length
-from engine.encoders import Encoder
-from engine.library.corpus import Corpus
+from engine.encoders.registry import Encoder
+from engine.features.corpus import Corpus
 from engine.model.index import Index
-from engine.model.shelf import Shelf
+from engine.model.segment import Shelf
 
 NEIGHBOURS = 8
 

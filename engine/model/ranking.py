@@ -16,10 +16,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors
-from engine.library.bags import Kind, Rows, places_in, rarity, say
-from engine.library.ragged import row_of_each
-from engine.model.shelf import Shelf
+from engine.arrays import Vectors, places_in
+from engine.features.bags import Kind, Rows, rarity, say
+from engine.model.segment import Shelf
+from engine.ragged import row_of_each
 
 _CANDIDATES = 150
 _BY_RARE_FEATURE = 20

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.atlas.atlas import Atlas
-from engine.library.words import plain
+from engine.features.words import plain
 from engine.query import occurrences
 from engine.query.filters import TRENDS
-from engine.query.language import FIELDS, LONGEST_QUERY, Term, parse
+from engine.query.parser import FIELDS, LONGEST_QUERY, Term, parse
 
 _MOST = 8
 _EXAMPLES = {

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.vocabulary import GENRES, UNKNOWN, genre_of, places_in_set
+from engine.atlas.genres import GENRES, UNKNOWN, genre_of, places_in_set
 from engine.errors import PlayscapeError
 from engine.query import occurrences
 from engine.query.amounts import Amount, amount_in
-from engine.query.language import Term
+from engine.query.parser import Term
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]

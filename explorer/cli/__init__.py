@@ -11,39 +11,23 @@ from typing import NoReturn
 
 from engine.errors import PlayscapeError, explained
 from engine.library.outputs import allow_overwrite, is_library
-from explorer.cli import (
-    analyse,
-    blend,
-    bridge,
-    compare,
+from explorer.cli import window
+from explorer.cli.compose import blend, bridge, extend, generate, make, order, tidy
+from explorer.cli.explore import compare, duplicates, genres, map_, neighbours, query, regions
+from explorer.cli.learning import analyse, evaluate, flow, models, train
+from explorer.cli.library import (
     corpus,
-    duplicates,
-    evaluate,
     export,
-    extend,
-    flow,
-    generate,
-    genres,
     history,
     import_,
     list_,
-    make,
-    map_,
     merge,
-    models,
-    neighbours,
-    order,
-    query,
-    regions,
     selections,
     show,
     sources,
     spotify,
     stats,
-    tidy,
-    train,
     undo,
-    window,
 )
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line

@@ -12,9 +12,9 @@ from engine.library.records import Playlist, Track
 from engine.progress import Progress, Report
 
 if TYPE_CHECKING:
-    from engine.library.intake import ImportReport
+    from engine.library.importer.write import ImportReport
     from engine.model.model import Neighbour
-    from engine.services.spotify_fetching import FetchReport
+    from engine.sources.spotify.fetching import FetchReport
 
 
 def playlist_fields(playlist: Playlist) -> dict[str, object]:

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from engine.atlas.atlas import Atlas
+from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.review import clusters_of, correct_genres, examples
-from engine.atlas.vocabulary import GENRE_SETS, UNKNOWN
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, shortened
-from explorer.wording import percent, track_line
+from explorer.wording.common import percent, track_line
 
 _SETS = {"default": "All genres", "thesis": "The thesis's nine"}
 _SUGGESTED = "As suggested"

@@ -160,7 +160,7 @@ class ModelsDialog(QDialog):
             self.models_changed.emit()
 
     def _export(self) -> None:
-        from engine.exchange import EXPORT_REVEALS  # the training code is slow to import
+        from engine.training.exchange import EXPORT_REVEALS  # the training code is slow to import
 
         [info] = self._chosen()
         if not confirm(self, f"{EXPORT_REVEALS} Export it?"):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.atlas.atlas import Atlas
-from engine.query.language import Term, quote
+from engine.query.parser import Term, quote
 from explorer.state.shared import State
 from explorer.widgets import plain_label, row_of, shortened
 

@@ -10,7 +10,7 @@ from explorer.charts.drawing import save_charts
 from explorer.dialogs.prompts import PICTURE, ask_file
 from explorer.theme import Theme
 from explorer.widgets import plain_label
-from explorer.wording import statistics_lines
+from explorer.wording.common import statistics_lines
 
 
 class StatisticsDialog(QDialog):

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.audio.store import has_store
-from engine.estimating import Size, estimate
 from engine.model.checkpoints import checkpoint_of
 from engine.progress import Progress
+from engine.training.estimates import Size, estimate
 from explorer.dialogs.messages import tell
 from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
 from explorer.jobs.workflow import Workflow
@@ -26,7 +26,7 @@ from explorer.map.raster import Viewport
 from explorer.panels.progress import JobProgress
 from explorer.state.appearance import Appearance
 from explorer.widgets import column_of, plain_label, row_of
-from explorer.wording import cost_of, counted
+from explorer.wording.common import cost_of, counted
 
 _TRANSITIONS = "sound:train_transitions"
 

@@ -5,9 +5,9 @@ from functools import partial
 
 from engine.compose.draft import Draft
 from engine.compose.wishes import ARC_MEASURES, ARCS
-from explorer.commands.menu import Key, Menu
-from explorer.dialogs import keeping
+from explorer.dialogs import saving
 from explorer.dialogs.prompts import confirm
+from explorer.menus.menu import Key, Menu
 from explorer.widgets import shortened
 
 FIRST, MORE = 20, 10
@@ -83,13 +83,13 @@ class DraftActions:
 
     def _save(self, *, over: bool = False) -> None:
         draft = self._draft
-        if saved := keeping.save(
+        if saved := saving.save(
             self._window, draft.name, draft.tracks, draft.origin if over else None
         ):
             # An origin must be a playlist of the library on screen.
             origin = draft.origin if self._window.browser.library.simulated else saved
             self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
-            self._drafting.say(keeping.saved_note(self._window, [saved]))
+            self._drafting.say(saving.saved_note(self._window, [saved]))
 
     def _save_over(self) -> None:
         origin = self._draft.origin
@@ -97,13 +97,13 @@ class DraftActions:
             self._save(over=True)
 
     def _export(self) -> None:
-        keeping.export(self._window, self._draft.name or "Playlist", self._draft.tracks)
+        saving.export(self._window, self._draft.name or "Playlist", self._draft.tracks)
 
     def _split(self) -> None:
         window, tracks, parts = self._window, self._draft.tracks, self._drafting.parts
         saved = [
-            keeping.store(window, name, [tracks[place] for place in part.places])
+            saving.store(window, name, [tracks[place] for place in part.places])
             for name, part in parts.items()
         ]
-        keeping.show_saved(window)
-        self._drafting.say(keeping.saved_note(window, saved))
+        saving.show_saved(window)
+        self._drafting.say(saving.saved_note(window, saved))

@@ -8,7 +8,7 @@ from engine.library.records import Playlist
 from engine.library.store import Library
 from explorer.editor.finder import Finder
 from explorer.widgets import plain_label, shortened
-from explorer.wording import counted
+from explorer.wording.common import counted
 
 _MATCHES = 12
 

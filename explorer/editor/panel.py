@@ -10,15 +10,15 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QVBoxLayout, QWidget
 
 from engine.compose.draft import Draft
-from engine.compose.finding import tracks_matching
 from engine.library.notes import LONGEST_NAME
 from engine.library.records import Track
+from engine.query.track_search import tracks_matching
 from explorer.editor.finder import Finder, Matches
 from explorer.editor.rows import RowList
 from explorer.listening import listen
 from explorer.state.shared import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
-from explorer.wording import counted, track_line
+from explorer.wording.common import counted, track_line
 
 if TYPE_CHECKING:
     from explorer.editor.actions import DraftActions

@@ -16,7 +16,7 @@ from engine.compose.draft import Row
 from explorer.editor.icons import draw_icon
 from explorer.state.appearance import Appearance
 from explorer.widgets import AnyIndex, Role, tooltip, write
-from explorer.wording import track_line
+from explorer.wording.common import track_line
 
 _BUTTON = 24
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from engine.audio.settings import MOST_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
 from engine.library.records import Track
 from explorer.widgets import plain_label, row_of, shortened, tooltip
-from explorer.wording import track_line
+from explorer.wording.common import track_line
 
 
 class Controls(QWidget):

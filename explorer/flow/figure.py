@@ -18,13 +18,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.flow import Step
+from engine.audio.sequencing import Step
 from engine.audio.tags import TAGS, Tags
-from explorer.flow.wording import clock
 from explorer.map.raster import rgb
 from explorer.state.appearance import Appearance
 from explorer.widgets import AnyIndex, tooltip, write
-from explorer.wording import track_line
+from explorer.wording.common import track_line
+from explorer.wording.sound import clock
 
 _STRIP, _GAP = 4, 3
 _SMALL = 0.8

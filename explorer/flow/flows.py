@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.audio.collection import Collection
-from engine.audio.flow import Flow, Step, places_of
-from engine.audio.predictors import predictor_for
+from engine.audio.sequencing import Flow, Step, places_of
 from engine.audio.settings import MEASURES, FlowSettings
+from engine.audio.transitions.predictors import predictor_for
 from engine.errors import PlayscapeError
 from engine.library.store import Library
 

@@ -9,18 +9,18 @@ from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QButtonGroup, QMenu, QRadioButton, QToolButton, QVBoxLayout, QWidget
 
 from engine.audio import mixing
-from engine.audio.flow import Step
+from engine.audio.sequencing import Step
 from engine.audio.settings import MEASURES, FlowSettings
 from engine.errors import PlayscapeError
-from explorer.dialogs import keeping
+from explorer.dialogs import saving
 from explorer.dialogs.messages import tell_error
 from explorer.flow.controls import Controls, small_button
 from explorer.flow.figure import Figure, by_strength
 from explorer.flow.flows import Flows
 from explorer.flow.player import Player
-from explorer.flow.wording import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
 from explorer.widgets import button_for, column_of, plain_label, row_of, shortened, tooltip
-from explorer.wording import counted, track_line
+from explorer.wording.common import counted, track_line
+from explorer.wording.sound import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
 
 if TYPE_CHECKING:
     from explorer.window import MainWindow
@@ -44,8 +44,8 @@ class FlowPanel(QWidget):
         self.hear = self._action("Hear the transition", self._hear, "Into the chosen track (Enter)")
         self.play = self._action("Play", self._play, "All of it, from the chosen track on")
         self.stop = self._action("Stop", self.player.stop, "Stop playing")
-        self.save = self._action("Save…", partial(self._keep, keeping.save), "Into the library")
-        self.export = self._action("Export…", partial(self._keep, keeping.export), "As a file")
+        self.save = self._action("Save…", partial(self._keep, saving.save), "Into the library")
+        self.export = self._action("Export…", partial(self._keep, saving.export), "As a file")
         self.runners_up = QMenu(self)
         self.swap = small_button("Swap for", "A runner-up. The tracks after it are chosen again.")
         self.swap.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -9,7 +9,7 @@ import miniaudio
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.audio.decoding import Samples
+from engine.audio.analysis.decoding import Samples
 from engine.audio.mixing import RATE, Passage
 from engine.errors import PlayscapeError
 

@@ -7,12 +7,12 @@ import engine
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.progress import Progress, Report
-from engine.services.spotify import Spotify
-from explorer import online_wording as wording
+from engine.sources.spotify.client import Spotify
 from explorer.jobs.tasks import reported
+from explorer.wording import spotify as wording
 
 if TYPE_CHECKING:
-    from engine.services.spotify_fetching import FetchReport
+    from engine.sources.spotify.fetching import FetchReport
 
 Result = dict[str, Any]
 
@@ -20,7 +20,7 @@ Result = dict[str, Any]
 def get_corpus(
     folder: str, key: str, url: str, file: str | None, downloads: str, report: Report
 ) -> Result:
-    from engine.services import corpora
+    from engine.sources import corpora
 
     with engine.Library(folder) as library:
         if file:

@@ -3,19 +3,20 @@
 from typing import Any
 
 import engine
-from engine.audio import analysis, transitions
+from engine.audio.analysis import pipeline
 from engine.audio.settings import TransitionSettings
+from engine.audio.transitions import training
 from engine.progress import Report
-from explorer.flow.wording import analysis_summary, training_summary
+from explorer.wording.sound import analysis_summary, training_summary
 
 
 def analyse(folder: str, music: str, weights: str | None, report: Report) -> list[str]:
     with engine.Library(folder) as library:
-        done = analysis.analyse(library, music, report, weights=weights)
+        done = pipeline.analyse(library, music, report, weights=weights)
     return analysis_summary(done)
 
 
 def train_transitions(folder: str, settings: dict[str, Any], report: Report) -> list[str]:
     with engine.Library(folder) as library:
-        trained = transitions.train_transitions(library, TransitionSettings(**settings), report)
+        trained = training.train_transitions(library, TransitionSettings(**settings), report)
     return training_summary(trained)

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from engine.library.store import Library
-from engine.services.spotify import Spotify
+from engine.sources.spotify.client import Spotify
 from explorer.jobs.workflow import Workflow
 
 _TASK = "online:spotify"

@@ -13,10 +13,10 @@ from engine.library.schema import MOST_OWN
 from engine.model import folders
 from engine.progress import Progress, Report, between
 from engine.settings import Settings
-from explorer.library_wording import import_summary
+from explorer.wording.library import import_summary
 
 if TYPE_CHECKING:
-    from engine.library.intake import ImportReport
+    from engine.library.importer.write import ImportReport
     from engine.library.store import Library
 
 
@@ -187,7 +187,7 @@ def import_model(folder: str, file: str, report: Report) -> None:
 
 
 def build_sample(folder: str, report: Report) -> None:
-    from engine.library.importing import import_simulated
+    from engine.library.importer.files import import_simulated
     from engine.sources import sample
 
     report(Progress("Making up playlists", 0))

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from engine.formats.files import partial_of
+from engine.files import partial_of
 from engine.library.store import Library
 from engine.model import folders
 from engine.settings import Settings
 from explorer.jobs.runner import JobRunner
 from explorer.places import sample_library
-from explorer.state.browser import Browser
+from explorer.state.session import Browser
 
 
 class Workflow(QObject):

@@ -11,10 +11,10 @@ from scipy.ndimage import distance_transform_edt
 
 from engine.arrays import evenly
 from engine.atlas.atlas import Atlas
+from engine.atlas.genres import UNKNOWN
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
-from engine.atlas.vocabulary import UNKNOWN
-from engine.query.meanings import centre_of, direction
+from engine.query.text_search import centre_of, direction
 from explorer.theme import Theme
 
 Codes = NDArray[np.integer]

@@ -5,9 +5,9 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.trajectory import place_of, trail_of
 from engine.arrays import Points
-from engine.query.course import place_of, trail_of
-from engine.query.tracks import Tracks
+from engine.atlas.tracks import Tracks
 from explorer.map.labels import Label
 from explorer.map.marks import draw_trail, tinted
 from explorer.map.raster import Viewport

@@ -15,7 +15,7 @@ from explorer.map.raster import Viewport
 from explorer.map.scene import AtlasScene
 from explorer.theme import Theme
 from explorer.widgets import shortened
-from explorer.wording import COLOURINGS, OWN
+from explorer.wording.common import COLOURINGS, OWN
 
 _SIDE = 1100
 _DOTS_PER_METRE = round(300 / 0.0254)

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from engine.arrays import Points
+from engine.arrays import Points, places_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
-from engine.library.bags import places_in
 from explorer.map import marks
 from explorer.map.colourings import Colouring, region_colours
 from explorer.map.labels import Label, draw_playlist_names

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from explorer.map.labels import Label
 from explorer.map.outline import Outline
 from explorer.map.view import MapView
-from explorer.state.choice import Combine, Selection
+from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
 
 Keys = Qt.KeyboardModifier

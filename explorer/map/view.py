@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter
 
+from engine.analysis.explanation import top_artists
 from engine.arrays import Points, evenly
-from engine.query.reasons import top_artists
 from explorer.map.camera import Camera
 from explorer.map.draft_mark import DraftMark
 from explorer.map.hover import HoverCard, Ring
 from explorer.map.preview import Preview
 from explorer.map.scene import AtlasScene
 from explorer.state.shared import State
-from explorer.wording import counted
+from explorer.wording.common import counted
 
 
 class MapView(Camera):

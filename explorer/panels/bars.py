@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from explorer.map.marks import tinted
 from explorer.state.appearance import Appearance
 from explorer.widgets import ActingList, AnyIndex, shortened, write
-from explorer.wording import percent
+from explorer.wording.common import percent
 
 
 @dataclass(frozen=True)

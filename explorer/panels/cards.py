@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from engine.services.catalogue import CORPORA
-from explorer.commands import Commands
+from engine.sources.catalogue import CORPORA
 from explorer.jobs.workflow import Workflow
+from explorer.menus.menu_bar import Commands
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of, shortened
 

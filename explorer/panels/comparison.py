@@ -8,14 +8,14 @@ from string import ascii_uppercase as letters
 from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QPushButton, QSizePolicy, QWidget
 
-from engine.query.summary import Item, genre_mix
+from engine.analysis.summary import Item, genre_mix
 from explorer.map.colourings import genre_colours
 from explorer.panels.heat_map import HeatMap
 from explorer.panels.strips import GenreStrip
 from explorer.state.comparing import Entrant
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, row_of, scrolling, shortened
-from explorer.wording import sharing
+from explorer.wording.common import sharing
 
 _NO_SIDES = "Pick a playlist or select several, and choose Compare."
 _ONE_SIDE = "Pick or select something else, and choose Compare."

@@ -6,19 +6,19 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
-from engine.atlas.vocabulary import UNKNOWN
-from engine.library.bags import places_in
+from engine.arrays import places_in
+from engine.atlas.genres import UNKNOWN
 from engine.library.records import Track
 from engine.library.store import ids_of
-from engine.model.coverage import coverage
-from explorer.commands import Commands
+from engine.model.playlist_coverage import coverage
 from explorer.listening import listen
 from explorer.map.colourings import genre_colours
+from explorer.menus.menu_bar import Commands
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip
 from explorer.panels.summary import SummaryPanel
 from explorer.state.appearance import Appearance
-from explorer.state.choice import Pick
+from explorer.state.selection import Pick
 from explorer.state.shared import State
 from explorer.widgets import (
     AnyIndex,
@@ -31,7 +31,7 @@ from explorer.widgets import (
     shortened,
     tooltip,
 )
-from explorer.wording import NO_NEIGHBOURS, counted, percent
+from explorer.wording.common import NO_NEIGHBOURS, counted, percent
 
 _INVITATION = (
     "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."

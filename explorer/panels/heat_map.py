@@ -6,14 +6,14 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.trajectory import MOST_COMPARED, track_likeness
 from engine.arrays import evenly
 from engine.atlas.atlas import Atlas
-from engine.query.course import MOST_COMPARED, track_likeness
 from explorer.map.camera import ARROWS
 from explorer.map.raster import rgb
 from explorer.state.appearance import Appearance
 from explorer.widgets import write
-from explorer.wording import track_line
+from explorer.wording.common import track_line
 
 
 class HeatMap(QWidget):

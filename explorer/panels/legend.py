@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from explorer.map import marks
 from explorer.map.view import MapView
-from explorer.state.choice import Combine, Selection
+from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
 from explorer.widgets import (
     ActingList,
@@ -27,7 +27,7 @@ from explorer.widgets import (
     tooltip,
     write,
 )
-from explorer.wording import COLOURINGS, OWN, counted
+from explorer.wording.common import COLOURINGS, OWN, counted
 
 _OWN = -1
 _LINES = 3

@@ -5,9 +5,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.state.appearance import Appearance
-from explorer.state.choice import Choice, Near
+from explorer.state.selection import Choice, Near
 from explorer.widgets import ActingList, AnyIndex, Role, tooltip, write
-from explorer.wording import counted, percent, track_line
+from explorer.wording.common import counted, percent, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 

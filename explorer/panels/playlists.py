@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QPushButton, QVBox
 
 from engine.library.records import Playlist
 from engine.library.store import SortKey
-from explorer.state.browser import Browser
-from explorer.state.choice import Ids, Selection
+from explorer.state.selection import Ids, Selection
+from explorer.state.session import Browser
 from explorer.state.shared import State
 from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, shortened, tooltip
-from explorer.wording import counted, percent
+from explorer.wording.common import counted, percent
 
 _COLUMNS: tuple[tuple[str, SortKey], ...] = (("Playlist", "name"), ("Tracks", "length"))
 _PAGE = 64

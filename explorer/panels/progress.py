@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolic
 from engine.progress import Progress
 from explorer.jobs.runner import JobRunner
 from explorer.widgets import plain_label
-from explorer.wording import roughly
+from explorer.wording.common import roughly
 
 
 class JobProgress(QWidget):

@@ -16,10 +16,10 @@ from engine.model import folders
 from engine.model.model import open_model
 from explorer.charts.drawing import save_charts
 from explorer.charts.scores import OrderLines, TaskBars
-from explorer.state.choice import NEIGHBOURS
+from explorer.state.selection import NEIGHBOURS
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, scrolling, shortened
-from explorer.wording import about_scores, percent, score_rows
+from explorer.wording.common import about_scores, percent, score_rows
 
 _NO_SCORES = (
     "Select models above and choose Evaluate."
@@ -64,7 +64,7 @@ class ModelTabs(QTabWidget):
         self._show_neighbours()
 
     def save_report(self, file: Path) -> None:
-        from engine.query.tables import save_table  # polars and Arrow are slow to import
+        from engine.analysis.tables import save_table  # polars and Arrow are slow to import
 
         if file.suffix.lower() == ".png":
             theme = self._state.appearance.theme

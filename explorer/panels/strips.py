@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from engine.library.records import Track
 from explorer.state.appearance import Appearance
 from explorer.widgets import tooltip, write
-from explorer.wording import percent, track_line
+from explorer.wording.common import percent, track_line
 
 
 class GenreStrip(QWidget):

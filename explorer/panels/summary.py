@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.atlas.vocabulary import UNKNOWN
+from engine.analysis.summary import SAMPLE, Summary, holding, summarise
+from engine.atlas.genres import UNKNOWN
 from engine.query.filters import filter_for
-from engine.query.language import Term
-from engine.query.summary import SAMPLE, Summary, holding, summarise
-from explorer.commands import Commands
+from engine.query.parser import Term
 from explorer.map.colourings import LENGTH_EDGES, genre_colours, ranges
+from explorer.menus.menu_bar import Commands
 from explorer.panels.bars import Bar, Bars
-from explorer.state.choice import Combine, Selection
+from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
 from explorer.widgets import button_for, column_of, plain_label, row_of, scrolling, shortened
-from explorer.wording import counted
+from explorer.wording.common import counted
 
 _CHARTS = {
     "genre": "Genres, as shares of the tracks",

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from engine.analysis.comparison import MOST_SIDES, Comparison, compare
+from engine.analysis.trajectory import Course, course_of
 from engine.errors import PlayscapeError
-from engine.query.comparison import MOST_SIDES, Comparison, compare
-from engine.query.course import Course, course_of
-from explorer.state.browser import Browser
-from explorer.state.choice import Choice, Ids
-from explorer.wording import counted
+from explorer.state.selection import Choice, Ids
+from explorer.state.session import Browser
+from explorer.wording.common import counted
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.atlas.atlas import Atlas
+from engine.compose.autosave import keep_draft, kept_drafts, packed, restored
 from engine.compose.draft import Draft
-from engine.compose.shelving import keep_draft, kept_drafts, packed, restored
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
-from explorer.state.browser import Browser
-from explorer.wording import counted
+from explorer.state.session import Browser
+from explorer.wording.common import counted
 
 _MOST_STEPS = 200
 _AUTOSAVE_MS = 1000

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine.query.answers import NEAREST, Answer, ask
-from engine.query.language import QueryError
-from explorer.state.browser import Browser
-from explorer.state.choice import Choice, Ids, Selection
+from engine.query.parser import QueryError
+from engine.query.search import NEAREST, Answer, ask
+from explorer.state.selection import Choice, Ids, Selection
+from explorer.state.session import Browser
 
 
 class Search(QObject):

@@ -1,12 +1,12 @@
 """All of one window's state, in one place for its widgets to share."""
 
 from explorer.state.appearance import Appearance
-from explorer.state.browser import Browser
-from explorer.state.choice import Choice
+from explorer.state.colour_state import Paint
 from explorer.state.comparing import Comparing
 from explorer.state.drafting import Drafting
-from explorer.state.paint import Paint
 from explorer.state.search import Search
+from explorer.state.selection import Choice
+from explorer.state.session import Browser
 
 
 class State:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.model.alignment import aligned
+from engine.model.layout import aligned
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.library.records import Track
 from explorer import listening
-from explorer.dialogs.columns import ColumnsDialog
-from explorer.dialogs.import_report import ImportReportDialog
-from explorer.dialogs.pasting import PasteDialog
-from explorer.dialogs.sources import SourcesDialog
+from explorer.dialogs.library.columns import ColumnsDialog
+from explorer.dialogs.library.import_report import ImportReportDialog
+from explorer.dialogs.library.pasting import PasteDialog
+from explorer.dialogs.library.sources import SourcesDialog
 from tests.explorer.gestures import finish_jobs
 from tests.tables import scene_of, song
 

@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QWidget
 
-from explorer.dialogs.encoding import EncodingDialog
+from explorer.dialogs.library.encoding import EncodingDialog
 
 
 def test_the_chosen_encoding_is_previewed_and_passed_on(qtbot, tmp_path):

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.audio import mixing
-from engine.audio.transitions import trained_transitions
+from engine.audio.transitions.training import trained_transitions
 from explorer.cli import main
 from explorer.flow import player
 from tests.explorer.gestures import LEFT, PATIENCE, Key, click_row, finish_jobs

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QPushButton
 
 import engine
 from explorer.cli import main
-from explorer.dialogs.encoding import EncodingDialog
-from explorer.dialogs.history import HistoryDialog, VersionsDialog
-from explorer.dialogs.import_report import ImportReportDialog
+from explorer.dialogs.library.encoding import EncodingDialog
+from explorer.dialogs.library.history import HistoryDialog, VersionsDialog
+from explorer.dialogs.library.import_report import ImportReportDialog
 from tests.explorer.gestures import finish_jobs
 from tests.tables import song, write_table
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
+from explorer.dialogs.library.sources import SourcesDialog
 from explorer.dialogs.prompts import confirm
-from explorer.dialogs.sources import SourcesDialog
 from tests.explorer.gestures import CTRL, SHIFT, Key, listed, press
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 import engine
 from explorer.editor.choosing import PlaylistChooser
-from explorer.state.choice import Selection
+from explorer.state.selection import Selection
 from tests.described import in_scene
 from tests.explorer.gestures import (
     CTRL,

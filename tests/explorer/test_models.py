@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import engine
-from engine.estimating import Size
+from engine.training.estimates import Size
 from explorer.dialogs.statistics import StatisticsDialog
 from tests.described import in_scene
 from tests.explorer.gestures import CTRL, LEFT, SHIFT, Key, finish_jobs, press, selected

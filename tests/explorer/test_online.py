@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from explorer import places
-from explorer.dialogs.corpus import CorpusDialog
-from explorer.dialogs.spotify_crawl import CrawlDialog
+from explorer.dialogs.online.corpus import CorpusDialog
+from explorer.dialogs.online.spotify_crawl import CrawlDialog
 from tests.engine.services import layouts
 from tests.engine.services.loopback import free_port
 from tests.engine.services.simulated_spotify import CLIENT_ID, Fault

@@ -103,5 +103,5 @@ def test_a_person_is_asked_and_a_crawl_waits_out_the_quota(
 def test_the_front_ends_start_without_the_network_libraries():
     check = "import sys, explorer.cli, explorer.window; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", check], text=True).split()
-    assert "explorer.dialogs.spotify" in loaded
+    assert "explorer.dialogs.online.spotify" in loaded
     assert not {"spotipy", "requests", "keyring", "polars"} & set(loaded)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from explorer.dialogs.genres import GenresDialog
-from explorer.dialogs.sources import SourcesDialog
+from explorer.dialogs.library.sources import SourcesDialog
 from explorer.map.labels import Label
 from tests.described import in_scene
 from tests.explorer.gestures import (

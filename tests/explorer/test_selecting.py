@@ -3,7 +3,7 @@ import polars as pl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from explorer.state.choice import Selection
+from explorer.state.selection import Selection
 from tests.described import in_scene
 from tests.explorer.gestures import (
     ALT,

@@ -11,7 +11,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import engine
-from explorer.dialogs.sources import SourcesDialog
+from explorer.dialogs.library.sources import SourcesDialog
 from tests.explorer.gestures import LEFT, NO_BUTTON, NO_KEY, PATIENCE, finish_jobs, spot_of
 from tests.tables import planted_rows, scene_of, song, write_table
 

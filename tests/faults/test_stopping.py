@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import engine
 from engine.audio.store import open_store
-from engine.formats.files import partial_of
+from engine.files import partial_of
 from explorer.cli import main
 from tests.engine.services import layouts
 from tests.explorer.gestures import PATIENCE, finish_jobs

@@ -10,8 +10,8 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractItemView, QLabel
 
 import engine
-from explorer.dialogs.sources import SourcesDialog
-from explorer.state.choice import Selection
+from explorer.dialogs.library.sources import SourcesDialog
+from explorer.state.selection import Selection
 from tests.tables import planted_rows, write_table
 
 MARK = "<h1>"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine.audio import analysis
-from engine.audio.analysis import analyse
+from engine.audio.analysis import pipeline
+from engine.audio.analysis.pipeline import analyse
 from engine.audio.collection import Collection
 from engine.audio.lookup import tempo_and_energy, transition_costs
 from engine.audio.store import stamp_of
@@ -103,7 +103,7 @@ def test_a_stopped_analysis_goes_on_past_a_file_that_crashes_it(library, music, 
             if fatal in paths:
                 raise WorkerCrashError("The job stopped unexpectedly: status -11", "")
 
-    monkeypatch.setattr(analysis, "Worker", Crashing)
+    monkeypatch.setattr(pipeline, "Worker", Crashing)
     report = analyse(library, music)
     assert fatal in asked[0] and len(asked[0]) <= 16
     assert report.skipped[fatal] == "reading it crashed the analysis"
@@ -152,7 +152,7 @@ def test_a_library_with_no_music_says_so_and_gains_no_files(library, add, analys
 
 def test_what_cannot_be_analysed_is_refused_at_once(analysed, music, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
-    monkeypatch.setattr(analysis, "MOST_FILES", 5)
+    monkeypatch.setattr(pipeline, "MOST_FILES", 5)
     for folder, cause in (
         ("absent", "no such folder"),
         ("empty", "no MP3"),

@@ -8,10 +8,10 @@ from tempfile import TemporaryFile
 import numpy as np
 import pytest
 
-from engine.audio import segments
-from engine.audio.decoding import UnusableError, decode
-from engine.audio.describing import describe
-from engine.audio.spectrogram import Spectrogram
+from engine.audio.analysis import segments
+from engine.audio.analysis.decoding import UnusableError, decode
+from engine.audio.analysis.extraction import describe
+from engine.audio.analysis.spectrogram import Spectrogram
 from engine.audio.tags import TAGS
 from tests.music import RATE, excerpt, write_music
 

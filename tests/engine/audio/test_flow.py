@@ -7,15 +7,15 @@ import pytest
 from engine import PlayscapeError
 from engine.audio import mixing
 from engine.audio.collection import Collection
-from engine.audio.flow import Flow, flow
-from engine.audio.history import History
-from engine.audio.lessons import lesson_of
-from engine.audio.measures import DISCOUNTS, Ruler, Whitening, ranks
-from engine.audio.predictors import predictor_for
+from engine.audio.sequencing import Flow, flow
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.sound import Sound
 from engine.audio.store import open_store
-from engine.audio.transitions import train_transitions
+from engine.audio.transitions.dataset import lesson_of
+from engine.audio.transitions.history import History
+from engine.audio.transitions.measures import DISCOUNTS, Ruler, Whitening, ranks
+from engine.audio.transitions.predictors import predictor_for
+from engine.audio.transitions.training import train_transitions
 from engine.library.records import Track
 from tests.music import excerpt, write_music
 

@@ -9,13 +9,13 @@ import polars as pl
 import pytest
 
 import engine
-from engine.audio.albums import store_albums
+from engine.audio.analysis.albums import store_albums
+from engine.audio.analysis.decoding import fingerprint, read_labels
 from engine.audio.collection import Collection
-from engine.audio.decoding import fingerprint, read_labels
 from engine.audio.sound import OUTLINE, Sound
 from engine.audio.store import MusicFile, open_store, stamp_of
-from engine.compose.transitions import levels_of
-from engine.library.descriptions import describe_spellings
+from engine.compose.ordering import levels_of
+from engine.library.metadata import describe_spellings
 from tests.music import RATE, retag, write_music
 
 

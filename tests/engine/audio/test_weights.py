@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.audio_music import WHEEL
 from engine import PlayscapeError
-from engine.audio import weights
+from engine.audio.tagger import weights
 from tests.engine.services.loopback import FileHost
 
 

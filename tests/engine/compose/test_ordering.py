@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.audio.labels import Labels
+from engine.audio.analysis.file_tags import Labels
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, open_store
-from engine.compose import paths
+from engine.compose import tsp
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.library.heard import TAGS_EACH, save_heard
+from engine.features.bags import TAGS_EACH
+from engine.library.audio_tags import save_heard
 from tests.tables import HEADER
 
 
@@ -24,7 +25,7 @@ def cost(costs, path):
 def test_each_move_changes_the_cost_by_what_it_says(size, seed):
     along = np.pad(np.random.default_rng(seed).random((size, size)), 1)
     start = np.arange(size + 2)
-    for move, least, changes in paths._changes(along):
+    for move, least, changes in tsp._changes(along):
         for first, last in zip(*np.triu_indices(size, least), strict=True):
             moved = start.copy()
             moved[first + 1 : last + 2] = move(start[first + 1 : last + 2])
@@ -35,7 +36,7 @@ def test_paths_keep_their_pins_and_come_close_to_the_best():
     random, excess = np.random.default_rng(0), []
     for _ in range(30):
         costs, fixed, start = random.random((7, 7)), random.random(7) < 0.15, np.arange(7)
-        found = paths.improved(costs, paths.greedy(costs, start, fixed), fixed)
+        found = tsp.improved(costs, tsp.greedy(costs, start, fixed), fixed)
         assert sorted(found) == list(start)
         assert (found == start)[fixed].all()
         pinned = np.flatnonzero(fixed).tolist()

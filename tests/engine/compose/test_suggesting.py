@@ -10,12 +10,12 @@ import pytest
 import engine
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge, follow, waypoints_of
+from engine.compose.diversity import artist_of, song_of
 from engine.compose.extending import extend
-from engine.compose.finding import track_called, tracks_matching
 from engine.compose.making import Voters, make
-from engine.compose.variety import artist_of, song_of
 from engine.compose.wishes import Wishes
 from engine.library.records import Track
+from engine.query.track_search import track_called, tracks_matching
 from tests.described import HEADER, in_scene, song
 from tests.tables import write_table
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import engine
-from engine.encoders import unavailable
-from engine.library.bags import Kind
-from engine.library.importing import read_file
+from engine.encoders.registry import unavailable
+from engine.features.bags import Kind
+from engine.library.importer.files import read_file
 from engine.presets import BAGS, SEQUENCES
 from engine.settings import ENCODERS, Settings
 from tests.tables import scene_of, song, write_table

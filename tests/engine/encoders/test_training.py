@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import engine
-from engine import encoders
-from engine.encoders import contrastive
-from engine.estimating import Size, estimate
-from engine.library.filtering import filtered
+from engine.encoders import registry
+from engine.encoders.contrastive import encoder as contrastive
+from engine.features.filters import filtered
 from engine.progress import ignore
 from engine.settings import Settings
+from engine.training.estimates import Size, estimate
 
-needs_gensim = pytest.mark.skipif(bool(encoders.unavailable("bow")), reason="needs gensim")
+needs_gensim = pytest.mark.skipif(bool(registry.unavailable("bow")), reason="needs gensim")
 
 
 class StopError(Exception):
@@ -52,11 +52,11 @@ def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(
         np, "load", lambda file, **how: raw.setdefault(str(file), real_load(file, **how)).copy()
     )
-    encoders.learn(
+    registry.learn(
         corpus, Settings(encoder="sif", dimensions=16).resolved(), tmp_path / "e", ignore
     )
     encoder, table = (
-        encoders.method("sif").load(tmp_path / "e"),
+        registry.method("sif").load(tmp_path / "e"),
         raw[str(tmp_path / "e" / "lesson" / "table.npy")],
     )
     tracks, known = (
@@ -138,4 +138,4 @@ def test_without_gensim_the_averages_say_so(trained, tmp_path, monkeypatch, enco
     with pytest.raises(engine.PlayscapeError, match=f"{encoder} encoder needs gensim"):
         engine.train(trained, settings, lambda _: pytest.fail("It started"))
     with pytest.raises(engine.PlayscapeError, match="needs gensim"):
-        encoders.learn(trained.corpus(), settings, tmp_path / "encoder", ignore)
+        registry.learn(trained.corpus(), settings, tmp_path / "encoder", ignore)

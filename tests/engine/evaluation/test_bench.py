@@ -13,8 +13,8 @@ from engine.evaluation.order_tasks import BIGRAM, rearrangement
 from engine.evaluation.probes import Samples, scored
 from engine.evaluation.scores import SHUFFLES, mean_and_margin
 from engine.evaluation.splits import Split
-from engine.library.corpus import Corpus
-from engine.library.ragged import offsets_of
+from engine.features.corpus import Corpus
+from engine.ragged import offsets_of
 from tests.tables import write_table
 
 TAGS = ["rock", "blues", "techno", "salsa", "jazz", "reggae", "metal", "country"]

@@ -3,8 +3,8 @@ import pytest
 
 from engine.evaluation import metrics
 from engine.evaluation.splits import Split, split
-from engine.library.corpus import Corpus
-from engine.library.ragged import offsets_of
+from engine.features.corpus import Corpus
+from engine.ragged import offsets_of
 
 
 def corpus_of(playlists, names=None):

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import engine
 from engine.errors import BadFileError
-from engine.formats.files import Pasted
-from engine.formats.reading import read
+from engine.formats.inputs import Pasted
+from engine.formats.registry import read
 
 URI = "spotify:track:6YUTL4dYpB9xZO5qExPf05"
 SONGS = [("Björk", "Jóga"), ("10,000 Maniacs", "Like the Weather"), ("Royce Da 5'9\"", "Boom")]

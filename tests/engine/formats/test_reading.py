@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import BadFileError
-from engine.formats import delimited
-from engine.formats.files import find
-from engine.formats.reading import read
+from engine.formats.inputs import find
+from engine.formats.registry import read
+from engine.formats.tables import delimited
 
 CLEAN = """playlist_id,playlist_name,position,artist,title
 a,Café,0,Björk,Jóga

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 from engine.errors import BadFileError, PlayscapeError, UnknownEncodingError
-from engine.formats.files import Pasted
+from engine.formats.inputs import Pasted
 from engine.formats.preview import lines_by_encoding
-from engine.formats.reading import read
+from engine.formats.registry import read
 
 SONGS = {
     "cp1251": [("Кино", "Группа крови"), ("Земфира", "Искала"), ("Сплин", "Выхода нет")],
@@ -96,7 +96,7 @@ def test_a_file_in_a_zip_is_previewed_in_the_encodings_that_fit(tmp_path):
 
 @pytest.mark.parametrize("padding", ["", " ", "  "])
 def test_a_long_line_may_be_cut_inside_a_character(monkeypatch, padding):
-    monkeypatch.setattr("engine.formats.reading._HEAD_BYTES", 50)
+    monkeypatch.setattr("engine.formats.registry._HEAD_BYTES", 50)
     songs = [("王菲", "我愿意" * 30)]
     document = padding + f'[{{"artist": "{songs[0][0]}", "title": "{songs[0][1]}"}}]'
     assert songs_of(parse(document.encode())) == songs

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.library.descriptions import describe_spellings
+from engine.library.metadata import describe_spellings
 
 
 def described(library, *columns):

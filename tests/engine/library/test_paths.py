@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import engine
-from engine.audio.analysis import analyse
+from engine.audio.analysis.pipeline import analyse
 from engine.audio.lookup import sounds_of
 from tests.music import analysed, music, prepared  # noqa: F401
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.library.importing import read_file
+from engine.library.importer.files import read_file
 from tests.tables import write_table
 
 HEADER = ["playlist_name", "artist", "title", "duration_ms", "isrc", "album"]

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.library.descriptions import artist_genres
+from engine.features.words import words_of
+from engine.library.metadata import artist_genres
 from engine.library.schema import FORMAT_VERSION
-from engine.library.words import words_of
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import numpy as np
 
 import engine
-from engine.library.heard import save_heard, sound_folder
+from engine.library.audio_tags import save_heard, sound_folder
 from explorer.cli import main
 
 HEADER = ["playlist_id", "artist", "title", "path"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.query.language import FIELDS, Term, parse
+from engine.query.parser import FIELDS, Term, parse
 from tests.described import in_scene
 
 

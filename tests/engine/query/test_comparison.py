@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import engine
-from engine.query.folding import fold
+from engine.analysis.dedup import fold
 from tests.described import in_scene
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import engine
-from engine.query import summary
+from engine.analysis import summary
 
 
 @pytest.mark.parametrize("most_read", [20_000, 100])

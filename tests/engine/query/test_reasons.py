@@ -1,5 +1,5 @@
 import engine
-from engine.query.reasons import top_artists
+from engine.analysis.explanation import top_artists
 
 
 def test_reasons_name_what_is_shared(library, add):

@@ -3,8 +3,8 @@
 import pytest
 
 import engine
+from engine.analysis.dedup import fold
 from engine.library.records import Track
-from engine.query.folding import fold
 from explorer.cli import main
 from tests.tables import planted_rows
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.compose.shelving import kept_drafts
+from engine.compose.autosave import kept_drafts
 from tests.engine.released.make import answers
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.services.spotify import Spotify
+from engine.sources.spotify.client import Spotify
 from tests.engine.services.loopback import free_port
 from tests.engine.services.simulated_spotify import CLIENT_ID
 from tests.engine.services.surroundings import browse, host, no_keyring, service  # noqa: F401

@@ -9,8 +9,8 @@ from filelock import FileLock
 import engine
 from engine.download import download
 from engine.errors import PlayscapeError
-from engine.services.catalogue import CORPORA, corpus_called
-from engine.services.corpora import get_corpus, import_corpus
+from engine.sources.catalogue import CORPORA, corpus_called
+from engine.sources.corpora import get_corpus, import_corpus
 from tests.engine.services import layouts
 from tests.engine.services.loopback import free_port
 from tests.tables import song

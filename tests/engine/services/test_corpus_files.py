@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import BadFileError
-from engine.formats import aotm, nowplaying, playlist2vec
 from engine.formats.collector import NO_TRACK
-from engine.formats.files import find
+from engine.formats.corpora import aotm, nowplaying, playlist2vec
+from engine.formats.inputs import find
 from tests.engine.services import layouts
 
 PLAYLISTS = {

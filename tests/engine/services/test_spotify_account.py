@@ -9,8 +9,8 @@ import pytest
 import engine
 from engine.errors import PlayscapeError
 from engine.model.checkpoints import checkpoint_of
-from engine.services import spotify_signin
-from engine.services.spotify import Spotify
+from engine.sources.spotify import signin
+from engine.sources.spotify.client import Spotify
 from tests.engine.services.loopback import free_port
 from tests.engine.services.simulated_spotify import CLIENT_ID, OPERATIONS, Fault
 from tests.engine.services.surroundings import FileKeyring, browse, secrets_in_keyring
@@ -113,7 +113,7 @@ def test_each_way_in_which_a_sign_in_fails_is_named(service, library, monkeypatc
     refused("User Management")
     service.consents = False
     refused("declined")
-    monkeypatch.setattr(spotify_signin, "SIGN_IN_SECONDS", 0)
+    monkeypatch.setattr(signin, "SIGN_IN_SECONDS", 0)
     refused("did not come back", lambda _: None)
 
 

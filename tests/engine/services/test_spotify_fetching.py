@@ -3,10 +3,10 @@ import time
 import pytest
 
 from engine.errors import PlayscapeError
-from engine.services import spotify_api
-from engine.services.spotify import Spotify
-from engine.services.spotify_fetching import GONE, NOT_A_SONG
-from engine.services.spotify_terms import id_in
+from engine.sources.spotify import api
+from engine.sources.spotify.client import Spotify
+from engine.sources.spotify.fetching import GONE, NOT_A_SONG
+from engine.sources.spotify.terms import id_in
 from tests.engine.services.layouts import spotify_id
 from tests.engine.services.simulated_spotify import Fault, quota
 
@@ -77,7 +77,7 @@ def test_one_closed_link_does_not_stop_the_others(spotify, service):
 
 def test_short_waits_and_passing_faults_are_ridden_out(spotify, service, monkeypatch):
     waits = []
-    monkeypatch.setattr(spotify_api.time, "sleep", waits.append)
+    monkeypatch.setattr(api.time, "sleep", waits.append)
     service.playlist("Long", service.songs("Blue", 120))
     service.faults += [
         Fault("/items", 429, after=1, times=2, headers={"Retry-After": 7}),

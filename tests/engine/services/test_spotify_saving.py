@@ -2,7 +2,7 @@ import pytest
 
 from engine.errors import PlayscapeError
 from engine.library.records import Track
-from engine.services import spotify_api
+from engine.sources.spotify import api
 from tests.engine.services.simulated_spotify import Fault, quota
 
 
@@ -43,8 +43,8 @@ def test_a_write_whose_answer_is_lost_happens_once(
     service.playlist("Mix", [])
     service.faults.append(Fault(call, status, after, applied=applied))
     if not same_run:
-        monkeypatch.setattr(spotify_api, "PAUSES", ())
-        with pytest.raises(spotify_api.NoAnswerError):
+        monkeypatch.setattr(api, "PAUSES", ())
+        with pytest.raises(api.NoAnswerError):
             save(spotify, songs)
     assert save(spotify, songs).tracks == 250
     assert contents(service) == [("Mix", []), ("Mix", songs)]

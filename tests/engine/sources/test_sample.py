@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.library.importing import import_simulated
+from engine.library.importer.files import import_simulated
 from engine.sources import sample
 
 

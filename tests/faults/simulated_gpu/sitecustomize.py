@@ -27,7 +27,7 @@ def simulate(fault):
         full = torch.OutOfMemoryError("CUDA out of memory")
         torch.optim.Optimizer.load_state_dict = raising(full)
     elif fault == "tagger":
-        from engine.audio.musicnn import Musicnn
+        from engine.audio.tagger.musicnn import Musicnn
 
         forward, failure = Musicnn.forward, raising(RuntimeError("unspecified launch failure"))
         # It starts well, and fails on the first music.

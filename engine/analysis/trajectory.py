@@ -1,0 +1,84 @@
+"""A playlist from its first track to its last."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Points, Vectors, evenly
+from engine.atlas.atlas import Atlas
+from engine.atlas.tracks import Tracks
+from engine.library.records import Playlist
+from engine.library.store import id_of
+from engine.model.newcomers import NEIGHBOURS, beside
+
+MOST_COMPARED = 400
+_MOST_STOPS = 8
+_NOWHERE = np.empty((0, 2), np.float32)
+
+
+@dataclass(frozen=True)
+class Course:
+    ordered: bool
+    """If not, the tracks stand in the order of their file, which means nothing."""
+    genres: list[str]
+    """Of each track."""
+    trail: Points
+    """Where on the map each stretch of tracks would lie, first to last. Empty if not ordered."""
+
+
+def course_of(atlas: Atlas, playlist: Playlist | int) -> Course:
+    id = id_of(playlist)
+    source = atlas.traits.source[atlas.rows_of(id)[0]]
+    ordered = any(each.id == source and each.ordered for each in atlas.library.sources())
+    genres = [atlas.genres[genre] for genre in atlas.genres_of_tracks(id)]
+    trail = trail_of(atlas, _tracks_of(atlas, id), id) if ordered else _NOWHERE
+    return Course(ordered, genres, trail)
+
+
+def trail_of(atlas: Atlas, tracks: Tracks, itself: int | None = None) -> Points:
+    """`itself` is the playlist that the tracks are, if the map has it."""
+    if len(tracks) <= (width := max(3, len(tracks) // _MOST_STOPS)):
+        return _NOWHERE
+    stretches = evenly(len(tracks) - width + 1, _MOST_STOPS)[:, None] + np.arange(width)
+    vectors = atlas.model.encoder.encode(tracks.as_playlist().regrouped(stretches.ravel(), width))
+    return _places(atlas, vectors, itself)
+
+
+def place_of(atlas: Atlas, tracks: Tracks) -> Points:
+    """Where a playlist of these tracks would lie: one point, or none if all are unknown."""
+    return _places(atlas, atlas.model.encode(tracks.as_playlist()), None) if tracks else _NOWHERE
+
+
+def _places(atlas: Atlas, vectors: Vectors, itself: int | None) -> Points:
+    trained = atlas.model.shelves[0]
+    if not len(vectors := vectors[vectors.any(axis=1)]):
+        return _NOWHERE
+    nearest, cosines = trained.index.search(vectors, 2 * NEIGHBOURS)
+    # Each stretch is close to the playlist itself, which would hold the trail at home.
+    cosines = np.where(trained.ids[nearest] == itself, cosines.min(axis=1, keepdims=True), cosines)
+    return beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
+
+
+def track_likeness(
+    atlas: Atlas, first: Playlist | int, second: Playlist | int
+) -> NDArray[np.float32]:
+    """The cosine of each track of one with each of the other. NaN where a track has no vector.
+
+    A playlist of more than `MOST_COMPARED` tracks is sampled by `evenly`.
+    """
+
+    def sampled(playlist: Playlist | int) -> tuple[NDArray[np.int64], Vectors]:
+        tracks = _tracks_of(atlas, int(atlas.ids[atlas.rows_of(playlist)[0]]))
+        tracks = tracks[evenly(len(tracks), MOST_COMPARED)]
+        vectors = tracks.vectors(atlas)
+        vectors[~tracks.learnt(atlas.model).any(axis=1)] = np.nan
+        return tracks.ids, vectors
+
+    (rows, down), (columns, across) = sampled(first), sampled(second)
+    same = (rows[:, None] == columns) & (columns != 0)
+    return np.where(same, 1, down @ across.T).astype(np.float32)
+
+
+def _tracks_of(atlas: Atlas, playlist: int) -> Tracks:
+    return Tracks.spelt(atlas.library, atlas.library.entries(playlist))

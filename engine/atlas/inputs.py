@@ -1,0 +1,114 @@
+"""All that the library says about one shelf of playlists, as tables and sparse matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engine.arrays import places_in
+from engine.atlas.credits import keyed
+from engine.atlas.genres import GENRES, genre_of, tags_of
+from engine.audio.tags import TAGS
+from engine.features.corpus import Corpus
+from engine.library import metadata
+from engine.library.store import Library
+from engine.ragged import offsets_of, ones
+
+
+@dataclass(frozen=True)
+class Material:
+    corpus: Corpus
+    playlists: pl.DataFrame
+    """`source` and `genre`."""
+    spellings: pl.DataFrame
+    """`artist`, `title`, their keys, `genre`, `year`, `tempo` and `energy`."""
+    artist_genres: pl.DataFrame
+
+    @classmethod
+    def read(cls, library: Library, ids: NDArray[np.int64], corpus: Corpus) -> Self:
+        """`corpus` holds the playlists with these ids."""
+        return cls(
+            corpus,
+            metadata.describe_playlists(library.db, ids),
+            keyed(metadata.describe_spellings(library.db, corpus.spelling_ids)),
+            keyed(metadata.artist_genres(library.db)).select("artist_key", "genre"),
+        )
+
+    @cached_property
+    def holders(self) -> csr_array:
+        """(spellings, playlists), with one element for each entry."""
+        corpus = self.corpus
+        held = (
+            np.ones(len(corpus.entries), np.int8),
+            corpus.entries,
+            corpus.offsets.astype(np.int32),
+        )
+        return csr_array(held, (len(corpus), len(corpus.track_of))).T.tocsr()
+
+    @cached_property
+    def witnesses(self) -> NDArray[np.uint32]:
+        """For each playlist, the first with the same name: 300 dated snapshots are one witness."""
+        name, row = pl.col("name"), pl.col("row")
+        names = pl.DataFrame({"name": self.corpus.names}, {"name": pl.String}).with_row_index("row")
+        names = names.with_columns(name.str.to_lowercase().str.replace_all(r"[\d\s[:punct:]]", ""))
+        first = pl.when(name == "").then(row).otherwise(row.min().over(name))
+        return names.select(first).to_series().to_numpy()
+
+    @cached_property
+    def voices(self) -> NDArray[np.float32]:
+        """Each playlist's share of its witness."""
+        return (1 / np.bincount(self.witnesses)[self.witnesses]).astype(np.float32)
+
+    @cached_property
+    def tags(self) -> tuple[list[str], csr_array]:
+        """The tags, and which (spellings, tags) go together: by row, by artist, or else by ear."""
+        spellings = self.spellings.with_row_index("row")
+        by_artist = spellings.select("row", "artist_key").join(self.artist_genres, on="artist_key")
+        pairs = pl.concat([spellings.select("row", "genre"), by_artist.select("row", "genre")])
+        pairs = pairs.drop_nulls()
+        by_ear = _by_ear(self.corpus).join(pairs, on="row", how="anti")
+        return _tagged(pl.concat([pairs, by_ear]), len(spellings))
+
+    @cached_property
+    def told(self) -> csr_array:
+        """(spellings, GENRES): what tags say. A row adds up to 1, or is empty."""
+        return _genre_shares(*self.tags)
+
+    @cached_property
+    def hints(self) -> csr_array:
+        """(playlists, GENRES): what a playlist's genre column says, or else its name."""
+        names = pl.Series(self.corpus.names, dtype=pl.String)
+        said = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
+        return _genre_shares(*_tagged(said, len(said)))
+
+
+def _by_ear(corpus: Corpus) -> pl.DataFrame:
+    """The `row` of each analysed spelling, and its strongest audio tag as a `genre`."""
+    heard = places_in(corpus.heard.tracks, corpus.track_of)
+    rows = np.flatnonzero(heard >= 0)
+    cells = [TAGS[tag] for tag in corpus.heard.tags[heard[rows], 0]]
+    return pl.DataFrame({"row": rows, "genre": cells}, {"row": pl.UInt32, "genre": pl.String})
+
+
+def _tagged(pairs: pl.DataFrame, rows: int) -> tuple[list[str], csr_array]:
+    cells = pairs["genre"].unique().sort()
+    columns: dict[str, int] = {}
+    split = [[columns.setdefault(tag, len(columns)) for tag in tags_of(cell)] for cell in cells]
+    held = np.array([column for cell in split for column in cell], np.int32)
+    in_cell = ones(offsets_of(list(map(len, split))), held, len(columns))
+    places = pairs["row"].to_numpy(), pairs["genre"].rank("dense").to_numpy() - 1
+    tagged = csr_array((np.ones(len(pairs), np.float32), places), (rows, len(cells))) @ in_cell
+    tagged.data[:] = 1
+    return list(columns), tagged
+
+
+def _genre_shares(tags: list[str], tagged: csr_array) -> csr_array:
+    genres = [genre_of(tag) for tag in tags]
+    known = np.array([genre for genre in genres if genre is not None], np.int32)
+    counts = tagged @ ones(offsets_of([g is not None for g in genres]), known, len(GENRES))
+    counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+    return counts

@@ -1,0 +1,193 @@
+"""Names regions after what sets them apart: words of names, genres, tags or artists.
+
+A word must be in several different playlist names there, so a name that is repeated or only dated
+says nothing. No name is given twice, and a region with nothing to go by gets a number.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations, count, pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engine.arrays import evenly
+from engine.atlas.credits import lead_act
+from engine.atlas.genres import genre_of
+from engine.atlas.inputs import Material
+from engine.atlas.regions import Region
+from engine.features.words import words_of
+from engine.ragged import gather, offsets_of, ones, row_of_each
+
+Rows = NDArray[np.intp]
+
+_words_of = lru_cache(maxsize=1000)(words_of)
+
+_SAMPLE = 300
+_VAGUE = frozenset(
+    """all best daily discover discovered essentials favorite favourite finds fresh good great
+    greatest hit hits hot just más new now only out radar radio release rising sound sounds stuff
+    time today top ultimate up vibes viral week weekly year monday tuesday wednesday thursday
+    friday saturday sunday enero febrero marzo abril mayo junio julio agosto septiembre octubre
+    noviembre diciembre januar februar marz mai juni juli oktober dezember""".split()  # noqa: SIM905
+)
+_SPELT = {
+    "kpop": "K-pop", "k-pop": "K-pop", "jpop": "J-pop", "j-pop": "J-pop", "lofi": "Lo-fi",
+    "hiphop": "Hip Hop", "rnb": "R&B", "r&b": "R&B", "edm": "EDM", "uk": "UK", "usa": "USA",
+    "and": "and", "atl": "ATL", "la": "LA", "nyc": "NYC", "dj": "DJ",
+}  # fmt: skip
+
+
+def named(
+    regions: Sequence[Region],
+    members: Sequence[Rows],
+    material: Material,
+    mix: NDArray[np.uint8],
+    genres: Sequence[str],
+) -> list[Region]:
+    """`members` holds each region's rows of the material, and `mix` is as in `Traits`."""
+    namer, numbers = _Namer(material, mix, genres), count(1)
+    taken: set[frozenset[str]] = set()
+    found = []
+    for region, rows in zip(regions, members, strict=True):
+        rows = rows[evenly(len(rows), _SAMPLE)]
+        artists = namer.artists(rows)
+        for parts in namer.candidates(rows, artists, broad=region.level == 0):
+            if parts and (key := frozenset(map(str.casefold, parts))) not in taken:
+                taken.add(key)
+                typical = "" if parts[-1] in artists else ", ".join(artists[:2])
+                found.append(replace(region, name=" · ".join(parts), artists=typical))
+                break
+        else:
+            found.append(replace(region, name=f"Region {next(numbers)}", numbered=True))
+    return found
+
+
+class _Namer:
+    def __init__(self, material: Material, mix: NDArray[np.uint8], genres: Sequence[str]) -> None:
+        self._material, self._mix, self._genres = material, mix, genres
+        everyone = evenly(len(material.corpus), 20_000)
+        self._words_everywhere = self._word_shares(everyone)[0]
+        self._tags = _Labels(material, *material.tags, everyone, most=1)
+        leads = material.spellings.select(
+            name=lead_act(pl.col("artist")), code=pl.col("artist_key").rank("dense") - 1
+        )
+        names = leads.drop_nulls().unique("code", keep="first").sort("code")["name"].to_list()
+        has_artist, codes = leads["code"].is_not_null().to_numpy(), leads["code"].drop_nulls()
+        by_artist = ones(offsets_of(has_artist), codes.to_numpy(), len(names))
+        self._artists = _Labels(material, names, by_artist, everyone, most=0.05)
+
+    def artists(self, rows: Rows) -> list[str]:
+        return [" ".join(name.split())[:40] for name, _ in self._artists.telling(rows)[:4]]
+
+    def candidates(self, rows: Rows, artists: list[str], *, broad: bool) -> Iterator[list[str]]:
+        """Best first. From afar a genre says most, and from close up something finer does."""
+        genres, words = self._main_genres(rows), self._words(rows)
+        yield genres if broad else []
+        yield words[:1] if words and " " in words[0] else words[:2]
+        for tag, share in self._tags.telling(rows):
+            if share >= 0.15 and genre_of(tag) is not None:
+                yield [_capitalised(tag.split())]
+        yield genres
+        if broad and len(genres) == 1:
+            yield from ([genres[0], artist] for artist in artists)
+        yield from map(list, combinations(artists, 2))
+        yield artists[:1]
+
+    def _main_genres(self, rows: Rows) -> list[str]:
+        voices = _weights(self._material, rows)
+        shares = self._mix[:-1, rows] @ voices / 100
+        if shares.sum() < 0.3:
+            return []
+        first, second = np.argsort(-shares, stable=True)[:2]
+        if shares[first] >= max(0.4 * shares.sum(), 1.8 * shares[second]):
+            return [self._genres[first]]
+        two_cover_it = shares[first] + shares[second] >= 0.55 * shares.sum()
+        return [self._genres[first], self._genres[second]] if two_cover_it else []
+
+    def _word_shares(self, rows: Rows) -> tuple[dict[str, float], int]:
+        """A name counts once however many playlists have it, whatever dates it holds."""
+        names = {tuple(_words_of(name)) for name in self._names(rows)}
+        uses = Counter(word for name in names for word in name)
+        return {word: uses / len(names) for word, uses in uses.items()}, len(names)
+
+    def _names(self, rows: Rows) -> set[str]:
+        return {self._material.corpus.names[row].casefold() for row in rows}
+
+    def _words(self, rows: Rows) -> list[str]:
+        shares, names = self._word_shares(rows)
+        telling = sorted(
+            (-share, word)
+            for word, share in shares.items()
+            if word not in _VAGUE and share * names > 2.5
+            if share >= max(0.2, 2.5 * self._words_everywhere.get(word, 0))
+        )
+        phrases: list[list[str]] = []
+        for word in [word for share, word in telling if share <= 0.6 * telling[0][0]][:4]:
+            phrase = _phrase(word, self._names(rows))
+            # "Soul" adds nothing to "Neo Soul", nor "Pop" to "Electropop".
+            phrases = [p for p in phrases if not set(p) < set(phrase)]
+            if not any(word in each or each in word for earlier in phrases for each in earlier):
+                phrases.append(phrase)
+        return list(map(_capitalised, phrases))
+
+
+class _Labels:
+    """Things that spellings carry, such as tags or artists."""
+
+    def __init__(
+        self, material: Material, names: list[str], carried: csr_array, everyone: Rows, most: float
+    ) -> None:
+        """No playlist counts for more than the share `most` of a label."""
+        self._most = most
+        self._material, self._names, self._carried = material, names, carried
+        labels, shares = self._shares(everyone)
+        self._everywhere = np.full(len(names), 1e-5)
+        self._everywhere[labels] += shares
+
+    def telling(self, rows: Rows) -> list[tuple[str, float]]:
+        """Those that are common here and rarer elsewhere, with their shares of the tracks."""
+        labels, shares = self._shares(rows)
+        scores = shares * np.log(1.01 * shares / self._everywhere[labels] + 1e-9)
+        best = [place for place in np.argsort(-scores, stable=True)[:8] if scores[place] > 0]
+        return [(self._names[labels[place]], shares[place]) for place in best]
+
+    def _shares(self, rows: Rows) -> tuple[Rows, NDArray[np.floating]]:
+        corpus = self._material.corpus
+        offsets, places = gather(corpus.offsets, rows)
+        carried = self._carried[corpus.entries[places]]
+        labels, label = np.unique(carried.indices, return_inverse=True)
+        counts = ones(carried.indptr[offsets], label, len(labels))
+        counts.sum_duplicates()
+        lengths = np.diff(offsets)[row_of_each(counts.indptr)]
+        counts.data = np.minimum(counts.data / lengths, self._most)
+        return labels, _weights(self._material, rows) @ counts
+
+
+def _weights(material: Material, rows: Rows) -> NDArray[np.floating]:
+    """Snapshots of one playlist are one witness but many dots, so they count in between."""
+    weights = np.sqrt(material.voices[rows])
+    return weights / (weights.sum() + 1e-9)
+
+
+def _capitalised(words: Sequence[str]) -> str:
+    return " ".join(_SPELT.get(word, word.capitalize()) for word in words)
+
+
+def _phrase(word: str, names: set[str]) -> list[str]:
+    """The word, with its partner if it mostly has the same one: "new wave", "dream pop"."""
+    using = [name for name in names if word in _words_of(name)]
+    pairs = Counter(
+        pair
+        for name in using
+        for pair in pairwise(_words_of(name))
+        if word in pair and " ".join(pair) in name
+    )
+    for pair, uses in sorted(pairs.items(), key=lambda item: (-item[1], item[0]))[:1]:
+        if uses >= 0.55 * len(using):
+            return list(pair)
+    return [word]

@@ -1,0 +1,64 @@
+"""Keeps recent drafts in the library's folder, so that closing the window does not lose them.
+
+It keeps the name, the tracks and their marks. A reason could name a playlist that is later removed.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.compose.draft import Draft, Row
+from engine.errors import PlayscapeError
+from engine.files import replacing
+from engine.library.store import Library
+
+MOST_DRAFTS = 30
+
+_FILE = "draft.json"
+_UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
+
+
+def keep_draft(folder: Path, draft: Draft) -> None:
+    """Stores it first, in place of its own earlier state. A read-only library does without."""
+    others = [saved for saved in _stored(folder) if saved["key"] != draft.key]
+    document = {"drafts": [packed(draft), *others][:MOST_DRAFTS]}
+    with suppress(OSError, PlayscapeError), replacing(folder / _FILE) as stream:
+        stream.write(json.dumps(document).encode())
+
+
+def kept_drafts(library: Library) -> list[Draft]:
+    """Those that can be read and still have a track, newest first."""
+    drafts = []
+    for saved in _stored(library.folder):
+        with suppress(*_UNREADABLE):
+            drafts.append(restored(library, saved))
+    return [draft for draft in drafts if draft.rows]
+
+
+def packed(draft: Draft) -> dict[str, Any]:
+    rows = [[row.track.spelling, row.suggested, row.kept, row.pinned] for row in draft.rows]
+    return {"key": draft.key, "name": draft.name, "rows": rows}
+
+
+def restored(library: Library, saved: dict[str, Any]) -> Draft:
+    """Without the tracks that have left the library since."""
+    tracks = library.spelt(np.array([row[0] for row in saved["rows"]], np.int32))
+    rows = (
+        Row(track, "", suggested, kept, pinned)
+        for track, (_, suggested, kept, pinned) in zip(tracks, saved["rows"], strict=True)
+        if track.artist or track.title or track.source_ids or track.isrc or track.path
+    )
+    return Draft(str(saved["name"]), tuple(rows), key=str(saved["key"]))
+
+
+def _stored(folder: Path) -> list[dict[str, Any]]:
+    try:
+        document = json.loads((folder / _FILE).read_bytes())
+        # Playscape 0.2.0 stored one draft, with no key.
+        drafts = [document] if "rows" in document else document["drafts"]
+        return [{"key": "0.2.0"} | saved for saved in drafts]
+    except _UNREADABLE:
+        return []

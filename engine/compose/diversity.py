@@ -1,0 +1,120 @@
+"""The rules of variety: no song twice, few tracks by one artist, and never two of those in a row.
+
+The library keeps a live take or a remix apart from its song. A listener does not, so here every
+version of a song is that song.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.atlas.tracks import Tracks
+from engine.compose.candidates import Pool
+from engine.compose.wishes import Wishes
+from engine.features.words import plain as folded
+from engine.library.records import Track
+from engine.library.store import Library
+
+Song = tuple[object, ...]
+
+_AFTER_THE_LEAD = re.compile(r"(?<=.)(?:[;,]|\s[&x+/]\s|\s\(?(?:feat|ft|featuring|and|with)\b).*")
+_VERSION = re.compile(r"(?<=.)(?:\s*[(\[][^)\]]*[)\]]|\s[-–—]\s.*|\s(?:feat|ft)\..*)")
+_ANOTHER_PIECE = re.compile(r"\b(?:part|pt|no|act|movement)\b\.?\s*[\divx]+\b|\b[ivx]+\.")
+
+
+def artist_of(track: Track) -> str | None:
+    """The first name in its credit, so that "A, B" and "A feat. C" are both by A."""
+    return _lead(track.artist) if track.artist and track.artist_key else None
+
+
+def song_of(track: Track) -> Song:
+    if not (track.id and track.title and (artist := artist_of(track))):
+        return (track.id or track,)
+    title = folded(track.title)
+    return artist, _letters(_VERSION.sub("", title)), *map(_letters, _ANOTHER_PIECE.findall(title))
+
+
+@lru_cache(maxsize=10_000)
+def _lead(credit: str) -> str:
+    return _letters(_AFTER_THE_LEAD.sub("", folded(credit)).removeprefix("the "))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text) or text
+
+
+class Variety:
+    """Judges the tracks of one list as they are added. Those `before` it only bar their songs."""
+
+    def __init__(self, wishes: Wishes, before: Iterable[Track] = ()) -> None:
+        before = list(before)
+        others = [*wishes.kept, *wishes.beside]
+        barred = [*before, *wishes.barred]
+        self._songs = {*map(song_of, barred), *((track.id,) for track in barred)}
+        self._artists, self._most = Counter(map(artist_of, others)), wishes.per_artist
+        self._last = artist_of(before[-1]) if before else None
+
+    def has_room_for(self, track: Track) -> bool:
+        if track.has_missing_title:
+            return False
+        artist = artist_of(track)
+        is_new = track.id is not None and self._songs.isdisjoint([song_of(track), (track.id,)])
+        return is_new and (artist is None or self._artists[artist] < self._most)
+
+    def may_follow(self, track: Track) -> bool:
+        return self._last is None or artist_of(track) != self._last
+
+    def add(self, track: Track) -> None:
+        self._songs |= {song_of(track), (track.id,)}
+        self._last = artist_of(track)
+        self._artists[self._last] += 1
+
+    def take_first(self, tracks: Iterable[Track]) -> tuple[int, Track] | None:
+        """Adds the first that may come next, and gives its place among them."""
+        for place, track in enumerate(tracks):
+            if self.has_room_for(track) and self.may_follow(track):
+                self.add(track)
+                return place, track
+        return None
+
+    def take(self, ranked: Iterable[Track], count: int) -> dict[int, Track]:
+        """The best that keep the rules, by rank. One that would follow its artist waits a turn."""
+        taken: dict[int, Track] = {}
+        waiting: dict[int, Track] = {}
+        for rank, track in enumerate(ranked):
+            if self.has_room_for(track):
+                waiting[rank] = track
+                while len(taken) < count and (found := self.take_first(waiting.values())):
+                    first = list(waiting)[found[0]]
+                    taken[first] = waiting.pop(first)
+            if len(taken) == count:
+                break
+        return taken
+
+
+def spelt_lazily(library: Library, tracks: NDArray[np.int64], batch: int = 64) -> Iterator[Track]:
+    """Most of a ranking is never looked at."""
+    for start in range(0, len(tracks), batch):
+        yield from library.spelt(tracks[start : start + batch].astype(np.int32))
+
+
+def chosen(
+    library: Library,
+    ranked: Pool,
+    count: int,
+    wishes: Wishes,
+    before: Sequence[Track] = (),
+    *,
+    plain: bool = False,
+) -> tuple[Pool, list[Track]]:
+    """The best that keep the rules. With `plain`, the best that are not there already."""
+    if plain:
+        barred = Tracks.of([*before, *wishes.barred])
+        best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, barred.ids))[:count]]
+        return best, library.spelt(best.tracks.ids.astype(np.int32))
+    taken = Variety(wishes, before).take(spelt_lazily(library, ranked.tracks.ids), count)
+    return ranked[np.array(list(taken), np.intp)], list(taken.values())

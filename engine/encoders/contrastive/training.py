@@ -1,0 +1,123 @@
+"""The torch half of the default encoder. It runs in its own process: see `contrastive`."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from torch.nn import functional
+
+from engine.arrays import evenly, open_arrays
+from engine.devices import choose_device, explaining_gpu_errors
+from engine.encoders.memory import gpu_gigabytes
+from engine.encoders.torch_tools import descend_rows
+from engine.progress import Progress, Report
+from engine.ragged import gather, offsets_of, ones, row_of_each
+from engine.settings import Settings
+
+_MOST_ITEMS = 64
+"""A step looks at no more of one playlist than this, so long playlists cost little."""
+_REPORTS = 200
+_PREVIEW_AT = (0.04, 0.35)
+_PREVIEW_PLAYLISTS = 12_000
+
+
+class _Lesson:
+    """The playlists to learn from, as `contrastive.fit` saved them."""
+
+    def __init__(self, folder: Path, seed: int) -> None:
+        arrays = open_arrays(folder)
+        self.start, self.weights = arrays["start"], arrays["weights"]
+        self._offsets, self._items = arrays["offsets"], arrays["items"]
+        self._features = ones(arrays["feature_offsets"], arrays["features"], len(self.weights))
+        self._random = np.random.default_rng(seed)
+        self.playlists = np.flatnonzero(np.diff(self._offsets) > 1)
+
+    def batches(self, size: int) -> Iterator[csr_array]:
+        """Endless (2 × size, features) weights: first halves above, second halves below."""
+        while True:
+            order = self._random.permutation(self.playlists)
+            for start in range(0, len(order) - size + 1, size):
+                offsets, places = gather(self._offsets, order[start : start + size])
+                rows = row_of_each(offsets)
+                shuffled = self._items[places][np.argsort(rows + self._random.random(len(rows)))]
+                turn = np.arange(len(rows)) - offsets[rows]
+                sides = [(turn < _MOST_ITEMS) & (turn % 2 == side) for side in (0, 1)]
+                lengths = np.concatenate([np.bincount(rows[side]) for side in sides])
+                items = np.concatenate([shuffled[side] for side in sides])
+                yield self._weighted(offsets_of(lengths), items)
+
+    def sample(self) -> csr_array:
+        some = self.playlists[evenly(len(self.playlists), _PREVIEW_PLAYLISTS)]
+        offsets, places = gather(self._offsets, some)
+        return self._weighted(offsets, self._items[places])
+
+    def _weighted(self, offsets: NDArray[np.int64], items: NDArray[np.int32]) -> csr_array:
+        counts = ones(offsets, items, self._features.shape[0]) @ self._features
+        counts.data = np.sqrt(counts.data) * self.weights[counts.indices]
+        return counts
+
+
+@explaining_gpu_errors()
+def train(lesson: str, result: str, settings: dict[str, Any], report: Report) -> list[str]:
+    chosen = Settings(**settings)
+    data = _Lesson(Path(lesson), chosen.seed)
+    choice = choose_device(chosen.device, gpu_gigabytes(chosen, len(data.start)))
+    device = choice.device
+    table = torch.tensor(data.start, device=device)
+    history = torch.zeros(len(table), device=device)
+
+    size = min(chosen.batch_size, len(data.playlists))
+    examples = min(chosen.epochs * len(data.playlists), chosen.most_examples)
+    steps = math.ceil(examples / size) if size > 1 else 0
+    previews = {math.ceil(share * steps) for share in _PREVIEW_AT}
+    stage = choice.stage("Learning")
+    losses = []
+    for step, halves in enumerate(islice(data.batches(size), steps), start=1):
+        losses.append(_learn(table, history, halves, chosen))
+        if step in previews:
+            preview = Path(lesson, f"vectors-{step}.npy")
+            np.save(preview, functional.normalize(_sums(data.sample(), table)).cpu().numpy())
+            report(Progress(stage, step / steps, preview=str(preview)))
+        if step % math.ceil(steps / _REPORTS) == 0:
+            report(Progress(stage, step / steps, loss=torch.stack(losses).mean().item()))
+            losses.clear()
+
+    table *= torch.tensor(data.weights, device=device)[:, None]
+    np.save(result, table.cpu().numpy())
+    return choice.notes
+
+
+def _learn(
+    table: torch.Tensor, history: torch.Tensor, halves: csr_array, settings: Settings
+) -> torch.Tensor:
+    """One step of InfoNCE. Only the rows of the batch's features are read or written."""
+    sums = _sums(halves, table).requires_grad_()
+    first, second = functional.normalize(sums).chunk(2)
+    likeness = (first / settings.temperature) @ second.T
+    loss = -(likeness.log_softmax(0).diagonal() + likeness.log_softmax(1).diagonal()).mean() / 2
+    (gradient,) = torch.autograd.grad(loss, sums)
+
+    # Autograd would give a gradient row for every entry. Summing by feature is a bag again.
+    used, columns = np.unique(halves.indices, return_inverse=True)
+    by_feature = csr_array((halves.data, columns, halves.indptr), (len(sums), len(used))).T.tocsr()
+    change = _sums(by_feature, gradient)
+
+    rows = torch.from_numpy(used).to(table.device, torch.int64)
+    descend_rows(table, history, rows, change, settings.learning_rate)
+    return loss.detach()
+
+
+def _sums(weights: csr_array, table: torch.Tensor) -> torch.Tensor:
+    """`weights @ table`."""
+    indices, starts = (
+        torch.from_numpy(array).to(table.device, torch.int64)
+        for array in (weights.indices, weights.indptr[:-1])
+    )
+    values = torch.from_numpy(weights.data).to(table.device)
+    return functional.embedding_bag(indices, table, starts, mode="sum", per_sample_weights=values)

@@ -1,0 +1,86 @@
+"""Describes a library as the thesis describes its corpus (section 7.1.2 and figure 7.3)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.atlas.atlas import Atlas
+from engine.features.corpus import Corpus
+from engine.features.filters import filtered
+from engine.library.store import Library
+from engine.model.layout import lay_out
+from engine.settings import Settings
+
+_TRACKS_OF_A_GENRE = 1000
+_MOST_TRACKS = 9000
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Only plain values, so that it can be printed or sent as JSON."""
+
+    counts: dict[str, float]
+    thesis_filters: list[str]
+    """What each of them would leave out."""
+    zipf: list[tuple[int, int]]
+    """Some ranks of tracks, and the playlists that have the track of that rank."""
+    lengths: list[tuple[int, int]]
+    """Each length, and its playlists."""
+    track_map: dict[str, list[Any]]
+    """For each genre, the places of some of its tracks. Empty without a model."""
+
+
+def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
+    corpus = library.corpus()
+    lengths = np.diff(corpus.offsets)
+    spread = np.bincount(corpus.track_of[corpus.entries[corpus.first_plays()]])
+    spread = np.sort(spread[spread > 0])[::-1]
+    ranks = (
+        np.unique(np.geomspace(1, len(spread), 200).astype(int))
+        if len(spread)
+        else np.empty(0, int)
+    )
+    counts = {"playlists": len(corpus), "entries": len(corpus.entries), "tracks": len(spread)}
+    measures: dict[str, Callable[[Any], Any]] = {
+        "mean": np.mean,
+        "standard deviation of": np.std,
+        "median": np.median,
+        "least": np.min,
+        "greatest": np.max,
+    }
+    return Statistics(
+        counts
+        | {
+            f"{name} length": round(float(of(lengths)), 1)
+            for name, of in measures.items()
+            if len(lengths)
+        },
+        list(map(str, filtered(corpus, Settings(preset="thesis").resolved())[1])),
+        list(zip(ranks.tolist(), spread[ranks - 1].tolist(), strict=True)),
+        list(zip(*(each.tolist() for each in np.unique(lengths, return_counts=True)), strict=True)),
+        _track_map(atlas, corpus) if atlas else {},
+    )
+
+
+def _track_map(atlas: Atlas, corpus: Corpus) -> dict[str, list[Any]]:
+    facts, random = atlas.facts[0], np.random.default_rng(0)
+    present = [
+        g for g in np.unique(facts.genre_of[facts.cluster_of >= 0]) if g < len(atlas.genres) - 1
+    ]
+    each = min(_TRACKS_OF_A_GENRE, _MOST_TRACKS // max(len(present), 1))
+    groups = [
+        random.permutation(np.flatnonzero((facts.genre_of == g) & (facts.cluster_of >= 0)))[:each]
+        for g in present
+    ]
+    if not groups:
+        return {}
+    rows = np.searchsorted(corpus.spelling_ids, facts.spelling_ids[np.concatenate(groups)])
+    xy = (
+        lay_out(atlas.model.encoder.encode(corpus.regrouped(rows)), steps=200, seed=0)
+        .astype(float)
+        .round(4)
+    )
+    parts = np.split(xy, np.cumsum(list(map(len, groups))))
+    return {atlas.genres[genre]: part.tolist() for genre, part in zip(present, parts, strict=False)}

@@ -1,0 +1,112 @@
+"""Many playlists at once, as arrays: what encoders learn from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, hstack
+
+from engine.arrays import places_in
+from engine.features.bags import TAGS_EACH, Bags, Heard, Items, Kind
+from engine.features.words import words_of
+from engine.hashing import digests
+from engine.ragged import Offsets, blocks, gather, offsets_of, ones, row_of_each
+
+
+@dataclass(frozen=True)
+class Corpus:
+    names: list[str]
+    offsets: Offsets
+    entries: NDArray[np.int32]
+    """Playlist `i` holds the spellings `entries[offsets[i]:offsets[i + 1]]`, in order."""
+    track_of: NDArray[np.int64]
+    """The track of each spelling, or 0 if it is a placeholder or not in the library."""
+    artist_of: NDArray[np.int64]
+    """The artist key of each spelling, or 0."""
+    spelling_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    """Rising. Empty unless the corpus was read from a library."""
+    heard: Heard = field(default_factory=Heard)
+
+    @classmethod
+    def of_names(cls, names: list[str]) -> "Corpus":
+        """Playlists with these names and no tracks."""
+        nothing = np.empty(0, np.int64)
+        return cls(names, offsets_of([0] * len(names)), nothing.astype(np.int32), nothing, nothing)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, playlists: ArrayLike) -> "Corpus":
+        rows = np.asarray(playlists, np.intp)
+        offsets, places = gather(self.offsets, rows)
+        names = [self.names[row] for row in rows]
+        return replace(self, names=names, offsets=offsets, entries=self.entries[places])
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Corpus":
+        """With only some of the entries."""
+        return replace(self, offsets=offsets_of(kept)[self.offsets], entries=self.entries[kept])
+
+    def first_plays(self) -> NDArray[np.bool_]:
+        """Which entries are a track's first in their playlist. A placeholder is not."""
+        first = np.zeros(len(self.entries), bool)
+        for _, offsets, values in blocks(self.offsets):
+            tracks = self.track_of[self.entries[values]]
+            pairs = row_of_each(offsets).astype(np.int64) << 32 | tracks
+            first[values][np.unique(pairs, return_index=True)[1]] = True
+            first[values] &= tracks != 0
+        return first
+
+    def regrouped(self, spellings: NDArray[np.integer], each: int = 1) -> "Corpus":
+        """Nameless playlists that hold `each` of these spellings in turn."""
+        offsets = np.arange(0, len(spellings) + 1, each)
+        entries = np.arange(len(spellings), dtype=np.int32)
+        identities = self.track_of[spellings], self.artist_of[spellings]
+        return Corpus([""] * (len(offsets) - 1), offsets, entries, *identities, heard=self.heard)
+
+    @cached_property
+    def bags(self) -> Bags:
+        return Bags.of(self.items)
+
+    @cached_property
+    def items(self) -> Items:
+        named, word_numbers = self._words()
+        spellings = np.arange(len(self.track_of))
+        has_track, has_artist = self.track_of != 0, self.artist_of != 0
+        heard = places_in(self.heard.tracks, self.track_of)
+        item = [
+            spellings[has_track],
+            spellings[has_artist],
+            spellings[heard >= 0].repeat(TAGS_EACH),
+        ]
+        item.append(len(spellings) + np.arange(len(word_numbers)))
+        key = [
+            Kind.TRACK.keys(self.track_of[has_track]),
+            Kind.ARTIST.keys(self.artist_of[has_artist]),
+            Kind.SOUND.keys(self.heard.tags[heard[heard >= 0]].ravel()),
+            Kind.WORD.keys(word_numbers),
+        ]
+        keys, feature = np.unique(np.concatenate(key), return_inverse=True)
+        places = np.concatenate(item).astype(np.int32), feature.astype(np.int32)
+        shape = len(spellings) + len(word_numbers), len(keys)
+        features = csr_array((np.ones(len(feature), np.float32), places), shape)
+
+        lengths, items = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+        for first, offsets, values in blocks(self.offsets):
+            played = ones(offsets, self.entries[values], len(spellings))
+            played.sum_duplicates()
+            block = hstack([played, named[first : first + played.shape[0]]], format="csr")
+            lengths.append(np.diff(block.indptr))
+            items.append(block.indices.astype(np.int32))
+        return Items(offsets_of(np.concatenate(lengths)), np.concatenate(items), keys, features)
+
+    def _words(self) -> tuple[csr_array, NDArray[np.int64]]:
+        """A (playlists, words) matrix, and the digest of each word."""
+        columns: dict[str, int] = {}
+        of_name = {
+            name: [columns.setdefault(word, len(columns)) for word in words_of(name)]
+            for name in dict.fromkeys(self.names)
+        }
+        offsets = offsets_of([len(of_name[name]) for name in self.names])
+        held = np.array([column for name in self.names for column in of_name[name]], np.int32)
+        return ones(offsets, held, len(columns)), digests(word.encode() for word in columns)

@@ -1,0 +1,55 @@
+"""The thesis's four filters (section 7.1.3). They choose what is trained on, and delete nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.features.corpus import Corpus
+from engine.settings import Settings
+
+
+@dataclass(frozen=True)
+class Removal:
+    step: str
+    playlists: int
+    entries: int
+
+    def __str__(self) -> str:
+        playlists = f"{self.playlists:,} playlist{'s' * (self.playlists != 1)} and "
+        entries = f"{self.entries:,} {'entry' if self.entries == 1 else 'entries'}"
+        return f"{self.step}: left out {playlists * bool(self.playlists)}{entries}."
+
+
+def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]:
+    """What is left, and what each step that had anything to do removed."""
+    removals = []
+
+    def step(name: str, left: Corpus) -> None:
+        nonlocal corpus
+        if len(left) < len(corpus) or len(left.entries) < len(corpus.entries):
+            removals.append(
+                Removal(name, len(corpus) - len(left), len(corpus.entries) - len(left.entries))
+            )
+            corpus = left
+
+    if (least := settings.least_playlists) > 1:
+        tracks, lengths = corpus.track_of[corpus.entries], np.diff(corpus.offsets)
+        spread = np.bincount(
+            tracks[corpus.first_plays()], minlength=corpus.track_of.max(initial=0) + 1
+        )
+        common = spread[tracks] >= least
+        step(f"Tracks in fewer than {least} playlists", corpus.keeping(common))
+        enough = np.diff(corpus.offsets) >= settings.least_left * lengths - 1e-9
+        step(
+            f"Playlists with under {settings.least_left:.0%} left",
+            corpus.take(np.flatnonzero(enough)),
+        )
+    if settings.repeats == "drop":
+        step("Repeats", corpus.keeping(corpus.first_plays()))
+    lengths = np.diff(corpus.offsets)
+    if not (fits := (lengths >= settings.shortest) & (lengths <= settings.longest)).all():
+        step(
+            f"Lengths outside {settings.shortest:,} to {settings.longest:,}",
+            corpus.take(np.flatnonzero(fits)),
+        )
+    return corpus, removals

@@ -1,0 +1,30 @@
+"""Atomic writes: a file is replaced whole, or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from engine.errors import PlayscapeError, explained
+
+
+def partial_of(file: Path) -> Path:
+    return file.with_name(f".{file.name[-100:]}.partial")
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[IO[bytes]]:
+    """Writes beside the file and then takes its place, so that a failure spoils no earlier one."""
+    partial = partial_of(file)
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    except OSError as error:
+        raise PlayscapeError(f"Cannot write {file}. {explained(error)}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,0 +1,65 @@
+"""The #nowplaying playlists: a table that quotes every value and escapes nothing.
+
+No CSV reader can tell the quotes in `"Return of the "G""` from those around it. But each row is
+one line, and `","` stands between its values.
+"""
+
+import io
+import re
+from collections.abc import Callable
+
+import polars as pl
+
+from engine.errors import BadFileError
+from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.inputs import InputFile
+
+BROKEN_ROW = "the line is not a whole row"
+
+_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"user_id", "artistname", "trackname", "playlistname"\s+"')
+_BETWEEN = '","'
+_BATCH_CHARACTERS = 16 << 20
+
+
+def recognises(head: bytes) -> bool:
+    """The spaces in the header are the original's. A table that was saved again is plain CSV."""
+    return bool(_HEADER.match(head))
+
+
+def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+    collector, broken, next_line = Collector(file.stem), 0, 2
+    try:
+        with file.open() as stream:
+            text = io.TextIOWrapper(stream, "utf-8-sig")
+            text.readline()
+            while block := text.read(_BATCH_CHARACTERS) + text.readline(_BATCH_CHARACTERS):
+                lines = pl.DataFrame({"line": block.removesuffix("\n").split("\n")})
+                filled = tidy(lines.with_row_index("row", offset=next_line)).drop_nulls()
+                rows = _rows(filled)
+                collector.add(rows)
+                broken += len(filled) - len(rows)
+                next_line += len(lines)
+                on_batch()
+    except RowError as error:
+        raise BadFileError(str(file), str(error), f"line {error.row}") from error
+    except UnicodeDecodeError as error:
+        raise BadFileError(str(file), "the text is not UTF-8, as #nowplaying's is") from error
+    found = collector.finish(unordered=True)
+    if broken:
+        found.skipped[BROKEN_ROW] = broken
+    return found
+
+
+def _rows(lines: pl.DataFrame) -> pl.DataFrame:
+    line, values = pl.col("line"), pl.col("values").list
+    quoted = lines.filter(line.str.starts_with('"') & line.str.ends_with('"'))
+    split = quoted.select("row", values=line.str.slice(1).str.head(-1).str.split(_BETWEEN))
+    rows = split.filter(values.len() >= 4).select(
+        "row",
+        owner=values.get(0),
+        artist=values.get(1),
+        # Of the four, a title is likeliest to hold the separator itself, as a medley does.
+        title=values.slice(2, values.len() - 3).list.join(_BETWEEN),
+        playlist_name=values.last(),
+    )
+    return tidy(rows).with_columns(pl.col("playlist_name").fill_null("Untitled"))

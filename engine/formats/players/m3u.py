@@ -1,0 +1,69 @@
+"""M3U and M3U8: a path or an address on each line, with notes above it."""
+
+import re
+from collections.abc import Sequence
+
+from engine.formats.entries import add_entry, milliseconds, url_of
+from engine.formats.inputs import InputFile
+from engine.formats.links import AUDIO_FILE, search_link
+from engine.formats.listing import Listing
+from engine.formats.songs import Song
+
+_NAME = re.compile(r"(?im)^[^\S\n]*#(?:PLAYLIST:|name=)(.+)")
+_INFO = re.compile(r'(?i)#EXTINF:\s*([^\s,]*)(?:"[^"]*"|[^,"])*+,?(.*)')
+_NOTES = {"#EXTART:": "artist", "#EXTALB:": "album", "#EXTGENRE:": "genre"}
+
+
+def is_marked(lines: list[str]) -> bool:
+    return any(line.upper().startswith(("#EXTM3U", "#EXTINF:")) for line in lines)
+
+
+def lists_files(lines: list[str]) -> bool:
+    entries = [line for line in lines if not line.startswith("#")]
+    is_table = any(re.search(r"[\t,;|](?:/|[A-Z]:[\\/])", line) for line in entries)
+    files = sum(bool(AUDIO_FILE.search(line)) for line in entries)
+    return not is_table and 2 * files >= max(len(entries), 1)
+
+
+def read(text: str, file: InputFile, listing: Listing) -> None:
+    named = _NAME.search(text)
+    listing.begin(named[1] if named else file.stem)
+    said: dict[str, object] = {}
+
+    def add(location: str | None) -> None:
+        title = str(said.get("title", ""))
+        if "artist" in said:
+            said["title"] = title.removeprefix(f"{said['artist']} - ")
+        elif " - " in title:
+            said.pop("album", None)  # With one, the label would be taken for a title alone.
+        add_entry(listing, location, file.folder, **said)
+        said.clear()
+
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        note, colon, value = line.partition(":")
+        if info := _INFO.match(line):
+            if "title" in said:
+                add(None)
+            said |= {"duration_ms": milliseconds(info[1]), "title": info[2].strip()}
+        elif column := _NOTES.get(note.upper() + colon):
+            said[column] = value.strip()
+        elif not line.startswith("#") or (re.match(r"#\d", line) and AUDIO_FILE.search(line)):
+            add(line)
+    if "title" in said:
+        add(None)
+
+
+def write(name: str, songs: Sequence[Song]) -> str:
+    lines = ["#EXTM3U", f"#PLAYLIST:{name}"]
+    for song in songs:
+        notes = [f"#EXTINF:{round((song.duration_ms or 0) / 1000)},{song.label}"]
+        notes += [note + said for note, key in _NOTES.items() if (said := vars(song).get(key))]
+        lines += [*(" ".join(note.split()) for note in notes), _location(song)]
+    return "\n".join(lines) + "\n"
+
+
+def _location(song: Song) -> str:
+    if song.path:
+        return url_of(song.path) if re.search(r"^#|[%\r\n]", song.path) else song.path
+    # Every entry needs one.
+    return song.link or search_link("Spotify", song.artist, song.title)

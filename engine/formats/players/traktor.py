@@ -1,0 +1,51 @@
+"""Traktor's NML: a collection, and a tree of playlists that name its tracks by their paths."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from engine.formats.entries import add_entry, milliseconds
+from engine.formats.inputs import InputFile
+from engine.formats.listing import Listing
+
+_SYSTEM = ("_LOOPS", "_RECORDINGS")
+
+
+def read(root: Element, file: InputFile, listing: Listing) -> None:
+    tracks = {
+        "".join(_of(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): _said(entry)
+        for entry in root.iterfind("COLLECTION/ENTRY")
+    }
+    for node in root.iterfind(".//NODE[@TYPE='PLAYLIST']"):
+        keys = [_of(entry, "PRIMARYKEY", "KEY") for entry in node.iterfind("PLAYLIST/ENTRY")]
+        if node.get("NAME") in _SYSTEM:
+            listing.passed_over["system playlists and folders"] += 1
+            listing.skip("it is a loop or a recording", len(keys))
+            continue
+        listing.begin(node.get("NAME"))
+        for key in keys:
+            # The path alone still names a track that the collection lacks.
+            add_entry(listing, _path(key), file.folder, **tracks.get(key, {}))
+
+
+def _said(track: Element) -> dict[str, object]:
+    return {
+        "artist": track.get("ARTIST"),
+        "title": track.get("TITLE"),
+        "album": _of(track, "ALBUM", "TITLE"),
+        "genre": _of(track, "INFO", "GENRE"),
+        "released": _of(track, "INFO", "RELEASE_DATE"),
+        "tempo": _of(track, "TEMPO", "BPM"),
+        "duration_ms": milliseconds(_of(track, "INFO", "PLAYTIME")),
+    }
+
+
+def _of(entry: Element, child: str, attribute: str) -> str:
+    return next((each.get(attribute, "") for each in entry.iterfind(child)), "")
+
+
+def _path(key: str) -> str:
+    """A key starts with a drive on Windows, and with a volume's name on macOS."""
+    volume, *parts = key.split("/:")
+    if parts and not re.fullmatch(r"[A-Za-z]:", volume):
+        volume = "" if parts[0] == "Users" else f"/Volumes/{volume}"
+    return "/".join([volume, *parts])

@@ -1,0 +1,153 @@
+"""Unpacks a Parquet file batch by batch, and stops if it swells.
+
+A dictionary or a shared prefix lets a few bytes stand for a long text in millions of rows. No value
+is longer than its chunk, so a few rows at a time are always safe. Where they would be too few, or
+a row may be a long list, dictionaries are kept, and measured before they are spelt out.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute
+from pyarrow.parquet import ParquetFile
+from pyarrow.types import is_dictionary
+
+from engine.errors import BadFileError
+from engine.formats.inputs import InputFile
+from engine.formats.unpacking import SWELLS
+
+_BATCH_ROWS = 1_000_000
+_BATCH_BYTES = 256 << 20
+_FEW_ROWS = 250
+_MANY_ROWS = 10_000
+"""From here on, threads gain more than they cost."""
+_VALUE_BYTES = 8
+"""What even a null takes, once it is read."""
+_SHORTHANDS = frozenset(("PLAIN_DICTIONARY", "RLE_DICTIONARY", "DELTA_BYTE_ARRAY"))
+
+
+class RowGroups:
+    def __init__(self, file: InputFile, stream: IO[bytes]) -> None:
+        self._file, self._stream = file, stream
+        self._whole = ParquetFile(stream, pre_buffer=False)
+        self._footer, self._paths = self._whole.metadata, self._whole.reader.column_paths
+        self.schema: pa.Schema = self._whole.schema_arrow
+        self.length: int = self._footer.num_rows
+        if len(set(self.schema.names)) < len(self.schema):
+            raise BadFileError(str(file), "two of its columns have the same name")
+
+    def batches(self, places: Collection[int], first: int = 0) -> Iterator[dict[int, pa.Array]]:
+        """The columns at those places, by place: of all rows, or only of the `first` few."""
+        names = {place: self.schema.field(place).name for place in places}
+        held, rows, size = [], 0, 0
+        for part in chain(self._parts(set(names.values()), first), [None]):
+            if part:
+                held.append(part)
+                rows, size = rows + len(part), size + part.get_total_buffer_size()
+            if held and (part is None or rows >= (first or _BATCH_ROWS) or size > _BATCH_BYTES):
+                batch = pa.concat_batches(held)[: first or None]
+                # polars takes Arrow's word for it, and crashes on text that is not UTF-8.
+                batch.validate(full=True)
+                held, rows, size = [], 0, 0
+                yield {place: batch[name] for place, name in names.items()}
+                if first:
+                    return
+
+    def _parts(self, names: set[str], first: int) -> Iterator[pa.RecordBatch]:
+        leaves = [leaf for leaf, path in enumerate(self._paths) if path[0] in names]
+        groups = [*range(self._footer.num_row_groups if leaves else 0)]
+        chunks = [self._chunks(group, leaves) for group in groups]
+        room = self._file.room
+        self._fit(sum(self._declared(*c, first) for group in chunks for c in group.items()), room)
+
+        def safe_rows(coded: Collection[int]) -> int:
+            longest = max((_longest(group, coded) for group in chunks), default=0)
+            return min(first or _BATCH_ROWS, max(room // max(longest, 1), 1))
+
+        kinds = [field.type for field in self.schema if field.name in names]
+        keep = safe_rows(()) < _FEW_ROWS or any(is_list(k) or is_dictionary(k) for k in kinds)
+        coded = {leaf for leaf in leaves if keep and self._can_keep(leaf, chunks)}
+        table = ParquetFile(
+            self._stream, metadata=self._footer, read_dictionary=coded, pre_buffer=False
+        )
+        rows = safe_rows(coded)
+        # A batch cannot have two row groups' dictionaries.
+        for span in [[group] for group in groups] if keep else [groups]:
+            for part in table.reader.iter_batches(rows, span, leaves, rows >= _MANY_ROWS):
+                if keep:
+                    part.validate(full=True)
+                size = sum(map(_size, part.columns)) if keep else part.get_total_buffer_size()
+                self._fit(size, room)
+                room -= size
+                if keep:
+                    part = pa.record_batch([*map(_spelt_out, part.columns)], part.schema.names)
+                yield part
+
+    def _chunks(self, group: int, leaves: list[int]) -> dict[int, Any]:
+        # pyarrow aborts the process if asked about a damaged chunk, but reading no rows raises.
+        next(self._whole.reader.iter_batches(0, [group], leaves, use_threads=False), None)
+        return {leaf: self._footer.row_group(group).column(leaf) for leaf in leaves}
+
+    def _declared(self, leaf: int, chunk: Any, first: int) -> int:
+        column = self._footer.schema.column(leaf)
+        values = chunk.num_values if column.max_repetition_level or not first else 1
+        return max(chunk.total_uncompressed_size, max(column.length, _VALUE_BYTES) * values, 0)
+
+    def _can_keep(self, leaf: int, chunks: list[dict[int, Any]]) -> bool:
+        """Arrow keeps no dictionary for an extension type, or in a delta encoding."""
+        field = self.schema.field(self._paths[leaf][0])
+        encodings = " ".join({each for group in chunks for each in group[leaf].encodings})
+        is_usual = "DELTA" not in encodings and not isinstance(field.type, pa.BaseExtensionType)
+        return is_usual and "DICTIONARY" in encodings
+
+    def _fit(self, size: int, room: int) -> None:
+        if size > room:
+            raise BadFileError(str(self._file), SWELLS)
+
+
+@contextmanager
+def opened(file: InputFile) -> Iterator[RowGroups]:
+    with file.open() as stream:
+        try:
+            yield RowGroups(file, stream)
+        except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
+            said = str(error).partition("\n")[0]
+            cause = f"it cannot be read as a Parquet table ({said:.200})"
+            raise BadFileError(str(file), cause) from error
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType) and (
+        not pa.types.is_map(kind)
+    )
+
+
+def _longest(chunks: dict[int, Any], coded: Collection[int]) -> int:
+    """The most that one row can swell by."""
+    return sum(
+        chunk.total_uncompressed_size
+        for leaf, chunk in chunks.items()
+        if chunk.physical_type == "BYTE_ARRAY"
+        and leaf not in coded
+        and not _SHORTHANDS.isdisjoint(chunk.encodings)
+    )
+
+
+def _size(values: pa.Array) -> int:
+    """In bytes, once they are spelt out."""
+    if is_list(values.type):
+        return _size(values.flatten())
+    if is_dictionary(values.type):
+        lengths = pyarrow.compute.binary_length(values.dictionary).take(values.indices)
+        return lengths.sum(min_count=0).as_py()
+    return values.nbytes
+
+
+def _spelt_out(values: pa.Array) -> pa.Array:
+    if is_list(values.type) and is_dictionary(values.type.value_type):
+        return values.cast(pa.large_list(values.type.value_type.value_type))
+    return values.dictionary_decode() if is_dictionary(values.type) else values

@@ -1,0 +1,167 @@
+"""Decides which spellings are the same track.
+
+Spellings that share a key are one track, and so are chains of them: a row with both an id and a
+name joins the rows that have only that id to the rows that have only that name. That is done in
+bulk. The few tracks in which something may conflict, or that share a file, are then regrouped.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.columns import TRACK_COLUMNS
+from engine.library.identity import conflicts, keys, matching, spelling_rows, unmerge
+from engine.library.identity.clustering import choose, is_same_file
+from engine.library.identity.keys import has_bare_id, service_id, text_digests
+from engine.library.identity.normalisation import with_keys
+from engine.library.schema import AMONG, insert, last_spelling, listed
+
+__all__ = ["has_bare_id", "is_renumbered", "recognise", "service_id", "store", "text_digests"]
+
+
+def recognise(
+    db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None, *, loosely: bool = False
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The library's track and artist key for each spelling, or 0. Stores nothing."""
+    keyed = keys.with_identity_keys(keys.with_bare_ids(spellings), source)
+    keyed = keyed.with_columns(id=pl.int_range(pl.len()), track=pl.lit(None, pl.Int64))
+    known = keys.look_up(db, keys.links(keyed)["key"])
+    exact = known.filter(pl.col("key") == pl.col("stored"))
+    by_id, by_isrc, by_name = (
+        keyed[key].replace_strict(exact["key"], exact["track"], default=None, return_dtype=pl.Int64)
+        for key in keys.KEYS
+    )
+    tracks = by_id.fill_null(by_isrc)
+    unsure = tracks.is_null() & (by_name.is_not_null() | keyed["path"].is_not_null())
+    if unsure.any():
+        found = _by_file_or_name(db, keyed.filter(unsure), known)
+        tracks = tracks.fill_null(
+            keyed["id"].replace_strict(found, default=None, return_dtype=pl.Int64)
+        )
+    if loosely:
+        tracks = tracks.fill_null(matching.lookalikes(db, keyed.with_columns(track=tracks)))
+    query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {AMONG}"
+    artists = dict(db.execute(query, (listed(tracks.drop_nulls().to_numpy()),)))
+    borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
+    artist_keys = keyed["artist_key"].fill_null(borrowed)
+    return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
+
+
+def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) -> bool:
+    """Whether any bare id now stands for another song than it did in `source`."""
+    named = keys.with_bare_ids(spellings).drop_nulls(["bare_id", "title"])
+    now = keys.with_identity_keys(named, source).select("id_key", "title_key").drop_nulls()
+    rows = db.execute(
+        f"""SELECT track_key.key, artist, title, album
+            FROM track_key JOIN spelling ON id = track_key.spelling
+            WHERE title NOTNULL AND track_key.key {AMONG}""",
+        (listed(now["id_key"].to_numpy()),),
+    )
+    schema = {"id_key": pl.Int64} | dict.fromkeys(("artist", "title", "album"), pl.String)
+    both = now.join(with_keys(pl.DataFrame(rows.fetchall(), schema, orient="row")), on="id_key")
+    return bool((both["title_key"] != both["title_key_right"]).any())
+
+
+def store(
+    db: sqlite3.Connection, spellings: pl.DataFrame, written: NDArray[np.int64], source: int
+) -> Iterator[NDArray[np.int32]]:
+    """Adds the spellings that are new, and yields the ids of all of them, a chunk at a time.
+
+    `written` holds their `text_digests`.
+    """
+    scoped = np.where(has_bare_id(spellings), written ^ keys.scope(source), written)
+    for chunk in keys.with_bare_ids(spellings).with_columns(digest=scoped).iter_slices(keys.CHUNK):
+        stored = _by_digest(db, chunk["digest"], "id")
+        first_id = last_spelling(db) + 1
+        new = chunk.join(stored, on="digest", how="anti", maintain_order="left")
+        new = new.with_row_index("id", offset=first_id).cast({"id": pl.Int64})
+        if len(new):
+            _insert(db, keys.with_identity_keys(new, source))
+        ids = pl.concat([stored, new.select("digest", "id")])
+        yield chunk["digest"].replace_strict(ids["digest"], ids["id"]).cast(pl.Int32).to_numpy()
+
+
+def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
+    links = keys.links(new)
+    known = keys.look_up(db, links["key"])
+    fresh = links.join(known, on="key", how="anti").group_by("key").agg(pl.col("id").min())
+
+    # A track is named after its first spelling, so tracks and spellings share one numbering.
+    holders = pl.concat([known.select("key", "track"), fresh.rename({"id": "track"})])
+    nodes, firsts = unmerge.firsts_of(
+        links.join(holders, on="key").select("id", "track").to_numpy()
+    )
+    track = pl.col("id").replace_strict(nodes, firsts, default=None, return_dtype=pl.Int64)
+    new = new.with_columns(matching.cores(new), track=track)
+    if new["path"].count():
+        has_file = spelling_rows.files(new).is_not_null()
+        new = new.with_columns(track=pl.col("track").fill_null(pl.when(has_file).then("id")))
+    columns = ("id", "digest", "track", "artist_key", "core", *TRACK_COLUMNS)
+    insert(db, "spelling", new.select(columns))
+    insert(db, "track_key", fresh.sort("key").rename({"id": "spelling"}))
+
+    # Old tracks that a new spelling would chain together are left for `regroup` to merge.
+    chained = pl.Series(firsts[(nodes < new["id"][0]) & (firsts != nodes)])
+    doubtful = pl.concat([chained, _doubtful_tracks(db, new)]).implode()
+    unmerge.regroup(db, new.filter(pl.col("track").is_in(doubtful))["id"])
+
+
+def _doubtful_tracks(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
+    """The tracks of new spellings that may hold a conflict, or that share a file."""
+    track, first_id = pl.col("track"), new["id"][0]
+    doubtful = [new["track"].clear()]
+    joined = new.filter(track.is_not_null() & (track.is_duplicated() | (track < first_id)))
+    if len(joined):
+        old = spelling_rows.read(db, "track", joined.filter(track < first_id)["track"])
+        sides = joined, old.filter(pl.col("id") < first_id)
+        both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in sides)
+        groups = both.with_columns(conflicts.evidence()).group_by("track")
+        doubtful.append(groups.agg(doubt=conflicts.may_conflict()).filter("doubt")["track"])
+    if new["path"].count():
+        near = spelling_rows.at_paths(db, new["path"])
+        doubtful.append(near.filter(spelling_rows.files(near).is_duplicated())["track"])
+    return pl.concat(doubtful)
+
+
+def _by_file_or_name(
+    db: sqlite3.Connection, unsure: pl.DataFrame, known: pl.DataFrame
+) -> dict[int, int]:
+    """The track of each row `id` that no id or ISRC decides. `known` has the names' tracks."""
+    unsure = unsure.with_columns(digest=text_digests(unsure))
+    held = unsure.join(_by_digest(db, unsure["digest"], "track"), on="digest", suffix="_held")
+    found = dict(held["id", "track_held"].rows())
+    unsure = unsure.join(held, on="id", how="anti").with_columns(core=None)
+    if unsure.is_empty():
+        return found
+
+    at_file, namesakes = defaultdict(list), defaultdict(list)
+    near = spelling_rows.keyed(db, spelling_rows.at_paths(db, unsure["path"]))
+    for other in sorted(spelling_rows.records(near), key=lambda o: (o.named_by_path, -o.id)):
+        at_file[other.file].append(other)
+    known = known.filter(pl.col("key").is_in(unsure["name_key"].implode())).sort("stored")
+    members = spelling_rows.by_track(db, known["track"])
+    for key, track in known["key", "track"].rows():
+        namesakes[key].append(track)
+
+    for one in spelling_rows.records(spelling_rows.with_evidence(unsure)):
+        tracks = [other.track or 0 for other in at_file[one.file] if is_same_file(one, [other])][:1]
+        candidates = {t: {o.evidence for o in members.get(t, ())} for t in namesakes[one.name_key]}
+        tracks = tracks or choose({one.evidence}, candidates)
+        if len(tracks) > 1:  # What fits several belongs with those that say as little.
+            tracks = [track for track in tracks if candidates[track] == {one.evidence}]
+        if tracks and tracks[0]:
+            found[one.id] = tracks[0]
+    return found
+
+
+def _by_digest(db: sqlite3.Connection, digests: pl.Series, column: str) -> pl.DataFrame:
+    """The `digest` and one other column of the spellings that are stored."""
+    query = f"SELECT digest, {column} FROM spelling WHERE digest {AMONG} AND {column} NOTNULL"
+    rows = db.execute(query, (listed(digests.unique().sort().to_numpy()),))
+    pairs = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2)
+    return pl.DataFrame({"digest": pairs[:, 0], column: pairs[:, 1]})

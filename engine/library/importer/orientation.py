@@ -1,0 +1,62 @@
+"""Decides which part of "A - B" is the artist, and whether a file's folder names one.
+
+The library's tracks and artists have a say, and so do a file's own paths and repeats.
+"""
+
+import sqlite3
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats import dashes
+from engine.formats.collector import Playlists
+from engine.library.identity import linking, matching
+from engine.library.identity.normalisation import fold
+
+_ENOUGH = 500
+
+
+def is_title_first(db: sqlite3.Connection, found: Playlists) -> bool | None:
+    """None if the evidence is too thin to tell."""
+    joined = found.spellings.filter(dashes.holds_both()).head(_ENOUGH)
+    usual, reverse = (_evidence(db, dashes.split(joined, title_first=way)) for way in (False, True))
+    if reverse > 2 * usual + 1 or (reverse >= len(joined) and not usual):
+        return True
+    return False if usual > 2 * reverse else None
+
+
+def with_artists_of_folders(db: sqlite3.Connection, found: Playlists) -> Playlists:
+    """Music lies in Artist/ or Artist/Album/. It counts if the library has that artist's song."""
+    nameless = pl.col("artist").is_null() & pl.col("path").is_not_null()
+    for depth in (2, 3):
+        rows = found.spellings.with_row_index("row").filter(nameless)
+        if len(rows):
+            guessed = rows.with_columns(artist=_folders().list.get(-depth, null_on_oob=True))
+            known = guessed.filter(_by_name(db, guessed)[0] > 0)
+            artists = found.spellings["artist"].clone().scatter(known["row"], known["artist"])
+            found = found.respelt(found.spellings.with_columns(artists))
+    return found
+
+
+def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
+    """For the artists of these spellings being artists."""
+    tracks, artists = _by_name(db, spellings)
+    artist, title = fold(pl.col("artist")), fold(pl.col("title"))
+    outer, inner = (fold(_folders().list.get(-depth, null_on_oob=True)) for depth in (3, 2))
+    # A single's folder is named after its title, and lies inside the artist's.
+    in_folder = (outer == artist) | ((inner == artist) & outer.ne_missing(title))
+    own = spellings.select(in_folder.sum() + (title.n_unique().over(artist) > 1).sum()).item()
+    return int(2 * (tracks > 0).sum() + len(matching.known_artists(db, artists)) + own)
+
+
+def _by_name(
+    db: sqlite3.Connection, spellings: pl.DataFrame
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """A known path would confirm any guess, and a length says nothing about a name."""
+    blank = pl.lit(None, pl.String)
+    return linking.recognise(db, spellings.with_columns(path=blank, duration_ms=blank), None)
+
+
+def _folders() -> pl.Expr:
+    return pl.col("path").str.replace_all(r"\\", "/").str.split("/")

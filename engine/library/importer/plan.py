@@ -1,0 +1,205 @@
+"""Compares the playlists of one file with a library that may already hold some of them.
+
+- A file with the same playlists as a known source is that source, and adds nothing.
+- A playlist is passed over if the library has it, written the same way. With bare track ids
+  that holds only inside one source, since the same ids mean other songs elsewhere.
+- A playlist replaces one from an older file if both have the same service's id and a track in
+  common, or if it comes from the same path under the same id and still has half of its tracks
+  (most of them, if it has another name too).
+- Between two small files, a playlist without an id that has the name and the very tracks of
+  another is a copy. It replaces that one if it says more of the tracks, and is else passed over.
+- Anything else is added. A file that has no playlist in common with the last one at its path,
+  or numbers its tracks differently, is a new source.
+"""
+
+import sqlite3
+from functools import cached_property, lru_cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.collector import Playlists
+from engine.hashing import digest, digests
+from engine.library.identity import linking
+from engine.library.metadata import written
+from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed, numbers
+
+_NAMESAKE_OVERLAP = 0.25, 0.7
+"""The least shares of the longer and of the shorter playlist that namesakes have in common."""
+
+
+class Arrival:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        found: Playlists,
+        location: str,
+        saved: int | None = None,
+        revision: int = 0,
+    ) -> None:
+        """`saved` is when the file was last changed. None for playlists from no file.
+
+        What the library got at `revision` or later is of the same import, and is never replaced.
+        """
+        self._revision = revision
+        self._db, self.found, self.location, self.saved = db, found, location, saved
+        self.written = linking.text_digests(found.spellings)
+        heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
+        self.digests = digests(
+            text + self.written[found.entries_of(row)].astype("<i8").tobytes()
+            for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
+        ).tolist()
+        self._tracks: dict[int | None, NDArray[np.int64]] = {}
+        # Namesakes are each compared with each.
+        self._given = lru_cache(1000)(self._tracks_given)
+        self._held = lru_cache(1000)(self._tracks_held)
+        self.digest = digest(np.sort(np.array(self.digests, "<i8")).tobytes())
+
+    @cached_property
+    def source(self) -> int | None:
+        """The known source that this file is, or is a newer save of."""
+        same = self._db.execute("SELECT id FROM source WHERE digest = ?", (self.digest,))
+        if row := same.fetchone():
+            return int(row[0])
+        query = "SELECT id, saved FROM source WHERE location = ? ORDER BY saved DESC, id DESC"
+        earlier, saved = self._db.execute(query, (self.location,)).fetchone() or (None, None)
+        if earlier is None or (self.saved or 0) < (saved or 0):
+            return None
+        unchanged = any(earlier in sources for sources in self._holders.values())
+        edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
+        if self.saved is not None and not (unchanged or any(edited)):
+            return None
+        return None if linking.is_renumbered(self._db, self.found.spellings, earlier) else earlier
+
+    @cached_property
+    def headings(self) -> pl.DataFrame:
+        return self.found.playlists.select(
+            source_id="playlist_id",
+            name=pl.col("playlist_name").fill_null(""),
+            owner="owner",
+            genre="playlist_genre",
+            service_id=linking.service_id(pl.col("playlist_id")),
+        )
+
+    @cached_property
+    def _holders(self) -> dict[int, dict[int, int]]:
+        """For each of the file's playlist digests that the library has, its id in each source."""
+        holders: dict[int, dict[int, int]] = {}
+        query = f"""SELECT digest, source, id FROM playlist WHERE digest {AMONG} UNION ALL
+                    SELECT digest, also_in.source, id FROM playlist JOIN also_in ON playlist = id
+                    WHERE digest {AMONG}"""
+        for held, source, id in self._db.execute(query, (listed(self.digests),) * 2):
+            holders.setdefault(held, {})[source] = id
+        return holders
+
+    @cached_property
+    def unchanged(self) -> dict[int, int]:
+        """The rows that the library has already, each with that playlist's id."""
+        found, unchanged = self.found, {}
+        only_bare = (
+            linking.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
+        )
+        for row, content in enumerate(self.digests):
+            holders = self._holders.get(content, {})
+            if self.source in holders:
+                unchanged[row] = holders[self.source]
+            elif holders and not only_bare[found.entries_of(row)].any():
+                unchanged[row] = min(holders.values())
+            elif (copy := self._copy_of(row)) and not self._says_more(row, copy):
+                unchanged[row] = copy
+        return unchanged
+
+    def replaced(self, rows: list[int]) -> dict[int, int]:
+        """The library's playlist that each row is a newer version of. None is claimed twice."""
+        service_ids = self.headings["service_id"].gather(rows)
+        query = f"""SELECT service_id, playlist.id FROM playlist JOIN source ON source.id = source
+                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}
+                      AND NOT source.id {AMONG}"""
+        # A corpus may hold an old copy of one of the person's own playlists.
+        own = f"SELECT id FROM source WHERE ? AND id IS NOT ? AND {IS_OWN}"
+        spared = numbers(self._db, own, len(self.digests) > MOST_OWN, self.source)
+        asked = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(spared)
+        by_service, row_of = dict(self._db.execute(query, asked)), {}
+        for row, service_id in zip(rows, service_ids, strict=True):
+            earlier = by_service.get(service_id)
+            # A file may give an id wrongly, and the service itself does not.
+            if earlier is None or (self.saved and self._overlap(row, earlier, self.source)[0] == 0):
+                earlier = self.source and self._earlier_version(row, self.source)
+            if earlier:
+                row_of[earlier] = row
+        for row in set(rows) - set(row_of.values()):
+            if copy := self._copy_of(row):
+                row_of.setdefault(copy, row)
+        return {row: id for id, row in row_of.items()}
+
+    def namesakes(self, row: int) -> list[int]:
+        """The person's playlists from other files with this name and many of these tracks.
+
+        The closest comes first. Any may be an earlier export of the row, or someone else's list.
+        """
+        if self.saved is None or len(self.digests) > MOST_OWN:
+            return []
+        source_id, name, owner, *_ = self.headings.row(row)
+        if source_id:
+            return []
+        named = self._db.execute(
+            f"""SELECT playlist.id, playlist.digest FROM playlist JOIN source ON source.id = source
+                WHERE playlist.name = ? AND +source_id ISNULL AND owner IS ? AND +revision < ?
+                  AND source.id IS NOT ? AND saved NOTNULL AND {IS_OWN}""",
+            (name, owner, self._revision, self.source),
+        )
+        others = [id for id, content in named.fetchall() if content not in self._holders]
+        shares = {id: sorted(self._overlap(row, id, self.source)) for id in others}
+        close = (id for id in others if np.greater_equal(shares[id], _NAMESAKE_OVERLAP).all())
+        return sorted(close, key=lambda id: (sum(shares[id]), id), reverse=True)
+
+    def _copy_of(self, row: int) -> int | None:
+        """A namesake with the very same tracks in the same order."""
+        copies = (i for i in self.namesakes(row) if self._held(i) == self._given(row, self.source))
+        return next(copies, None)
+
+    def _says_more(self, row: int, playlist: int) -> bool:
+        """Whether the file fills a column that the library's playlist has empty."""
+        held = written(self._db, np.unique(self._entries(playlist)))
+        given = self.found.spellings[self.found.entries_of(row)]
+        return any(column.count() and not held[column.name].count() for column in given)
+
+    def _earlier_version(self, row: int, source: int) -> int | None:
+        source_id, name, owner, *_ = self.headings.row(row)
+        namesakes = self._db.execute(
+            f"""SELECT id, name, digest FROM playlist
+                WHERE {"source_id = ?" if source_id else "name = ? AND +source_id ISNULL"}
+                  AND +source = ? AND owner IS ? ORDER BY id DESC""",
+            (source_id or name, source, owner),
+        )
+        for id, earlier_name, content in namesakes.fetchall():
+            if content not in self._holders:
+                kept, familiar = self._overlap(row, id, source)
+                if kept >= 0.5 if name == earlier_name else min(kept, familiar) >= 0.8:
+                    return int(id)
+        return None
+
+    def _overlap(self, row: int, playlist: int, source: int | None) -> tuple[float, float]:
+        """The tracks in both, as a share of the library's playlist and as a share of the file's."""
+        before, now = set(self._held(playlist)), self._given(row, source)
+        both = len(before.intersection(now))
+        return (both / len(before), both / max(len(now), 1)) if before else (1, 1)
+
+    def _tracks_given(self, row: int, source: int | None) -> list[int | str | None]:
+        """Each entry's track in the library, or else its title."""
+        spellings = self.found.spellings
+        if source not in self._tracks:
+            self._tracks[source] = linking.recognise(self._db, spellings, source)[0]
+        entries = self.found.entries_of(row)
+        tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
+        return [track or title for track, title in zip(tracks, titles, strict=True)]
+
+    def _tracks_held(self, playlist: int) -> list[int | str | None]:
+        query = """SELECT coalesce(track, title)
+                   FROM json_each(?) CROSS JOIN spelling ON spelling.id = value"""
+        return [track for (track,) in self._db.execute(query, (listed(self._entries(playlist)),))]
+
+    def _entries(self, playlist: int) -> NDArray[np.int64]:
+        [[blob]] = self._db.execute("SELECT spellings FROM entries WHERE playlist = ?", (playlist,))
+        return np.frombuffer(blob, "<i4").astype(np.int64)

@@ -1,0 +1,192 @@
+"""Writes the playlists of one file into the library."""
+
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engine.formats.collector import Playlists
+from engine.library.identity import linking, matching
+from engine.library.importer.plan import Arrival
+from engine.library.metadata import outdate_estimates
+from engine.library.notes import DELETED_MEMBERS
+from engine.library.schema import (
+    AMONG,
+    MOST_OWN,
+    insert,
+    last_playlist,
+    last_spelling,
+    listed,
+    numbers,
+)
+from engine.library.store import Library
+from engine.progress import Progress, Report
+
+ALREADY_THERE = "the playlist is already in the library"
+_BATCH = 50_000
+
+
+@dataclass
+class ImportReport:
+    playlists: int = 0
+    """Playlists that were added or updated."""
+    entries: int = 0
+    updated: int = 0
+    """How many of `playlists` replaced an earlier version."""
+    replaced: list[str] = field(default_factory=list)
+    """Which those were, for files with few of them."""
+    namesakes: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of ids, the older first, with one name and many of the same tracks. Both were kept."""
+    matched: int = 0
+    """Entries whose track the library already had."""
+    artists: int = 0
+    """Artists whose genres a table gave."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Entries that were left out, by reason."""
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """What was left out and is no entry, such as rows for albums, by what it is."""
+    notes: list[str] = field(default_factory=list)
+    unsure: list[str] = field(default_factory=list)
+    """Files that were read as "Artist - Title" with nothing to confirm it."""
+    reversed: list[str] = field(default_factory=list)
+    """Files that turned out to say "Title - Artist"."""
+    encodings: dict[str, str | None] = field(default_factory=dict)
+    """The codec of each file that is not Unicode. None if it could not be told."""
+    ignored: list[str] = field(default_factory=list)
+    """Files in folders or zips that are of another kind."""
+    failed: list[str] = field(default_factory=list)
+    """Why files in folders or zips could not be read."""
+    tables: list[str] = field(default_factory=list)
+    """Those of them that are tables whose columns a person could assign."""
+
+
+@dataclass(frozen=True)
+class Since:
+    """Where an import starts."""
+
+    revision: int
+    last_spelling: int
+
+    @classmethod
+    def now(cls, library: Library) -> Self:
+        return cls(library.next_revision, last_spelling(library.db))
+
+
+def take_in(
+    db: sqlite3.Connection,
+    arrival: Arrival,
+    name: str,
+    since: Since,
+    tally: ImportReport,
+    report: Report,
+    *,
+    simulated: bool = False,
+) -> None:
+    """Writes what is new, and adds the counts to `tally`. Needs a transaction."""
+    found, unchanged, revision = arrival.found, arrival.unchanged, since.revision
+    rows = [row for row in range(len(found.playlists)) if row not in unchanged]
+    kept = int(np.diff(found.offsets)[rows].sum())
+    tally.skipped += found.skipped + Counter({ALREADY_THERE: len(found.entries) - kept})
+    tally.passed_over += found.passed_over
+    tally.playlists += len(rows)
+    tally.entries += kept
+    replaced = arrival.replaced(rows)
+    namesakes = {row: arrival.namesakes(row) for row in rows if row not in replaced}
+    source = arrival.source
+    if rows or source is None:
+        source = _store_source(db, arrival, name, simulated)
+    db.execute(
+        f"""INSERT OR IGNORE INTO also_in
+            SELECT id, ?1 FROM playlist WHERE source != ?1 AND id {AMONG}""",
+        (source, listed(unchanged.values())),
+    )
+    if not rows:
+        return
+    note_replaced(tally, name, arrival.headings["name"].gather(sorted(replaced)).to_list())
+    for table in ("playlist", "entries", "playlist_words"):
+        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
+    db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
+    last_old = last_spelling(db)
+    chunks = [np.empty(0, np.int32)]
+    for chunk in linking.store(db, found.spellings, arrival.written, source):
+        chunks.append(chunk)
+        report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(found.spellings)))
+    spelling_ids = np.concatenate(chunks).astype("<i4")
+    if last_old and (len(found.playlists) <= MOST_OWN or last_old <= matching.SMALL_LIBRARY):
+        matching.join_lookalikes(db, last_old)
+    if last_old and len(found.playlists) <= MOST_OWN:
+        matching.credit_lead_artists(db, last_old)
+    outdate_estimates(db, last_old)
+    if since.last_spelling:
+        tally.matched += _matched(db, arrival.found, rows, spelling_ids, since.last_spelling)
+
+    former_ids = {content: id for id, content in db.execute(DELETED_MEMBERS)}
+    new_ids = count(last_playlist(db) + 1)
+    id_of = {
+        row: replaced.get(row) or former_ids.pop(arrival.digests[row], None) or next(new_ids)
+        for row in rows
+    }
+    tally.namesakes += [(older[0], id_of[row]) for row, older in namesakes.items() if older]
+    headings = arrival.headings.with_columns(
+        length=np.diff(found.offsets), digest=pl.Series(arrival.digests)
+    )
+    for start in range(0, len(rows), _BATCH):
+        report(Progress("Storing playlists", 0.7 + 0.3 * start / len(rows)))
+        some = rows[start : start + _BATCH]
+        ids = pl.Series("id", [id_of[row] for row in some])
+        batch = headings[some].with_columns(ids, source=source, revision=revision)
+        insert(db, "playlist", batch)
+        insert(db, "playlist_words", batch.select("name", rowid="id"))
+        entries = [spelling_ids[found.entries_of(row)].tobytes() for row in some]
+        insert(db, "entries", pl.DataFrame({"playlist": ids, "spellings": entries}))
+    if replaced:
+        drop_empty_sources(db)
+
+
+def note_replaced(tally: ImportReport, by: str, names: list[str]) -> None:
+    tally.updated += len(names)
+    if 0 < len(names) <= 20:
+        tally.replaced.append(f"{by} replaced " + ", ".join(f'"{name}"' for name in names) + ".")
+
+
+def drop_empty_sources(db: sqlite3.Connection) -> None:
+    db.execute(
+        """DELETE FROM source WHERE NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)
+                                AND NOT EXISTS (SELECT 1 FROM also_in WHERE source = source.id)"""
+    )
+
+
+def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated: bool) -> int:
+    found = arrival.found
+    is_corpus = found.public or (arrival.saved is not None and len(found.playlists) > MOST_OWN)
+    row = {
+        "id": arrival.source,
+        "name": name,
+        "location": arrival.location,
+        "digest": arrival.digest,
+        "ordered": found.ordered,
+        "simulated": simulated,
+        "saved": arrival.saved,
+        "own": False if is_corpus else None,
+    }
+    [[source]] = db.execute(
+        f"""INSERT INTO source ({", ".join(row)}) VALUES (:{", :".join(row)})
+            ON CONFLICT (id) DO UPDATE SET digest = :digest, ordered = :ordered, saved = :saved
+            RETURNING id""",
+        row,
+    )
+    return int(source)
+
+
+def _matched(
+    db: sqlite3.Connection, found: Playlists, rows: list[int], ids: NDArray[np.int32], last: int
+) -> int:
+    # A track has the number of its first spelling.
+    query = f"SELECT id FROM spelling WHERE id {AMONG} AND +track <= ?"
+    is_known = np.isin(ids, numbers(db, query, listed(ids), last))[found.entries]
+    return sum(int(is_known[found.offsets[row] : found.offsets[row + 1]].sum()) for row in rows)

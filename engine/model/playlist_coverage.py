@@ -1,0 +1,32 @@
+"""How much of a playlist a model has met elsewhere, which is all that it has to place it by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import places_in
+from engine.features.bags import Kind
+from engine.library.records import Playlist
+from engine.library.store import id_of
+from engine.model.model import Model
+
+
+@dataclass(frozen=True)
+class Coverage:
+    tracks: float
+    """The share of its entries whose track is in another playlist that the model learnt from."""
+    artists: float
+    """The same for their artists."""
+
+
+def coverage(model: Model, playlist: int | Playlist) -> Coverage:
+    id, trained = id_of(playlist), model.shelves[0]
+    rows = places_in(trained.ids, np.array([id]))
+    own = trained.bags.rows(rows[rows >= 0]).keys
+
+    def share(kind: Kind, numbers: list[int]) -> float:
+        keys = kind.keys(np.array(numbers, np.int64))
+        return float((trained.bags.spread_of(keys) > np.isin(keys, own)).sum() / max(len(keys), 1))
+
+    tracks, artists = model.library.identities(id)
+    return Coverage(share(Kind.TRACK, tracks), share(Kind.ARTIST, artists))

@@ -1,1 +1,0 @@
-"""Brings playlists from the internet, when a person asks."""

@@ -1,0 +1,222 @@
+"""A library's connection to Spotify: all that the window, the command line and scripts use.
+
+Making one opens no connection and touches no keyring. spotipy, requests and polars are slow to
+import, so each method imports what it needs.
+"""
+
+import time
+import webbrowser
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
+
+from filelock import FileLock, Timeout
+
+from engine.errors import PlayscapeError
+from engine.library.records import Track
+from engine.library.store import Library
+from engine.model.folders import ModelInfo
+from engine.progress import Progress, Report, between, ignore
+from engine.sources.spotify import analysis as analysis
+from engine.sources.spotify import crawling as crawling
+from engine.sources.spotify.store import Account, Fetched, Store
+from engine.sources.spotify.terms import PORTS, checked_client_id, playlist_id
+from engine.sources.spotify.token_store import Vault
+
+if TYPE_CHECKING:
+    from engine.library.importer.write import ImportReport
+    from engine.sources.spotify.api import Api
+    from engine.sources.spotify.fetching import Fetcher, FetchReport
+    from engine.sources.spotify.saving import Saved
+
+MOST_SAVED = 10_000
+"""Spotify's limit for one playlist."""
+
+
+class Spotify:
+    def __init__(
+        self,
+        library: Library,
+        *,
+        open_page: Callable[[str], object] = webbrowser.open,
+        token: str | None = None,
+    ) -> None:
+        """`open_page` shows the sign-in page. `token` is what another's `token_in_memory` gave."""
+        if library.simulated:
+            raise PlayscapeError("This is the simulated sample. Connect a library of your own.")
+        self._library, self._open_page = library, open_page
+        self._store = Store(library.folder / "spotify.sqlite")
+        self._vault = Vault(self.account.vault, token)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.db.close()
+
+    @property
+    def account(self) -> Account:
+        return self._store.account
+
+    @property
+    def token_in_memory(self) -> str | None:
+        """Where there is no keyring, the sign-in lasts only as long as this is kept."""
+        return self._vault.in_memory
+
+    def playlists(self) -> list[Fetched]:
+        return self._store.playlists()
+
+    def find(self, id_or_name: str) -> Fetched:
+        return self._store.find(id_or_name)
+
+    def tracks(self, playlist: Fetched) -> list[Track]:
+        return self._store.tracks(playlist)
+
+    def crawl_plan(self) -> crawling.CrawlPlan:
+        return crawling.plan_of(self._store)
+
+    def models_taught(self) -> list[ModelInfo]:
+        """Those that were trained while the library held fetched playlists."""
+        return analysis.models_taught(self._library, self._store)
+
+    def connect(self, client_id: str, port: int | None = None, report: Report = ignore) -> Account:
+        """Signs in through the browser. If that fails, an earlier connection stays as it was."""
+        port = self.account.port if port is None else port
+        if port not in PORTS:
+            raise PlayscapeError(f"Choose a port from {PORTS[0]} to {PORTS[-1]}")
+        wanted = replace(self.account, client_id=checked_client_id(client_id), port=port)
+        with self._alone():
+            self._sign_in(wanted, report)
+        return self.account
+
+    @property
+    def may_leave_a_token(self) -> bool:
+        """Whether a sign-in that was made elsewhere would outlast `disconnect` here."""
+        return self.account.user_id is not None and self._vault.is_out_of_reach
+
+    def disconnect(self, *, remove_data: bool = False) -> list[int]:
+        """Forgets the token. Returns the ids of the models that went with the data."""
+        with self._alone():
+            self._vault.erase()
+            self._store.update(user_id=None, user_name=None)
+            if not remove_data:
+                return []
+            self._store.update(analyse=False)
+            deleted = analysis.withdraw(self._library, self._store)
+            self._store.erase()
+            return deleted
+
+    def start_analysis(self, report: Report = ignore) -> "ImportReport":
+        """From now on, fetched playlists also go into the library, and so onto its maps."""
+        with self._alone():
+            self._store.update(analyse=True)
+            return analysis.admit(self._library, self._store, report)
+
+    def stop_analysis(self) -> list[int]:
+        """Takes them out of the library, and deletes `models_taught`. Returns those models' ids."""
+        with self._alone():
+            deleted = analysis.withdraw(self._library, self._store)
+            self._store.update(analyse=False)
+            return deleted
+
+    def fetch_mine(self, report: Report = ignore) -> "FetchReport":
+        """The playlists that the person made or follows, and their liked songs."""
+        return self._fetch(lambda fetcher, part: fetcher.mine(part), report)
+
+    def fetch_links(self, links: Iterable[str], report: Report = ignore) -> "FetchReport":
+        ids = list(dict.fromkeys(map(playlist_id, links)))
+
+        def fetch(fetcher: "Fetcher", part: Report) -> None:
+            for number, id in enumerate(ids):
+                part(Progress("Fetching playlists", number / len(ids)))
+                fetcher.link(id)
+
+        return self._fetch(fetch, report)
+
+    def crawl(
+        self,
+        terms: Iterable[str] | None = None,
+        per_term: int | None = None,
+        report: Report = ignore,
+    ) -> "FetchReport":
+        """Goes on until it is done or the quota ends. Without terms, it resumes the last crawl."""
+        from engine.sources.spotify.api import QuotaError
+        from engine.sources.spotify.fetching import FetchReport
+
+        with self._alone():
+            crawling.set_plan(self._store, terms, per_term)
+        if (until := self.account.quota_until) > time.time():
+            return FetchReport(stopped=str(QuotaError(until)), resume_at=until)
+        tally = self._fetch(crawling.crawl, report)
+        self._store.update(quota_until=tally.resume_at or 0.0)
+        return tally
+
+    def save(
+        self, name: str, tracks: Sequence[Track], report: Report = ignore, *, public: bool = False
+    ) -> "Saved":
+        """Makes a playlist in the account. Repeated, it finishes that one and makes no other."""
+        from engine.sources.spotify.saving import Saving
+
+        if not 1 <= len(tracks) <= MOST_SAVED:
+            raise PlayscapeError(f"A playlist on Spotify holds from 1 to {MOST_SAVED:,} tracks")
+        if not (name := " ".join(name.split())[:100].rstrip()):
+            raise PlayscapeError("A playlist on Spotify needs a name")
+        with self._alone():
+            return Saving(self._api(report), self._store, name, tracks).run(public, report)
+
+    def _fetch(self, work: Callable[["Fetcher", Report], None], report: Report) -> "FetchReport":
+        from engine.sources.spotify.api import QuotaError
+        from engine.sources.spotify.fetching import Fetcher, FetchReport
+
+        tally = FetchReport()
+        with self._alone():
+            fetcher = Fetcher(self._api(report), self._store, tally)
+            try:
+                work(fetcher, between(report, 0, 0.9))
+            except PlayscapeError as error:
+                tally.stopped = str(error)
+                tally.resume_at = error.until if isinstance(error, QuotaError) else None
+            if self.account.analyse:
+                tally.imported = analysis.admit(self._library, self._store, between(report, 0.9, 1))
+        return tally
+
+    def _api(self, report: Report) -> "Api":
+        from engine.sources.spotify.api import Api
+        from engine.sources.spotify.signin import Credentials
+
+        if self.account.user_id is None:
+            raise PlayscapeError("This library is not connected to Spotify. Connect it first.")
+        credentials = Credentials(self.account, self._vault)
+        return Api(credentials) if credentials.signed_in else self._sign_in(self.account, report)
+
+    def _sign_in(self, account: Account, report: Report) -> "Api":
+        from engine.sources.spotify.api import Api
+        from engine.sources.spotify.signin import Credentials
+
+        report(Progress("Waiting for you to sign in, in your browser", 0))
+        credentials = Credentials(account, self._vault)
+        credentials.sign_in(self._open_page)
+        user = (api := Api(credentials)).me()
+        self._store.update(
+            client_id=account.client_id,
+            port=account.port,
+            user_id=user["id"],
+            user_name=user.get("display_name") or user["id"],
+            quota_until=account.quota_until * (account.client_id == self.account.client_id),
+        )
+        credentials.keep()
+        return api
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Two programs that renewed one token would sign each other out."""
+        try:
+            held = FileLock(self._library.folder / "spotify.lock", timeout=0).acquire()
+        except Timeout:
+            raise PlayscapeError("Another Playscape is using Spotify for this library") from None
+        with held:
+            yield

@@ -1,0 +1,199 @@
+"""Takes a model to another library, as a zip of JSON and `.npy` files. It holds no playlists.
+
+Libraries number their tracks differently, so the file says what identifies each track. The library
+that imports it keeps the tracks that it has too, and makes its own map with the encoder.
+"""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import checksums
+from engine.arrays import open_array, open_arrays, places_in, save_arrays
+from engine.encoders import registry
+from engine.errors import BadFileError, PlayscapeError
+from engine.features.bags import Kind
+from engine.formats.unpacking import check_method
+from engine.library.outputs import writing
+from engine.library.store import Library
+from engine.model import folders
+from engine.model.model import Model
+from engine.progress import Progress, Report, ignore
+from engine.settings import OPTIONS, Settings
+from engine.training.pipeline import build
+
+FilePath = str | os.PathLike[str]
+
+EXPORT_REVEALS = (
+    "The file holds no playlists, and no words of their names. It does reveal the model's name and"
+    " settings, which tracks and artists it learnt, and which of them go together."
+)
+MOST_BYTES = 32 << 30
+_MOST_FILES = 1000
+_MOST_JSON_BYTES = 10 << 20
+_HUGE = 1e12
+"""Sums of squares of larger numbers overflow."""
+_MEMBER = re.compile(r"model\.json|identities\.npy|encoder/\w[\w.]*\.(?:npy|json)", re.ASCII)
+
+
+def export_model(model: Model, file: FilePath) -> None:
+    """Leaves out the words of playlists' names, whose digests anyone could guess."""
+    library, info, encoder = model.library, model.info, model.folder / "encoder"
+    with folders.reading(info.id):
+        checksums.verify(encoder, in_full=True)
+        arrays = open_arrays(encoder)
+    is_public = ~Kind.WORD.among(arrays["keys"])
+    identities = _identities(library)
+    known = places_in(arrays["keys"], Kind.TRACK.keys(identities[:, 1]))
+    about = {
+        "format": folders.FORMAT_VERSION,
+        "name": info.name,
+        "settings": asdict(info.settings),
+        "sources": _sources(library),
+    }
+    with writing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("model.json", json.dumps(about, indent=2))
+        with archive.open("identities.npy", "w", force_zip64=True) as member:
+            np.save(member, identities[known >= 0])
+        for name, array in sorted(arrays.items()):
+            has_words = (name == "keys" or name.endswith("table")) and not is_public.all()
+            with archive.open(f"encoder/{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array[is_public] if has_words else array)
+        for part in sorted(set(encoder.glob("*.json")) - {encoder / checksums.FILE_NAME}):
+            archive.write(part, f"encoder/{part.name}")
+
+
+def import_model(library: Library, file: FilePath, report: Report = ignore) -> Model:
+    """The new model becomes current."""
+    report(Progress("Reading the model", 0))
+    with folders.scratch(library) as scratch:
+        try:
+            _unpack(Path(file), scratch)
+            about = json.loads((scratch / "model.json").read_text("utf-8"))
+            if about["format"] != folders.FORMAT_VERSION:
+                raise BadFileError(str(file), "it is from another version of Playscape")
+            settings = _settings(about)
+            note = _renumber(library, scratch, dict(about["sources"]), settings.dimensions)
+            _try_out(library, settings, scratch / "encoder")
+        except OSError as error:
+            raise BadFileError(str(file), error.strerror or str(error)) from error
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            LookupError,
+            TypeError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            raise BadFileError(
+                str(file), f"it is damaged, or is not a model ({error!s:.200})"
+            ) from error
+
+        def take(_: object, folder: Path, __: Report) -> list[str]:
+            shutil.move(scratch / "encoder", folder)
+            return [note]
+
+        return build(library, settings, take, report, imported=True)
+
+
+def _try_out(library: Library, settings: Settings, folder: Path) -> None:
+    encoder = registry.method(settings.encoder).load(folder)
+    vectors = encoder.encode(library.corpus(library.ids()[:20]))
+    if vectors.dtype != np.float32 or not np.isfinite(vectors).all():
+        raise ValueError("it gives no vectors")
+
+
+def _unpack(file: Path, folder: Path) -> None:
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+        too_long = any(
+            m.filename.endswith(".json") and m.file_size > _MOST_JSON_BYTES for m in members
+        )
+        # Vectors hardly compress, so what swells tenfold is not a model.
+        room = min(MOST_BYTES, 10 * file.stat().st_size + _MOST_JSON_BYTES)
+        if too_long or len(members) > _MOST_FILES or sum(m.file_size for m in members) > room:
+            raise BadFileError(str(file), "it unpacks to more than a model can hold")
+        if not all(_MEMBER.fullmatch(member.filename) for member in members):
+            raise BadFileError(str(file), "it holds files that no model has")
+        for member in members:
+            check_method(str(file), member)
+        archive.extractall(folder)
+
+
+def _settings(about: dict[str, Any]) -> Settings:
+    name = str(about["name"])[:100].encode(errors="replace").decode()
+    settings = Settings(**about["settings"] | {"name": name}).resolved()
+    for key, value in settings.in_use().items():
+        if not isinstance(value, (int, float) if OPTIONS[key].type is float else OPTIONS[key].type):
+            raise ValueError(f"the setting {key} is of the wrong kind")
+    return settings
+
+
+def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
+    """Copies, once they are known to be such as training writes."""
+    arrays = {file.stem: np.array(open_array(file)) for file in folder.glob("*.npy")}
+    keys, table = arrays["keys"], arrays["table"]
+    if keys.dtype != np.int64 or keys.ndim != 1 or (keys[1:] <= keys[:-1]).any():
+        raise ValueError("its keys are not in order")
+    if table.dtype != np.float32 or table.ndim != 2 or not 1 < table.shape[1] <= dimensions:
+        raise ValueError("its vectors are not as its settings say")
+    for name, array in arrays.items():
+        if name.endswith("table") and len(array) != len(keys):
+            raise ValueError(f"{name} has not one row for each key")
+        # NaN fails this too.
+        if array.dtype.kind == "f" and not -_HUGE < array.min() <= array.max() < _HUGE:
+            raise ValueError(f"{name} holds numbers that no training gives")
+    return arrays
+
+
+def _renumber(library: Library, folder: Path, sources: dict[str, int], dimensions: int) -> str:
+    theirs, ours = open_array(folder / "identities.npy"), _identities(library)
+    if theirs.dtype != ours.dtype or theirs.shape[1:] != ours.shape[1:]:
+        raise ValueError("its tracks' identities are not a table of keys")
+    places = places_in(ours[:, 0], theirs[:, 0])
+    theirs, ours = theirs[places >= 0], ours[places[places >= 0]]
+    # A bare id's key holds its source's number, which may be another corpus here.
+    if any(
+        sources.get(number, content) != content for number, content in _sources(library).items()
+    ):
+        same_artist = (theirs[:, 2] == ours[:, 2]) & (ours[:, 2] != 0)
+        theirs, ours = theirs[same_artist], ours[same_artist]
+
+    arrays = _arrays(folder / "encoder", dimensions)
+    keys = arrays["keys"]
+    rows = places_in(keys, Kind.TRACK.keys(theirs[:, 1]))
+    others = np.flatnonzero(~Kind.TRACK.among(keys))
+    new_keys, first = np.unique(
+        np.append(keys[others], Kind.TRACK.keys(ours[rows >= 0, 1])), return_index=True
+    )
+    kept = np.append(others, rows[rows >= 0])[first]
+    if not (rows >= 0).any():
+        raise PlayscapeError("This library has none of the tracks that the model knows")
+    tables = {name: array[kept] for name, array in arrays.items() if name.endswith("table")}
+    save_arrays(folder / "encoder", keys=new_keys, **tables)
+    here, there = len(kept) - len(others), len(keys) - len(others)
+    return f"Imported. This library has {here:,} of its {there:,} tracks."
+
+
+def _identities(library: Library) -> NDArray[np.int64]:
+    """(n, 3) by rising key: a key that identifies a track, the track, and its artist or 0."""
+    rows = library.db.execute(
+        """SELECT track_key.key, track, coalesce(artist_key, 0)
+           FROM track_key JOIN spelling ON id = track_key.spelling ORDER BY track_key.key"""
+    )
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
+
+
+def _sources(library: Library) -> dict[str, int]:
+    return {str(id): digest for id, digest in library.db.execute("SELECT id, digest FROM source")}

@@ -1,0 +1,166 @@
+"""Builds a model: encoder, vectors, neighbour index, map and atlas."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from engine import checksums
+from engine.arrays import Points, evenly, save_record
+from engine.atlas.building import draw_up
+from engine.atlas.opening import folder_of, record_checksums
+from engine.encoders import registry
+from engine.errors import PlayscapeError
+from engine.features.corpus import Corpus
+from engine.library.schema import snapshot
+from engine.library.store import Library
+from engine.model import folders
+from engine.model.checkpoints import checkpointing
+from engine.model.index import Index
+from engine.model.layout import aligned, lay_out
+from engine.model.model import Model, open_model
+from engine.model.newcomers import on_the_rim
+from engine.model.segment import Shelf
+from engine.presets import BAGS, SEQUENCES
+from engine.progress import Progress, Report, between, ignore
+from engine.settings import Settings
+from engine.training.estimates import Size, estimate
+
+_PREVIEW_POINTS = 200_000
+_PREVIEW_SECONDS = 0.3
+_SKETCH_STEPS = 120
+
+
+def train(
+    library: Library,
+    settings: Settings | None = None,
+    report: Report = ignore,
+    *,
+    previews: bool = False,
+) -> Model:
+    """Trains a new model on the whole library and makes it current.
+
+    Until that last moment it lives in a temporary folder, so a failure leaves only a checkpoint,
+    from which the same training goes on. With `previews`, progress also carries the map so far.
+    The result is the same either way.
+    """
+    settings = (settings or Settings()).resolved()
+    if refusal := estimate(Size.of(library), settings).refusal:
+        raise PlayscapeError(refusal)
+    with checkpointing(library, settings) as checkpoint:
+
+        def learn(corpus: Corpus, folder: Path, report: Report) -> list[str]:
+            return registry.learn(corpus, settings, folder, report, checkpoint)
+
+        return build(library, settings, learn, report, previews=previews)
+
+
+def build(
+    library: Library,
+    settings: Settings,
+    make_encoder: Callable[[Corpus, Path, Report], list[str]],
+    report: Report,
+    *,
+    previews: bool = False,
+    imported: bool = False,
+) -> Model:
+    """`make_encoder` fills a folder, and returns notes on it."""
+    report(Progress("Reading the library", 0))
+    with snapshot(library.db):
+        ids, revision, corpus = library.ids(), library.revision, library.corpus()
+    if not len(ids):
+        raise PlayscapeError("This library has no playlists yet. Import some first.")
+
+    with folders.scratch(library) as scratch:
+        built = scratch / "model"
+        built.mkdir()
+        previewer = _Previewer(scratch, settings.seed, enabled=previews)
+        notes = make_encoder(
+            corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
+        )
+        checksums.record(built / "encoder")
+        unordered = [source.name for source in library.sources() if not source.ordered]
+        if unordered and settings.encoder in (*SEQUENCES, "weave"):
+            notes.append(
+                f"It reads order, and there is no real order in {', '.join(unordered[:5])}."
+            )
+
+        report(Progress("Encoding playlists", 0.55))
+        vectors = registry.method(settings.encoder).load(built / "encoder").encode(corpus)
+        index = Index.build(vectors, settings.seed).pack()
+
+        report(Progress("Finding neighbours", 0.6))
+        known = np.flatnonzero(vectors.any(axis=1))
+        xy = on_the_rim(ids)
+        xy[known] = lay_out(
+            vectors if len(known) == len(ids) else vectors[known],
+            settings.layout_steps,
+            settings.seed,
+            previewer.watcher(between(report, 0.7, 0.88)),
+        )
+
+        with suppress(PlayscapeError):
+            for oldest in folders.models(library)[:1]:
+                xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).shelves[0])
+        shelf = Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags)
+        save_record(built / "trained", shelf)
+        checksums.record(built / "trained")
+        # A copy of the corpus leaves its bags behind, which frees gigabytes for the atlas.
+        corpus = replace(corpus)
+        del shelf, vectors, index
+
+        title = (
+            settings.encoder.capitalize() if settings.encoder in BAGS else settings.encoder.upper()
+        )
+        name = settings.name.strip() or f"{title}, {settings.preset}"
+        created = datetime.now().astimezone().isoformat(timespec="seconds")
+        info = folders.ModelInfo(0, name, created, len(ids), revision, settings, notes, imported)
+        model = Model(library, info, built, follow=False)
+        with snapshot(library.db):
+            atlas = folder_of(model, library.notes.genre_revision)
+            draw_up(model, atlas, between(report, 0.88, 1), corpus)
+            record_checksums(atlas)
+        del model  # Windows cannot move files that are mapped.
+
+        report(Progress("Saving", 1))
+        return open_model(library, folders.publish(library, built, info))
+
+
+class _Previewer:
+    """Turns unfinished work into files of points for a window to show."""
+
+    def __init__(self, folder: Path, seed: int, *, enabled: bool) -> None:
+        self._files = (folder / f"preview-{number}.npy" for number in count())
+        self._seed, self._enabled = seed, enabled
+        self._last_shown = 0.0
+
+    def sketching(self, report: Report) -> Report:
+        """Replaces the encoder's previews, which are vectors, with quick maps of them."""
+
+        def relay(progress: Progress) -> None:
+            sketch = None
+            if progress.preview and self._enabled:
+                sketch = self._saved(lay_out(np.load(progress.preview), _SKETCH_STEPS, self._seed))
+            report(replace(progress, preview=sketch))
+
+        return relay
+
+    def watcher(self, report: Report) -> Callable[[float, Callable[[], Points] | None], None]:
+        def watch(done: float, look: Callable[[], Points] | None) -> None:
+            due = self._enabled and time.monotonic() > self._last_shown + _PREVIEW_SECONDS
+            preview = self._saved(look()) if look and due else None
+            report(Progress("Laying out the map", done, preview=preview))
+
+        return watch
+
+    def _saved(self, xy: Points) -> str:
+        file = next(self._files)
+        np.save(file, xy[evenly(len(xy), _PREVIEW_POINTS)])
+        # A large map takes longer to frame, and is shown less often.
+        self._last_shown = time.monotonic() + len(xy) / 400_000
+        return str(file)

@@ -1,0 +1,75 @@
+"""What the commands that make a playlist have in common."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import engine
+from engine.compose.wishes import USUAL, Suggestion, Wishes
+from engine.library.records import Track
+from explorer.cli.opening import add_model_argument
+from explorer.cli.output import one_line, print_json, print_table, track_fields
+from explorer.wording.common import counted
+
+if TYPE_CHECKING:
+    from engine.atlas.atlas import Atlas
+
+TRACK = '"ARTIST - TITLE"'
+
+
+def add_wishes(parser: ArgumentParser, count: int) -> None:
+    add = parser.add_argument
+    add("-n", type=int, default=count, metavar="N", help=f"how many tracks (default: {count})")
+    add("--adventure", type=float, default=USUAL.adventure, metavar="A",
+        help=f"from 0, familiar, to 1 (default: {USUAL.adventure})")  # fmt: skip
+    add("--per-artist", type=int, default=USUAL.per_artist, metavar="N",
+        help=f"the most tracks by one artist (default: {USUAL.per_artist})")  # fmt: skip
+    add("--owned", action="store_true", help="only music that you own")
+    add("--keep", action="append", default=[], metavar=TRACK, help="lean toward this track")
+    add("--reject", action="append", default=[], metavar=TRACK, help="and away from this one")
+    add_keeping(parser)
+
+
+def add_keeping(parser: ArgumentParser) -> None:
+    parser.add_argument("--save", metavar="NAME", help="add the result to the library")
+    parser.add_argument("--out", metavar="F", help="write the result as a playlist file")
+    add_model_argument(parser)
+
+
+def wishes_of(atlas: "Atlas", arguments: Namespace) -> Wishes:
+    from engine.query.track_search import track_called
+
+    kept, rejected = (
+        [track_called(atlas, text) for text in texts]
+        for texts in (arguments.keep, arguments.reject)
+    )
+    return Wishes(arguments.adventure, arguments.per_artist, arguments.owned, kept, rejected)
+
+
+def keep(atlas: "Atlas", arguments: Namespace, name: str, tracks: Sequence[Track]) -> None:
+    if arguments.out is not None:
+        engine.export_playlist(arguments.save or name, tracks, arguments.out)
+    if arguments.save is not None:
+        saved = engine.save_playlist(atlas.library, arguments.save, tracks)
+        print(one_line(f"Saved {saved.label} as playlist {saved.id}."), file=sys.stderr)
+
+
+def deliver(atlas: "Atlas", arguments: Namespace, name: str, found: list[Suggestion]) -> None:
+    keep(atlas, arguments, name, [each.track for each in found])
+    if arguments.json:
+        print_json(list(map(suggestion_fields, found)))
+    else:
+        print_suggestions(found, arguments.n)
+
+
+def suggestion_fields(found: Suggestion) -> dict[str, object]:
+    return track_fields(found.track) | {"score": round(found.score, 6), "reason": found.reason}
+
+
+def print_suggestions(found: list[Suggestion], wanted: int) -> None:
+    if found:
+        rows = ((each.track.artist_label, each.track.label, each.reason) for each in found)
+        print_table(("artist", "title", "why"), rows)
+    if len(found) < wanted:
+        print(f"Found {counted(len(found), 'track')} of the {wanted} asked for.", file=sys.stderr)

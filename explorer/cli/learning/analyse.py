@@ -1,0 +1,37 @@
+"""Analyse a folder of music, and add its albums to the library."""
+
+from argparse import ArgumentParser, Namespace
+
+import engine
+from engine.errors import PlayscapeError
+from engine.settings import DEVICES
+from explorer.cli.output import one_line, print_json, progress_bar
+from explorer.wording.sound import analysis_summary
+
+_NEXT = "Next, `playscape flow FILE` makes a playlist, and `playscape train` maps the albums."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="its files are only read")
+    parser.add_argument(
+        "--weights",
+        metavar="PATH",
+        help="take the tagger from musicnn's wheel or folder, and do not download it",
+    )
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="where the tagger runs")
+
+
+def run(arguments: Namespace) -> None:
+    from engine.audio.analysis.pipeline import analyse
+
+    with engine.Library(arguments.library) as library, progress_bar() as report:
+        done = analyse(
+            library, arguments.folder, report, weights=arguments.weights, device=arguments.device
+        )
+    if arguments.json:
+        skipped = [{"path": path, "reason": why} for path, why in done.skipped.items()]
+        print_json(vars(done) | {"skipped": skipped})
+    else:
+        print(*map(one_line, analysis_summary(done)), *[_NEXT] * bool(done.files), sep="\n")
+    if not done.files:
+        raise PlayscapeError(f"None of the files in {arguments.folder} could be used")

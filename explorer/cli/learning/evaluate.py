@@ -1,0 +1,87 @@
+"""Score models, encoders or a file of vectors on the thesis's tasks, beside a baseline."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import engine
+from engine.errors import PlayscapeError
+from engine.progress import Report, between
+from engine.settings import ENCODERS, PRESETS, Settings
+from explorer.cli.opening import atlas_of
+from explorer.cli.output import print_json, print_table, progress_bar
+from explorer.wording.common import about_scores, score_rows
+
+if TYPE_CHECKING:
+    from engine.evaluation.scores import Scorecard
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = parser.add_argument_group("what to score", "With none of these, the current model.")
+    what.add_argument("--model", type=int, nargs="+", default=[], metavar="ID")
+    what.add_argument("--encoder", choices=ENCODERS, nargs="+", default=[], help="at a preset")
+    what.add_argument("--preset", choices=PRESETS, default="balanced")
+    what.add_argument(
+        "--vectors",
+        nargs="+",
+        default=[],
+        metavar="F",
+        help=".npy or .parquet; implies that nothing is held out",
+    )
+    parser.add_argument(
+        "--as-trained", action="store_true",
+        help="as in the thesis: hold nothing out, and do not train a model again",
+    )  # fmt: skip
+    parser.add_argument(
+        "--coverage", type=float, metavar="SHARE", help="of tracks that need a genre"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="F", help="also save the scores as .csv or .parquet"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    from engine.analysis.tables import save_table
+    from engine.evaluation.scores import COVERAGE, as_table
+
+    if arguments.out and arguments.out.suffix.lower() not in (".csv", ".parquet"):
+        raise PlayscapeError(f"{arguments.out}: the name must end in .csv or .parquet")
+    with engine.Library(arguments.library) as library:
+        atlas = atlas_of(library, None)
+        ids = arguments.model or [atlas.model.info.id] * (
+            not (arguments.encoder or arguments.vectors)
+        )
+        models = [engine.open_model(library, id, follow=False) for id in ids]
+        # Neither a file of vectors nor an imported model can be trained again without some
+        # playlists, and whatever stands beside one must be scored on the same terms.
+        fixed = arguments.vectors or any(model.info.imported for model in models)
+        hold_out = not (arguments.as_trained or fixed)
+        # A model's held-out scorecard is not replaced by one that nobody asked to be as trained.
+        save = arguments.as_trained or not arguments.vectors
+        coverage = COVERAGE if arguments.coverage is None else arguments.coverage
+        bench = engine.Bench(atlas, hold_out=hold_out, coverage=coverage)
+        jobs: list[Callable[[Report], Scorecard]] = [
+            *(partial(bench.score_file, file) for file in arguments.vectors),
+            *(partial(bench.score_model, model, save=save) for model in models),
+            *(
+                partial(bench.score_settings, Settings(encoder=e, preset=arguments.preset))
+                for e in arguments.encoder
+            ),
+            partial(bench.score_baseline, atlas.model.info.settings.dimensions),
+        ]
+        with progress_bar() as report:
+            cards = [
+                job(between(report, n / len(jobs), (n + 1) / len(jobs)))
+                for n, job in enumerate(jobs)
+            ]
+    if arguments.out:
+        save_table(as_table(cards), arguments.out)
+    if arguments.json:
+        print_json(list(map(asdict, cards)))
+    else:
+        print_table(*score_rows(cards))
+        print(about_scores(cards), file=sys.stderr)

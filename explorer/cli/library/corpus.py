@@ -1,0 +1,58 @@
+"""List the public corpora, or download one, import it and map it."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+import engine
+from engine.progress import between
+from engine.sources.catalogue import CORPORA, PublicCorpus, corpus_called
+from explorer.cli.output import one_line, print_json, progress_bar, report_fields
+from explorer.places import downloads
+from explorer.wording.common import counted
+from explorer.wording.library import import_summary
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", choices=[corpus.key for corpus in CORPORA])
+    origin = parser.add_mutually_exclusive_group()
+    origin.add_argument("--url", help="download it from this mirror")
+    origin.add_argument("--file", help="import this copy, and download nothing")
+    parser.add_argument("--downloads", default=downloads(), metavar="DIR", help="where it waits")
+    parser.add_argument("--keep", action="store_true", help="keep the download afterwards")
+    parser.add_argument("--no-map", action="store_true", help="don't train a model afterwards")
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.name:
+        _get(corpus_called(arguments.name), arguments)
+    elif arguments.json:
+        print_json([vars(corpus) for corpus in CORPORA])
+    else:
+        print(*map(_described, CORPORA), "Get one with: playscape corpus NAME", sep="\n\n")
+
+
+def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
+    from engine.sources.corpora import get_corpus, import_corpus
+
+    print(_described(corpus), file=sys.stderr)
+    with engine.Library(arguments.library) as library, progress_bar() as report:
+        share = 1 if arguments.no_map else 0.5
+        part, rest = between(report, 0, share), between(report, share, 1)
+        if arguments.file:
+            imported = import_corpus(library, corpus, arguments.file, part)
+        else:
+            options = {"url": arguments.url, "keep": arguments.keep}
+            imported = get_corpus(library, corpus, arguments.downloads, part, **options)
+        mapped = any(model.revision == library.revision for model in engine.models(library))
+        model = None if arguments.no_map or mapped else engine.train(library, report=rest).info
+    if arguments.json:
+        print_json(report_fields(imported) | {"model": model and model.id})
+        return
+    print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
+    if model:
+        print(f"Model {model.id} maps {counted(model.playlists, 'playlist')}.")
+
+
+def _described(corpus: PublicCorpus) -> str:
+    facts = (f"  {label + ':':8}{text}" for label, text in corpus.facts.items())
+    return "\n".join([f"{corpus.key}: {corpus.name}. {corpus.about}", *facts])

@@ -1,0 +1,23 @@
+"""Show one playlist's tracks."""
+
+from argparse import ArgumentParser, Namespace
+
+import engine
+from explorer.cli.output import one_line, playlist_fields, print_json, print_table, track_fields
+from explorer.wording.common import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("playlist", metavar="ID_OR_NAME")
+
+
+def run(arguments: Namespace) -> None:
+    with engine.Library(arguments.library) as library:
+        playlist = library.find(arguments.playlist)
+        tracks = library.tracks(playlist)
+    if arguments.json:
+        print_json(playlist_fields(playlist) | {"tracks": list(map(track_fields, tracks))})
+    else:
+        print(one_line(f"{playlist.label}: {counted(len(tracks), 'track')} from {playlist.source}"))
+        rows = ((place, t.artist_label, t.label) for place, t in enumerate(tracks, start=1))
+        print_table(("#", "artist", "title"), rows)

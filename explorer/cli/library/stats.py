@@ -1,0 +1,32 @@
+"""Count the library's playlists and tracks, and say what the thesis's filters would leave out."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import engine
+from explorer.cli.opening import atlas_of
+from explorer.cli.output import print_json
+from explorer.cli.window import require_qt
+from explorer.theme import THEMES
+from explorer.wording.common import statistics_lines
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="F", help="save the plots as a PNG")
+
+
+def run(arguments: Namespace) -> None:
+    with engine.Library(arguments.library) as library:
+        atlas = atlas_of(library, None) if arguments.out and engine.models(library) else None
+        found = vars(engine.statistics(library, atlas))
+    if arguments.out:
+        require_qt(for_x11=False)
+        from explorer.charts.corpus import CorpusCharts
+        from explorer.charts.drawing import save_charts, without_display
+
+        with without_display():
+            save_charts([CorpusCharts(found, THEMES["light"])], arguments.out)
+    if arguments.json:
+        print_json(found)
+    else:
+        print(*statistics_lines(found), sep="\n")

@@ -1,0 +1,137 @@
+"""Shows the top of a table, and a person says what each column holds."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.errors import PlayscapeError, UnknownEncodingError
+from engine.formats.columns import COLUMNS, is_readable, recognise
+from explorer.dialogs.library.encoding import EncodingDialog
+from explorer.dialogs.messages import tell_error
+from explorer.jobs.workflow import Workflow
+from explorer.widgets import plain_label, row_of, shortened
+
+_LABELS = {"isrc": "ISRC", "released": "Year", "duration_ms": "Duration", "path": "File path"}
+_FIRST = ("title", "artist", "album", "playlist_name")
+_MOST_COLUMNS = 200
+
+
+def ask_columns(
+    parent: QWidget, workflow: Workflow, path: str, encoding: str | None = None
+) -> None:
+    from engine.formats.preview import first_rows  # polars and Arrow are slow to import
+
+    try:
+        ColumnsDialog(parent, workflow, path, first_rows(Path(path), encoding), encoding).open()
+    except UnknownEncodingError:
+        EncodingDialog(parent, path, partial(ask_columns, parent, workflow, path)).open()
+    except PlayscapeError as error:
+        tell_error(parent, "That is not a table.", error)
+
+
+class ColumnsDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        workflow: Workflow,
+        path: str,
+        rows: list[list[str]],
+        encoding: str | None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Columns of {shortened(Path(path).name, 60)}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 460)
+        self._workflow, self._path, self._rows = workflow, path, rows
+        self._encoding = encoding
+        width = min(max(map(len, rows)), _MOST_COLUMNS)
+        self.table = QTableWidget(len(rows) + 1, width)
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
+        self.table.setVerticalHeaderLabels(["", *map(str, range(1, len(rows) + 1))])
+        self.table.horizontalHeader().hide()
+        self.table.horizontalHeader().setDefaultSectionSize(160)
+        for number, row in enumerate(rows, start=1):
+            for place, value in enumerate(row[:width]):
+                self.table.setItem(number, place, QTableWidgetItem(shortened(value)))
+        self.choices = [self._add_choice(place) for place in range(width)]
+        self.header_line = QSpinBox(maximum=len(rows))
+        self.header_line.setSpecialValueText("none")
+        self.header_line.setAccessibleName("Header line")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.start = self.buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.start.setObjectName("primary")
+
+        layout = QVBoxLayout(self)
+        layout.addWidget(
+            plain_label("Say what each column holds. A title or a track id is enough.")
+        )
+        layout.addWidget(self.table)
+        layout.addWidget(row_of(plain_label("The header is on line"), self.header_line, None))
+        layout.addWidget(self.buttons)
+        self.header_line.valueChanged.connect(self._show_header)
+        self.buttons.accepted.connect(self._import)
+        self.buttons.rejected.connect(self.reject)
+        self._guess()
+
+    @property
+    def columns(self) -> dict[str, int]:
+        chosen = enumerate((choice.currentData() for choice in self.choices), start=1)
+        return {column: number for number, column in chosen if column}
+
+    def _add_choice(self, place: int) -> QComboBox:
+        choice = QComboBox(maxVisibleItems=20)
+        choice.setAccessibleName(f"Column {place + 1}")
+        choice.addItem("(leave out)")
+        for column in dict.fromkeys((*_FIRST, *COLUMNS)):
+            choice.addItem(_LABELS.get(column, column.replace("_", " ").capitalize()), column)
+        choice.currentIndexChanged.connect(lambda: self._chosen(choice))
+        self.table.setCellWidget(0, place, choice)
+        return choice
+
+    def _guess(self) -> None:
+        """With no known heading the first row may be a track, and must not be lost."""
+        self.start.setEnabled(False)
+        known = list(map(recognise, self._rows))
+        if best := max(known, key=len):
+            self.header_line.setValue(known.index(best) + 1)
+        for column, place in best.items():
+            if place < len(self.choices):
+                self.choices[place].setCurrentIndex(max(self.choices[place].findData(column), 0))
+
+    def _chosen(self, choice: QComboBox) -> None:
+        for other in self.choices:
+            if other is not choice and choice.currentIndex() == other.currentIndex() != 0:
+                other.setCurrentIndex(0)
+        self.start.setEnabled(is_readable(self.columns))
+
+    def _show_header(self, line: int) -> None:
+        for number in range(1, self.table.rowCount()):
+            font = QFont(self.font())
+            font.setBold(number == line)
+            font.setStrikeOut(number < line)
+            for place in range(self.table.columnCount()):
+                if item := self.table.item(number, place):
+                    item.setFont(font)
+
+    def _import(self) -> None:
+        if not self._workflow.jobs.busy:
+            self.accept()
+            line = self.header_line.value()
+            self._workflow.import_files(
+                [self._path], columns=self.columns, header_line=line, encoding=self._encoding
+            )

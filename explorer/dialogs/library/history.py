@@ -1,0 +1,110 @@
+"""Dialogs for the library's history: its changes, with undo, and one playlist's versions."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QPushButton,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.library.history import MAX_CHANGES, Change, changes, next_change, versions
+from engine.library.records import Playlist
+from engine.library.saving import restore_version
+from explorer.dialogs.prompts import confirm
+from explorer.jobs.workflow import Workflow
+from explorer.widgets import plain_label, plain_tree, shortened
+from explorer.wording.common import track_line
+
+
+class _Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, *widgets: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(680, 440)
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self._buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        for widget in (*widgets, self._buttons):
+            layout.addWidget(widget)
+
+    def _add_button(self, text: str) -> QPushButton:
+        button = self._buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
+        button.setAutoDefault(False)
+        return button
+
+
+class HistoryDialog(_Dialog):
+    def __init__(self, parent: QWidget, workflow: Workflow) -> None:
+        self.table = plain_tree("When", "Change", "")
+        kept = f"The last {MAX_CHANGES} changes are kept. Undo takes back the newest."
+        super().__init__(parent, "History", self.table, plain_label(kept, "faint"))
+        self._workflow = workflow
+        self.table.setColumnWidth(0, 150)
+        self.table.setColumnWidth(1, 400)
+        self.undo, self.redo = self._add_button("&Undo"), self._add_button("&Redo")
+        self.clear = self._add_button("Clear…")
+        self.undo.clicked.connect(lambda: workflow.undo())
+        self.redo.clicked.connect(lambda: workflow.undo(redo=True))
+        self.clear.clicked.connect(self._clear)
+        workflow.jobs.started.connect(self._show)
+        workflow.jobs.stopped.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        library, idle = self._workflow.browser.library, not self._workflow.jobs.busy
+        self.table.clear()
+        for change in reversed(changes(library)):
+            row = [_when(change), shortened(change.description), "undone" * change.undone]
+            QTreeWidgetItem(self.table, row).setDisabled(change.undone)
+        self.undo.setEnabled(idle and next_change(library, undone=False) is not None)
+        self.redo.setEnabled(idle and next_change(library, undone=True) is not None)
+        self.clear.setEnabled(idle and self.table.topLevelItemCount() > 0)
+
+    def _clear(self) -> None:
+        question = "Forget every change? Removed playlists and earlier versions go for good."
+        if confirm(self, question):
+            self._workflow.run("Clearing the history", "clear_history")
+
+
+class VersionsDialog(_Dialog):
+    def __init__(self, parent: QWidget, workflow: Workflow, playlist: Playlist) -> None:
+        self.table, self.tracks = plain_tree("Name", "Tracks", "Until"), QListWidget()
+        title = f"Versions of {shortened(playlist.label, 60)}"
+        super().__init__(parent, title, self.table, self.tracks)
+        self._workflow, self._playlist = workflow, playlist
+        self._versions = versions(workflow.browser.library, playlist)[::-1]
+        self.table.setColumnWidth(0, 200)
+        self.table.setMaximumHeight(150)
+        self.tracks.setAccessibleName("Tracks of this version")
+        for version in self._versions:
+            change = version.replaced_by
+            until = f"{_when(change)}: {shortened(change.description)}" if change else "now"
+            QTreeWidgetItem(
+                self.table, [shortened(version.name), f"{len(version.tracks):,}", until]
+            )
+        self.restore = self._add_button("&Restore this version")
+        self.restore.clicked.connect(self._restore)
+        self.table.currentItemChanged.connect(self._show_tracks)
+        self.table.setCurrentIndex(self.table.model().index(min(1, len(self._versions) - 1), 0))
+
+    def _show_tracks(self) -> None:
+        version = self._versions[self.table.currentIndex().row()]
+        self.tracks.clear()
+        self.tracks.addItems([shortened(track_line(track)) for track in version.tracks])
+        self.restore.setEnabled(version.replaced_by is not None)
+
+    def _restore(self) -> None:
+        browser, version = self._workflow.browser, self._versions[self.table.currentIndex().row()]
+        restore_version(browser.library, self._playlist, version.number)
+        self.accept()
+        browser.refresh()
+        self._workflow.update_map()
+
+
+def _when(change: Change) -> str:
+    return f"{change.time:%Y-%m-%d %H:%M}"

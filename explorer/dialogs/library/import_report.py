@@ -1,0 +1,94 @@
+"""Says what an import kept, matched and left out, and offers to read a file another way."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.dialogs.library.columns import ask_columns
+from explorer.dialogs.library.encoding import EncodingDialog
+from explorer.jobs.workflow import Workflow
+from explorer.widgets import Role, plain_label, shortened
+from explorer.wording.common import counted
+
+_MOST_FILES = 3
+
+
+def ask_encoding(parent: QWidget, workflow: Workflow, path: str) -> None:
+    EncodingDialog(parent, path, lambda codec: workflow.import_files([path], encoding=codec)).open()
+
+
+class ImportReportDialog(QDialog):
+    def __init__(self, parent: QWidget, workflow: Workflow, result: dict[str, Any]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import report")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(720, 380)
+        self.text = QPlainTextEdit("\n".join(result["details"]), readOnly=True)
+        self.text.setAccessibleName("Report")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.buttons.rejected.connect(self.reject)
+        self._workflow = workflow
+        for kind, other in (("unsure", "Title - Artist"), ("reversed", "Artist - Title")):
+            if files := result[kind]:
+                again = partial(
+                    workflow.import_files,
+                    files,
+                    **result["hints"] | {"title_first": kind == "unsure"},
+                )
+                self._offer(f"Read {counted(len(files), 'file')} as “{other}”", again)
+        for files, what, ask in (
+            (result["tables"], "Columns", ask_columns),
+            (list(result["encodings"]), "Encoding", ask_encoding),
+        ):
+            for file in files[:_MOST_FILES]:
+                name = shortened(Path(file).name, 24).replace("&", "&&")
+                self._offer(f"{what} of {name}…", partial(ask, parent, workflow, file))
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.text)
+        self.namesakes = QListWidget()
+        if result["namesakes"]:
+            self._offer_merge(layout, result["namesakes"])
+        layout.addWidget(self.buttons)
+        workflow.jobs.started.connect(self._enable)
+        workflow.jobs.stopped.connect(self._enable)
+        self._enable()
+
+    def _offer_merge(self, layout: QVBoxLayout, namesakes: list[list[Any]]) -> None:
+        """Each of `namesakes` is a name, and the ids of the older and the newer playlist."""
+        self.namesakes.setAccessibleName("Playlists to merge")
+        for name, *pair in namesakes:
+            item = QListWidgetItem(shortened(name), self.namesakes)
+            item.setData(Role.UserRole, pair)
+            item.setCheckState(Qt.CheckState.Checked)
+        meaning = "Merging adds the new tracks to the playlist that you had, and removes none."
+        layout.addWidget(plain_label(meaning, "faint", wrap=True))
+        layout.addWidget(self.namesakes)
+        self._offer("Merge the ticked playlists", self._merge)
+
+    def _merge(self) -> None:
+        items = map(self.namesakes.item, range(self.namesakes.count()))
+        ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
+        self._workflow.merge_playlists([item.data(Role.UserRole) for item in ticked])
+
+    def _offer(self, text: str, run: Callable[[], object]) -> None:
+        button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
+        button.setAutoDefault(False)
+        button.clicked.connect(self.accept)
+        button.clicked.connect(lambda: run())
+
+    def _enable(self) -> None:
+        for button in self.buttons.buttons():
+            if self.buttons.buttonRole(button) == QDialogButtonBox.ButtonRole.ActionRole:
+                button.setEnabled(not self._workflow.jobs.busy)

@@ -1,0 +1,195 @@
+"""The File menu: playlists in, and pictures and tables out."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from engine.formats.inputs import SUFFIXES
+from engine.formats.links import SEARCHES
+from explorer import listening
+from explorer.dialogs import saving
+from explorer.dialogs.library.columns import ask_columns
+from explorer.dialogs.library.history import HistoryDialog, VersionsDialog
+from explorer.dialogs.library.import_report import ImportReportDialog, ask_encoding
+from explorer.dialogs.library.pasting import PasteDialog
+from explorer.dialogs.library.sources import SourcesDialog
+from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
+from explorer.map.picture import save_picture
+from explorer.menus.menu import Key, Menu
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+_PRINT_PIXELS = 4200
+
+
+class FileMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "&File")
+        add, idle, workflow = self.add, self.idle, self.workflow
+        opening = "Open your playlists…"
+        self.open = add(f"&{opening}", self._open_files, Key.Open, when=idle, short=opening)
+        add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=idle)
+        self.paste = add(
+            "Paste a pla&ylist…",
+            lambda: self.take(QApplication.clipboard().mimeData()),
+            Key.Paste,
+            when=idle,
+        )
+        add("Open a table and choose its col&umns…", self._open_table, when=idle)
+        self._last_import: dict[str, Any] = {}
+        self.report = add(
+            "The last &import's report", self._show_report, when=lambda: self._last_import
+        )
+        workflow.reported.connect(self._keep_report)
+        workflow.columns_wanted.connect(partial(ask_columns, window, workflow))
+        workflow.encoding_wanted.connect(partial(ask_encoding, window, workflow))
+        self.menu.addSeparator()
+        self.export = add(
+            "&Export the picked playlist…", self._export, "Ctrl+Shift+E",
+            when=lambda: self.choice.pick, short="Export…",
+        )  # fmt: skip
+        self._add_services(self.menu.addMenu("Listen o&n"))
+        self.menu.addSeparator()
+        add(
+            "Show &my library",
+            lambda: workflow.show_own(workflow.own_folder),
+            when=lambda: idle() and not self._on_own(),
+        )
+        add(
+            "Show the sam&ple",
+            workflow.show_sample,
+            when=lambda: idle() and (self._on_own() or not self.mapped()),
+        )
+        add("Use another &library folder…", self._change_library, when=idle)
+        add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=idle)
+        self.history = add(
+            "&History and undo…",
+            lambda: HistoryDialog(window, workflow).open(),
+            "Ctrl+Shift+H",
+            when=idle,
+        )
+        self.versions = add(
+            "Earlier &versions of the pick…", self._show_versions,
+            when=lambda: idle() and self.choice.pick,
+        )  # fmt: skip
+        self.menu.addSeparator()
+        self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
+
+        table = partial(add, into=self.menu.addMenu("Save a &table"))
+        in_job = partial(table, when=lambda: idle() and self.mapped())
+        self.tables = {
+            "playlists": in_job("The listed &playlists…", partial(self._save_listed, "playlists")),
+            "entries": in_job("Their &tracks…", partial(self._save_listed, "entries")),
+            "neighbours": table(
+                "The pick's &neighbours…", self._save_neighbours, when=lambda: self.choice.pick
+            ),
+            "comparison": table(
+                "The co&mparison…", self._save_comparison, when=lambda: self.state.comparing.result
+            ),
+            "coordinates": in_job(
+                "All &coordinates…", partial(self._save_map, "coordinates", TABLES)
+            ),
+            "vectors": in_job(
+                "All &vectors…",
+                partial(self._save_map, "vectors", f"{TABLES};;NumPy array (*.npy)"),
+            ),
+        }
+        self.menu.addSeparator()
+        add("&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def take(self, given: QMimeData | None) -> None:
+        """Imports files that were dropped or copied. Any other text goes to a dialog first."""
+        if given and (paths := [url.toLocalFile() for url in given.urls() if url.isLocalFile()]):
+            self.workflow.import_files(paths)
+        else:
+            PasteDialog(self.window, self.workflow, given.text() if given else "").open()
+
+    def _add_services(self, menu: QMenu) -> None:
+        group = QActionGroup(self)
+        for service in SEARCHES:
+            action = self.add(service, partial(listening.choose_service, service), into=menu)
+            action.setCheckable(True)
+            action.setChecked(service == listening.service())
+            group.addAction(action)
+
+    def _keep_report(self, result: dict[str, Any]) -> None:
+        self._last_import = result
+        self.report.setEnabled(True)
+        if result["needs_reading"]:
+            self._show_report()
+
+    def _show_report(self) -> None:
+        ImportReportDialog(self.window, self.workflow, self._last_import).show()
+
+    def _show_versions(self) -> None:
+        if pick := self.choice.pick:
+            VersionsDialog(self.window, self.workflow, pick.playlist).open()
+
+    def _export(self) -> None:
+        if pick := self.choice.pick:
+            saving.export(self.window, pick.playlist.label, pick.tracks)
+
+    def _open_table(self) -> None:
+        if path := QFileDialog.getOpenFileName(self.window, "Open a table")[0]:
+            ask_columns(self.window, self.workflow, path)
+
+    def _on_own(self) -> bool:
+        return self.browser.library.folder == self.workflow.own_folder.absolute()
+
+    def _open_files(self) -> None:
+        kinds = f"Playlists ({' '.join('*' + suffix for suffix in SUFFIXES)});;All files (*)"
+        if paths := QFileDialog.getOpenFileNames(self.window, "Open your playlists", "", kinds)[0]:
+            self.workflow.import_files(paths)
+
+    def _open_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of playlists"):
+            self.workflow.import_files([folder])
+
+    def _change_library(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window, "Choose a library folder"):
+            self.workflow.show_own(Path(folder))
+
+    def _save_picture(self) -> None:
+        file, canvas = (
+            ask_file(self.window, "Save a picture", "map", PICTURE),
+            self.window.map,
+        )
+        if file and canvas.map:
+            view = canvas.view
+            ratio = _PRINT_PIXELS / view.width
+            save_picture(canvas.map, replace(view, pixel_ratio=ratio), self.state.paint.kind, file)
+
+    def _save_listed(self, kind: str) -> None:
+        if file := ask_file(self.window, "Save a table", kind, TABLES):
+            listed = self.window.playlists.in_full()
+            extra = {} if listed.values is None else {listed.extra.lower(): listed.values.tolist()}
+            self.workflow.save_table(kind, file, listed.ids.tolist(), **extra)
+
+    def _save_map(self, kind: str, kinds: str) -> None:
+        if file := ask_file(self.window, f"Save the {kind}", kind, kinds):
+            self.workflow.save_table(kind, file)
+
+    def _save_neighbours(self) -> None:
+        rows = self.window.details.neighbours.neighbours.rows
+        self._save_small("neighbours", {
+            "id": [near.neighbour.playlist.id for near in rows],
+            "name": [near.neighbour.playlist.name for near in rows],
+            "score": [near.neighbour.score for near in rows],
+            "reason": [str(near.reason) for near in rows],
+            "near_duplicates": [len(near.copies) for near in rows],
+        })  # fmt: skip
+
+    def _save_comparison(self) -> None:
+        self._save_small("comparison", self.window.comparison.table())
+
+    def _save_small(self, name: str, columns: dict[str, list[object]]) -> None:
+        from engine.analysis.tables import save_table  # polars and Arrow are slow to import
+
+        if file := ask_file(self.window, "Save a table", name, TABLES):
+            save_table(columns, file)

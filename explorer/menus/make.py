@@ -1,0 +1,247 @@
+"""The Make menu: the tools that start a playlist, and the editor in which it opens."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QMenu
+
+from engine.atlas.atlas import Atlas
+from engine.compose.blending import MOST_BLENDED, blend
+from engine.compose.bridging import bridge, follow, waypoints_of
+from engine.compose.draft import Draft, Recipe
+from engine.compose.generating import generate, generator_of
+from engine.compose.making import Voters, make
+from engine.library.notes import LONGEST_NAME
+from engine.library.records import Playlist
+from engine.model.model import open_model
+from explorer.dialogs import saving
+from explorer.dialogs.prompts import confirm
+from explorer.editor.actions import FIRST, MORE, DraftActions
+from explorer.editor.choosing import PlaylistChooser
+from explorer.editor.panel import EditorPanel
+from explorer.menus.menu import Key, Menu
+from explorer.widgets import shortened
+from explorer.wording.common import counted
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+_LENGTH = 30
+
+
+class MakeMenu(Menu):
+    _warmed_up = Signal(object)
+    """What to do now that the vae model's process runs."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "Ma&ke")
+        add, choice, mapped = self.add, self.choice, self.mapped
+        self._drafting = drafting = self.state.drafting
+
+        def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
+            return add(
+                f"&{verb} the pick", partial(self._edit, suggestions, then), verb[0],
+                when=lambda: mapped() and choice.pick, short=verb,
+            )  # fmt: skip
+
+        self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=mapped)
+        self.extend = on_the_pick("Extend", MORE, None)
+        self.order = on_the_pick("Order", 0, drafting.order)
+        self.tidy = on_the_pick("Tidy", 0, drafting.tidy)
+        self.bridge = add("&Bridge two playlists…", self._bridge, "Shift+B", when=mapped)
+        self.path = add("Follow a &path on the map", self._draw_path, when=mapped)
+        self.blend = add("Blend pla&ylists…", self._blend, when=mapped, short="Blend…")
+        self.typical = add(
+            "&From the selection, or else the search", self._make_typical, "N",
+            when=lambda: mapped() and (choice.selection or self.state.search.answer),
+            short="Make a playlist",
+        )  # fmt: skip
+        self.spot = add(
+            "From the spot at the &cross", self._make_in_the_middle, "Shift+N", when=mapped
+        )
+        self.generate = add("&Generate…", self._generate, "G", when=mapped)
+        self.menu.addSeparator()
+        self.draft = DraftActions(self)
+
+        self.editor = EditorPanel(self.state, self.draft)
+        self.dock = window.add_dock("Editor", Qt.DockWidgetArea.RightDockWidgetArea)
+        self.dock.setWidget(self.editor)
+        self.dock.hide()
+        self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
+        self.earlier = self.menu.addMenu("Earlier drafts")
+        self.earlier.aboutToShow.connect(self._list_earlier)
+
+        window.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        window.map.customContextMenuRequested.connect(self._offer_at)
+        window.map.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
+        drafting.opened.connect(partial(window.bring_forward, self.dock))
+        drafting.changed.connect(self._enable)
+        choice.changed.connect(self._show_details)
+        for signal in (drafting.changed, self.browser.library_changed):
+            signal.connect(self._hide_empty_editor)
+        window.closing.connect(drafting.put_away)
+        self._warmed_up.connect(self._run)
+        saving.recover_from_sample(window)
+
+    @property
+    def _atlas(self) -> Atlas:
+        assert self.browser.atlas
+        return self.browser.atlas
+
+    def _return_to_editor(self) -> None:
+        if self._drafting.draft is None:
+            self._drafting.reopen()
+        self.window.bring_forward(self.dock)
+        self.editor.take_keyboard()
+
+    def _list_earlier(self) -> None:
+        self.earlier.clear()
+        current = self._drafting.draft
+        for draft in self._drafting.kept() if self.mapped() else ():
+            if not (current and current.key == draft.key):
+                name = shortened(draft.name or "Untitled", 60).replace("&", "&&")
+                text = f"{name} ({counted(len(draft.rows), 'track')})"
+                self.add(text, partial(self._drafting.open, draft), into=self.earlier)
+        if self.earlier.isEmpty():
+            self.earlier.addAction("None").setEnabled(False)
+
+    def _show_details(self) -> None:
+        if self.choice.pick or self.choice.selection:
+            self.window.docks[1].raise_()
+
+    def _hide_empty_editor(self) -> None:
+        if self._drafting.draft is None:
+            self.dock.hide()
+
+    def _open(self, name: str, recipe: Recipe, *, is_journey: bool = False) -> None:
+        draft = Draft(shortened(name, LONGEST_NAME), recipe=recipe, is_journey=is_journey)
+        self._drafting.open(draft, FIRST if is_journey else _LENGTH)
+
+    def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
+        if pick := self.choice.pick:
+            draft = Draft(pick.playlist.name[:LONGEST_NAME], origin=pick.playlist)
+            self._drafting.open(draft.with_tracks(pick.tracks), suggestions, then)
+
+    def _choose(
+        self, title: str, meaning: str, sizes: range, then: Callable[[list[Playlist]], object]
+    ) -> None:
+        """Offers the selection if it is small enough, or else what is compared, and the pick."""
+        choice, library = self.choice, self.browser.library
+        ids = [int(side.ids[0]) for side in self.state.comparing.sides if len(side.ids) == 1]
+        if choice.selection and len(choice.selection.ids) <= sizes[-1]:
+            ids = choice.selection.ids.tolist()
+        chosen = dict.fromkeys(
+            [*library.playlists(ids), *([choice.pick.playlist] if choice.pick else [])]
+        )
+        PlaylistChooser(
+            self.window, library, title, meaning, sizes, list(chosen),
+            lambda playlists: self._run(partial(then, playlists)),
+        ).open()  # fmt: skip
+
+    def _bridge(self) -> None:
+        def build(ends: list[Playlist]) -> None:
+            self._open(_from_to(ends), partial(bridge, start=ends[0], end=ends[1]), is_journey=True)
+
+        self._choose(
+            "Bridge",
+            "From the first of two playlists, gradually to the second.",
+            range(2, 3),
+            build,
+        )
+
+    def _blend(self) -> None:
+        def build(playlists: list[Playlist]) -> None:
+            name = " + ".join(shortened(each.label, 30) for each in playlists)
+            self._open(name, partial(blend, starts=playlists))
+
+        meaning = f"One playlist for the owners of 2 to {MOST_BLENDED} others."
+        self._choose("Blend", meaning, range(2, MOST_BLENDED + 1), build)
+
+    def _generate(self) -> None:
+        if (info := generator_of(self._atlas)) is None:
+            if confirm(self.window, "Generating needs a model with the vae encoder. Train one?"):
+                encoders = self.window.training.form.editors["encoder"]
+                assert isinstance(encoders, QComboBox)
+                encoders.setCurrentText("vae")
+                self.window.training.bring_up()
+            return
+        # torch takes seconds to start, which it can do while the person chooses.
+        starting = threading.Thread(
+            target=open_model(self.browser.library, info.id, follow=False).warm_up
+        )
+        starting.start()
+
+        def build(ends: list[Playlist]) -> None:
+            recipe = partial(generate, start=ends[0], end=[*ends, None][1])
+            name = _from_to(ends) if ends[1:] else f"Around {ends[0].label}"
+            self._open(name, recipe, is_journey=len(ends) > 1)
+
+        def build_when_warm(ends: list[Playlist]) -> None:
+            def wait() -> None:
+                starting.join()
+                self._warmed_up.emit(partial(build, ends))
+
+            threading.Thread(target=wait).start()
+
+        meaning = "The vae model writes new tracks around one playlist, or from one to another."
+        self._choose("Generate", meaning, range(1, 3), build_when_warm)
+
+    def _draw_path(self) -> None:
+        self.window.commands.select.tools["path"].trigger()
+
+    def _follow(self, stroke: NDArray[np.float64]) -> None:
+        waypoints = waypoints_of(stroke)
+        recipe = partial(follow, waypoints=waypoints, sheet=self.browser.sheet)
+        first, last = (self._region_at(*waypoints[end]) for end in (0, -1))
+        self._open(f"From {first} to {last}", recipe, is_journey=True)
+        self.window.commands.select.tools["move"].trigger()
+
+    def _make_typical(self) -> None:
+        atlas, selection, search = self._atlas, self.choice.selection, self.state.search
+        if selection:
+            name = selection.title or "From a selection"
+            voters = Voters.among(atlas, atlas.ids[atlas.rows_among(selection.ids)])
+        else:
+            assert search.answer
+            name, voters = search.text, Voters.of_answer(search.answer)
+        self._open(name, partial(make, voters=voters))
+
+    def _make_in_the_middle(self) -> None:
+        self._make_at(self.window.map.viewport().rect().center())
+
+    def _make_at(self, point: QPoint) -> None:
+        x, y = self.window.map.view.to_map(point.toTuple())
+        voters = Voters.around(self._atlas, x, y, self.browser.sheet)
+        self._open(f"Near {self._region_at(x, y)}", partial(make, voters=voters))
+
+    def _region_at(self, x: float, y: float) -> str:
+        sheet = self.browser.sheet
+        assert sheet
+        return sheet.regions[sheet.regions_at(x, y)[-1]].name
+
+    def _offer_at(self, point: QPoint) -> None:
+        if self.mapped():
+            menu = QMenu(self.window.map)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.add("Make a playlist from this spot", partial(self._make_at, point), into=menu)
+            offers = (
+                self.typical,
+                self.extend,
+                self.order,
+                self.tidy,
+                self.bridge,
+                self.blend,
+                self.path,
+            )
+            menu.addActions([action for action in offers if action.isEnabled()])
+            menu.popup(self.window.map.mapToGlobal(point))
+
+
+def _from_to(ends: list[Playlist]) -> str:
+    return "From {} to {}".format(*(shortened(each.label, 44) for each in ends))

@@ -1,0 +1,61 @@
+"""The Online menu: public corpora, and Spotify. Nothing here connects until a person asks."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from explorer.dialogs.messages import tell
+from explorer.dialogs.online.corpus import CorpusDialog
+from explorer.dialogs.online.spotify import SpotifyDialog
+from explorer.dialogs.prompts import ask_name
+from explorer.jobs.spotify_jobs import SpotifyJobs
+from explorer.menus.menu import Menu
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+_MOST_LINES = 8
+
+
+class OnlineMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "O&nline")
+        self._spotify_jobs = SpotifyJobs(self.workflow)
+        self._spotify_jobs.refused.connect(self._show_refusal)
+        self.corpus = self.add(
+            "Get a &corpus…",
+            lambda: CorpusDialog(window, self.workflow).open(),
+            when=self.idle,
+            short="Get a corpus…",
+        )
+        self.menu.addSeparator()
+        self.spotify = self.add("&Spotify…", lambda: self.spotify_dialog.bring_up())
+        self.save = self.add(
+            "Save the picked playlist &to Spotify…",
+            self._save,
+            when=lambda: self.idle() and self.choice.pick,
+        )
+
+    @cached_property
+    def spotify_dialog(self) -> SpotifyDialog:
+        dialog = SpotifyDialog(self.window, self._spotify_jobs)
+        self.window.closing.connect(dialog.close)
+        return dialog
+
+    def _save(self) -> None:
+        with self._spotify_jobs.opened() as spotify:
+            account, pick = spotify.account, self.choice.pick
+        if not (account.user_id and pick):
+            self.spotify_dialog.bring_up()
+            return
+        question = "Its name in your account, where it stays off your profile:"
+        if name := ask_name(self.window, "Save to Spotify", question, pick.playlist.label):
+            tracks = list(map(asdict, pick.tracks))
+            self._spotify_jobs.start("Saving", "save", self._show_saved, name=name, tracks=tracks)
+
+    def _show_saved(self, lines: list[str]) -> None:
+        everything = "\n".join(lines) if lines[_MOST_LINES:] else ""
+        tell(self.window, "The playlist is on Spotify.", "\n".join(lines[:_MOST_LINES]), everything)
+
+    def _show_refusal(self, title: str, cause: str) -> None:
+        tell(self.window, f"{title} did not finish.", cause)

@@ -1,0 +1,194 @@
+"""The Select menu: the tools that make a selection, and what can be done with one."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtGui import QActionGroup
+
+from engine.analysis.comparison import MOST_SIDES
+from engine.library.notes import checked_name
+from explorer.dialogs.messages import tell
+from explorer.dialogs.prompts import TABLES, ask_file, ask_name, confirm
+from explorer.map.tools import TOOLS
+from explorer.menus.menu import Menu
+from explorer.state.selection import Selection
+from explorer.widgets import shortened
+from explorer.wording.common import counted
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+_FEWEST_TO_MAP = 3
+
+
+class SelectMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "&Select")
+        add, choice, canvas, mapped = self.add, self.choice, window.map, self.mapped
+        self.tools, group = {}, QActionGroup(self)
+        for tool, key in TOOLS.items():
+            name = tool.capitalize()
+            self.tools[tool] = add(f"&{name}", partial(self._use_tool, tool), key, short=name)
+            group.addAction(self.tools[tool]).setCheckable(True)
+        self.tools[canvas.tool].setChecked(True)
+        self.menu.addSeparator()
+        add("All in &view", canvas.select_in_view, "V", when=mapped)
+        add(
+            "&All that match",
+            self.state.search.select_all,
+            "Ctrl+Return",
+            when=lambda: self.state.search.answer,
+        )
+        add("The &region in the middle", canvas.select_region_here, "R", when=mapped)
+        self.duplicates = add(
+            "Near-&duplicates", self._find_duplicates, when=lambda: self.idle() and mapped()
+        )
+        add("&Nothing", self._step_out, "Esc")
+        self.menu.addSeparator()
+
+        def chosen() -> bool:
+            return mapped() and bool(choice.pick or choice.selection)
+
+        def size() -> int:
+            return len(choice.selection.ids) if choice.selection and mapped() else 0
+
+        comparing = self.state.comparing
+        self.compare = add(
+            "Add to the &comparison", comparing.add_choice, "C", when=chosen, short="Compare"
+        )
+        self.compare_each = add(
+            "Compare its playlists wit&h each other", self._compare_each, "Shift+C",
+            when=lambda: 2 <= size() <= MOST_SIDES, short="Compare each",
+        )  # fmt: skip
+        self.more_like = add(
+            "&Find more like this",
+            self.state.search.ask_about_choice,
+            "F",
+            when=chosen,
+            short="More like this",
+        )
+        self.map_again = add(
+            "Map it on its &own", self._map_again, "Ctrl+R",
+            when=lambda: self.idle() and size() >= _FEWEST_TO_MAP, short="Map alone",
+        )  # fmt: skip
+        self.rename = add(
+            "Rename &the region…",
+            self._rename,
+            "F2",
+            when=lambda: choice.region is not None,
+            short="Rename…",
+        )
+        self.export = add(
+            "E&xport its tracks…",
+            self._export,
+            "Ctrl+E",
+            when=lambda: self.idle() and chosen(),
+            short="Export…",
+        )
+        self.save = add(
+            "&Save the selection…",
+            self._save,
+            "Ctrl+D",
+            when=lambda: choice.selection,
+            short="Save…",
+        )
+        self.saved, self.forget = (
+            self.menu.addMenu("Sav&ed selections"),
+            self.menu.addMenu("For&get a saved selection"),
+        )
+        self.menu.aboutToShow.connect(self._list_saved)
+
+    def _use_tool(self, tool: str) -> None:
+        self.window.map.use_tool(tool)
+        self.window.map.setFocus()
+
+    def _step_out(self) -> None:
+        if self.choice.pick or self.choice.selection:
+            self.choice.step_out()
+        else:
+            self.state.search.look_for("")
+
+    def _compare_each(self) -> None:
+        if self.choice.selection:
+            self.state.comparing.add_each(self.choice.selection.ids)
+
+    def _find_duplicates(self) -> None:
+        def show(groups: list[list[int]]) -> None:
+            if not groups:
+                tell(
+                    self.window,
+                    "There are no near-duplicates.",
+                    "No two playlists have 70% of their tracks in common.",
+                )
+                return
+            numbers = np.repeat(np.arange(len(groups)) + 1, list(map(len, groups)))
+            title = f"Near-duplicates, in {counted(len(groups), 'group')}"
+            self.choice.select(Selection(np.concatenate(groups), title, groups=numbers))
+
+        self.workflow.find_duplicates(show)
+
+    def _map_again(self) -> None:
+        if self.choice.selection:
+            self.workflow.map_again(self.choice.selection.ids)
+
+    def _rename(self) -> None:
+        sheet, region = self.browser.sheet, self.choice.region
+        if sheet is None or region is None:
+            return
+        question = "Its name, or nothing for the one that Playscape gives it:"
+        if (
+            name := ask_name(self.window, "Rename the region", question, sheet.regions[region].name)
+        ) is not None:
+            sheet.rename(region, name)
+            self.choice.retitle(sheet.regions[region].name)
+            self.browser.notes_changed.emit()
+
+    def _export(self) -> None:
+        choice = self.choice
+        name = (
+            choice.pick.playlist.label
+            if choice.pick
+            else choice.selection and choice.selection.title
+        )
+        if choice.ids is not None and (
+            file := ask_file(self.window, "Export the tracks", name or "selection", TABLES)
+        ):
+            self.workflow.save_table("entries", file, choice.ids.tolist())
+
+    def _save(self) -> None:
+        notes, selection = self.browser.library.notes, self.choice.selection
+        if selection and (
+            name := ask_name(self.window, "Save the selection", "Its name:", selection.title)
+        ):
+            name = checked_name(name)
+            if not notes.has_selection(name) or confirm(
+                self.window, f"Replace the selection that is saved as “{name}”?"
+            ):
+                notes.save_selection(name, selection.ids)
+                if not selection.is_region:
+                    self.choice.retitle(name)
+                self.browser.notes_changed.emit()
+
+    def _list_saved(self) -> None:
+        saved = self.browser.library.notes.selections()
+        for menu, run in ((self.saved, self._restore), (self.forget, self._forget)):
+            menu.clear()
+            menu.setEnabled(bool(saved))
+            for name, size in saved.items():
+                self.add(
+                    f"{shortened(name, 60).replace('&', '&&')} ({size:,})",
+                    partial(run, name),
+                    into=menu,
+                )
+
+    def _restore(self, name: str) -> None:
+        self.choice.select(Selection(self.browser.library.notes.selection(name), name))
+        self.choice.reveal_wanted.emit()
+
+    def _forget(self, name: str) -> None:
+        if confirm(
+            self.window, f"Forget the selection “{name}”? Its playlists stay in the library."
+        ):
+            self.browser.library.notes.forget_selection(name)
+            self.browser.notes_changed.emit()

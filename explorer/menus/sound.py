@@ -1,0 +1,116 @@
+"""The Sound menu: a folder of music in, and playlists that flow out."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDockWidget, QFileDialog, QMessageBox
+
+from engine.audio.transitions.training import trained_transitions
+from engine.library.audio_tags import last_saved
+from explorer.dialogs.messages import tell
+from explorer.menus.menu import Menu
+from explorer.wording.common import counted
+
+if TYPE_CHECKING:
+    from explorer.flow.panel import FlowPanel
+    from explorer.window import MainWindow
+
+_MOST_LISTED = 5
+_ABOUT_THE_TAGGER = (
+    "Analysis needs musicnn, a network that tags music. It is 9 MB, and is fetched once from its"
+    " author's repository on GitHub. Nothing about your music is sent.\n\n"
+    "If you have his wheel or his repository already, choose that instead."
+)
+
+
+class SoundMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "S&ound")
+        self.panel: FlowPanel | None = None
+        """Made on first use, so that the window starts without decoders."""
+        self._dock: QDockWidget | None = None
+        self.analyse = self.add(
+            "&Analyse a music folder…", self._analyse, when=self.idle, short="Analyse a folder…"
+        )
+        self.flow = self.add("Make a &flow", self._go_to_panel, "Ctrl+Shift+L")
+        self.train = self.add(
+            "&Train transitions…",
+            lambda: window.training.bring_up(transitions=True),
+            when=lambda: self.browser.library.revision,
+        )
+        self._shown: object = None
+        self.browser.library_changed.connect(self._refresh)
+        window.training.transitions_trained.connect(self._refresh)
+
+    def show_panel(self) -> None:
+        if self._dock is None:
+            from explorer.flow.panel import FlowPanel
+
+            self._dock = self.window.add_dock("Flow", Qt.DockWidgetArea.BottomDockWidgetArea)
+            close = QAction("Close", self)
+            close.triggered.connect(self._dock.hide)
+            self.panel = FlowPanel(self.window, self.analyse, close)
+            self._dock.setWidget(self.panel)
+            self._dock.hide()
+        self.window.bring_forward(self._dock, round(0.6 * self.window.height()))
+        self._refresh()
+
+    def _go_to_panel(self) -> None:
+        self.show_panel()
+        assert self.panel
+        self.panel.take_keyboard()
+
+    def _refresh(self) -> None:
+        """Only if the music or the network has changed, since a person's swaps are then lost."""
+        if self.panel and self._dock and not self._dock.isHidden():
+            library, folder = self.browser.library, self.browser.library.folder
+            state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
+            if state != self._shown:
+                self._shown = state
+                self.panel.flows.load(folder)
+
+    def _analyse(self) -> None:
+        from engine.audio.tagger.weights import has_weights
+
+        usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.MusicLocation)
+        music = QFileDialog.getExistingDirectory(self.window, "Analyse a music folder", usual)
+        if not music:
+            return
+        goes_on, weights = (True, None) if has_weights() else self._ask_for_weights()
+        if goes_on:
+            # As with an import, the sample is never what a person means.
+            arguments = {
+                "folder": str(self.workflow.own_folder),
+                "music": music,
+                "weights": weights,
+            }
+            self.workflow.jobs.start("Analysing", "sound:analyse", self._analysed, **arguments)
+
+    def _ask_for_weights(self) -> tuple[bool, str | None]:
+        """Whether to go on, and where the weights are if they are not to be downloaded."""
+        box = QMessageBox(
+            QMessageBox.Icon.NoIcon, "Playscape", _ABOUT_THE_TAGGER, parent=self.window
+        )
+        download = box.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
+        file = box.addButton("Choose a file…", QMessageBox.ButtonRole.ActionRole)
+        folder = box.addButton("Choose a folder…", QMessageBox.ButtonRole.ActionRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.exec()
+        box.deleteLater()
+        chosen = ""
+        if box.clickedButton() is file:
+            chosen = QFileDialog.getOpenFileName(self.window, "Choose musicnn's wheel")[0]
+        elif box.clickedButton() is folder:
+            chosen = QFileDialog.getExistingDirectory(self.window, "Choose musicnn's folder")
+        return bool(chosen) or box.clickedButton() is download, chosen or None
+
+    def _analysed(self, lines: list[str]) -> None:
+        self.workflow.map_own()
+        self.show_panel()
+        summary, *skipped = lines
+        self.workflow.imported.emit([summary], False)
+        if skipped:
+            headline = f"{counted(len(skipped), 'file')} could not be used."
+            everything = "\n".join(skipped) if skipped[_MOST_LISTED:] else ""
+            tell(self.window, headline, "\n".join(skipped[:_MOST_LISTED]), everything)

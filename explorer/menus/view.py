@@ -1,0 +1,104 @@
+"""The View menu: search, history, zoom, colours, panels and the theme."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup
+
+from explorer.dialogs.query_form import QueryForm
+from explorer.menus.menu import Key, Menu
+from explorer.theme import THEMES
+from explorer.wording.common import COLOURINGS
+
+if TYPE_CHECKING:
+    from explorer.window import MainWindow
+
+
+class ViewMenu(Menu):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "&View")
+        add, choice, canvas = self.add, self.choice, window.map
+        add("&Search", self._search, Key.Find)
+        self.build_query = add(
+            "Build a &query…",
+            self._build_query,
+            "Ctrl+Shift+F",
+            when=self.mapped,
+            short="Build a query…",
+        )
+        self.back = add(
+            "&Back",
+            partial(choice.go, -1),
+            "Alt+Left",
+            "Ctrl+[",
+            when=partial(choice.can_go, -1),
+            short="←",
+        )
+        self.forward = add(
+            "&Forward",
+            partial(choice.go, 1),
+            "Alt+Right",
+            "Ctrl+]",
+            when=partial(choice.can_go, 1),
+            short="→",
+        )
+        self.menu.addSeparator()
+        add("Go to the &map", lambda: canvas.setFocus(Qt.FocusReason.TabFocusReason), "Ctrl+M")
+        add("Go to the &next panel", lambda: window.focus.to_next_part(1), "F6")
+        add("Go to the p&revious panel", lambda: window.focus.to_next_part(-1), "Shift+F6")
+        add("Zoom &in", lambda: canvas.zoom(1.5), Key.ZoomIn, "Ctrl+=")
+        add("Zoom &out", lambda: canvas.zoom(1 / 1.5), Key.ZoomOut)
+        self.whole_map = add("&Whole map", canvas.show_whole, "Ctrl+0", short="Whole map")
+        self.whole_library = add(
+            "Back to the whole &library", self._leave_sheet, "Ctrl+Shift+0", "Backspace",
+            when=lambda: self.browser.atlas and self.browser.sheet is not self.browser.atlas.sheet,
+            short="‹ The whole library",
+        )  # fmt: skip
+        self.menu.addSeparator()
+        paint, appearance = self.state.paint, window.appearance
+        self.colours = self._one_of("&Colour by", COLOURINGS, paint.colour_by, lambda: paint.kind)
+        for number, action in enumerate(self.colours.values(), start=1):
+            action.setShortcut(f"Alt+{number}")
+        header = window.playlists.table.horizontalHeader()
+        self.sorts = self._one_of(
+            "Sort the list b&y",
+            {"-1": "&Nothing", "0": "N&ame", "1": "&Length"},
+            lambda column: header.setSortIndicator(int(column), Qt.SortOrder.AscendingOrder),
+            lambda: str(header.sortIndicatorSection()),
+        )
+        themes = {name: f"&{name.capitalize()}" for name in ("system", *THEMES)}
+        self._one_of("&Theme", themes, appearance.choose, lambda: appearance.choice)
+        for number, dock in enumerate(window.docks, start=1):
+            dock.toggleViewAction().setShortcut(f"Ctrl+{number}")
+            self.menu.addAction(dock.toggleViewAction())
+
+    def _one_of(
+        self,
+        title: str,
+        labels: Mapping[str, str],
+        choose: Callable[[str], None],
+        chosen: Callable[[], str],
+    ) -> dict[str, QAction]:
+        menu, group = self.menu.addMenu(title), QActionGroup(self)
+        actions = {
+            key: self.add(label, partial(choose, key), into=menu) for key, label in labels.items()
+        }
+        for action in actions.values():
+            group.addAction(action).setCheckable(True)
+        menu.aboutToShow.connect(lambda: actions.get(chosen(), QAction()).setChecked(True))
+        return actions
+
+    def _search(self) -> None:
+        self.window.docks[0].show()
+        self.window.search.setFocus()
+        self.window.search.selectAll()
+
+    def _build_query(self) -> None:
+        if self.browser.atlas:
+            QueryForm(self.window, self.state, self.browser.atlas).open()
+
+    def _leave_sheet(self) -> None:
+        if self.browser.atlas:
+            self.browser.show_sheet(self.browser.atlas.sheet)

@@ -1,0 +1,192 @@
+"""What a person has chosen: the playlist that is picked, a selection, and the way back."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+
+from engine.analysis.dedup import fold
+from engine.analysis.explanation import Reason, explain
+from engine.library.records import Playlist, Track
+from engine.model.model import Neighbour
+from explorer.state.session import Browser
+
+Ids = NDArray[np.int64]
+
+NEIGHBOURS = 12
+_NEIGHBOURS_TO_FOLD = 60
+_MOST_STEPS = 200
+_MOST_IDS_REMEMBERED = 10_000_000
+
+
+class Combine(Enum):
+    REPLACE = auto()
+    ADD = auto()
+    SUBTRACT = auto()
+
+    @classmethod
+    def asked_by(cls, keys: Qt.KeyboardModifier) -> "Combine":
+        if keys & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+            return cls.SUBTRACT
+        return cls.ADD if keys & Qt.KeyboardModifier.ShiftModifier else cls.REPLACE
+
+
+@dataclass(frozen=True)
+class Near:
+    neighbour: Neighbour
+    reason: Reason
+    copies: list[Neighbour]
+    """Its near-duplicates among the neighbours, which are folded into it."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    playlist: Playlist
+    tracks: list[Track]
+    neighbours: list[Near] | None
+    """None if the playlist is not on a map."""
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    ids: Ids
+    """In the order in which a table lists them."""
+    title: str = ""
+    is_region: bool = False
+    groups: NDArray[np.integer] | None = None
+    """For near-duplicates, the group of each."""
+
+
+class Choice(QObject):
+    """A playlist can be picked within a selection, to look at it without losing the rest."""
+
+    pick_changed = Signal()
+    selection_changed = Signal()
+    changed = Signal()
+    pointed_at = Signal(object)
+    """The id of the playlist that the pointer rests on in a list, or None."""
+    reveal_wanted = Signal()
+    """The choice was made away from the map, which should bring it into view."""
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__()
+        self._browser = browser
+        self.pick: Pick | None = None
+        self.selection: Selection | None = None
+        self.folds = QSettings().value("fold", True, bool) is True
+        self._steps: list[tuple[int | None, Selection | None]] = [(None, None)]
+        self._step = 0
+        browser.library_switched.connect(self._forget)
+        browser.atlas_changed.connect(self._pick_again)
+
+    @property
+    def ids(self) -> Ids | None:
+        """The pick, or else the selection, as far as they are on the map."""
+        atlas, picked = self._browser.atlas, self._steps[self._step][0]
+        ids = np.array([picked]) if picked else self.selection.ids if self.selection else None
+        found = atlas.ids[atlas.rows_among(ids)] if atlas and ids is not None else ()
+        return np.asarray(found) if len(found) else None
+
+    def choose(
+        self, id: int | None, *, reveal: bool = False, within: Selection | None = None
+    ) -> None:
+        self._take_step(id, within)
+        if reveal:
+            self.reveal_wanted.emit()
+
+    def select(self, selection: Selection | None, how: Combine = Combine.REPLACE) -> None:
+        """Adding and subtracting start from the selection, or else from the pick."""
+        if selection and how != Combine.REPLACE:
+            picked = np.array([self.pick.playlist.id] if self.pick else [], np.int64)
+            held = self.selection.ids if self.selection else picked
+            kept = np.zeros(max(held.max(initial=0), selection.ids.max(initial=0)) + 1, bool)
+            kept[held] = True
+            kept[selection.ids] = how == Combine.ADD
+            selection = Selection(np.flatnonzero(kept))
+        self._take_step(None, selection if selection and len(selection.ids) else None)
+
+    def select_region(self, region: int, how: Combine = Combine.REPLACE) -> None:
+        if sheet := self._browser.sheet:
+            self.select(Selection(sheet.members(region), sheet.regions[region].name, True), how)
+
+    @property
+    def region(self) -> int | None:
+        """The region of the sheet on screen that is selected whole."""
+        sheet, selection = self._browser.sheet, self.selection
+        if not (sheet and selection and selection.is_region):
+            return None
+        region = sheet.region_called(selection.title)
+        same = region is not None and np.array_equal(sheet.members(region), selection.ids)
+        return region if same else None
+
+    def retitle(self, title: str) -> None:
+        if earlier := self.selection:
+            now = replace(earlier, title=title)
+            self._steps = [(id, now if each is earlier else each) for id, each in self._steps]
+            self._show_step()
+
+    def step_out(self) -> None:
+        """Lets go of the pick, or if there is none, of the selection."""
+        self._take_step(None, self.selection if self.pick else None)
+
+    def can_go(self, steps: int) -> bool:
+        return 0 <= self._step + steps < len(self._steps)
+
+    def go(self, steps: int) -> None:
+        if self.can_go(steps):
+            self._step += steps
+            self._show_step()
+            self.reveal_wanted.emit()
+
+    def set_folding(self, folds: bool) -> None:
+        self.folds = folds
+        QSettings().setValue("fold", folds)
+        self._pick_again()
+
+    def _take_step(self, id: int | None, selection: Selection | None) -> None:
+        if (id, selection) != self._steps[self._step]:
+            steps = [*self._steps[: self._step + 1], (id, selection)][-_MOST_STEPS:]
+            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MOST_IDS_REMEMBERED:
+                del steps[0]
+            self._steps, self._step = steps, len(steps) - 1
+            self._show_step()
+
+    def _show_step(self) -> None:
+        id, selection = self._steps[self._step]
+        new_pick, new_selection = (
+            id != (self.pick and self.pick.playlist.id),
+            selection is not self.selection,
+        )
+        self.selection = selection
+        if new_pick:
+            self.pick = None if id is None else self._picked(id)
+        if new_selection:
+            self.selection_changed.emit()
+        if new_pick:
+            self.pick_changed.emit()
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._steps, self._step = [(None, None)], 0
+        self._show_step()
+
+    def _pick_again(self) -> None:
+        if self.pick and self.pick.playlist.id:
+            self.pick = self._picked(self.pick.playlist.id)
+            self.pick_changed.emit()
+
+    def _picked(self, id: int) -> Pick:
+        library, model = self._browser.library, self._browser.model
+        [playlist], tracks = library.playlists([id]), library.tracks(id)
+        if model is None or id not in model:
+            return Pick(playlist, tracks, None)
+        found = model.neighbours(id, _NEIGHBOURS_TO_FOLD if self.folds else NEIGHBOURS)
+        groups = fold(model, found)[:NEIGHBOURS] if self.folds else [[near] for near in found]
+        reasons = explain(library, playlist, [group[0].playlist for group in groups])
+        return Pick(
+            playlist,
+            tracks,
+            [Near(g[0], why, g[1:]) for g, why in zip(groups, reasons, strict=True)],
+        )

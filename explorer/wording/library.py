@@ -1,0 +1,51 @@
+"""What the window and the command line say of an import or a removal."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explorer.wording.common import counted, percent
+
+if TYPE_CHECKING:
+    from engine.library.importer.write import ImportReport
+    from engine.library.removal import RemovalPlan
+
+
+def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str]:
+    def entries(number: int) -> str:
+        return counted(number, "entry", "entries")
+
+    lines = [f"Imported {counted(report.playlists, 'playlist')} with {entries(report.entries)}."]
+    if report.artists:
+        learnt = f"Imported the genres of {counted(report.artists, 'artist')}."
+        lines = [*lines[: bool(report.playlists)], learnt]
+    if report.updated:
+        lines.append(f"{report.updated:,} of them replaced an earlier version.")
+    if report.namesakes:
+        alike = counted(len(report.namesakes), "playlist")
+        lines.append(f"Kept both of {alike} with the name and many tracks of an earlier one.")
+    if report.matched:
+        share = percent(report.matched / report.entries)
+        lines.append(f"Matched {entries(report.matched)} ({share}) to tracks in the library.")
+    lines += [f"Skipped {entries(count)}: {reason}." for reason, count in report.skipped.items()]
+    lines += [
+        f"Read {Path(file).name} as {codec}." for file, codec in report.encodings.items() if codec
+    ]
+    passed_over = report.passed_over + Counter({"files of other kinds": len(report.ignored)})
+    lines += [f"Passed over {kind}: {count:,}." for kind, count in passed_over.items()]
+    if in_full:
+        lines += report.replaced + report.notes
+        lines += [f'Found {file} to say "Title - Artist".' for file in report.reversed]
+        lines += [f'Took {file} to say "Artist - Title".' for file in report.unsure]
+        lines += [f"Passed over {cause}." for cause in report.ignored]
+    return lines + [f"Could not read {failure}" for failure in report.failed]
+
+
+def removal_summary(plan: "RemovalPlan") -> list[str]:
+    lines = [f"Removing {plan.source.name} takes {counted(len(plan.playlists), 'playlist')}."]
+    if plan.kept:
+        lines.append(f"It leaves {plan.kept:,} that another source also holds.")
+    return lines + [
+        f"The selection “{name}” loses {counted(count, 'playlist')}."
+        for name, count in plan.selections.items()
+    ]

@@ -1,0 +1,49 @@
+"""Sentences about sound that the window and the command line share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from explorer.wording.common import counted
+
+if TYPE_CHECKING:
+    from engine.audio.analysis.pipeline import AnalysisReport
+    from engine.audio.sequencing import Step
+    from engine.audio.transitions.training import Transitions
+
+PREDICTOR_NAMES = {"lstm": "the LSTM", "blend": "the blend", "last": "the last segment"}
+MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
+
+
+def analysis_summary(report: "AnalysisReport") -> list[str]:
+    """One line, and then one for each file that was passed over."""
+    lines = [
+        f"{counted(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
+        f" Your music is {counted(report.albums, 'album')}."
+    ]
+    return lines + [f"Passed over {path}: {why}." for path, why in report.skipped.items()]
+
+
+def training_summary(trained: "Transitions") -> list[str]:
+    def gain(predictor: str) -> str:
+        share = trained.gain(predictor)
+        return f"{abs(share):.1%} {'less' if share >= 0 else 'more'}"
+
+    return [
+        f"Learnt transitions from {counted(trained.tracks, 'file')}.",
+        f"On music kept aside, the LSTM has {gain('lstm')} error than the best simple guess,"
+        f" and the blend {gain('blend')}.",
+        f"Flows will use {PREDICTOR_NAMES[trained.best]}.",
+    ]
+
+
+def flow_name(steps: Sequence["Step"]) -> str:
+    return f"Flow from {steps[0].track.label}"
+
+
+def shortfall(steps: Sequence["Step"], length: int) -> str:
+    found = f"Only {counted(len(steps), 'different song')} could be found."
+    return f"{found} If your music has moved, analyse it again." * (len(steps) < length)
+
+
+def clock(seconds: float) -> str:
+    return f"{int(seconds // 60)}:{int(seconds % 60):02}"
