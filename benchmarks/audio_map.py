@@ -21,7 +21,7 @@ from engine.features.corpus import Corpus
 from engine.library.store import Library
 from engine.model.index import Index
 from engine.model.ranking import rank
-from engine.model.segment import Shelf
+from engine.model.segment import IndexSegment
 from engine.progress import ignore
 from engine.ragged import offsets_of
 from engine.settings import Settings
@@ -49,9 +49,11 @@ def by_the_model(halves: Corpus) -> list[NDArray[np.intp]]:
         registry.learn(halves, Settings().resolved(), Path(folder), ignore)
         vectors = registry.method("contrastive").load(Path(folder)).encode(halves)
     ids, bags = np.arange(len(halves)), halves.bags
-    shelf = Shelf(ids, vectors, vectors[:, :2], bags.islands(), Index(vectors).pack(), bags)
+    segment = IndexSegment(
+        ids, vectors, vectors[:, :2], bags.components(), Index(vectors).pack(), bags
+    )
     found = (
-        rank([shelf], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
+        rank([segment], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
         for n in ids.tolist()
     )
     places = [near.index(n ^ 1) + 1 if n ^ 1 in near else ids[-1] for n, near in enumerate(found)]

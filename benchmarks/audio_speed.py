@@ -23,7 +23,7 @@ from benchmarks.audio_plain import PlainMusicnn
 from engine.arrays import to_unit_length
 from engine.audio.analysis.decoding import Samples, decode, fingerprint, read_labels
 from engine.audio.analysis.extraction import describe
-from engine.audio.analysis.pipeline import MOST_THREADS
+from engine.audio.analysis.pipeline import MAX_THREADS
 from engine.audio.analysis.spectrogram import FRAME_RATE, PATCH, RATE, Spectrogram
 from engine.audio.tagger.musicnn import Musicnn
 from engine.audio.tagger.weights import get_weights, read_weights
@@ -108,11 +108,11 @@ def print_memory(files: list[Path], songs: list[Samples], scratch: Path) -> None
             Worker("engine.audio.analysis.worker:listen") as worker,
         ):
             named = list(map(str, paths))
-            worker.call(ignore, library=library, paths=named, device="cpu", threads=MOST_THREADS)
+            worker.call(ignore, library=library, paths=named, device="cpu", threads=MAX_THREADS)
 
     mix = write_wave(scratch / "mix.wav", [np.resize(np.concatenate(songs), 2 * 3600 * RATE)])
     print(f"A two-hour mix: {peak_gigabytes(lambda: listen([mix])):.2f} GB")
-    print(f"{MOST_THREADS} threads on songs: {peak_gigabytes(lambda: listen(files)):.2f} GB")
+    print(f"{MAX_THREADS} threads on songs: {peak_gigabytes(lambda: listen(files)):.2f} GB")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
 from benchmarks.peers import BY_TITLE, CONTINUERS
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed
 from engine.evaluation import metrics
@@ -21,8 +21,8 @@ from engine.ragged import row_of_each
 OURS, HALF = "Playscape", "Half of the tracks"
 SEEDS = (0, 1, 5, 10, 25)
 _RANKED = 500
-_MOST_HALVED, _MOST_SEEDED = 600, 100
-_LEAST_HIDDEN = 5
+_MAX_HALVED, _MAX_SEEDED = 600, 100
+_MIN_HIDDEN = 5
 
 
 def questions(held: HeldOut) -> tuple[list[str], NDArray[np.intp], Corpus, Corpus]:
@@ -31,9 +31,9 @@ def questions(held: HeldOut) -> tuple[list[str], NDArray[np.intp], Corpus, Corpu
     A task with no seed tracks has the playlist's name, and no other task has.
     """
     lengths, random = np.diff(held.playlists.offsets), np.random.default_rng(0)
-    asked = [(HALF, row, lengths[row] // 2) for row in held.sample(_MOST_HALVED)]
+    asked = [(HALF, row, lengths[row] // 2) for row in held.sample(_MAX_HALVED)]
     for seeds in SEEDS[not any(held.playlists.names) :]:
-        rows = held.sample(_MOST_SEEDED, lengths >= seeds + _LEAST_HIDDEN)
+        rows = held.sample(_MAX_SEEDED, lengths >= seeds + _MIN_HIDDEN)
         asked += [(f"{seeds} first" if seeds else "Title alone", row, seeds) for row in rows]
     tasks, playlists, counts = zip(*asked, strict=True)
     whole = held.playlists.take(playlists)
@@ -51,14 +51,16 @@ def ours(held: HeldOut, seen: Corpus) -> Iterator[NDArray[np.int64]]:
     for row, name in enumerate(seen.names):
         found = []
         with suppress(engine.PlayscapeError):
-            found = extend(held.atlas, Seed(name, Tracks.in_corpus(seen, row)), _RANKED, plain=True)
-        yield Tracks.of(each.track for each in found).ids
+            found = extend(
+                held.atlas, Seed(name, TrackArrays.in_corpus(seen, row)), _RANKED, plain=True
+            )
+        yield TrackArrays.of(each.track for each in found).ids
 
 
 def peer(name: str, held: HeldOut, seen: Corpus) -> Iterator[NDArray[np.int64]]:
     for row, given in enumerate((CONTINUERS | BY_TITLE)[name](held.training, seen)):
         scores = np.array(given, float)
-        scores[[0, *Tracks.in_corpus(seen, row).ids]] = -np.inf
+        scores[[0, *TrackArrays.in_corpus(seen, row).ids]] = -np.inf
         best = np.argpartition(-scores, _RANKED)[:_RANKED]
         yield best[np.argsort(-scores[best], stable=True)]
 
@@ -70,7 +72,7 @@ def measure(corpus: str, splits: Iterator[HeldOut]) -> None:
         rankings = {name: peer(name, held, seen) for name in CONTINUERS | BY_TITLE}
         for method, ranked in ({OURS: ours(held, seen)} | rankings).items():
             each = np.array([
-                metrics.continuation(ranking, Tracks.in_corpus(hidden, row).ids)
+                metrics.continuation(ranking, TrackArrays.in_corpus(hidden, row).ids)
                 for row, ranking in enumerate(ranked)
             ])  # fmt: skip
             for task in dict.fromkeys(tasks):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 _THESIS_SCALE = 750_000
 _SIZES = (1000, 80_000, _THESIS_SCALE, 1_000_000)
-_MOST_FOR_SLOW_PEERS = 100_000
+_MAX_FOR_SLOW_PEERS = 100_000
 _QUALITY = ("quality", "layout", "genres", "matching", "continuation", "making")
 
 
@@ -24,7 +24,7 @@ def run(name: str, *arguments: object) -> bool:
 
 def at_size(playlists: int, folder: Path, slow_peer: bool) -> list[bool]:
     library, table, ran = folder / str(playlists), folder / "table.csv", []
-    is_large = playlists > _MOST_FOR_SLOW_PEERS
+    is_large = playlists > _MAX_FOR_SLOW_PEERS
     if not library.exists():
         ran.append(run("simulated", table, "--playlists", playlists))
         ran.append(run("pipeline", library, table, *["--no-thesis"] * (is_large and not slow_peer)))

@@ -42,18 +42,20 @@ def lassos(window: MainWindow) -> None:
         "Lasso, up to every point", until_shown(lambda release: release()), map(drawn, radii)
     )
     window.map.use_tool("move")
-    window.choice.select(None)
+    window.selection_state.select(None)
 
 
 def colours(window: MainWindow) -> None:
-    window.choice.choose(1)
+    window.selection_state.choose(1)
     for kind in reversed(COLOURINGS):
-        print_latency(f"Recolour by {kind}", until_shown(window.state.paint.colour_by), [kind] * 8)
-    window.choice.choose(None)
+        print_latency(
+            f"Recolour by {kind}", until_shown(window.state.colour_state.colour_by), [kind] * 8
+        )
+    window.selection_state.choose(None)
 
 
 def queries(window: MainWindow, ids: list[int]) -> None:
-    atlas = window.browser.atlas
+    atlas = window.session.atlas
     assert atlas
     library, genres = atlas.library, atlas.genres[:-1] * 3
     tracks = [library.tracks(id)[0] for id in ids]
@@ -80,13 +82,13 @@ def queries(window: MainWindow, ids: list[int]) -> None:
 
 
 def comparisons(window: MainWindow, ids: list[int]) -> None:
-    atlas, comparing = window.browser.atlas, window.state.comparing
+    atlas, comparing = window.session.atlas, window.state.comparing
     assert atlas
 
     def compare(sides: Any) -> None:
         comparing.sides.clear()
         for side in sides:
-            window.choice.select(Selection(side))
+            window.selection_state.select(Selection(side))
             comparing.add_choice()
 
     def compare_pair(id: int) -> None:
@@ -98,7 +100,7 @@ def comparisons(window: MainWindow, ids: list[int]) -> None:
     ]
 
     def summarise(ids: Ids) -> None:
-        window.choice.select(Selection(ids))
+        window.selection_state.select(Selection(ids))
         window.details.summary.fill()
 
     print_latency("Select a broad region, with its summary", until_shown(summarise), regions)
@@ -113,7 +115,7 @@ if __name__ == "__main__":
     parser.add_argument("library", type=Path)
     with opened_window(parser.parse_args().library) as window:
         QTest.qWait(3000)
-        some = np.random.default_rng(2).choice(window.browser.library.ids(), 20).tolist()
+        some = np.random.default_rng(2).choice(window.session.library.ids(), 20).tolist()
         lassos(window)
         colours(window)
         queries(window, some)

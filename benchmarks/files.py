@@ -18,7 +18,7 @@ from engine.library.exporting import WRITERS
 from engine.library.records import Track
 
 _IN_A_PLAYLIST = 50
-_MOST_IN_A_ZIP = 500
+_MAX_IN_A_ZIP = 500
 
 
 def tracks(count: int) -> list[Track]:
@@ -62,7 +62,7 @@ def spotify(songs: list[Track], file: Path) -> None:
 
 def zip_of_tables(songs: list[Track], file: Path) -> None:
     with zipfile.ZipFile(file, "w") as archive:
-        for name, ns in playlists(songs[: _MOST_IN_A_ZIP * _IN_A_PLAYLIST]):
+        for name, ns in playlists(songs[: _MAX_IN_A_ZIP * _IN_A_PLAYLIST]):
             rows = "".join(f"{s.title},{s.artist}\n" for s in songs[ns.start : ns.stop])
             archive.writestr(f"{name}.csv", "Track Name,Artist Name(s)\n" + rows)
 

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.generating import generate, generator_of, is_legible
 from engine.compose.seeds import Seed
 from engine.evaluation.metrics import track_matrix
@@ -26,16 +26,16 @@ def figures_of(held: HeldOut) -> Iterator[tuple[str, str, float]]:
         info = engine.train(atlas.library, engine.Settings(encoder="vae")).info
     models = {"default": atlas.model, "vae": engine.open_model(atlas.library, info.id)}
 
-    def encoded(tracks: Tracks, by: str = "default") -> np.ndarray:
+    def encoded(tracks: TrackArrays, by: str = "default") -> np.ndarray:
         return models[by].encode(tracks.as_playlist())[0]
 
-    def decoded(start: Seed, end: Seed | None = None, seed: int = 0) -> Tracks:
-        return Tracks.of(s.track for s in generate(atlas, start, end, _LENGTH, seed=seed))
+    def decoded(start: Seed, end: Seed | None = None, seed: int = 0) -> TrackArrays:
+        return TrackArrays.of(s.track for s in generate(atlas, start, end, _LENGTH, seed=seed))
 
     rows = list({held.families[row]: row for row in held.sample(3 * _ASKED)}.values())[:_ASKED]
     written = []
     for row in rows:
-        seed = Seed("", Tracks.in_corpus(held.playlists, row))
+        seed = Seed("", TrackArrays.in_corpus(held.playlists, row))
         # With fewer known tracks, the judge's own suggestions would stand in for them.
         if is_legible(models["vae"].encoder, seed):
             written.append((seed, decoded(seed)))

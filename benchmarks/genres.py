@@ -11,7 +11,7 @@ from benchmarks.corpora import files_of, temporary_library
 from engine.atlas.atlas import Atlas
 from engine.atlas.credits import keyed
 from engine.atlas.genres import GENRES, genre_of
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.hashing import digests
 
 _FOLDS = 10
@@ -26,7 +26,7 @@ def by_artist(corpus: str, hidden: tuple[int, ...], table: pl.DataFrame) -> None
     )
     with temporary_library(*files_of(corpus)) as library:
         engine.train(library)
-        spellings = Material.read(library, library.ids(), library.corpus()).spellings
+        spellings = AtlasInputs.read(library, library.ids(), library.corpus()).spellings
         asked = spellings.with_row_index("row").join(truth, on="artist_key")
         report(f"{corpus}, from the corpus alone", engine.open_atlas(library), asked)
         seen = table.filter(~np.isin(fold, hidden)).select("artist", "genre")

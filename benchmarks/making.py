@@ -18,7 +18,7 @@ import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
 from benchmarks.peers import svd
 from engine.arrays import Vectors, to_unit_length
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose import tsp
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge
@@ -40,12 +40,12 @@ class Trial:
     held: HeldOut
 
     @cached_property
-    def every_track(self) -> tuple[Tracks, Vectors, Vectors]:
+    def every_track(self) -> tuple[TrackArrays, Vectors, Vectors]:
         """By rising id, with their vectors and the judge's."""
         training = self.held.training
         played = np.unique(training.entries)
         first = played[np.unique(training.track_of[played], return_index=True)[1]]
-        tracks = Tracks(training.track_of[first], training.artist_of[first])
+        tracks = TrackArrays(training.track_of[first], training.artist_of[first])
         alone = replace(
             training, names=[""] * len(first), offsets=np.arange(len(first) + 1), entries=first
         )
@@ -53,7 +53,7 @@ class Trial:
 
     def vectors(self, tracks: Sequence[Track]) -> tuple[Vectors, Vectors]:
         every, ours, judges = self.every_track
-        places = np.searchsorted(every.ids, Tracks.of(tracks).ids)
+        places = np.searchsorted(every.ids, TrackArrays.of(tracks).ids)
         return ours[places], judges[places]
 
     def steps(self, tracks: Sequence[Track]) -> list[Vectors]:
@@ -63,14 +63,18 @@ class Trial:
         """Of each, the tracks that the library has. No two are of one family."""
         held, found = self.held, {}
         for row in held.sample(20 * _PAIRS):
-            ids = Tracks.in_corpus(held.playlists, row).ids[:_LONGEST]
+            ids = TrackArrays.in_corpus(held.playlists, row).ids[:_LONGEST]
             if (ids > 0).sum() >= 10:
-                found[held.families[row]] = held.atlas.library.spelt(ids[ids > 0].astype(np.int32))
+                found[held.families[row]] = held.atlas.library.get_tracks(
+                    ids[ids > 0].astype(np.int32)
+                )
         return list(found.values())[: _PAIRS + 1]
 
     def bridging(self, first: list[Track], second: list[Track]) -> Figures:
         atlas, (every, vectors, _) = self.held.atlas, self.every_track
-        ends = [atlas.model.encode(Tracks.of(each).as_playlist())[0] for each in (first, second)]
+        ends = [
+            atlas.model.encode(TrackArrays.of(each).as_playlist())[0] for each in (first, second)
+        ]
         variety, straight = Variety(USUAL), []
         for aim in to_unit_length(np.linspace(ends[0], ends[1], _LENGTH)):
             nearest = every.ids[np.argsort(-(vectors @ aim))]

@@ -9,7 +9,7 @@ import numpy as np
 import engine
 from benchmarks.timing import print_latency
 from engine.analysis.trajectory import place_of
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge, follow
 from engine.compose.draft import Draft
@@ -38,7 +38,7 @@ def measure(library: engine.Library) -> None:
         "Extend a title": lambda n: extend(atlas, playlists[n].label),
         "Extend, only music I own": lambda n: extend(atlas, playlists[n], wishes=owned),
         "Reject a suggestion": lambda n: drafts[n].rejecting(atlas, [len(drafts[n].rows) - 1]),
-        "Place the draft's dot": lambda n: place_of(atlas, Tracks.of(tracks[n])),
+        "Place the draft's dot": lambda n: place_of(atlas, TrackArrays.of(tracks[n])),
         "Bridge": lambda n: bridge(atlas, playlists[n], playlists[n + 1]),
         "Follow three waypoints": lambda n: follow(atlas, spots[n : n + 3]),
         "Blend three": lambda n: blend(atlas, playlists[n : n + 3]),

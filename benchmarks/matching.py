@@ -19,7 +19,7 @@ from benchmarks.corpora import files_of
 from engine.formats.inputs import find
 from engine.formats.registry import read
 from engine.hashing import digests_of
-from engine.library.identity.conflicts import MOST_APART_MS
+from engine.library.identity.conflicts import MAX_APART_MS
 from engine.library.identity.fuzzy_match import core_of
 from engine.library.identity.linking import service_id
 from engine.library.identity.normalisation import with_keys
@@ -107,7 +107,7 @@ def measure(held_out: bool, show: bool) -> None:
     judged = made.group_by(_TEXT).agg(pl.col("right").max())
     right = judged["right"].drop_nulls()
     print(f"Precision {right.to_numpy().mean():.1%} of {len(right):,} links that can be judged")
-    is_near = (pl.col("length") - pl.col("length_right")).abs() <= MOST_APART_MS
+    is_near = (pl.col("length") - pl.col("length_right")).abs() <= MAX_APART_MS
     parted = made.group_by(_TEXT).agg(pl.col("right").max(), near=is_near.any())
     print(
         f"Of the {(~right).sum()} wrong links,"

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from engine.evaluation.metrics import Scores, track_matrix
 from engine.features.corpus import Corpus
 from engine.features.words import words_of
-from engine.ragged import ones
+from engine.ragged import binary_matrix
 
 Pair = tuple[Any, Any]
 
@@ -97,7 +97,7 @@ def _counts(corpus: Corpus, artists: bool) -> csr_matrix:
     parts = [track_matrix(corpus)]
     if artists and corpus.artist_of.any():
         keys, artist = np.unique(corpus.artist_of, return_inverse=True)
-        parts.append(ones(corpus.offsets, artist[corpus.entries], len(keys))[:, keys != 0])
+        parts.append(binary_matrix(corpus.offsets, artist[corpus.entries], len(keys))[:, keys != 0])
     counts = csr_matrix(hstack(parts))
     counts.sum_duplicates()
     return counts
@@ -122,9 +122,9 @@ def playlist_knn(training: Corpus, queries: Corpus, artists: bool) -> Iterator[S
 
 
 def _votes(known: Any, asked: Any, tracks: Any) -> Iterator[Scores]:
-    holders = known.T.tocsr()
+    postings = known.T.tocsr()
     for query in asked:
-        cosines = (query @ holders).toarray().ravel()
+        cosines = (query @ postings).toarray().ravel()
         nearest = np.argpartition(-cosines, 100)[:100]
         yield cosines[nearest] @ tracks[nearest]
 

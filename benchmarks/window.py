@@ -74,7 +74,7 @@ def until_shown(act: Callable[[Any], object]) -> Callable[[Any], None]:
 
 
 def pointer_and_keys(window: MainWindow) -> None:
-    camera, model = window.map, window.browser.model
+    camera, model = window.map, window.session.model
     assert model
     rows = np.random.default_rng(1).choice(len(model.ids), 200)
     spots = [QPointF(*at).toPoint() for at in camera.view.to_pixels(model.xy[rows])]
@@ -90,7 +90,7 @@ def pointer_and_keys(window: MainWindow) -> None:
 
     print_latency("Hover", until_shown(camera.hover_at), map(QPointF, spots))
     print_latency("Click to filled panels", until_shown(click), spots)
-    window.choice.choose(None)
+    window.selection_state.choose(None)
     print_latency("Search, each key, with completions", until_shown(type_in), typed)
     type_in("")
     QTest.qWait(200)
@@ -113,7 +113,7 @@ def stalls() -> Iterator[list[float]]:
 
 
 def adding_one(window: MainWindow) -> None:
-    tracks = window.browser.library.tracks(int(window.browser.library.ids()[0]))
+    tracks = window.session.library.tracks(int(window.session.library.ids()[0]))
     lines = "\n".join(f"{track.artist} - {track.label}" for track in tracks)
     with stalls() as ticks:
         window.workflow.import_text(lines, f"Pasted at {ticks[0]}", title_first=False)

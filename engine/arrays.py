@@ -1,9 +1,9 @@
 """Folders of `.npy` files, which open at once however large they are and run no code."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,19 +29,37 @@ def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:
 
 
 def save_record(folder: Path, record: Any) -> None:
-    """A dataclass whose fields are arrays, or such dataclasses in their turn."""
-    values = {field.name: getattr(record, field.name) for field in fields(record)}
-    save_arrays(folder, **{name: v for name, v in values.items() if not is_dataclass(v)})
-    for name, value in values.items():
-        if is_dataclass(value):
-            save_record(folder / name, value)
+    """A dataclass whose fields are arrays, or such dataclasses in their turn.
+
+    Each file is named after its field, unless that is `Annotated` with another name.
+    """
+    save_arrays(folder)
+    for each in fields(record):
+        if is_dataclass(value := getattr(record, each.name)):
+            save_record(folder / _file_name(each), value)
+        else:
+            save_arrays(folder, **{_file_name(each): value})
 
 
 def open_record(kind: type[Record], folder: Path) -> Record:
     assert is_dataclass(kind)
-    inner = (f for f in fields(kind) if isinstance(f.type, type) and is_dataclass(f.type))
-    records = {f.name: open_record(f.type, folder / f.name) for f in inner}  # type: ignore[arg-type]
-    return kind(**open_arrays(folder), **records)
+    arrays = open_arrays(folder)
+
+    def read(declared: Field[Any]) -> Any:
+        name, held = _file_name(declared), declared.type
+        if get_origin(held) is Annotated:
+            held = get_args(held)[0]
+        if isinstance(held, type) and is_dataclass(held):
+            return open_record(held, folder / name)
+        if name not in arrays:
+            raise FileNotFoundError(folder / f"{name}.npy")
+        return arrays[name]
+
+    return kind(*map(read, fields(kind)))
+
+
+def _file_name(declared: Field[Any]) -> str:
+    return getattr(declared.type, "__metadata__", [declared.name])[0]
 
 
 def to_unit_length(vectors: Vectors) -> Vectors:
@@ -50,12 +68,12 @@ def to_unit_length(vectors: Vectors) -> Vectors:
     return vectors
 
 
-def evenly(count: int, most: int) -> NDArray[np.intp]:
+def even_sample(count: int, most: int) -> NDArray[np.intp]:
     """At most `most` of the numbers below `count`, spread evenly."""
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
 
 
-def places_in(sorted_keys: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
+def indices_in(sorted_keys: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
     """The place of each key in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)

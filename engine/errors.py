@@ -36,7 +36,7 @@ class UnknownEncodingError(BadFileError):
         """Codecs, the likeliest first."""
 
 
-FORESEEN = (PlayscapeError, OSError, sqlite3.DatabaseError, MemoryError)
+EXPECTED_ERRORS = (PlayscapeError, OSError, sqlite3.DatabaseError, MemoryError)
 
 _FULL = "The disk is full. Free some space and try again."
 _ON_A_COPY = "Put that right, or work on a copy."
@@ -49,7 +49,7 @@ _OF_THE_LIBRARY = {
 }
 
 
-def explained(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """One line that names the cause and, where that is known, says what to do."""
     if isinstance(error, sqlite3.Error):
         kind = getattr(error, "sqlite_errorcode", 0) & 0xFF

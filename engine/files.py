@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from engine.errors import PlayscapeError, explained
+from engine.errors import PlayscapeError, describe_error
 
 
 def partial_of(file: Path) -> Path:
@@ -24,7 +24,7 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
             os.fsync(stream.fileno())
         partial.replace(file)
     except OSError as error:
-        raise PlayscapeError(f"Cannot write {file}. {explained(error)}") from error
+        raise PlayscapeError(f"Cannot write {file}. {describe_error(error)}") from error
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -42,7 +42,7 @@ def blocks(offsets: Offsets, values: int = 4_000_000) -> Iterator[tuple[int, Off
         start = stop
 
 
-def ones(offsets: Offsets, columns: NDArray[np.integer], width: int) -> csr_array:
+def binary_matrix(offsets: Offsets, columns: NDArray[np.integer], width: int) -> csr_array:
     """A matrix with a 1 at each of the ragged rows' columns."""
     values = np.ones(len(columns), np.float32)
     indices = columns.astype(np.int32), offsets.astype(np.int32)

@@ -19,7 +19,7 @@ import traceback
 from contextlib import ExitStack
 from typing import Any, Self
 
-from engine.errors import FORESEEN, PlayscapeError, explained
+from engine.errors import EXPECTED_ERRORS, PlayscapeError, describe_error
 from engine.progress import Progress, Report, ignore
 
 
@@ -144,8 +144,8 @@ def serve(target: str) -> None:
             )
     except WorkerCrashError as error:
         send(crash=str(error), details=error.details)
-    except FORESEEN as error:
-        send(refusal=explained(error))
+    except EXPECTED_ERRORS as error:
+        send(refusal=describe_error(error))
     except Exception as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         send(crash=f"The job failed: {cause}", details=traceback.format_exc())

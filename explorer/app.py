@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine.errors import FORESEEN
-from explorer.dialogs.messages import tell_error
+from engine.errors import EXPECTED_ERRORS
+from explorer.dialogs.messages import show_error
 from explorer.map.raster import warm_up
 from explorer.state.appearance import Appearance
 from explorer.window import MainWindow
@@ -45,7 +45,7 @@ class ErrorDialogs(QObject):
         # One that recurs, as in painting, would bury the window in dialogs.
         if (text := repr(error)) not in self._showing:
             self._showing.add(text)
-            box = tell_error(self._window, "That did not work.", error)
+            box = show_error(self._window, "That did not work.", error)
             box.finished.connect(lambda: self._showing.discard(text))
 
 
@@ -55,9 +55,9 @@ def run_app(library: Path) -> None:
     app = application()
     try:
         window = MainWindow(library.expanduser(), Appearance())
-    except FORESEEN as error:
+    except EXPECTED_ERRORS as error:
         # Someone who clicked an icon has no terminal to read it in.
-        tell_error(None, "Playscape cannot start.", error).exec()
+        show_error(None, "Playscape cannot start.", error).exec()
         raise
     ErrorDialogs(window)
     window.workflow.begin()

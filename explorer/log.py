@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from engine.errors import FORESEEN
+from engine.errors import EXPECTED_ERRORS
 from engine.worker import WorkerCrashError
 
 
@@ -20,7 +20,7 @@ def record(error: BaseException) -> str:
     """Returns what it wrote, which is nothing for an error that a person can put right."""
     if isinstance(error, WorkerCrashError):
         details = f"{error}\n{error.details}"
-    elif isinstance(error, FORESEEN):
+    elif isinstance(error, EXPECTED_ERRORS):
         return ""
     else:
         details = "".join(traceback.format_exception(error))

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-_MOST_SHOWN = 300
+_MAX_SHOWN = 300
 
 
 def plain_label(
@@ -153,7 +153,7 @@ class ActingList(QListView):
             painter.drawRoundedRect(option.rect, 6, 6)
 
 
-def shortened(text: str, most: int = _MOST_SHOWN) -> str:
+def shortened(text: str, most: int = _MAX_SHOWN) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QTabWidget, Q
 
 from engine.errors import PlayscapeError
 from engine.model import folders
-from explorer.dialogs.messages import tell_error
+from explorer.dialogs.messages import show_error
 from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
 from explorer.map.tools import MapWithTools
-from explorer.menus.menu_bar import Commands
+from explorer.menus.menu_bar import MenuBar
 from explorer.panels.cards import MapCards
 from explorer.panels.comparison import ComparisonPanel
 from explorer.panels.details import DetailsPanel
@@ -34,9 +34,9 @@ class MainWindow(QMainWindow):
     def __init__(self, folder: Path, appearance: Appearance) -> None:
         super().__init__()
         self.appearance, self.workflow = appearance, Workflow(folder)
-        self.browser, self.jobs = self.workflow.browser, self.workflow.jobs
-        self.state = state = State(self.browser, appearance)
-        self.choice = state.choice
+        self.session, self.jobs = self.workflow.session, self.workflow.jobs
+        self.state = state = State(self.session, appearance)
+        self.selection_state = state.selection_state
         self.map, self.search = MapWithTools(state), QueryBox(state)
         self.legend, self.playlists = Legend(state, self.map), PlaylistsPanel(state)
         self.comparison = ComparisonPanel(state)
@@ -51,13 +51,13 @@ class MainWindow(QMainWindow):
             self.add_dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
             self.add_dock("Comparison", Qt.DockWidgetArea.BottomDockWidgetArea),
         ]
-        self.commands = Commands(self)
-        self.details = DetailsPanel(state, self.commands)
+        self.menus = MenuBar(self)
+        self.details = DetailsPanel(state, self.menus)
         for dock, panel in zip(
             self.docks, (self.playlists, self.details, self.comparison), strict=True
         ):
             dock.setWidget(panel)
-        self.cards = MapCards(self.map, self.workflow, self.commands)
+        self.cards = MapCards(self.map, self.workflow, self.menus)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         toolbar = self._add_toolbar()
         self.focus.first = [toolbar, self.docks[0], self.map, self.legend]
@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self.search.left_for_list.connect(self._go_to_answers)
         state.comparing.added.connect(self._show_comparison)
         state.comparing.changed.connect(self._hide_empty_comparison)
-        self.browser.atlas_changed.connect(self._show_library)
+        self.session.atlas_changed.connect(self._show_library)
         self.models_dialog.models_changed.connect(self._show_library)
         self.jobs.started.connect(self._show_library)
         self.jobs.stopped.connect(self._show_library)
@@ -107,12 +107,10 @@ class MainWindow(QMainWindow):
         bar = self.addToolBar("Toolbar")
         bar.setObjectName("Toolbar")
         bar.setMovable(False)
-        commands = self.commands
-        bar.addActions(
-            [commands.file.open, commands.model.train, commands.view.back, commands.view.forward]
-        )
+        menus = self.menus
+        bar.addActions([menus.file.open, menus.model.train, menus.view.back, menus.view.forward])
         bar.addWidget(self.search)
-        bar.addAction(commands.view.build_query)
+        bar.addAction(menus.view.build_query)
         self.models.setAccessibleName("Model")
         self.models.setPlaceholderText("none yet")
         for widget in (plain_label("Model", "faint"), self.models):
@@ -143,7 +141,7 @@ class MainWindow(QMainWindow):
         self.playlists.go_to_first()
 
     def _show_library(self) -> None:
-        library, model = self.browser.library, self.browser.model
+        library, model = self.session.library, self.session.model
         name = "Sample (simulated)" if library.simulated else library.folder.name
         self.setWindowTitle(f"{name} – Playscape")
         self.models.clear()
@@ -156,22 +154,22 @@ class MainWindow(QMainWindow):
         self.workflow.use_model(self.models.currentData())
 
     def _show_failure(self, title: str, error: PlayscapeError) -> None:
-        tell_error(self, f"{title} failed. Nothing was lost.", error)
+        show_error(self, f"{title} failed. Nothing was lost.", error)
 
     def _show_landed(self, ids: list[int]) -> None:
         if not self.isVisible():
             return
         if ids[1:]:
-            self.choice.select(Selection(np.array(ids), "Just imported"))
-            self.commands.view.whole_map.trigger()
+            self.selection_state.select(Selection(np.array(ids), "Just imported"))
+            self.menus.view.whole_map.trigger()
         else:
-            self.choice.choose(ids[0], reveal=True)
+            self.selection_state.choose(ids[0], reveal=True)
 
     def changeEvent(self, event: QEvent) -> None:
         # The command line may have changed the library while the person was elsewhere.
         returned = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
         if returned and self.isVisible() and not self.jobs.busy:
-            self.browser.refresh()
+            self.session.refresh()
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -180,7 +178,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.commands.file.take(event.mimeData())
+        self.menus.file.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         remembered = QSettings()

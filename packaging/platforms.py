@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 Version = tuple  # of ints, such as (2, 34)
 
-_LEAST_GLIBC = {"x86_64": (2, 34), "aarch64": (2, 39)}
-_LEAST_MACOS = (15,)
+_MIN_GLIBC = {"x86_64": (2, 34), "aarch64": (2, 39)}
+_MIN_MACOS = (15,)
 _HIDDEN_MACOS = (10, 16)
 """What every macOS from 11 on tells a program that was built for an older one."""
 
@@ -63,15 +63,15 @@ def unsupported(computer: Computer) -> str | None:
                 "Playscape does not run on Intel Macs: torch and numba have no build for them."
                 " On Apple silicon, use a Python that is built for arm64."
             )
-        if release < _LEAST_MACOS and release[:2] != _HIDDEN_MACOS:
+        if release < _MIN_MACOS and release[:2] != _HIDDEN_MACOS:
             return f"Playscape needs macOS 15 or later for faiss, and this is {_text(release)}."
     elif system == "win32":
         if machine != "x86_64":
             return "Playscape does not run on Windows on ARM: its packages have no build for it."
-    elif system != "linux" or machine not in _LEAST_GLIBC:
+    elif system != "linux" or machine not in _MIN_GLIBC:
         return f"Playscape does not run on {system} on {machine}: torch has no build for it."
-    elif release < _LEAST_GLIBC[machine]:
-        least, found = _text(_LEAST_GLIBC[machine]), _text(release) or "another C library"
+    elif release < _MIN_GLIBC[machine]:
+        least, found = _text(_MIN_GLIBC[machine]), _text(release) or "another C library"
         return f"Playscape needs glibc {least} or later for Qt, and this system has {found}."
     return None
 

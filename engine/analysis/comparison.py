@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.analysis.summary import Holdings, Item, genre_mix, rows_of_group
-from engine.arrays import evenly, places_in
+from engine.arrays import even_sample, indices_in
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.features.bags import Kind
-from engine.library.store import Playlists
+from engine.features.bags import FeatureKind
+from engine.library.store import PlaylistRefs
 from engine.query.text_search import centre_of
 
-MOST_SIDES = 12
+MAX_SIDES = 12
 _SAMPLE = 2000
 
 
@@ -31,7 +31,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     first: int
     second: int
     """Places among the sides."""
@@ -54,7 +54,7 @@ class Likeness:
 @dataclass(frozen=True)
 class Comparison:
     sides: list[Side]
-    likeness: list[Likeness]
+    likeness: list[Similarity]
     shared_artists: list[Item]
     shared_tracks: list[Item]
     """All that at least two sides have, up to `most`. Those in the most sides come first."""
@@ -64,40 +64,42 @@ class Comparison:
     """Whether a side was too large to read whole, so that the counts are too low."""
 
 
-def compare(atlas: Atlas, *sides: Playlists, most: int = 200) -> Comparison:
+def compare(atlas: Atlas, *sides: PlaylistRefs, most: int = 200) -> Comparison:
     """Each side is a playlist or a group of them."""
-    if not 2 <= len(sides) <= MOST_SIDES:
-        raise PlayscapeError(f"Compare from 2 to {MOST_SIDES} playlists or groups")
+    if not 2 <= len(sides) <= MAX_SIDES:
+        raise PlayscapeError(f"Compare from 2 to {MAX_SIDES} playlists or groups")
     groups = [rows_of_group(atlas, side) for side in sides]
-    held = [Holdings.of(atlas, atlas.ids[rows[evenly(len(rows), _SAMPLE)]]) for rows in groups]
+    held = [Holdings.of(atlas, atlas.ids[rows[even_sample(len(rows), _SAMPLE)]]) for rows in groups]
     keys = np.unique(np.concatenate([each.keys for each in held]))
     shares, plays = np.zeros((2, len(held), len(keys)))
     for side, each in enumerate(held):
-        columns = places_in(keys, each.keys)
+        columns = indices_in(keys, each.keys)
         shares[side, columns], plays[side, columns] = each.shares, each.plays
 
-    holders, everything = (shares > 0).sum(axis=0), Holdings(keys, shares.mean(axis=0), plays[0])
+    postings, everything = (shares > 0).sum(axis=0), Holdings(keys, shares.mean(axis=0), plays[0])
     second_most = np.sort(plays, axis=0)[-2]
-    common = (holders > 1) * (holders + second_most / (1 + second_most))
+    common = (postings > 1) * (postings + second_most / (1 + second_most))
     described = []
     for side, rows in enumerate(groups):
         others = np.delete(shares, side, axis=0).max(axis=0)
         apart = plays[side] * (shares[side] > 4 * others)
         own = Holdings(keys, shares[side], plays[side])
-        found = (own.best(atlas, kind, apart, most) for kind in (Kind.ARTIST, Kind.TRACK))
+        found = (
+            own.best(atlas, kind, apart, most) for kind in (FeatureKind.ARTIST, FeatureKind.TRACK)
+        )
         described.append(Side(atlas.ids[rows], genre_mix(atlas, rows), *found))
     return Comparison(
         described,
         _likeness(atlas, described),
-        everything.best(atlas, Kind.ARTIST, common, most),
-        everything.best(atlas, Kind.TRACK, common, most),
-        int(np.count_nonzero(common[Kind.ARTIST.among(keys)])),
-        int(np.count_nonzero(common[Kind.TRACK.among(keys)])),
+        everything.best(atlas, FeatureKind.ARTIST, common, most),
+        everything.best(atlas, FeatureKind.TRACK, common, most),
+        int(np.count_nonzero(common[FeatureKind.ARTIST.among(keys)])),
+        int(np.count_nonzero(common[FeatureKind.TRACK.among(keys)])),
         any(len(rows) > _SAMPLE for rows in groups),
     )
 
 
-def _likeness(atlas: Atlas, sides: Sequence[Side]) -> list[Likeness]:
+def _likeness(atlas: Atlas, sides: Sequence[Side]) -> list[Similarity]:
     centres, usual = [centre_of(atlas, side.ids) for side in sides], _usual_cosines(atlas)
     found = []
     for a, b in combinations(range(len(sides)), 2):
@@ -105,7 +107,7 @@ def _likeness(atlas: Atlas, sides: Sequence[Side]) -> list[Likeness]:
         # Pairs that tie count half, so that one of many copies is not closer than all of them.
         edges = np.searchsorted(usual, np.array([cosine - 1e-5, cosine + 1e-5], np.float32))
         rank = float(edges.mean() / len(usual)) if known and len(usual) else None
-        found.append(Likeness(a, b, cosine, rank))
+        found.append(Similarity(a, b, cosine, rank))
     return found
 
 

@@ -16,7 +16,7 @@ from engine.analysis.track_sets import track_sets
 from engine.library.store import id_of
 from engine.model.model import Model, Neighbour
 from engine.progress import Progress, Report, between, ignore
-from engine.ragged import Offsets, gather, offsets_of, ones
+from engine.ragged import Offsets, binary_matrix, gather, offsets_of
 
 _BANDS, _HASHES_IN_BAND = 24, 4
 
@@ -41,7 +41,7 @@ def near_duplicates(model: Model, report: Report = ignore) -> list[NDArray[np.in
         first, second = order[:-1][agree], order[1:][agree]
         new = group_of[first] != group_of[second]
         first, second = first[new], second[new]
-        real = _overlaps(offsets, tracks, first, second, marks) >= LEAST_OVERLAP
+        real = _overlaps(offsets, tracks, first, second, marks) >= MIN_OVERLAP
         ends = group_of[first[real]], group_of[second[real]]
         group_of = connected_components(coo_array((real[real], ends), (len(ids),) * 2), False)[1][
             group_of
@@ -93,7 +93,7 @@ def _overlaps(
     return overlaps
 
 
-LEAST_OVERLAP = 0.7
+MIN_OVERLAP = 0.7
 """Playlists are near-duplicates if this share of the tracks in either are in both."""
 
 
@@ -102,10 +102,10 @@ def fold(model: Model, neighbours: Sequence[Neighbour]) -> list[list[Neighbour]]
     ids = np.array([id_of(near.playlist) for near in neighbours], np.int64)
     offsets, tracks = track_sets(model, ids)
     keys, column = np.unique(tracks, return_inverse=True)
-    held = ones(offsets, column, len(keys))
+    held = binary_matrix(offsets, column, len(keys))
     both = (held @ held.T).toarray()
     sizes = both.diagonal()
-    alike = both / np.maximum(sizes + sizes[:, None] - both, 1).astype(float) >= LEAST_OVERLAP
+    alike = both / np.maximum(sizes + sizes[:, None] - both, 1).astype(float) >= MIN_OVERLAP
     groups: dict[int, list[Neighbour]] = {}
     for place, near in enumerate(neighbours):
         first = next((first for first in groups if alike[place, first]), place)

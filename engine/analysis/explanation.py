@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import places_in
+from engine.arrays import indices_in
 from engine.features.words import words_of
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
@@ -64,13 +64,13 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
 def top_artists(library: Library, playlist: int, count: int = 3) -> list[str]:
     """The most played artists. A very long playlist is sampled, since this answers a hover."""
     entries = library.entries(playlist)
-    plays, names = _artists(library.spelt(entries[:: len(entries) // 100 + 1]))
+    plays, names = _artists(library.get_tracks(entries[:: len(entries) // 100 + 1]))
     return [names[key] for key, _ in plays.most_common(count)]
 
 
 def _sounds(library: Library, tracks: Sequence[int]) -> set[int]:
-    heard = library.heard
-    rows = places_in(heard.tracks, np.array(tracks, np.int64))
+    heard = library.audio_tags
+    rows = indices_in(heard.tracks, np.array(tracks, np.int64))
     return set(heard.tags[rows[rows >= 0]].ravel().tolist())
 
 

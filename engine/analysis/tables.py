@@ -15,7 +15,7 @@ from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library import metadata
 from engine.library.outputs import writing
-from engine.library.store import Library, Playlists, ids_of
+from engine.library.store import Library, PlaylistRefs, ids_of
 from engine.model.model import Model
 from engine.ragged import row_of_each
 
@@ -55,12 +55,14 @@ def save_map(model: Model, file: FilePath, *, vectors: bool = False) -> None:
         save_table(_coordinates(model, vectors), file)
 
 
-def save_playlists(atlas: Atlas, playlists: Playlists, file: FilePath, **columns: Column) -> None:
+def save_playlists(
+    atlas: Atlas, playlists: PlaylistRefs, file: FilePath, **columns: Column
+) -> None:
     """In the order given, with their traits and any other `columns`."""
     save_table(_playlists(atlas, atlas.ids[atlas.rows_of(playlists)], columns), file)
 
 
-def save_entries(library: Library, playlists: Playlists, file: FilePath) -> None:
+def save_entries(library: Library, playlists: PlaylistRefs, file: FilePath) -> None:
     """One row for each entry, in a layout that an import reads."""
     save_table(_entries(library, np.unique(ids_of(playlists))), file)
 

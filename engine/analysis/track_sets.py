@@ -7,7 +7,7 @@ ignored them would make copies of any two playlists whose few identified tracks 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.library.schema import AMONG, last_spelling, listed, numbers
 from engine.library.store import Library
 from engine.model.model import Model
@@ -36,7 +36,7 @@ def track_sets(
         report(Progress("Reading playlists", start / len(ids)))
         chunk = ids[start : start + _CHUNK]
         bags = model.bags_of(chunk)
-        is_track = Kind.TRACK.among(bags.keys)
+        is_track = FeatureKind.TRACK.among(bags.keys)
         offsets, tracks = offsets_of(is_track)[bags.offsets], bags.keys[is_track] >> 2
         counts = np.diff(offsets)
         if unidentified.any():

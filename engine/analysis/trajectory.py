@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Points, Vectors, evenly
+from engine.arrays import Points, Vectors, even_sample
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.library.records import Playlist
 from engine.library.store import id_of
 from engine.model.newcomers import NEIGHBOURS, beside
 
-MOST_COMPARED = 400
-_MOST_STOPS = 8
+MAX_COMPARED = 400
+_MAX_STOPS = 8
 _NOWHERE = np.empty((0, 2), np.float32)
 
 
 @dataclass(frozen=True)
-class Course:
+class Trajectory:
     ordered: bool
     """If not, the tracks stand in the order of their file, which means nothing."""
     genres: list[str]
@@ -27,31 +27,31 @@ class Course:
     """Where on the map each stretch of tracks would lie, first to last. Empty if not ordered."""
 
 
-def course_of(atlas: Atlas, playlist: Playlist | int) -> Course:
+def course_of(atlas: Atlas, playlist: Playlist | int) -> Trajectory:
     id = id_of(playlist)
     source = atlas.traits.source[atlas.rows_of(id)[0]]
     ordered = any(each.id == source and each.ordered for each in atlas.library.sources())
     genres = [atlas.genres[genre] for genre in atlas.genres_of_tracks(id)]
     trail = trail_of(atlas, _tracks_of(atlas, id), id) if ordered else _NOWHERE
-    return Course(ordered, genres, trail)
+    return Trajectory(ordered, genres, trail)
 
 
-def trail_of(atlas: Atlas, tracks: Tracks, itself: int | None = None) -> Points:
+def trail_of(atlas: Atlas, tracks: TrackArrays, itself: int | None = None) -> Points:
     """`itself` is the playlist that the tracks are, if the map has it."""
-    if len(tracks) <= (width := max(3, len(tracks) // _MOST_STOPS)):
+    if len(tracks) <= (width := max(3, len(tracks) // _MAX_STOPS)):
         return _NOWHERE
-    stretches = evenly(len(tracks) - width + 1, _MOST_STOPS)[:, None] + np.arange(width)
+    stretches = even_sample(len(tracks) - width + 1, _MAX_STOPS)[:, None] + np.arange(width)
     vectors = atlas.model.encoder.encode(tracks.as_playlist().regrouped(stretches.ravel(), width))
     return _places(atlas, vectors, itself)
 
 
-def place_of(atlas: Atlas, tracks: Tracks) -> Points:
+def place_of(atlas: Atlas, tracks: TrackArrays) -> Points:
     """Where a playlist of these tracks would lie: one point, or none if all are unknown."""
     return _places(atlas, atlas.model.encode(tracks.as_playlist()), None) if tracks else _NOWHERE
 
 
 def _places(atlas: Atlas, vectors: Vectors, itself: int | None) -> Points:
-    trained = atlas.model.shelves[0]
+    trained = atlas.model.segments[0]
     if not len(vectors := vectors[vectors.any(axis=1)]):
         return _NOWHERE
     nearest, cosines = trained.index.search(vectors, 2 * NEIGHBOURS)
@@ -65,12 +65,12 @@ def track_likeness(
 ) -> NDArray[np.float32]:
     """The cosine of each track of one with each of the other. NaN where a track has no vector.
 
-    A playlist of more than `MOST_COMPARED` tracks is sampled by `evenly`.
+    A playlist of more than `MAX_COMPARED` tracks is sampled by `even_sample`.
     """
 
     def sampled(playlist: Playlist | int) -> tuple[NDArray[np.int64], Vectors]:
         tracks = _tracks_of(atlas, int(atlas.ids[atlas.rows_of(playlist)[0]]))
-        tracks = tracks[evenly(len(tracks), MOST_COMPARED)]
+        tracks = tracks[even_sample(len(tracks), MAX_COMPARED)]
         vectors = tracks.vectors(atlas)
         vectors[~tracks.learnt(atlas.model).any(axis=1)] = np.nan
         return tracks.ids, vectors
@@ -80,5 +80,5 @@ def track_likeness(
     return np.where(same, 1, down @ across.T).astype(np.float32)
 
 
-def _tracks_of(atlas: Atlas, playlist: int) -> Tracks:
-    return Tracks.spelt(atlas.library, atlas.library.entries(playlist))
+def _tracks_of(atlas: Atlas, playlist: int) -> TrackArrays:
+    return TrackArrays.from_spellings(atlas.library, atlas.library.entries(playlist))

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import open_arrays, open_record, places_in
+from engine.arrays import indices_in, open_arrays, open_record
 from engine.atlas.facts import Clusters, Facts, Traits
 from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
 from engine.features.bags import Keys
-from engine.library.store import Playlists, ids_of
+from engine.library.store import PlaylistRefs, ids_of
 from engine.model import folders
 from engine.model.model import Model
 
@@ -33,7 +33,7 @@ class Atlas:
             self.genres = [*GENRE_SETS[self.genre_set], UNKNOWN]
             self.clusters = open_record(Clusters, folder / "clusters")
             self.sheet = Sheet.open(folder / "sheet", self.ids, model.xy, self.library.notes)
-            parts = ["facts", f"newcomers-{model.revision}"][: len(model.shelves)]
+            parts = ["facts", f"newcomers-{model.revision}"][: len(model.segments)]
             self.facts = [open_record(Facts, folder / part) for part in parts]
             """One for each of the model's shelves."""
 
@@ -47,15 +47,15 @@ class Atlas:
         columns = ([getattr(facts.traits, f.name) for facts in self.facts] for f in fields(Traits))
         return Traits(*(self.model.merged(parts, axis=-1) for parts in columns))
 
-    def rows_of(self, playlists: Playlists) -> NDArray[np.intp]:
-        rows = places_in(self.ids, ids := ids_of(playlists))
+    def rows_of(self, playlists: PlaylistRefs) -> NDArray[np.intp]:
+        rows = indices_in(self.ids, ids := ids_of(playlists))
         if (rows < 0).any():
             raise PlayscapeError(f"No playlist with the id {ids[rows < 0][0]} is on the map")
         return rows
 
     def rows_among(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
         """Ids that are not on the map yet are passed over."""
-        rows = places_in(self.ids, ids)
+        rows = indices_in(self.ids, ids)
         return rows[rows >= 0]
 
     def region_names(self) -> list[str]:
@@ -82,7 +82,7 @@ class Atlas:
         entries = self.library.entries(playlist).astype(np.int64)
         genres = np.full(len(entries), len(self.genres) - 1, np.uint8)
         for facts in self.facts:
-            places = places_in(facts.spelling_ids, entries)
+            places = indices_in(facts.spelling_ids, entries)
             genres[places >= 0] = facts.genre_of[places[places >= 0]]
         return genres
 
@@ -90,9 +90,9 @@ class Atlas:
         """The names of the artists with these feature keys."""
         examples = np.zeros(len(keys), np.int32)
         for facts in reversed(self.facts):
-            places = places_in(facts.artist_keys, keys)
+            places = indices_in(facts.artist_keys, keys)
             examples[places >= 0] = facts.artist_examples[places[places >= 0]]
-        names = iter(self.library.spelt(examples[examples > 0]))
+        names = iter(self.library.get_tracks(examples[examples > 0]))
         return [next(names).artist_label if example else "" for example in examples]
 
     def open_sheet(self, folder: Path) -> Sheet:

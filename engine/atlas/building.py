@@ -13,14 +13,14 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.clusters import find_centres, genres_of, label, nearest_centres
 from engine.atlas.facts import Clusters, Facts
 from engine.atlas.genres import GENRE_SETS
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.atlas.name_index import Lists
-from engine.atlas.region_detection import survey
+from engine.atlas.region_detection import detect_regions
 from engine.atlas.region_names import named
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
 from engine.atlas.traits import traits_of
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.model.layout import lay_out
 from engine.model.model import Model
@@ -28,35 +28,35 @@ from engine.model.newcomers import on_the_rim
 from engine.progress import Progress, Report
 
 
-def draw_up(model: Model, folder: Path, report: Report, corpus: Corpus | None = None) -> None:
+def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | None = None) -> None:
     """For the playlists that the model was trained on. `corpus` spares reading them again."""
-    library, shelf = model.library, model.shelves[0]
+    library, segment = model.library, model.segments[0]
     genre_set, corrections = library.notes.genre_set, library.notes.genre_corrections()
     report(Progress("Reading tags and tempos", 0))
-    material = Material.read(library, shelf.ids, corpus or library.corpus(shelf.ids))
+    inputs = AtlasInputs.read(library, segment.ids, corpus or library.corpus(segment.ids))
 
     report(Progress("Finding genres", 0.3))
-    centres = find_centres(model.encoder, material.corpus)
-    cluster_of = nearest_centres(model.encoder, material.corpus, centres)
-    clusters = label(centres, cluster_of, material, genre_set, corrections)
+    centres = find_centres(model.encoder, inputs.corpus)
+    cluster_of = nearest_centres(model.encoder, inputs.corpus, centres)
+    clusters = label(centres, cluster_of, inputs, genre_set, corrections)
     report(Progress("Describing playlists", 0.55))
-    facts = _facts(model, material, clusters, cluster_of, genre_set)
+    facts = _facts(model, inputs, clusters, cluster_of, genre_set)
 
     report(Progress("Naming regions", 0.85))
     folder.mkdir()
     genres = list(GENRE_SETS[genre_set])
-    _save_sheet(folder / "sheet", shelf.xy, shelf.vectors, facts.traits.mix, material, genres)
+    _save_sheet(folder / "sheet", segment.xy, segment.vectors, facts.traits.mix, inputs, genres)
     save_record(folder / "clusters", clusters)
     save_record(folder / "facts", facts)
     (folder / "atlas.json").write_text(json.dumps({"genre_set": genre_set}))
 
 
 def add_newcomers(model: Model, atlas: Path, folder: Path) -> None:
-    library, ids = model.library, model.shelves[1].ids
+    library, ids = model.library, model.segments[1].ids
     clusters = open_record(Clusters, atlas / "clusters")
-    material = Material.read(library, ids, library.corpus(ids))
-    cluster_of = nearest_centres(model.encoder, material.corpus, clusters.centres)
-    save_record(folder, _facts(model, material, clusters, cluster_of, library.notes.genre_set))
+    inputs = AtlasInputs.read(library, ids, library.corpus(ids))
+    cluster_of = nearest_centres(model.encoder, inputs.corpus, clusters.centres)
+    save_record(folder, _facts(model, inputs, clusters, cluster_of, library.notes.genre_set))
 
 
 def map_again(atlas: Atlas, ids: NDArray[np.int64], folder: Path, report: Report) -> None:
@@ -71,36 +71,38 @@ def map_again(atlas: Atlas, ids: NDArray[np.int64], folder: Path, report: Report
     known = vectors.any(axis=1)
     xy[known] = lay_out(vectors[known], settings.layout_steps, settings.seed, watch)
     report(Progress("Naming regions", 0.8))
-    material = Material.read(library, ids, library.corpus(ids))
+    inputs = AtlasInputs.read(library, ids, library.corpus(ids))
     mix = atlas.traits.mix[:, atlas.rows_of(ids)]
-    _save_sheet(folder, xy, vectors, mix, material, atlas.genres[:-1])
+    _save_sheet(folder, xy, vectors, mix, inputs, atlas.genres[:-1])
     save_arrays(folder / "points", ids=ids, xy=xy)
 
 
 def _facts(
     model: Model,
-    material: Material,
+    inputs: AtlasInputs,
     clusters: Clusters,
     cluster_of: NDArray[np.int16],
     genre_set: str,
 ) -> Facts:
-    corpus, holders = material.corpus, material.holders
+    corpus, postings = inputs.corpus, inputs.postings
     corrections = model.library.notes.genre_corrections()
-    genre_of = genres_of(clusters, cluster_of, material, genre_set, corrections)
-    plays = np.diff(holders.indptr)
+    genre_of = genres_of(clusters, cluster_of, inputs, genre_set, corrections)
+    plays = np.diff(postings.indptr)
     # The shortest credit is the one without guests.
     credit = pl.when(pl.col("artist_key").is_not_null()).then(pl.col("artist").str.len_chars())
-    lengths = material.spellings.select(credit.fill_null(1 << 20)).to_series().to_numpy()
+    lengths = inputs.spellings.select(credit.fill_null(1 << 20)).to_series().to_numpy()
     shortest_first = np.argsort(lengths, stable=True)
-    keys, first = np.unique(Kind.ARTIST.keys(corpus.artist_of)[shortest_first], return_index=True)
+    keys, first = np.unique(
+        FeatureKind.ARTIST.keys(corpus.artist_of)[shortest_first], return_index=True
+    )
     return Facts(
-        traits_of(material, genre_of, len(GENRE_SETS[genre_set]), cluster_of, clusters.centres),
+        traits_of(inputs, genre_of, len(GENRE_SETS[genre_set]), cluster_of, clusters.centres),
         corpus.spelling_ids,
         cluster_of,
         genre_of,
-        Lists(holders.indptr.astype(np.int64), holders.indices),
-        credits.index_artists(material.spellings, plays),
-        credits.index_titles(material.spellings, plays),
+        Lists(postings.indptr.astype(np.int64), postings.indices),
+        credits.index_artists(inputs.spellings, plays),
+        credits.index_titles(inputs.spellings, plays),
         keys,
         corpus.spelling_ids[shortest_first[first]],
     )
@@ -111,12 +113,12 @@ def _save_sheet(
     xy: Points,
     vectors: Vectors,
     mix: NDArray[np.uint8],
-    material: Material,
+    inputs: AtlasInputs,
     genres: list[str],
 ) -> None:
     on_map = vectors.any(axis=1)
-    regions, borders = survey(xy, vectors, mix, material.voices * on_map)
+    regions, borders = detect_regions(xy, vectors, mix, inputs.name_weights * on_map)
     rows = np.flatnonzero(on_map)
     region_of = borders.cells.reshape(len(borders.cells), -1)[:, cell_of(xy[rows])]
     members = [rows[region_of[region.level] == number] for number, region in enumerate(regions)]
-    Sheet.save(folder, named(regions, members, material, mix, genres), borders)
+    Sheet.save(folder, named(regions, members, inputs, mix, genres), borders)

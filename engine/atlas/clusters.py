@@ -12,21 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from engine.arrays import Vectors, places_in
+from engine.arrays import Vectors, indices_in
 from engine.atlas.facts import Clusters
 from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, places_in_set
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.encoders.registry import Encoder
 from engine.features.corpus import Corpus
 
-MOST_CLUSTERS = 200
+MAX_CLUSTERS = 200
 _SAMPLE = 50_000
 _EXAMPLES = 50
 _CHUNK = 250_000
 _HINT_WEIGHT = 0.5
 _LOUDEST_WEIGHT = 0.25
-_LEAST_AGREEMENT = 0.45
-_LEAST_TURNOUT = 0.05
+_MIN_AGREEMENT = 0.45
+_MIN_TURNOUT = 0.05
 
 Corrections = Mapping[str, NDArray[np.int32]]
 Places = NDArray[np.intp]
@@ -35,7 +35,7 @@ Places = NDArray[np.intp]
 def label(
     centres: Vectors,
     cluster_of: NDArray[np.int16],
-    material: Material,
+    inputs: AtlasInputs,
     genre_set: str,
     corrections: Corrections,
 ) -> Clusters:
@@ -43,40 +43,40 @@ def label(
     places = cluster_of[held], held
     members = csr_array((np.ones(len(held), np.float32), places), (len(centres), len(cluster_of)))
     sizes = np.maximum(members.sum(axis=1), 1)
-    votes = _votes(members, material)
+    votes = _votes(members, inputs)
     turnout = votes.sum(axis=1)
     votes /= np.maximum(turnout, 1e-9)[:, None]
 
     unknown = len(GENRE_SETS[genre_set])
     in_set = votes @ np.eye(unknown + 1)[places_in_set(genre_set)]
-    clear = (in_set[:, :-1].max(axis=1) >= _LEAST_AGREEMENT) & (turnout >= _LEAST_TURNOUT * sizes)
+    clear = (in_set[:, :-1].max(axis=1) >= _MIN_AGREEMENT) & (turnout >= _MIN_TURNOUT * sizes)
     suggested = np.where(clear, in_set.argmax(axis=1), unknown)
 
     # Clusters change with the model. One that is mostly corrected tracks is corrected too.
-    said = _corrected(material.corpus, genre_set, corrections)
+    said = _corrected(inputs.corpus, genre_set, corrections)
     corrected = np.full(len(centres), -1)
     for genre in np.unique(said[said >= 0]):
         corrected[members @ (said == genre) > 0.5 * sizes] = genre
-    return Clusters(centres, votes, suggested, corrected, _examples(members, material))
+    return Clusters(centres, votes, suggested, corrected, _examples(members, inputs))
 
 
 def genres_of(
     clusters: Clusters,
     cluster_of: NDArray[np.int16],
-    material: Material,
+    inputs: AtlasInputs,
     genre_set: str,
     corrections: Corrections,
 ) -> NDArray[np.uint8]:
     """Each spelling's genre: a person's word, or else its own tags', or else its cluster's."""
     genres = np.append(clusters.suggested, len(GENRE_SETS[genre_set]))[cluster_of]
-    told = material.told
+    told = inputs.told
     tagged = np.flatnonzero(np.diff(told.indptr))
     # The cluster settles which of an artist's several genres this track has.
     leaning = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
     for rows in np.array_split(tagged, len(tagged) // _CHUNK + 1):
         best = (told[rows].toarray() * leaning[cluster_of[rows]]).argmax(axis=1)
         genres[rows] = np.take(places_in_set(genre_set), best)
-    own = _corrected(material.corpus, genre_set, corrections)
+    own = _corrected(inputs.corpus, genre_set, corrections)
     for said in (np.append(clusters.corrected, -1)[cluster_of], own):
         genres = np.where(said >= 0, said, genres)
     return genres.astype(np.uint8)
@@ -88,7 +88,7 @@ def find_centres(encoder: Encoder, corpus: Corpus) -> Vectors:
     sample = np.random.default_rng(0).permutation(tracks)[:_SAMPLE]
     vectors = encoder.encode(corpus.regrouped(sample))
     vectors = vectors[vectors.any(axis=1)]
-    count = min(MOST_CLUSTERS, int(1.5 * len(vectors) ** 0.5))
+    count = min(MAX_CLUSTERS, int(1.5 * len(vectors) ** 0.5))
     if not count:
         return vectors
     means = faiss.Kmeans(
@@ -110,8 +110,8 @@ def nearest_centres(encoder: Encoder, corpus: Corpus, centres: Vectors) -> NDArr
     return cluster_of
 
 
-def _examples(members: csr_array, material: Material) -> NDArray[np.int32]:
-    corpus, plays = material.corpus, material.holders @ material.voices
+def _examples(members: csr_array, inputs: AtlasInputs) -> NDArray[np.int32]:
+    corpus, plays = inputs.corpus, inputs.postings @ inputs.name_weights
     examples = np.zeros((members.shape[0], _EXAMPLES), np.int32)
     for cluster, rows in enumerate(np.split(members.indices, members.indptr[1:])[:-1]):
         best = rows[np.argsort(-plays[rows], stable=True)[: 4 * _EXAMPLES]]
@@ -124,19 +124,19 @@ def _chunks(count: int) -> Iterator[Places]:
     return (np.arange(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK))
 
 
-def _votes(members: csr_array, material: Material) -> NDArray[np.float32]:
+def _votes(members: csr_array, inputs: AtlasInputs) -> NDArray[np.float32]:
     """(clusters, GENRES). A track with no tags has as much say as its playlists name genres."""
-    holders, voices, told = material.holders, material.voices, material.told
-    weights = _HINT_WEIGHT * (np.diff(told.indptr) == 0) / np.maximum(holders @ voices, 1e-9)
-    hinting = np.flatnonzero(np.diff(material.hints.indptr))
-    places = hinting, material.witnesses[hinting]
-    speakers = csr_array((voices[hinting], places), (len(voices),) * 2)
-    say = members @ diags_array(weights.astype(np.float32)) @ (holders @ speakers)
+    postings, name_weights, told = inputs.postings, inputs.name_weights, inputs.told
+    weights = _HINT_WEIGHT * (np.diff(told.indptr) == 0) / np.maximum(postings @ name_weights, 1e-9)
+    hinting = np.flatnonzero(np.diff(inputs.hints.indptr))
+    places = hinting, inputs.name_groups[hinting]
+    speakers = csr_array((name_weights[hinting], places), (len(name_weights),) * 2)
+    say = members @ diags_array(weights.astype(np.float32)) @ (postings @ speakers)
     # A genre that rests on one playlist's name is mostly wrong.
     for shares in np.split(say.data, say.indptr[1:]):
         if len(shares):
             shares[shares.argmax()] *= _LOUDEST_WEIGHT
-    return (members @ told + say @ (speakers.T @ material.hints)).toarray()
+    return (members @ told + say @ (speakers.T @ inputs.hints)).toarray()
 
 
 def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Places:
@@ -145,6 +145,6 @@ def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Plac
     place_of[UNKNOWN] = len(GENRE_SETS[genre_set])
     said = np.full(len(corpus.spelling_ids), -1)
     for genre, spellings in corrections.items():
-        rows = places_in(corpus.spelling_ids, spellings.astype(np.int64))
+        rows = indices_in(corpus.spelling_ids, spellings.astype(np.int64))
         said[rows[rows >= 0]] = place_of[genre]
     return said

@@ -1,6 +1,7 @@
 """The arrays that an atlas stores."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +58,7 @@ class Facts:
     """Rising. The other fields know a spelling by its place here."""
     cluster_of: NDArray[np.int16]
     genre_of: NDArray[np.uint8]
-    holders: Lists
+    postings: Annotated[Lists, "holders"]
     """For each spelling, the shelf's row of each entry that has it."""
     artists: NameIndex
     titles: NameIndex

@@ -9,18 +9,18 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import places_in
+from engine.arrays import indices_in
 from engine.atlas.credits import keyed
 from engine.atlas.genres import GENRES, genre_of, tags_of
 from engine.audio.tags import TAGS
 from engine.features.corpus import Corpus
 from engine.library import metadata
 from engine.library.store import Library
-from engine.ragged import offsets_of, ones
+from engine.ragged import binary_matrix, offsets_of
 
 
 @dataclass(frozen=True)
-class Material:
+class AtlasInputs:
     corpus: Corpus
     playlists: pl.DataFrame
     """`source` and `genre`."""
@@ -39,7 +39,7 @@ class Material:
         )
 
     @cached_property
-    def holders(self) -> csr_array:
+    def postings(self) -> csr_array:
         """(spellings, playlists), with one element for each entry."""
         corpus = self.corpus
         held = (
@@ -50,7 +50,7 @@ class Material:
         return csr_array(held, (len(corpus), len(corpus.track_of))).T.tocsr()
 
     @cached_property
-    def witnesses(self) -> NDArray[np.uint32]:
+    def name_groups(self) -> NDArray[np.uint32]:
         """For each playlist, the first with the same name: 300 dated snapshots are one witness."""
         name, row = pl.col("name"), pl.col("row")
         names = pl.DataFrame({"name": self.corpus.names}, {"name": pl.String}).with_row_index("row")
@@ -59,9 +59,9 @@ class Material:
         return names.select(first).to_series().to_numpy()
 
     @cached_property
-    def voices(self) -> NDArray[np.float32]:
+    def name_weights(self) -> NDArray[np.float32]:
         """Each playlist's share of its witness."""
-        return (1 / np.bincount(self.witnesses)[self.witnesses]).astype(np.float32)
+        return (1 / np.bincount(self.name_groups)[self.name_groups]).astype(np.float32)
 
     @cached_property
     def tags(self) -> tuple[list[str], csr_array]:
@@ -88,9 +88,9 @@ class Material:
 
 def _by_ear(corpus: Corpus) -> pl.DataFrame:
     """The `row` of each analysed spelling, and its strongest audio tag as a `genre`."""
-    heard = places_in(corpus.heard.tracks, corpus.track_of)
+    heard = indices_in(corpus.audio_tags.tracks, corpus.track_of)
     rows = np.flatnonzero(heard >= 0)
-    cells = [TAGS[tag] for tag in corpus.heard.tags[heard[rows], 0]]
+    cells = [TAGS[tag] for tag in corpus.audio_tags.tags[heard[rows], 0]]
     return pl.DataFrame({"row": rows, "genre": cells}, {"row": pl.UInt32, "genre": pl.String})
 
 
@@ -99,7 +99,7 @@ def _tagged(pairs: pl.DataFrame, rows: int) -> tuple[list[str], csr_array]:
     columns: dict[str, int] = {}
     split = [[columns.setdefault(tag, len(columns)) for tag in tags_of(cell)] for cell in cells]
     held = np.array([column for cell in split for column in cell], np.int32)
-    in_cell = ones(offsets_of(list(map(len, split))), held, len(columns))
+    in_cell = binary_matrix(offsets_of(list(map(len, split))), held, len(columns))
     places = pairs["row"].to_numpy(), pairs["genre"].rank("dense").to_numpy() - 1
     tagged = csr_array((np.ones(len(pairs), np.float32), places), (rows, len(cells))) @ in_cell
     tagged.data[:] = 1
@@ -109,6 +109,6 @@ def _tagged(pairs: pl.DataFrame, rows: int) -> tuple[list[str], csr_array]:
 def _genre_shares(tags: list[str], tagged: csr_array) -> csr_array:
     genres = [genre_of(tag) for tag in tags]
     known = np.array([genre for genre in genres if genre is not None], np.int32)
-    counts = tagged @ ones(offsets_of([g is not None for g in genres]), known, len(GENRES))
+    counts = tagged @ binary_matrix(offsets_of([g is not None for g in genres]), known, len(GENRES))
     counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
     return counts

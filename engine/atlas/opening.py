@@ -26,8 +26,8 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
 
         from engine.atlas import building  # polars and the layout's compiler are slow to import
 
-        def draw_up(new: Path) -> None:
-            building.draw_up(opened, new, report)
+        def build_atlas(new: Path) -> None:
+            building.build_atlas(opened, new, report)
             record_checksums(new)
 
         def add_newcomers(new: Path) -> None:
@@ -37,8 +37,8 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
         try:
             _open(opened.without_newcomers(), folder, revision)
         except PlayscapeError:
-            _replace(library, folder, draw_up)
-        if len(opened.shelves) > 1:
+            _replace(library, folder, build_atlas)
+        if len(opened.segments) > 1:
             _replace(library, folder / f"newcomers-{opened.revision}", add_newcomers)
         return _open(opened, folder, revision)
 
@@ -71,7 +71,7 @@ def _parts(atlas: Path) -> list[Path]:
 
 def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
     with folders.reading(model.info.id):
-        for_newcomers = [folder / f"newcomers-{model.revision}"] * (len(model.shelves) > 1)
+        for_newcomers = [folder / f"newcomers-{model.revision}"] * (len(model.segments) > 1)
         for part in _parts(folder) + for_newcomers:
             checksums.verify(part)
     return Atlas(model, folder, genre_revision)
@@ -79,7 +79,7 @@ def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
 
 def _prefix(model: Model) -> str:
     """A removal changes the name, since Windows cannot replace a folder that is in use."""
-    removed = model.info.playlists - len(model.shelves[0].ids)
+    removed = model.info.playlists - len(model.segments[0].ids)
     return f"atlas-less-{removed}-" if removed else "atlas-"
 
 

@@ -19,8 +19,8 @@ from engine.atlas.regions import GRID, LEVELS, Borders, Region, cell_of, places_
 from engine.ragged import offsets_of
 
 _BLUR = 1.8
-_LEAST_SHARE = 0.0008
-_MOST_REGIONS = (20, 60)
+_MIN_SHARE = 0.0008
+_MAX_REGIONS = (20, 60)
 _GENRE_WEIGHT = 1.3
 _PLACE_WEIGHT = 1.0
 
@@ -28,19 +28,21 @@ Image = NDArray[np.float64]
 Numbers = NDArray[np.intp]
 
 
-def survey(
-    xy: Points, vectors: Vectors, mix: NDArray[np.uint8], voices: NDArray[np.float32]
+def detect_regions(
+    xy: Points, vectors: Vectors, mix: NDArray[np.uint8], name_weights: NDArray[np.float32]
 ) -> tuple[list[Region], Borders]:
     """Nameless regions, broad and large ones first. A playlist with no voice takes no part."""
     cell = cell_of(xy)
-    counts = np.bincount(cell[voices > 0], minlength=GRID * GRID).reshape(GRID, GRID)
+    counts = np.bincount(cell[name_weights > 0], minlength=GRID * GRID).reshape(GRID, GRID)
     total = int(counts.sum())
     # A few playlists lie far apart, and need a wider blur to form regions at all.
     blur = _BLUR * max(1, (4000 / max(total, 20)) ** 0.4)
-    basins = _basins(counts, blur, least=max(4, _LEAST_SHARE * total))
+    basins = _basins(counts, blur, least=max(4, _MIN_SHARE * total))
 
     count = basins.max() + 1
-    members = csr_array((voices, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy)))
+    members = csr_array(
+        (name_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy))
+    )
     sizes = np.bincount(basins.ravel(), counts.ravel(), count)
     weights = np.maximum(members.sum(axis=1), 1e-6)
     genres = np.sqrt(members @ mix.T / (100 * weights[:, None]))[:, :-1]
@@ -48,7 +50,7 @@ def survey(
     music = [to_unit_length(members @ vectors), _GENRE_WEIGHT * genres, _PLACE_WEIGHT * places]
     wanted = [
         min(most, math.ceil(count ** ((level + 2) / 3.4)))
-        for level, most in enumerate(_MOST_REGIONS)
+        for level, most in enumerate(_MAX_REGIONS)
     ]
     groupings = [
         *_merged(basins, np.hstack(music), (weights * np.maximum(sizes, 1)) ** 0.4, wanted),

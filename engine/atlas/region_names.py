@@ -15,13 +15,13 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import evenly
+from engine.arrays import even_sample
 from engine.atlas.credits import lead_act
 from engine.atlas.genres import genre_of
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.atlas.regions import Region
 from engine.features.words import words_of
-from engine.ragged import gather, offsets_of, ones, row_of_each
+from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
 
 Rows = NDArray[np.intp]
 
@@ -45,16 +45,16 @@ _SPELT = {
 def named(
     regions: Sequence[Region],
     members: Sequence[Rows],
-    material: Material,
+    inputs: AtlasInputs,
     mix: NDArray[np.uint8],
     genres: Sequence[str],
 ) -> list[Region]:
     """`members` holds each region's rows of the material, and `mix` is as in `Traits`."""
-    namer, numbers = _Namer(material, mix, genres), count(1)
+    namer, numbers = _Namer(inputs, mix, genres), count(1)
     taken: set[frozenset[str]] = set()
     found = []
     for region, rows in zip(regions, members, strict=True):
-        rows = rows[evenly(len(rows), _SAMPLE)]
+        rows = rows[even_sample(len(rows), _SAMPLE)]
         artists = namer.artists(rows)
         for parts in namer.candidates(rows, artists, broad=region.level == 0):
             if parts and (key := frozenset(map(str.casefold, parts))) not in taken:
@@ -68,18 +68,18 @@ def named(
 
 
 class _Namer:
-    def __init__(self, material: Material, mix: NDArray[np.uint8], genres: Sequence[str]) -> None:
-        self._material, self._mix, self._genres = material, mix, genres
-        everyone = evenly(len(material.corpus), 20_000)
+    def __init__(self, inputs: AtlasInputs, mix: NDArray[np.uint8], genres: Sequence[str]) -> None:
+        self._inputs, self._mix, self._genres = inputs, mix, genres
+        everyone = even_sample(len(inputs.corpus), 20_000)
         self._words_everywhere = self._word_shares(everyone)[0]
-        self._tags = _Labels(material, *material.tags, everyone, most=1)
-        leads = material.spellings.select(
+        self._tags = _Labels(inputs, *inputs.tags, everyone, most=1)
+        leads = inputs.spellings.select(
             name=lead_act(pl.col("artist")), code=pl.col("artist_key").rank("dense") - 1
         )
         names = leads.drop_nulls().unique("code", keep="first").sort("code")["name"].to_list()
         has_artist, codes = leads["code"].is_not_null().to_numpy(), leads["code"].drop_nulls()
-        by_artist = ones(offsets_of(has_artist), codes.to_numpy(), len(names))
-        self._artists = _Labels(material, names, by_artist, everyone, most=0.05)
+        by_artist = binary_matrix(offsets_of(has_artist), codes.to_numpy(), len(names))
+        self._artists = _Labels(inputs, names, by_artist, everyone, most=0.05)
 
     def artists(self, rows: Rows) -> list[str]:
         return [" ".join(name.split())[:40] for name, _ in self._artists.telling(rows)[:4]]
@@ -99,8 +99,8 @@ class _Namer:
         yield artists[:1]
 
     def _main_genres(self, rows: Rows) -> list[str]:
-        voices = _weights(self._material, rows)
-        shares = self._mix[:-1, rows] @ voices / 100
+        name_weights = _weights(self._inputs, rows)
+        shares = self._mix[:-1, rows] @ name_weights / 100
         if shares.sum() < 0.3:
             return []
         first, second = np.argsort(-shares, stable=True)[:2]
@@ -116,7 +116,7 @@ class _Namer:
         return {word: uses / len(names) for word, uses in uses.items()}, len(names)
 
     def _names(self, rows: Rows) -> set[str]:
-        return {self._material.corpus.names[row].casefold() for row in rows}
+        return {self._inputs.corpus.names[row].casefold() for row in rows}
 
     def _words(self, rows: Rows) -> list[str]:
         shares, names = self._word_shares(rows)
@@ -140,11 +140,11 @@ class _Labels:
     """Things that spellings carry, such as tags or artists."""
 
     def __init__(
-        self, material: Material, names: list[str], carried: csr_array, everyone: Rows, most: float
+        self, inputs: AtlasInputs, names: list[str], carried: csr_array, everyone: Rows, most: float
     ) -> None:
         """No playlist counts for more than the share `most` of a label."""
         self._most = most
-        self._material, self._names, self._carried = material, names, carried
+        self._inputs, self._names, self._carried = inputs, names, carried
         labels, shares = self._shares(everyone)
         self._everywhere = np.full(len(names), 1e-5)
         self._everywhere[labels] += shares
@@ -157,20 +157,20 @@ class _Labels:
         return [(self._names[labels[place]], shares[place]) for place in best]
 
     def _shares(self, rows: Rows) -> tuple[Rows, NDArray[np.floating]]:
-        corpus = self._material.corpus
+        corpus = self._inputs.corpus
         offsets, places = gather(corpus.offsets, rows)
         carried = self._carried[corpus.entries[places]]
         labels, label = np.unique(carried.indices, return_inverse=True)
-        counts = ones(carried.indptr[offsets], label, len(labels))
+        counts = binary_matrix(carried.indptr[offsets], label, len(labels))
         counts.sum_duplicates()
         lengths = np.diff(offsets)[row_of_each(counts.indptr)]
         counts.data = np.minimum(counts.data / lengths, self._most)
-        return labels, _weights(self._material, rows) @ counts
+        return labels, _weights(self._inputs, rows) @ counts
 
 
-def _weights(material: Material, rows: Rows) -> NDArray[np.floating]:
+def _weights(inputs: AtlasInputs, rows: Rows) -> NDArray[np.floating]:
     """Snapshots of one playlist are one witness but many dots, so they count in between."""
-    weights = np.sqrt(material.voices[rows])
+    weights = np.sqrt(inputs.name_weights[rows])
     return weights / (weights.sum() + 1e-9)
 
 

@@ -54,7 +54,7 @@ def clusters_of(atlas: Atlas) -> list[Cluster]:
 def examples(atlas: Atlas, cluster: int, most: int = 50) -> list[Track]:
     """A cluster's most played tracks."""
     spellings = atlas.clusters.examples[cluster, :most]
-    return atlas.library.spelt(spellings[spellings > 0])
+    return atlas.library.get_tracks(spellings[spellings > 0])
 
 
 def correct_genres(

@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Points, evenly, open_record, places_in, save_record
+from engine.arrays import Points, even_sample, indices_in, open_record, save_record
 from engine.atlas.regions import GRID, Borders, Region, cell_of
 from engine.errors import PlayscapeError
 from engine.library.notes import Notes, RegionName, checked_name
 
 _SAMPLE = 500
-_LEAST_OVERLAP = 0.4
+_MIN_OVERLAP = 0.4
 
 
 class Sheet:
@@ -87,7 +87,7 @@ class Sheet:
             if self.region_called(name) not in (None, region) or name.casefold() in given:
                 raise PlayscapeError(f"Another region, on this or another map, is called {name!r}")
             members = self.members(region)
-            sample = members[evenly(len(members), _SAMPLE)].astype(np.int32)
+            sample = members[even_sample(len(members), _SAMPLE)].astype(np.int32)
             named = RegionName(name, sample, len(members))
         self._notes.replace_region_name(earlier, named)
         vars(self).pop("regions", None)
@@ -97,12 +97,12 @@ class Sheet:
         given = {}
         sizes = np.array([region.playlists for region in self._found])
         for named in self._notes.region_names():
-            rows = places_in(self.ids, named.sample.astype(np.int64))
+            rows = indices_in(self.ids, named.sample.astype(np.int64))
             cells = cell_of(self.xy[rows[rows >= 0]])
             around = self.borders.cells.reshape(len(self.borders.cells), -1)[:, cells]
             inside = np.max([np.bincount(level, minlength=len(sizes)) for level in around], axis=0)
             both = np.minimum(inside * named.playlists / max(len(named.sample), 1), sizes)
             overlap = both / np.maximum(named.playlists + sizes - both, 1)
-            if overlap.max() >= _LEAST_OVERLAP:
+            if overlap.max() >= _MIN_OVERLAP:
                 given[int(overlap.argmax())] = named.name
         return given

@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, places_in, to_unit_length
+from engine.arrays import Vectors, indices_in, to_unit_length
 from engine.atlas.atlas import Atlas
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.library.records import Track
 from engine.library.schema import listed
 from engine.library.store import Library
 from engine.model.model import Model
-from engine.model.segment import Shelf
-from engine.ragged import Offsets, offsets_of, ones, row_of_each
+from engine.model.segment import IndexSegment
+from engine.ragged import Offsets, binary_matrix, offsets_of, row_of_each
 
 Ids = NDArray[np.int64]
 Places = NDArray[np.integer]
@@ -25,7 +25,7 @@ _COMPANY = 24
 
 
 @dataclass(frozen=True)
-class Tracks:
+class TrackArrays:
     ids: Ids
     """0 for a placeholder, or a track that the library lacks."""
     artists: Ids
@@ -41,7 +41,7 @@ class Tracks:
         return cls(corpus.track_of[entries], corpus.artist_of[entries])
 
     @classmethod
-    def spelt(cls, library: Library, spellings: Places) -> Self:
+    def from_spellings(cls, library: Library, spellings: Places) -> Self:
         """A track's id is that of one of its spellings, so it will do too."""
         twins = "SELECT max(artist_key) FROM spelling AS twin WHERE twin.track = spelling.track"
         query = f"""SELECT coalesce(track, 0), coalesce(artist_key, ({twins}), 0)
@@ -55,13 +55,13 @@ class Tracks:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, places: Places | NDArray[np.bool_] | slice) -> "Tracks":
-        return Tracks(self.ids[places], self.artists[places])
+    def __getitem__(self, places: Places | NDArray[np.bool_] | slice) -> "TrackArrays":
+        return TrackArrays(self.ids[places], self.artists[places])
 
-    def __add__(self, other: "Tracks") -> "Tracks":
-        return Tracks(np.append(self.ids, other.ids), np.append(self.artists, other.artists))
+    def __add__(self, other: "TrackArrays") -> "TrackArrays":
+        return TrackArrays(np.append(self.ids, other.ids), np.append(self.artists, other.artists))
 
-    def by_artists_of(self, others: "Tracks") -> NDArray[np.bool_]:
+    def by_artists_of(self, others: "TrackArrays") -> NDArray[np.bool_]:
         return np.isin(self.artists, others.artists[others.artists != 0])
 
     def as_playlist(self, name: str = "") -> Corpus:
@@ -71,29 +71,31 @@ class Tracks:
     def learnt(self, model: Model) -> Vectors:
         """The encoder's vector for each alone. Zeros if it knows neither track nor artist."""
         if not len(self):
-            return model.shelves[0].vectors[:0].copy()
+            return model.segments[0].vectors[:0].copy()
         return model.encoder.encode(self.as_playlist().regrouped(np.arange(len(self))))
 
-    def spread(self, model: Model) -> NDArray[np.int64]:
+    def document_frequency(self, model: Model) -> NDArray[np.int64]:
         """How many playlists hold each."""
-        keys = Kind.TRACK.keys(self.ids)
-        return np.sum([shelf.bags.spread_of(keys) for shelf in model.shelves], axis=0)
+        keys = FeatureKind.TRACK.keys(self.ids)
+        return np.sum(
+            [segment.bags.document_frequencies(keys) for segment in model.segments], axis=0
+        )
 
-    def holders(self, atlas: Atlas, most: int) -> Iterator[tuple[Shelf, Offsets, Places]]:
+    def postings(self, atlas: Atlas, most: int) -> Iterator[tuple[IndexSegment, Offsets, Places]]:
         """For each shelf, the rows that hold each track: an even sample of about `most`."""
         query = "SELECT key, spelling.id FROM json_each(?) CROSS JOIN spelling ON track = value"
         pairs = atlas.library.db.execute(query, (listed(self.ids),)).fetchall()
         owners, spellings = np.array(pairs, np.int64).reshape(-1, 2).T
-        for shelf, facts in zip(atlas.model.shelves, atlas.facts, strict=True):
-            places = places_in(facts.spelling_ids, spellings)
-            owner, place, edges = owners[places >= 0], places[places >= 0], facts.holders.offsets
+        for segment, facts in zip(atlas.model.segments, atlas.facts, strict=True):
+            places = indices_in(facts.spelling_ids, spellings)
+            owner, place, edges = owners[places >= 0], places[places >= 0], facts.postings.offsets
             plays = edges[place + 1] - edges[place]
             stride = (np.bincount(owner, plays)[owner] // most).astype(np.int64) + 1
             sampled = offsets_of(-(-plays // stride))
             each = row_of_each(sampled)
             picks = edges[place][each] + (np.arange(len(each)) - sampled[each]) * stride[each]
             counts = np.bincount(owner[each], minlength=len(self))
-            yield shelf, offsets_of(counts), facts.holders.values[picks]
+            yield segment, offsets_of(counts), facts.postings.values[picks]
 
     def vectors(self, atlas: Atlas, without: int | None = None) -> Vectors:
         """What was learnt of each, joined by where the playlists that hold it lie.
@@ -103,8 +105,8 @@ class Tracks:
         """
         learnt = self.learnt(atlas.model)
         company = np.zeros_like(learnt)
-        for shelf, offsets, rows in self.holders(atlas, _COMPANY):
+        for segment, offsets, rows in self.postings(atlas, _COMPANY):
             used, column = np.unique(rows, return_inverse=True)
-            vectors = shelf.vectors[used] * (shelf.ids[used] != without)[:, None]
-            company += ones(offsets, column, len(used)) @ vectors
+            vectors = segment.vectors[used] * (segment.ids[used] != without)[:, None]
+            company += binary_matrix(offsets, column, len(used)) @ vectors
         return to_unit_length(0.5 * learnt + to_unit_length(company))

@@ -7,26 +7,26 @@ from numpy.typing import NDArray
 
 from engine.arrays import Vectors
 from engine.atlas.facts import Floats, Traits
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.ragged import blocks, offsets_of, row_of_each
 
 Rows = NDArray[np.int32]
 
-_FEWEST_FOR_TREND = 4
-_LEAST_KNOWN = 0.25
+_MIN_FOR_TREND = 4
+_MIN_KNOWN = 0.25
 """A playlist has a genre, an era or a tempo if this share of its tracks do."""
 
 
 def traits_of(
-    material: Material,
+    inputs: AtlasInputs,
     genre_of: NDArray[np.uint8],
     genres: int,
     cluster_of: NDArray[np.int16],
     centres: Vectors,
 ) -> Traits:
-    corpus = material.corpus
+    corpus = inputs.corpus
     years, tempos, energies = (
-        material.spellings[name].to_numpy() for name in ("year", "tempo", "energy")
+        inputs.spellings[name].to_numpy() for name in ("year", "tempo", "energy")
     )
     parts: list[tuple[NDArray[Any], ...]] = []
     for _, offsets, values in blocks(corpus.offsets, 500_000):
@@ -44,7 +44,7 @@ def traits_of(
             *_trends(row, position, tempo, length),
         ))  # fmt: skip
     columns = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    return Traits(material.playlists["source"].to_numpy(), *columns)
+    return Traits(inputs.playlists["source"].to_numpy(), *columns)
 
 
 def _tally(row: Rows, kind: NDArray[np.integer], rows: int, kinds: int) -> Floats:
@@ -54,7 +54,7 @@ def _tally(row: Rows, kind: NDArray[np.integer], rows: int, kinds: int) -> Float
 
 def _genres(counts: Floats, length: NDArray[np.int64]) -> tuple[NDArray[np.uint8], ...]:
     known = counts[:, :-1]
-    enough = known.sum(axis=1) >= np.maximum(_LEAST_KNOWN * length, 1)
+    enough = known.sum(axis=1) >= np.maximum(_MIN_KNOWN * length, 1)
     commonest = np.where(enough, known.argmax(axis=1), known.shape[1])
     percentages = np.rint(100 * counts.T / np.maximum(length, 1))
     return percentages.astype(np.uint8, order="C"), commonest.astype(np.uint8)
@@ -72,7 +72,7 @@ def _medians(row: Rows, values: Floats, length: NDArray[np.int64]) -> Floats:
     # Years and tempos are positive, so their bits sort as they do.
     packed = np.sort(row[known].astype(np.int64) << 32 | values[known].view(np.int32))
     counts = np.bincount(row[known], minlength=len(length))
-    enough = counts >= np.maximum(_LEAST_KNOWN * length, 1)
+    enough = counts >= np.maximum(_MIN_KNOWN * length, 1)
     medians = np.full(len(length), np.nan, np.float32)
     middles = (offsets_of(counts)[:-1] + counts // 2)[enough]
     medians[enough] = packed[middles].astype(np.int32).view(np.float32)
@@ -90,7 +90,7 @@ def _trends(
 
     count = sums(None)
     x, y = (each - sums(each)[row] / count[row] for each in (x, y))
-    judged = (count >= _FEWEST_FOR_TREND) & (2 * count >= length)
+    judged = (count >= _MIN_FOR_TREND) & (2 * count >= length)
     together, across = sums(x * y), np.where(judged, sums(x * x), np.nan)
     trend = together / np.sqrt(across * sums(y * y) + 1e-9)
     return trend.astype(np.float32), (together / across).astype(np.float32)

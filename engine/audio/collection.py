@@ -49,7 +49,7 @@ class Collection:
         if has_store(library.folder):
             with open_store(library.folder) as store:
                 linked = dict(store.sounds())
-                tracks = library.spelt(np.array(list(linked), np.int32))
+                tracks = library.get_tracks(np.array(list(linked), np.int32))
                 # A source that is removed leaves its spellings blank.
                 if tracks := [track for track in tracks if track.path]:
                     spellings = [track.spelling or 0 for track in tracks]

@@ -13,7 +13,7 @@ from engine.errors import BadFileError
 RATE = 44_100
 EXCERPT_SECONDS = 8
 _LEVEL = -16
-_MOST_GAIN = 2
+_MAX_GAIN = 2
 _FADE = RATE // 20
 
 
@@ -28,7 +28,7 @@ class Passage:
     def blocks(self) -> Iterator[Samples]:
         """Stereo at `RATE`. Its edges fade too briefly to hear, which keeps them from clicking."""
         path, length = self.step.track.path or "", round((self.end - self.start) * RATE)
-        gain, done = min(10 ** ((_LEVEL - self.step.sound.level) / 20), _MOST_GAIN), 0
+        gain, done = min(10 ** ((_LEVEL - self.step.sound.level) / 20), _MAX_GAIN), 0
         try:
             for block in decode(Path(path), RATE, "stereo", self.start):
                 frames = np.arange(done, min(done + len(block), length))

@@ -17,7 +17,7 @@ from engine.audio.collection import Collection
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.tags import Tags
-from engine.audio.transitions.history import MOST_SEGMENTS, History
+from engine.audio.transitions.history import MAX_SEGMENTS, History
 from engine.audio.transitions.measures import Distances, Ruler
 from engine.audio.transitions.predictors import Predictor, predictor_for
 from engine.errors import PlayscapeError
@@ -27,7 +27,7 @@ from engine.library.store import Library
 FilePath = str | os.PathLike[str]
 
 RUNNERS_UP = 5
-_LEAST_PULL_ON_A_COURSE = 0.5
+_MIN_PULL_ON_A_COURSE = 0.5
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Flow:
         for place in range(self.settings.length):
             predicted, distances, best = None, None, []
             if rows:
-                [predicted] = self.predictor([self._history(rows[-MOST_SEGMENTS:])])
+                [predicted] = self.predictor([self._history(rows[-MAX_SEGMENTS:])])
                 [distances] = self._openings(predicted[None])
                 if place not in stops:
                     best = self._best(self._steered(distances, place, stops), taken)
@@ -89,7 +89,7 @@ class Flow:
         places = sorted(stops)
         tags = self.collection.overall[[stops[each] for each in places]]
         course = np.array([[np.interp(place, places, tag) for tag in tags.T]], np.float32)
-        pull = max(self.settings.pull, _LEAST_PULL_ON_A_COURSE * (len(stops) > 1))
+        pull = max(self.settings.pull, _MIN_PULL_ON_A_COURSE * (len(stops) > 1))
         costs = (1 - pull) * distances + pull * self._overall(course)[0]
         if place + 1 in stops:
             before = self.predictor([self._history([stops[place + 1]], backward=True)])

@@ -25,7 +25,7 @@ ORDERS = {
     "tracks": "Transitions within tracks alone, as in the paper.",
     "playlists": "Also from track to track, in your albums and ordered playlists.",
 }
-MOST_TRACKS = 500
+MAX_TRACKS = 500
 
 
 def _choice(label: str, default: str, choices: dict[str, str]) -> Any:
@@ -63,7 +63,7 @@ class TransitionSettings(_Checked):
 
 @dataclass(frozen=True)
 class FlowSettings(_Checked):
-    length: int = _number("Length", "Tracks, the seed included.", 12, 1, MOST_TRACKS)
+    length: int = _number("Length", "Tracks, the seed included.", 12, 1, MAX_TRACKS)
     measure: str = _choice("Measure", "cosine", MEASURES)
     pull: float = _number("Pull", "Toward the seed's sound, from 0 to 1.", 0.3, 0, 1)
     predictor: str = _choice("Predictor", "auto", PREDICTORS)

@@ -15,7 +15,7 @@ from engine.errors import PlayscapeError
 from engine.files import replacing
 from engine.library.store import Library
 
-MOST_DRAFTS = 30
+MAX_DRAFTS = 30
 
 _FILE = "draft.json"
 _UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
@@ -24,7 +24,7 @@ _UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
 def keep_draft(folder: Path, draft: Draft) -> None:
     """Stores it first, in place of its own earlier state. A read-only library does without."""
     others = [saved for saved in _stored(folder) if saved["key"] != draft.key]
-    document = {"drafts": [packed(draft), *others][:MOST_DRAFTS]}
+    document = {"drafts": [packed(draft), *others][:MAX_DRAFTS]}
     with suppress(OSError, PlayscapeError), replacing(folder / _FILE) as stream:
         stream.write(json.dumps(document).encode())
 
@@ -45,7 +45,7 @@ def packed(draft: Draft) -> dict[str, Any]:
 
 def restored(library: Library, saved: dict[str, Any]) -> Draft:
     """Without the tracks that have left the library since."""
-    tracks = library.spelt(np.array([row[0] for row in saved["rows"]], np.int32))
+    tracks = library.get_tracks(np.array([row[0] for row in saved["rows"]], np.int32))
     rows = (
         Row(track, "", suggested, kept, pinned)
         for track, (_, suggested, kept, pinned) in zip(tracks, saved["rows"], strict=True)

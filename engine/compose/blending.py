@@ -18,11 +18,11 @@ from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 
-MOST_BLENDED = 8
+MAX_BLENDED = 8
 _CANDIDATES = 900
 _OWN_TRACK, _OWN_ARTIST, _SUITED = 0.7, 0.45, 0.55
 """Liking runs from 0 to 1: the least for what an owner has, and enough to name in a reason."""
-_FAMILIAR, _TYPICAL, _LEAST_MISERY = 0.05, 0.05, 1.0
+_FAMILIAR, _TYPICAL, _MIN_MISERY = 0.05, 0.05, 1.0
 _BY_CHANCE = 1.5
 _PATIENCE = 0.7
 """An owner who has fallen behind by this many well-liked tracks has e times the say."""
@@ -32,8 +32,8 @@ def blend(
     atlas: Atlas, starts: Iterable[Start], count: int = 30, wishes: Wishes = USUAL
 ) -> list[Suggestion]:
     check_count(count)
-    if not 2 <= len(starts := list(starts)) <= MOST_BLENDED:
-        raise PlayscapeError(f"A blend takes 2 to {MOST_BLENDED} playlists, not {len(starts):,}")
+    if not 2 <= len(starts := list(starts)) <= MAX_BLENDED:
+        raise PlayscapeError(f"A blend takes 2 to {MAX_BLENDED} playlists, not {len(starts):,}")
     seeds = [Seed.of(atlas.library, start) for start in starts]
     tastes = np.stack([seed.vector(atlas) for seed in seeds])
     known = reduce(add, (seed.tracks for seed in seeds))
@@ -41,8 +41,10 @@ def blend(
     crowds.append(between(atlas, tastes, [seed.heeded for seed in seeds]))
     most = max(_CANDIDATES, 4 * count) // len(crowds)
     pools = [voters.typical(atlas, wishes, most, known)[1] for voters in crowds]
-    tracks = reduce(add, (pool.tracks for pool in pools))
-    typical = np.concatenate([pool.scores - pool.scores.max(initial=-np.inf) for pool in pools])
+    tracks = reduce(add, (candidates.tracks for candidates in pools))
+    typical = np.concatenate(
+        [candidates.scores - candidates.scores.max(initial=-np.inf) for candidates in pools]
+    )
 
     has = np.stack([np.isin(tracks.ids, seed.tracks.ids) for seed in seeds], axis=1)
     cosines = tracks.vectors(atlas) @ tastes.T - _BY_CHANCE / tastes.shape[1] ** 0.5
@@ -50,10 +52,10 @@ def blend(
     knows = np.stack([tracks.by_artists_of(seed.tracks) for seed in seeds], axis=1)
     # Each owner gains more from the first bit of liking than from the last.
     liking = np.sqrt(np.maximum(liking, np.maximum(_OWN_TRACK * has, _OWN_ARTIST * knows)))
-    merit = _LEAST_MISERY * liking.min(axis=1) + _TYPICAL * typical
+    merit = _MIN_MISERY * liking.min(axis=1) + _TYPICAL * typical
     merit += _FAMILIAR * (1 - 2 * wishes.adventure) * has.sum(axis=1)
 
-    spelt = atlas.library.spelt(tracks.ids.astype(np.int32))
+    spelt = atlas.library.get_tracks(tracks.ids.astype(np.int32))
     variety, served, suggestions = Variety(wishes), np.zeros(len(seeds)), []
     for _ in range(count):
         need = np.exp((served.min() - served) / _PATIENCE)

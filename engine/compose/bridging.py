@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.arrays import Vectors, to_unit_length
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Scores
 from engine.compose.diversity import Variety
 from engine.compose.making import Voters
@@ -24,7 +24,7 @@ from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 
-MOST_WAYPOINTS = 12
+MAX_WAYPOINTS = 12
 _STOPS_ON_A_PATH = 10
 _CANDIDATES, _SHORTLIST = 1200, 80
 _JUMP, _OFF_PACE, _AT_THE_ENDS, _TYPICAL = 8.0, 2.0, 4.0, 0.04
@@ -51,21 +51,21 @@ def follow(
     """Along straight lines between (n, 2) places on the map, or on another `sheet`."""
     check_count(count)
     points = np.asarray(waypoints, float)
-    if points.shape[1:] != (2,) or not 2 <= len(points) <= MOST_WAYPOINTS:
-        raise PlayscapeError(f"A path takes 2 to {MOST_WAYPOINTS} waypoints, each an x and a y")
+    if points.shape[1:] != (2,) or not 2 <= len(points) <= MAX_WAYPOINTS:
+        raise PlayscapeError(f"A path takes 2 to {MAX_WAYPOINTS} waypoints, each an x and a y")
     corners = [Voters.around(atlas, x, y, sheet) for x, y in points]
     legs = np.linalg.norm(np.diff(points, axis=0), axis=1)
     voters = corners[:1]
     for leg, share in enumerate(legs / (legs.sum() + 1e-9)):
         inner = np.linspace(points[leg], points[leg + 1], int(share * _STOPS_ON_A_PATH) + 1)[1:-1]
         voters += [*(Voters.around(atlas, x, y, sheet) for x, y in inner), corners[leg + 1]]
-    return _journey(atlas, voters, None, count, wishes, Tracks.of(wishes.kept))
+    return _journey(atlas, voters, None, count, wishes, TrackArrays.of(wishes.kept))
 
 
 def waypoints_of(stroke: NDArray[np.floating]) -> NDArray[np.floating]:
     """A drawn line without its repeated points, and thinned evenly if it has too many."""
     points = stroke[np.append(True, np.diff(stroke, axis=0).any(axis=1))]
-    return points if len(points) <= MOST_WAYPOINTS else _evenly_along(points, MOST_WAYPOINTS)
+    return points if len(points) <= MAX_WAYPOINTS else _evenly_along(points, MAX_WAYPOINTS)
 
 
 def _journey(
@@ -74,15 +74,19 @@ def _journey(
     stops: Vectors | None,
     count: int,
     wishes: Wishes,
-    known: Tracks,
+    known: TrackArrays,
 ) -> list[Suggestion]:
     """With no `stops`, each is the centre of its voters, and the way may wind as it likes."""
     most = max(_CANDIDATES, 5 * count) // len(voters)
     found = (each.typical(atlas, wishes, most, known) for each in voters)
     crowds, pools, centres = zip(*found, strict=True)
-    sources = [(stop, column) for stop, pool in enumerate(pools) for column in pool.columns]
-    tracks = reduce(add, (pool.tracks for pool in pools))
-    typical = np.concatenate([pool.scores - pool.scores.max(initial=-np.inf) for pool in pools])
+    sources = [
+        (stop, column) for stop, candidates in enumerate(pools) for column in candidates.columns
+    ]
+    tracks = reduce(add, (candidates.tracks for candidates in pools))
+    typical = np.concatenate(
+        [candidates.scores - candidates.scores.max(initial=-np.inf) for candidates in pools]
+    )
     if not len(tracks):
         return []
 
@@ -99,7 +103,7 @@ def _journey(
     suggestions = []
     for step, place, track in _walk(atlas, tracks, vectors, misses, wishes):
         stop, column = sources[place]
-        [where] = crowds[stop].witnesses(np.array([column]), voters[stop].weights)
+        [where] = crowds[stop].evidence(np.array([column]), voters[stop].weights)
         reason = f"{step / max(count - 1, 1):.0%} of the way" + f". In {where}" * bool(where)
         suggestions.append(Suggestion(track, float(nearness[step, place].clip(0, 1)), reason))
     return suggestions
@@ -113,7 +117,7 @@ def _evenly_along(stops: NDArray[np.floating], count: int) -> Vectors:
 
 
 def _walk(
-    atlas: Atlas, tracks: Tracks, vectors: Vectors, misses: Scores, wishes: Wishes
+    atlas: Atlas, tracks: TrackArrays, vectors: Vectors, misses: Scores, wishes: Wishes
 ) -> Iterator[tuple[int, int, Track]]:
     """Each step, and the track for it with its place. `misses` is (steps, tracks)."""
 
@@ -129,7 +133,7 @@ def _walk(
     for step in reversed(range(len(lists) - 1)):
         to_go[step] += (jumps(lists[step], lists[step + 1]) + to_go[step + 1]).min(axis=1)
 
-    spelt = atlas.library.spelt(tracks.ids.astype(np.int32))
+    spelt = atlas.library.get_tracks(tracks.ids.astype(np.int32))
     variety, last = Variety(wishes), np.empty(0, np.intp)
     for step, shortlist in enumerate(lists):
         best = shortlist[np.argsort(to_go[step] + jumps(last, shortlist).sum(axis=0))]

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import Vectors, places_in
+from engine.arrays import Vectors, indices_in
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Ids, Places, Tracks
+from engine.atlas.tracks import Ids, Places, TrackArrays
 from engine.compose.wishes import USUAL_ADVENTURE, Wishes
 from engine.errors import PlayscapeError
-from engine.features.bags import Kind, rarity
+from engine.features.bags import FeatureKind, idf
 from engine.library.schema import numbers
 from engine.query.text_search import direction
 from engine.ragged import offsets_of, row_of_each
@@ -30,55 +30,61 @@ _COPY = 0.04
 """Playlists whose cosine is about this close to 1 count as copies."""
 _NEAREST_OWNED = 300
 _ABOVE_CHANCE = 2.5
-_FAME, _KNOWN_ARTIST, _TOWARD_KEPT, _FROM_REJECTED = 1.0, 5.0, 1.5, 2.5
+_POPULARITY_WEIGHT, _KNOWN_ARTIST, _TOWARD_KEPT, _FROM_REJECTED = 1.0, 5.0, 1.5, 2.5
 
 
-class Crowd:
+class Neighbourhood:
     def __init__(self, atlas: Atlas, ids: Ids) -> None:
         self.atlas, self.ids, self.vectors = atlas, ids, atlas.model.vectors_of(ids)
         self.bags = bags = atlas.model.bags_of(ids)
         self.keys, self.columns = np.unique(bags.keys, return_inverse=True)
         """Of all their features, and the place there of each in `bags`."""
-        is_track = Kind.TRACK.among(bags.keys)
+        is_track = FeatureKind.TRACK.among(bags.keys)
         held = np.ones(is_track.sum()), self.columns[is_track], offsets_of(is_track)[bags.offsets]
         self.holds = csr_array(held, (len(ids), len(self.keys)))
         """(playlists, keys), for tracks alone."""
         self.lengths = np.maximum(np.diff(self.holds.indptr), 1)
 
     @cached_property
-    def voices(self) -> Scores:
+    def duplicate_weights(self) -> Scores:
         """Copies of a playlist, such as its dated snapshots, share one voice."""
         return 1 / np.maximum(np.exp((self.vectors @ self.vectors.T - 1) / _COPY).sum(axis=1), 1)
 
     @cached_property
-    def rarity(self) -> NDArray[np.float32]:
+    def idf(self) -> NDArray[np.float32]:
         """Of each key. Words of names count for nothing."""
-        trained = self.atlas.model.shelves[0].bags
-        return rarity(trained.spread_of(self.keys), len(trained)) * ~Kind.WORD.among(self.keys)
+        trained = self.atlas.model.segments[0].bags
+        return idf(trained.document_frequencies(self.keys), len(trained)) * ~FeatureKind.WORD.among(
+            self.keys
+        )
 
     @cached_property
     def tf_idf(self) -> csr_array:
         """(playlists, keys), with rows of unit length."""
         row = row_of_each(self.bags.offsets)
-        weights = np.sqrt(self.bags.counts, dtype=float) * self.rarity[self.columns]
+        weights = np.sqrt(self.bags.counts, dtype=float) * self.idf[self.columns]
         weights /= np.sqrt(np.bincount(row, weights**2))[row] + 1e-9
         return csr_array((weights, self.columns, self.bags.offsets), self.holds.shape)
 
-    def shared_with(self, tracks: Tracks) -> Scores:
+    def shared_with(self, tracks: TrackArrays) -> Scores:
         """Each playlist's TF-IDF cosine with the tracks and their artists, up to one factor."""
-        keys = np.append(Kind.TRACK.keys(tracks.ids), Kind.ARTIST.keys(tracks.artists))
-        places = places_in(self.keys, keys)
+        keys = np.append(
+            FeatureKind.TRACK.keys(tracks.ids), FeatureKind.ARTIST.keys(tracks.artists)
+        )
+        places = indices_in(self.keys, keys)
         counts = np.bincount(places[places >= 0], minlength=len(self.keys))
-        return self.tf_idf @ (counts**0.5 * self.rarity)
+        return self.tf_idf @ (counts**0.5 * self.idf)
 
     def votes(self, weights: Scores) -> Scores:
         """For each key, the log of its share of the weights. One more, at -1, has no votes."""
         weights = weights * np.minimum(_LONG / self.lengths, 1) ** 0.5
         return np.log(np.append(weights @ self.holds, 0) / (weights.sum() + 1e-30) + _NO_VOTES)
 
-    def candidates(self, votes: Scores, vector: Vectors, most: int, only_owned: bool) -> "Pool":
+    def candidates(
+        self, votes: Scores, vector: Vectors, most: int, only_owned: bool
+    ) -> "Candidates":
         """The tracks with the most votes. An owned track may also get in by its vector."""
-        model, columns = self.atlas.model, np.flatnonzero(Kind.TRACK.among(self.keys))
+        model, columns = self.atlas.model, np.flatnonzero(FeatureKind.TRACK.among(self.keys))
         extra = np.empty(0, np.int64)
         if only_owned:
             mine, vectors = owned(self.atlas)
@@ -88,12 +94,12 @@ class Crowd:
             extra = mine.ids[nearest[cosines[nearest] > _ABOVE_CHANCE / len(vector) ** 0.5]]
         best = columns[np.argsort(-votes[columns], stable=True)[:most]]
         ids = np.union1d(self.keys[best] >> 2, extra)
-        tracks = Tracks.spelt(self.atlas.library, ids)
-        columns = places_in(self.keys, Kind.TRACK.keys(ids))
-        fame = np.log(np.maximum(tracks.spread(model), 1))
-        return Pool(tracks, columns, tracks.learnt(model), fame, votes[columns])
+        tracks = TrackArrays.from_spellings(self.atlas.library, ids)
+        columns = indices_in(self.keys, FeatureKind.TRACK.keys(ids))
+        log_popularity = np.log(np.maximum(tracks.document_frequency(model), 1))
+        return Candidates(tracks, columns, tracks.learnt(model), log_popularity, votes[columns])
 
-    def witnesses(self, columns: Places, weights: Scores) -> list[str]:
+    def evidence(self, columns: Places, weights: Scores) -> list[str]:
         """For each column, words that say which of the playlists hold it. Empty if none does."""
         held = self.holds[:, columns].toarray() * (columns >= 0)
         loudest = self.atlas.library.playlists(
@@ -107,25 +113,25 @@ class Crowd:
 
 
 @dataclass(frozen=True)
-class Pool:
+class Candidates:
     """Candidates, with one row of each array apiece."""
 
-    tracks: Tracks
+    tracks: TrackArrays
     columns: Places
     """In the crowd, or -1."""
     learnt: Vectors
-    fame: Scores
+    log_popularity: Scores
     """The log of the number of playlists that hold it."""
     scores: Scores
     """Logs of odds, so 1 more is e times as likely."""
 
-    def __getitem__(self, places: Places | NDArray[np.bool_]) -> "Pool":
-        return Pool(*(column[places] for column in vars(self).values()))
+    def __getitem__(self, places: Places | NDArray[np.bool_]) -> "Candidates":
+        return Candidates(*(column[places] for column in vars(self).values()))
 
-    def plus(self, scores: Scores) -> "Pool":
+    def plus(self, scores: Scores) -> "Candidates":
         return replace(self, scores=self.scores + scores)
 
-    def ranked(self) -> "Pool":
+    def ranked(self) -> "Candidates":
         return self[np.argsort(-self.scores, stable=True)]
 
     @property
@@ -133,30 +139,30 @@ class Pool:
         """Scores from 0 to 1."""
         return np.exp(self.scores - self.scores.max(initial=-np.inf))
 
-    def steered(self, atlas: Atlas, wishes: Wishes, known: Tracks) -> "Pool":
+    def steered(self, atlas: Atlas, wishes: Wishes, known: TrackArrays) -> "Candidates":
         """As the wishes would have it. The artists of `known` are the familiar ones."""
         is_known = self.tracks.by_artists_of(known)
         scores = (USUAL_ADVENTURE - wishes.adventure) * (
-            _FAME * self.fame + _KNOWN_ARTIST * is_known
+            _POPULARITY_WEIGHT * self.log_popularity + _KNOWN_ARTIST * is_known
         )
         centre = direction(self.shares @ self.learnt)
         for judged, weight in ((wishes.kept, _TOWARD_KEPT), (wishes.rejected, -_FROM_REJECTED)):
             if judged:
                 # What a track shares with all the candidates is not why it was kept or rejected.
-                vectors = Tracks.of(judged).learnt(atlas.model)
+                vectors = TrackArrays.of(judged).learnt(atlas.model)
                 cosines = self.learnt @ (vectors - np.outer(vectors @ centre, centre)).T
                 scores += weight * cosines.max(axis=1).clip(0)
         return self.plus(scores)
 
 
-_found: WeakKeyDictionary[Atlas, tuple[object, Tracks, Vectors]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Atlas, tuple[object, TrackArrays, Vectors]] = WeakKeyDictionary()
 
 
-def owned(atlas: Atlas) -> tuple[Tracks, Vectors]:
+def owned(atlas: Atlas) -> tuple[TrackArrays, Vectors]:
     """The tracks, and their learnt vectors. Finding them reads every spelling, so they are kept."""
     state = atlas.library.revision, atlas.library.own_sources()
     if atlas not in _found or _found[atlas][0] != state:
-        tracks = Tracks.spelt(atlas.library, _owned_ids(atlas))
+        tracks = TrackArrays.from_spellings(atlas.library, _owned_ids(atlas))
         _found[atlas] = state, tracks, tracks.learnt(atlas.model)
     return _found[atlas][1:]
 
@@ -168,9 +174,9 @@ def _owned_ids(atlas: Atlas) -> Ids:
     if len(ids := numbers(library.db, query)):
         return np.unique(ids)
     keys = atlas.model.bags_of(atlas.ids[atlas.from_sources(library.own_sources())]).keys
-    if not Kind.TRACK.among(keys).any():
+    if not FeatureKind.TRACK.among(keys).any():
         raise PlayscapeError(
             "No track has a file, and no source is marked as your own. Import your playlists,"
             " or ask for more than the music that you own."
         )
-    return np.unique(keys[Kind.TRACK.among(keys)]) >> 2
+    return np.unique(keys[FeatureKind.TRACK.among(keys)]) >> 2

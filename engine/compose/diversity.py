@@ -12,8 +12,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.atlas.tracks import Tracks
-from engine.compose.candidates import Pool
+from engine.atlas.tracks import TrackArrays
+from engine.compose.candidates import Candidates
 from engine.compose.wishes import Wishes
 from engine.features.words import plain as folded
 from engine.library.records import Track
@@ -99,22 +99,22 @@ class Variety:
 def spelt_lazily(library: Library, tracks: NDArray[np.int64], batch: int = 64) -> Iterator[Track]:
     """Most of a ranking is never looked at."""
     for start in range(0, len(tracks), batch):
-        yield from library.spelt(tracks[start : start + batch].astype(np.int32))
+        yield from library.get_tracks(tracks[start : start + batch].astype(np.int32))
 
 
 def chosen(
     library: Library,
-    ranked: Pool,
+    ranked: Candidates,
     count: int,
     wishes: Wishes,
     before: Sequence[Track] = (),
     *,
     plain: bool = False,
-) -> tuple[Pool, list[Track]]:
+) -> tuple[Candidates, list[Track]]:
     """The best that keep the rules. With `plain`, the best that are not there already."""
     if plain:
-        barred = Tracks.of([*before, *wishes.barred])
+        barred = TrackArrays.of([*before, *wishes.barred])
         best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, barred.ids))[:count]]
-        return best, library.spelt(best.tracks.ids.astype(np.int32))
+        return best, library.get_tracks(best.tracks.ids.astype(np.int32))
     taken = Variety(wishes, before).take(spelt_lazily(library, ranked.tracks.ids), count)
     return ranked[np.array(list(taken), np.intp)], list(taken.values())

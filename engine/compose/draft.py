@@ -6,13 +6,13 @@ from typing import Any, Protocol, Self
 from uuid import uuid4
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.diversity import artist_of
 from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed
 from engine.compose.tidying import Findings
-from engine.compose.wishes import MOST_TRACKS, USUAL, Suggestion, Wishes
+from engine.compose.wishes import MAX_TRACKS, USUAL, Suggestion, Wishes
 from engine.library.records import Playlist, Track
 
 _ALTERNATIVES = 6
@@ -141,7 +141,7 @@ class Draft:
             slots[place] = None
         staying = [row for row in slots if row]
         wanted = len(slots) if self.is_journey else len(places) + min(len(staying), _ALTERNATIVES)
-        offers = self._suggested(atlas, staying, min(wanted, MOST_TRACKS))
+        offers = self._suggested(atlas, staying, min(wanted, MAX_TRACKS))
         aims = {offer: n * len(slots) / len(offers) for n, offer in enumerate(offers)}
         for place in places:
             around = filter(None, slots[max(place - 1, 0) : place + 2])
@@ -160,7 +160,7 @@ class Draft:
         beside = [row.track for row in staying if row.is_open]
         if self.recipe is None:
             wishes = replace(self.wishes, kept=kept, beside=beside)
-            seed = Seed(self.name, Tracks.of(own), self.origin.id if self.origin else None)
+            seed = Seed(self.name, TrackArrays.of(own), self.origin.id if self.origin else None)
             return extend(atlas, seed, count, wishes)
         wishes = replace(self.wishes, kept=own + kept, beside=beside)
         return self.recipe(atlas, count=count, wishes=wishes)

@@ -8,16 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Vectors, places_in
+from engine.arrays import Vectors, indices_in
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Ids, Tracks
-from engine.compose.candidates import Crowd, Pool, Scores
+from engine.atlas.tracks import Ids, TrackArrays
+from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import chosen
 from engine.compose.making import Voters, suggestions_of
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import USUAL, USUAL_ADVENTURE, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
-from engine.features.bags import Kind, rarity
+from engine.features.bags import FeatureKind, idf
 from engine.library.records import Track
 from engine.query.text_search import direction
 from engine.ragged import row_of_each
@@ -27,7 +27,7 @@ WEIGHTS = {
     "artist": -0.8, "artist_again": 3.7, "artist_lift": 1.0,
 }  # fmt: skip
 _NEAR, _SHARING, _CANDIDATES = 200, 150, 4000
-_MOST_HOLDERS = 60_000
+_MAX_HOLDERS = 60_000
 _TEMPERATURE, _EDGE = 0.15, 0.15
 _NEW = 1.3
 _HABIT = 3
@@ -40,107 +40,128 @@ def extend(
     """Best first, as far as the rules of variety allow. A `plain` ranking has no such rules."""
     check_count(count)
     given = Seed.of(atlas.library, start)
-    seed = replace(given, tracks=given.tracks + Tracks.of(wishes.kept))
+    seed = replace(given, tracks=given.tracks + TrackArrays.of(wishes.kept))
     if not (len(seed.tracks) or seed.name.strip()):
         raise PlayscapeError("Give a playlist, a track or a title to start from")
     before = given.spelt(atlas.library)
-    if not (seed.tracks.spread(atlas.model).any() or seed.heeded.learnt(atlas.model).any()):
+    if not (
+        seed.tracks.document_frequency(atlas.model).any() or seed.heeded.learnt(atlas.model).any()
+    ):
         return suggestions_of(atlas, Voters.called(atlas, seed), count, wishes, before, plain=plain)
 
-    crowd, weights, pool, signals = signals_of(atlas, seed, wishes)
-    pool = replace(pool, scores=np.sum([WEIGHTS[name] * signals[name] for name in WEIGHTS], axis=0))
-    pool = pool.steered(atlas, wishes, seed.tracks).ranked()
-    pool = pool if plain else _with_new_artists(pool, seed.tracks, _NEW * wishes.adventure)
-    pool, tracks = chosen(atlas.library, pool, count, wishes, before, plain=plain)
-    reasons = _reasons(crowd, weights, pool, tracks, seed.tracks)
-    return list(map(Suggestion, tracks, pool.shares.tolist(), reasons))
+    neighbourhood, weights, candidates, signals = signals_of(atlas, seed, wishes)
+    candidates = replace(
+        candidates, scores=np.sum([WEIGHTS[name] * signals[name] for name in WEIGHTS], axis=0)
+    )
+    candidates = candidates.steered(atlas, wishes, seed.tracks).ranked()
+    candidates = (
+        candidates if plain else _with_new_artists(candidates, seed.tracks, _NEW * wishes.adventure)
+    )
+    candidates, tracks = chosen(atlas.library, candidates, count, wishes, before, plain=plain)
+    reasons = _reasons(neighbourhood, weights, candidates, tracks, seed.tracks)
+    return list(map(Suggestion, tracks, candidates.shares.tolist(), reasons))
 
 
 def signals_of(
     atlas: Atlas, seed: Seed, wishes: Wishes
-) -> tuple[Crowd, Scores, Pool, dict[str, Scores]]:
+) -> tuple[Neighbourhood, Scores, Candidates, dict[str, Scores]]:
     """The crowd, each member's weight, the candidates, and what speaks for each of those."""
     tracks, vector = seed.heeded, seed.vector(atlas)
-    crowd = Crowd(atlas, _like(atlas, tracks, vector, seed.playlist))
+    neighbourhood = Neighbourhood(atlas, _like(atlas, tracks, vector, seed.playlist))
     # Adventure hears more from the edge of the crowd, and less from near-copies of the seed.
     far = max(wishes.adventure - USUAL_ADVENTURE, 0) / (1 - USUAL_ADVENTURE)
-    cosines = (crowd.vectors @ vector).astype(float)
+    cosines = (neighbourhood.vectors @ vector).astype(float)
     cosines = cosines.clip(max=np.quantile(cosines, 1 - _EDGE * far))
-    weights = np.exp(cosines / _TEMPERATURE) * crowd.voices**far
-    near = crowd.votes(weights)
-    sharing = (1 - far) * crowd.votes(
-        crowd.shared_with(tracks) ** 4 * crowd.voices / crowd.lengths**0.5
+    weights = np.exp(cosines / _TEMPERATURE) * neighbourhood.duplicate_weights**far
+    near = neighbourhood.votes(weights)
+    sharing = (1 - far) * neighbourhood.votes(
+        neighbourhood.shared_with(tracks) ** 4
+        * neighbourhood.duplicate_weights
+        / neighbourhood.lengths**0.5
     )
     votes = WEIGHTS["near"] * near + WEIGHTS["sharing"] * sharing
-    pool = crowd.candidates(votes, vector, _CANDIDATES + len(seed.tracks), wishes.owned)
-    pool = pool[~np.isin(pool.tracks.ids, seed.tracks.ids)]
+    candidates = neighbourhood.candidates(
+        votes, vector, _CANDIDATES + len(seed.tracks), wishes.owned
+    )
+    candidates = candidates[~np.isin(candidates.tracks.ids, seed.tracks.ids)]
 
     # More by an artist is likely in a playlist that repeats artists, and unlikely in a radio show.
     artists, counts = np.unique(tracks.artists[tracks.artists != 0], return_counts=True)
-    held = np.append(counts, 0)[places_in(artists, pool.tracks.artists)]
-    repeats = counts.sum() - len(artists) + _HABIT * _habit(crowd, weights)
+    held = np.append(counts, 0)[indices_in(artists, candidates.tracks.artists)]
+    repeats = counts.sum() - len(artists) + _HABIT * _habit(neighbourhood, weights)
     again = (repeats / (len(tracks) + _HABIT)) ** 0.5
-    bags = atlas.model.shelves[0].bags
-    usual = np.maximum(bags.spread_of(Kind.ARTIST.keys(pool.tracks.artists)), 1) / len(bags)
-    return crowd, weights, pool, {
-        "near": near[pool.columns],
-        "sharing": sharing[pool.columns],
-        "fame": pool.fame,
-        "cosine": pool.learnt @ direction(weights @ crowd.vectors),
+    bags = atlas.model.segments[0].bags
+    usual = np.maximum(
+        bags.document_frequencies(FeatureKind.ARTIST.keys(candidates.tracks.artists)), 1
+    ) / len(bags)
+    return neighbourhood, weights, candidates, {
+        "near": near[candidates.columns],
+        "sharing": sharing[candidates.columns],
+        "fame": candidates.log_popularity,
+        "cosine": candidates.learnt @ direction(weights @ neighbourhood.vectors),
         "artist": held > 0,
         "artist_again": (held > 0) * again,
         "artist_lift": np.log1p(held / len(tracks) / usual / 10) * again,
     }  # fmt: skip
 
 
-def _with_new_artists(ranked: Pool, known: Tracks, share: float) -> Pool:
+def _with_new_artists(ranked: Candidates, known: TrackArrays, share: float) -> Candidates:
     """More by the same artists is the safest guess, and the dullest. Others get their share."""
     is_new, ranks = ~ranked.tracks.by_artists_of(known), np.arange(len(ranked.tracks))
     due = (np.cumsum(is_new) - 0.5) * max(1 - share, 0) / (share + 1e-9)
     return ranked[np.argsort(np.where(is_new, np.minimum(ranks, due), ranks), stable=True)]
 
 
-def _like(atlas: Atlas, tracks: Tracks, vector: Vectors, itself: int | None) -> Ids:
+def _like(atlas: Atlas, tracks: TrackArrays, vector: Vectors, itself: int | None) -> Ids:
     found = [atlas.model.near(vector, _NEAR)]
-    spread = tracks.spread(atlas.model)
-    weights = rarity(spread, len(atlas.ids)) ** 2
-    for shelf, offsets, rows in tracks.holders(atlas, _MOST_HOLDERS // len(tracks)):
+    document_frequency = tracks.document_frequency(atlas.model)
+    weights = idf(document_frequency, len(atlas.ids)) ** 2
+    for segment, offsets, rows in tracks.postings(atlas, _MAX_HOLDERS // len(tracks)):
         rows, each = np.unique(rows, return_inverse=True)
-        sizes = shelf.bags.offsets[rows + 1] - shelf.bags.offsets[rows]
+        sizes = segment.bags.offsets[rows + 1] - segment.bags.offsets[rows]
         shared = np.bincount(each, weights[row_of_each(offsets)]) / np.sqrt(sizes)
-        found.append(shelf.ids[rows[np.argsort(-shared, stable=True)[:_SHARING]]])
+        found.append(segment.ids[rows[np.argsort(-shared, stable=True)[:_SHARING]]])
     return np.setdiff1d(np.concatenate(found), [itself or 0])
 
 
-def _habit(crowd: Crowd, weights: Scores) -> float:
+def _habit(neighbourhood: Neighbourhood, weights: Scores) -> float:
     """The share of the crowd's tracks that are not their artist's first in their playlist."""
-    bags = crowd.bags
-    later = (bags.counts - 1.0) * Kind.ARTIST.among(bags.keys)
-    shares = np.bincount(row_of_each(bags.offsets), later, len(crowd.ids)) / crowd.lengths
+    bags = neighbourhood.bags
+    later = (bags.counts - 1.0) * FeatureKind.ARTIST.among(bags.keys)
+    shares = (
+        np.bincount(row_of_each(bags.offsets), later, len(neighbourhood.ids))
+        / neighbourhood.lengths
+    )
     return float(shares.clip(max=1) @ weights / (weights.sum() + 1e-30))
 
 
 def _reasons(
-    crowd: Crowd, weights: Scores, pool: Pool, tracks: list[Track], seed: Tracks
+    neighbourhood: Neighbourhood,
+    weights: Scores,
+    candidates: Candidates,
+    tracks: list[Track],
+    seed: TrackArrays,
 ) -> list[str]:
     if not tracks:
         return []
-    own = places_in(crowd.keys, Kind.TRACK.keys(seed.ids))
+    own = indices_in(neighbourhood.keys, FeatureKind.TRACK.keys(seed.ids))
     partners: list[Track | None] = [None] * len(tracks)
     if len(own := own[own >= 0]):
-        theirs = crowd.holds[:, own]
-        together = (crowd.holds[:, pool.columns].T * crowd.voices) @ theirs
-        closeness = together.toarray() / np.sqrt(crowd.voices @ theirs)
-        best = crowd.keys[own[closeness.argmax(axis=1)]] >> 2
-        spelt = crowd.atlas.library.spelt(best.astype(np.int32))
+        theirs = neighbourhood.holds[:, own]
+        together = (
+            neighbourhood.holds[:, candidates.columns].T * neighbourhood.duplicate_weights
+        ) @ theirs
+        closeness = together.toarray() / np.sqrt(neighbourhood.duplicate_weights @ theirs)
+        best = neighbourhood.keys[own[closeness.argmax(axis=1)]] >> 2
+        spelt = neighbourhood.atlas.library.get_tracks(best.astype(np.int32))
         partners = [
             each if near else None for each, near in zip(spelt, closeness.any(axis=1), strict=True)
         ]
 
-    def reason(track: Track, partner: Track | None, witnesses: str) -> str:
-        where = f"In {witnesses}" if witnesses else "Close to this playlist on the map"
+    def reason(track: Track, partner: Track | None, evidence: str) -> str:
+        where = f"In {evidence}" if evidence else "Close to this playlist on the map"
         if track.artist_key and track.artist_key in seed.artists:
             return f"More by this artist. {where}"
-        return f"Goes with “{partner.label}”. {where}" if partner and witnesses else where
+        return f"Goes with “{partner.label}”. {where}" if partner and evidence else where
 
-    return list(map(reason, tracks, partners, crowd.witnesses(pool.columns, weights)))
+    return list(map(reason, tracks, partners, neighbourhood.evidence(candidates.columns, weights)))

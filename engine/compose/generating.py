@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Vectors, places_in
+from engine.arrays import Vectors, indices_in
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import owned
 from engine.compose.diversity import Variety, spelt_lazily
 from engine.compose.extending import extend
@@ -16,10 +16,10 @@ from engine.encoders.registry import Encoder
 from engine.encoders.sequence import encoder as sequence
 from engine.encoders.sequence.encoder import SequenceEncoder
 from engine.errors import PlayscapeError
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.model import folders
 
-_FEWEST_READ = 5
+_MIN_READ = 5
 _STRAY = 0.5
 """At most, as a share of the distance from the centre of all playlists."""
 _TOWARD_KEPT, _FROM_REJECTED = 0.25, 0.15
@@ -55,15 +55,15 @@ def generate(
     states = _states(encoder, legible, count, wishes, np.random.default_rng(seed))
 
     given = [track for each in ends for track in each.spelt(atlas.library)]
-    barred = Tracks.of([*given, *wishes.barred])
-    allowed = np.isin(encoder.keys, Kind.TRACK.keys(barred.ids), invert=True)
+    barred = TrackArrays.of([*given, *wishes.barred])
+    allowed = np.isin(encoder.keys, FeatureKind.TRACK.keys(barred.ids), invert=True)
     if wishes.owned:
-        allowed &= np.isin(encoder.keys, Kind.TRACK.keys(owned(atlas)[0].ids))
+        allowed &= np.isin(encoder.keys, FeatureKind.TRACK.keys(owned(atlas)[0].ids))
     if not allowed.any():
         return []
     temperature = float(np.interp(wishes.adventure, (0, 1), _TEMPERATURES))
-    fame = float(np.interp(wishes.adventure, (0, 1), _FAMES))
-    options, chances = encoder.decode(states, allowed, temperature, fame, seed)
+    log_popularity = float(np.interp(wishes.adventure, (0, 1), _FAMES))
+    options, chances = encoder.decode(states, allowed, temperature, log_popularity, seed)
 
     variety, suggestions = Variety(wishes, given), []
     for step, keys in enumerate(options):
@@ -77,19 +77,21 @@ def generate(
 
 def is_legible(encoder: Encoder, seed: Seed) -> bool:
     """The vae knows only tracks that recur, and needs a fair part of a playlist."""
-    return len(_known(encoder, seed.heeded)) >= max(_FEWEST_READ, len(seed.heeded) / 4)
+    return len(_known(encoder, seed.heeded)) >= max(_MIN_READ, len(seed.heeded) / 4)
 
 
 def _legible(atlas: Atlas, encoder: Encoder, seed: Seed) -> Seed:
     """Suggestions stand in for tracks that it cannot read."""
     if is_legible(encoder, seed):
         return seed
-    others = _known(encoder, Tracks.of(each.track for each in extend(atlas, seed, 200, plain=True)))
-    return replace(seed, tracks=_known(encoder, seed.heeded) + others[: 2 * _FEWEST_READ])
+    others = _known(
+        encoder, TrackArrays.of(each.track for each in extend(atlas, seed, 200, plain=True))
+    )
+    return replace(seed, tracks=_known(encoder, seed.heeded) + others[: 2 * _MIN_READ])
 
 
-def _known(encoder: Encoder, tracks: Tracks) -> Tracks:
-    return tracks[places_in(encoder.keys, Kind.TRACK.keys(tracks.ids)) >= 0]
+def _known(encoder: Encoder, tracks: TrackArrays) -> TrackArrays:
+    return tracks[indices_in(encoder.keys, FeatureKind.TRACK.keys(tracks.ids)) >= 0]
 
 
 def _states(
@@ -101,7 +103,7 @@ def _states(
 ) -> Vectors:
     """The latent vector for each track."""
 
-    def read(tracks: Tracks) -> Vectors:
+    def read(tracks: TrackArrays) -> Vectors:
         """One row, or none if no track is known."""
         return encoder.states(tracks.as_playlist())[1] - encoder.centre
 
@@ -116,5 +118,5 @@ def _states(
     stray = random.standard_normal(line.shape[1]) / line.shape[1] ** 0.5
     line += _STRAY * wishes.adventure * radius * stray
     for judged, weight in ((wishes.kept, _TOWARD_KEPT), (wishes.rejected, -_FROM_REJECTED)):
-        line += weight * read(Tracks.of(judged)).sum(axis=0)
+        line += weight * read(TrackArrays.of(judged)).sum(axis=0)
     return (line + encoder.centre).astype(np.float32)

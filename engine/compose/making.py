@@ -6,28 +6,28 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Vectors, evenly
+from engine.arrays import Vectors, even_sample
 from engine.atlas.atlas import Atlas
 from engine.atlas.regions import REACH
 from engine.atlas.sheet import Sheet
-from engine.atlas.tracks import Ids, Tracks
-from engine.compose.candidates import Crowd, Pool, Scores
+from engine.atlas.tracks import Ids, TrackArrays
+from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import chosen
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
-from engine.library.store import Playlists
+from engine.library.store import PlaylistRefs
 from engine.query.parser import LONGEST_QUERY, quote
 from engine.query.search import NEAREST, Answer, ask
 from engine.query.text_search import direction
 
-_MOST_VOTERS = 400
+_MAX_VOTERS = 400
 _CANDIDATES = 2500
-_COSINE, _FAME = 2.0, 0.3
+_COSINE, _POPULARITY_WEIGHT = 2.0, 0.3
 _TEMPERATURE = 0.15
-_MOST_SCANNED = 100_000
+_MAX_SCANNED = 100_000
 _SIDES, _ON_EACH_SIDE = 8, 6
 
 
@@ -37,11 +37,11 @@ class Voters:
     weights: Scores
 
     @classmethod
-    def among(cls, atlas: Atlas, playlists: Playlists) -> Self:
+    def among(cls, atlas: Atlas, playlists: PlaylistRefs) -> Self:
         """All alike. Of a large selection, a sample."""
         if not len(rows := atlas.rows_of(playlists)):
             raise PlayscapeError("There are no playlists to make one from")
-        ids = np.unique(atlas.ids[rows[evenly(len(rows), _MOST_VOTERS)]])
+        ids = np.unique(atlas.ids[rows[even_sample(len(rows), _MAX_VOTERS)]])
         return cls(ids, np.ones(len(ids)))
 
     @classmethod
@@ -61,7 +61,7 @@ class Voters:
         if (
             np.ptp(answer.scores) == 0
         ):  # The first of many equal matches are no better than the rest.
-            ids = answer.everything[evenly(len(answer.everything), _MOST_VOTERS)]
+            ids = answer.everything[even_sample(len(answer.everything), _MAX_VOTERS)]
             return cls(ids, np.ones(len(ids)))
         return cls.ranked(answer.ids, answer.scores)
 
@@ -85,7 +85,7 @@ class Voters:
         if not (abs(x) <= 2 * REACH and abs(y) <= 2 * REACH):
             raise PlayscapeError(f"{x:g}, {y:g} is off the map, which runs from about -1 to 1")
         sheet = sheet or atlas.sheet
-        stride = len(sheet.ids) // _MOST_SCANNED + 1
+        stride = len(sheet.ids) // _MAX_SCANNED + 1
         across, down = sheet.xy[::stride, 0] - x, sheet.xy[::stride, 1] - y
         distances = across**2 + down**2
         near = np.argpartition(distances, min(2000, len(distances) - 1))[:2001]
@@ -98,19 +98,23 @@ class Voters:
         )
 
     def typical(
-        self, atlas: Atlas, wishes: Wishes, most: int, known: Tracks
-    ) -> tuple[Crowd, Pool, Vectors]:
+        self, atlas: Atlas, wishes: Wishes, most: int, known: TrackArrays
+    ) -> tuple[Neighbourhood, Candidates, Vectors]:
         """Their tracks, the most typical first, and their centre."""
-        crowd = Crowd(atlas, self.ids)
-        weights = self.weights * crowd.voices
-        centre = direction(weights @ crowd.vectors)
-        pool = crowd.candidates(crowd.votes(weights), centre, most, wishes.owned)
-        pool = pool.plus(_COSINE * pool.learnt @ centre).steered(atlas, wishes, known)
-        return crowd, pool.ranked(), centre
+        neighbourhood = Neighbourhood(atlas, self.ids)
+        weights = self.weights * neighbourhood.duplicate_weights
+        centre = direction(weights @ neighbourhood.vectors)
+        candidates = neighbourhood.candidates(
+            neighbourhood.votes(weights), centre, most, wishes.owned
+        )
+        candidates = candidates.plus(_COSINE * candidates.learnt @ centre).steered(
+            atlas, wishes, known
+        )
+        return neighbourhood, candidates.ranked(), centre
 
 
 def make(
-    atlas: Atlas, voters: Voters | Playlists, count: int = 30, wishes: Wishes = USUAL
+    atlas: Atlas, voters: Voters | PlaylistRefs, count: int = 30, wishes: Wishes = USUAL
 ) -> list[Suggestion]:
     """In a smooth order, which opens with the most typical track."""
     check_count(count)
@@ -128,12 +132,14 @@ def suggestions_of(
     plain: bool = False,
 ) -> list[Suggestion]:
     """Best first."""
-    crowd, pool, _ = voters.typical(atlas, wishes, _CANDIDATES, Tracks.of(wishes.kept))
-    pool = pool.plus(_FAME * pool.fame).ranked()
-    pool, tracks = chosen(atlas.library, pool, count, wishes, before, plain=plain)
-    witnesses = crowd.witnesses(pool.columns, voters.weights) if tracks else []
-    reasons = (f"In {each}" if each else "Close to them on the map" for each in witnesses)
-    return list(map(Suggestion, tracks, pool.shares.tolist(), reasons))
+    neighbourhood, candidates, _ = voters.typical(
+        atlas, wishes, _CANDIDATES, TrackArrays.of(wishes.kept)
+    )
+    candidates = candidates.plus(_POPULARITY_WEIGHT * candidates.log_popularity).ranked()
+    candidates, tracks = chosen(atlas.library, candidates, count, wishes, before, plain=plain)
+    evidence = neighbourhood.evidence(candidates.columns, voters.weights) if tracks else []
+    reasons = (f"In {each}" if each else "Close to them on the map" for each in evidence)
+    return list(map(Suggestion, tracks, candidates.shares.tolist(), reasons))
 
 
 def smoothed(atlas: Atlas, suggestions: list[Suggestion]) -> list[Suggestion]:

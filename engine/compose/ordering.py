@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.audio.lookup import tempo_and_energy, transition_costs
 from engine.compose import tsp
 from engine.compose.diversity import artist_of
@@ -18,12 +18,12 @@ from engine.library.records import Track
 from engine.library.schema import listed
 from engine.library.store import Library
 
-MOST_ORDERED = 2000
+MAX_ORDERED = 2000
 _SAME_ARTIST = 4.0
 """As much as two steps can cost, so an artist follows itself only where nothing else can."""
 _OFF_THE_ARC = 20.0
 _CHANGE_OF_LEVEL = 0.5
-_LEAST_KNOWN = 0.2
+_MIN_KNOWN = 0.2
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def order(
 
     An `arc`, one of `ARCS`, shapes the tempo or the energy.
     """
-    if not 1 <= len(tracks) <= MOST_ORDERED:
-        raise PlayscapeError(f"Ordering takes 1 to {MOST_ORDERED:,} tracks, not {len(tracks):,}")
+    if not 1 <= len(tracks) <= MAX_ORDERED:
+        raise PlayscapeError(f"Ordering takes 1 to {MAX_ORDERED:,} tracks, not {len(tracks):,}")
     if arc not in (None, *ARCS) or by not in ARC_MEASURES:
         raise PlayscapeError(f"An arc is one of {', '.join(ARCS)}, by {' or '.join(ARC_MEASURES)}")
     path, fixed = _pinned(len(tracks), pins or {})
@@ -76,7 +76,7 @@ def order(
         costs += _SAME_ARTIST * ((artist == artist[:, None]) & is_named)
     if arc:
         levels = measured[:, ARC_MEASURES.index(by)]
-        if (known := np.isfinite(levels).sum()) < max(2, _LEAST_KNOWN * len(tracks)):
+        if (known := np.isfinite(levels).sum()) < max(2, _MIN_KNOWN * len(tracks)):
             raise PlayscapeError(
                 f"The {by} of only {known:,} of these {len(tracks):,} tracks is known, which is too"
                 " few for an arc. Analyse their files, or import a table that has it."
@@ -141,7 +141,7 @@ _CHANGE_OF_LEVEL = 0.15
 
 def steps_between(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> tuple[Costs, int]:
     """The step from each to each, and the number of tracks whose sound went into it."""
-    vectors = Tracks.of(tracks).vectors(atlas)
+    vectors = TrackArrays.of(tracks).vectors(atlas)
     steps = 1 - vectors @ vectors.T
     # Rare tracks of one playlist all keep the same company, and only their levels tell them apart.
     for level in (np.log2(levels[:, 0]), levels[:, 1]):
@@ -158,7 +158,9 @@ def levels_of(library: Library, tracks: Sequence[Track]) -> Levels:
     """As analysed, or else as an imported file said."""
     said = "(SELECT max(CAST(replace({}, ',', '.') AS REAL)) FROM spelling WHERE track = value)"
     query = f"SELECT {said.format('tempo')}, {said.format('energy')} FROM json_each(?)"
-    told = np.array(library.db.execute(query, (listed(Tracks.of(tracks).ids),)).fetchall(), float)
+    told = np.array(
+        library.db.execute(query, (listed(TrackArrays.of(tracks).ids),)).fetchall(), float
+    )
     # Some tables give energy as a percentage, and services write 0 for what they could not find.
     told[told[:, 1] > 1, 1] /= 100
     told[(told <= 0) | (told > (400, 1))] = np.nan

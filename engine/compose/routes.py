@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from engine.arrays import Vectors, evenly
+from engine.arrays import Vectors, even_sample
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Ids, Tracks
-from engine.compose.candidates import Crowd
+from engine.atlas.tracks import Ids, TrackArrays
+from engine.compose.candidates import Neighbourhood
 from engine.compose.making import Voters
 from engine.query.text_search import direction
 
@@ -25,14 +25,16 @@ def near(atlas: Atlas, taste: Vectors) -> Voters:
     return Voters.ranked(ids, atlas.model.vectors_of(ids) @ taste)
 
 
-def between(atlas: Atlas, tastes: Vectors, owners: Sequence[Tracks]) -> Voters:
+def between(atlas: Atlas, tastes: Vectors, owners: Sequence[TrackArrays]) -> Voters:
     """Those that share the most with the owner with whom they share the least."""
     ids, vectors = _surveyed(atlas, tastes)
-    crowd = Crowd(atlas, ids[np.argsort(-(vectors @ tastes.T).min(axis=1))[: 8 * _VOTERS]])
-    shared = np.array([crowd.shared_with(tracks) for tracks in owners])
+    neighbourhood = Neighbourhood(
+        atlas, ids[np.argsort(-(vectors @ tastes.T).min(axis=1))[: 8 * _VOTERS]]
+    )
+    shared = np.array([neighbourhood.shared_with(tracks) for tracks in owners])
     least = (shared / (shared.max(axis=1, keepdims=True) + 1e-9)).min(axis=0)
     best = np.argsort(-least, stable=True)[:_VOTERS]
-    return Voters(crowd.ids[best], least[best] ** 2)
+    return Voters(neighbourhood.ids[best], least[best] ** 2)
 
 
 def route(atlas: Atlas, start: Vectors, end: Vectors) -> Vectors:
@@ -48,7 +50,7 @@ def route(atlas: Atlas, start: Vectors, end: Vectors) -> Vectors:
     firsts = np.sort(np.unique(cells, return_index=True)[1])[:_STONES]
     banks = [near(atlas, each) for each in ends]
     first_and_last = [bank.ids[bank.weights.argmax()] for bank in banks]
-    stones = Crowd(atlas, np.r_[first_and_last, ids[best[firsts]]])
+    stones = Neighbourhood(atlas, np.r_[first_and_last, ids[best[firsts]]])
     # Among so many pairs, some vectors agree by chance. Shared artists and tracks do not.
     shared = (stones.tf_idf @ stones.tf_idf.T).toarray()
     likeness = (stones.vectors @ stones.vectors.T).clip(0.05) * np.sqrt(shared)
@@ -66,6 +68,6 @@ def route(atlas: Atlas, start: Vectors, end: Vectors) -> Vectors:
 def _surveyed(atlas: Atlas, tastes: Vectors) -> tuple[Ids, Vectors]:
     """A sample of the whole map, and the playlists nearest to the middle of the tastes."""
     middle = atlas.model.near(direction(tastes.sum(axis=0)), 5 * _VOTERS)
-    ids = np.union1d(atlas.ids[evenly(len(atlas.ids), _SURVEYED)], middle)
+    ids = np.union1d(atlas.ids[even_sample(len(atlas.ids), _SURVEYED)], middle)
     vectors = atlas.model.vectors_of(ids)
     return ids[known := vectors.any(axis=1)], vectors[known]

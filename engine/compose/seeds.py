@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Vectors, evenly
+from engine.arrays import Vectors, even_sample
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
 
-_MOST_HEEDED = 500
+_MAX_HEEDED = 500
 
 
 class UnknownSeedError(PlayscapeError):
@@ -26,7 +26,7 @@ class UnknownSeedError(PlayscapeError):
 @dataclass(frozen=True)
 class Seed:
     name: str
-    tracks: Tracks
+    tracks: TrackArrays
     playlist: int | None = None
     """Its id, if it is in the library."""
 
@@ -35,11 +35,11 @@ class Seed:
         if isinstance(start, Seed):
             return start
         if isinstance(start, str):
-            return cls(start, Tracks.of([]))
+            return cls(start, TrackArrays.of([]))
         if isinstance(start, Playlist | int | Integral):
             [playlist] = library.playlists([id := id_of(start)])
-            return cls(playlist.name, Tracks.spelt(library, library.entries(id)), id)
-        return cls("", Tracks.of(start))
+            return cls(playlist.name, TrackArrays.from_spellings(library, library.entries(id)), id)
+        return cls("", TrackArrays.of(start))
 
     @classmethod
     def in_file(
@@ -50,7 +50,7 @@ class Seed:
 
         for playlists, corpus in read_file(library, path, source):
             for row, playlist in enumerate(playlists):
-                yield playlist, cls(playlist.name, Tracks.in_corpus(corpus, row))
+                yield playlist, cls(playlist.name, TrackArrays.in_corpus(corpus, row))
 
     @property
     def label(self) -> str:
@@ -60,12 +60,12 @@ class Seed:
         )
 
     @property
-    def heeded(self) -> Tracks:
+    def heeded(self) -> TrackArrays:
         """Each track once. A sample says enough about a very long playlist."""
         ids = self.tracks.ids
         is_first = np.isin(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
         distinct = self.tracks[is_first | (ids == 0)]
-        return distinct[evenly(len(distinct), _MOST_HEEDED)]
+        return distinct[even_sample(len(distinct), _MAX_HEEDED)]
 
     def vector(self, atlas: Atlas) -> Vectors:
         vector = atlas.model.encode(self.heeded.as_playlist(self.name))[0]
@@ -75,7 +75,7 @@ class Seed:
 
     def spelt(self, library: Library) -> list[Track]:
         """Those of its tracks that the library has."""
-        return library.spelt(self.tracks.ids[self.tracks.ids > 0].astype(np.int32))
+        return library.get_tracks(self.tracks.ids[self.tracks.ids > 0].astype(np.int32))
 
 
 Start = Seed | Playlist | int | str | Iterable[Track]

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, evenly, to_unit_length
+from engine.arrays import Vectors, even_sample, to_unit_length
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.compose.diversity import Song, song_of
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
 
-MOST_TIDIED = 10_000
-_FEWEST_JUDGED = 8
-_MOST_COMPARED = 500
+MAX_TIDIED = 10_000
+_MIN_JUDGED = 8
+_MAX_COMPARED = 500
 _FRIENDS = 0.15
 """A track is judged by this share of the others, those most like it: a playlist may have sides."""
 _MISFIT = 0.3
@@ -71,8 +71,8 @@ class Findings:
 
 def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) -> Findings:
     """`itself` is the playlist that the tracks come from, whose word for them does not count."""
-    if len(tracks) > MOST_TIDIED:
-        raise PlayscapeError(f"Tidying takes at most {MOST_TIDIED:,} tracks, not {len(tracks):,}")
+    if len(tracks) > MAX_TIDIED:
+        raise PlayscapeError(f"Tidying takes at most {MAX_TIDIED:,} tracks, not {len(tracks):,}")
     firsts: dict[Song | int, int] = {}
     repeats: dict[int, int] = {}
     for place, track in enumerate(tracks):
@@ -80,9 +80,9 @@ def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) 
             first = firsts.setdefault(track.id, firsts.setdefault(song_of(track), place))
             repeats |= {place: first} if first < place else {}
 
-    vectors = Tracks.of(tracks).vectors(atlas, without=itself.id if itself else None)
+    vectors = TrackArrays.of(tracks).vectors(atlas, without=itself.id if itself else None)
     judged = np.setdiff1d(np.flatnonzero(vectors.any(axis=1)), list(repeats)).astype(np.intp)
-    if len(judged) < _FEWEST_JUDGED:
+    if len(judged) < _MIN_JUDGED:
         return Findings(repeats, {}, [], len(tracks) - len(repeats))
     fits = _fits(vectors[judged])
     worst = np.argsort(fits)[: (fits < _MISFIT).sum()]
@@ -94,7 +94,7 @@ def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) 
 
 def _fits(vectors: Vectors) -> NDArray[np.float32]:
     """How like its nearest fellows each is, as a share of the median."""
-    fellows = evenly(len(vectors), _MOST_COMPARED)
+    fellows = even_sample(len(vectors), _MAX_COMPARED)
     cosines = vectors @ vectors[fellows].T
     cosines[fellows, np.arange(len(fellows))] = -1
     friends = max(3, round(_FRIENDS * len(fellows)))
@@ -111,7 +111,7 @@ def _halves(vectors: Vectors) -> Vectors | None:
         centres = to_unit_length(members @ vectors)
         second = vectors @ (centres[1] - centres[0]) > 0
     sizes = members.sum(axis=1)
-    if sizes.min() < max(_SMALLEST_PART * len(vectors), _FEWEST_JUDGED / 2):
+    if sizes.min() < max(_SMALLEST_PART * len(vectors), _MIN_JUDGED / 2):
         return None
     within = (((members @ vectors) ** 2).sum(axis=1) - sizes) / (sizes * (sizes - 1))
     return centres if centres[0] @ centres[1] < _APART and within.min() > _CLOSE_KNIT else None

@@ -17,7 +17,7 @@ Costs = NDArray[np.float64]
 Path = NDArray[np.intp]
 
 _LONGEST_TURN = 3
-_MOST_WORK = 7_000_000
+_MAX_WORK = 7_000_000
 """Rounds times squared nodes, which bounds the time that a long path takes."""
 
 
@@ -43,7 +43,7 @@ def improved(costs: Costs, start: Path, fixed: NDArray[np.bool_]) -> Path:
     fixed_before = np.append(0, np.cumsum(fixed))
     has_fixed = fixed_before[1:] > fixed_before[:-1, None]
     barriers = np.where(has_fixed, np.inf, 0), np.where(fixed | fixed[:, None], np.inf, 0)
-    for _ in range(max(_MOST_WORK // size**2, 1)):
+    for _ in range(max(_MAX_WORK // size**2, 1)):
         offers = []
         for move, least, changes in _changes(costs[np.ix_(path, path)]):
             changes = np.triu(changes + barriers[move is _swapped], least)

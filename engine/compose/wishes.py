@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 
-MOST_TRACKS = 500
+MAX_TRACKS = 500
 """In one answer."""
 USUAL_ADVENTURE = 0.3
 ARCS = {"rising": (0, 1), "falling": (1, 0), "peak": (0, 0.5, 1, 0.2), "valley": (1, 0.5, 0, 0.8)}
@@ -53,5 +53,5 @@ class Suggestion:
 
 
 def check_count(count: int) -> None:
-    if not 1 <= count <= MOST_TRACKS:
-        raise PlayscapeError(f"Ask for 1 to {MOST_TRACKS} tracks")
+    if not 1 <= count <= MAX_TRACKS:
+        raise PlayscapeError(f"Ask for 1 to {MAX_TRACKS} tracks")

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
+from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.vocabulary import tokens_of, vocabulary
 from engine.features.bags import Keys
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report
-from engine.ragged import offsets_of, ones
+from engine.ragged import binary_matrix, offsets_of
 from engine.settings import Settings
 from engine.worker import Worker
 
@@ -32,7 +32,7 @@ class MeanEncoder:
     def means(self, corpus: Corpus) -> Vectors:
         tokens = tokens_of(corpus, self.keys)
         offsets = offsets_of(tokens >= 0)[corpus.offsets]
-        sums = ones(offsets, tokens[tokens >= 0], len(self.keys)) @ self.table
+        sums = binary_matrix(offsets, tokens[tokens >= 0], len(self.keys)) @ self.table
         return sums / np.maximum(np.diff(offsets), 1).astype(np.float32)[:, None]
 
 
@@ -54,7 +54,7 @@ def fit(
     shutil.rmtree(lesson)
     if settings.encoder == "sif":
         table *= (settings.sif_a / (settings.sif_a + plays / len(corpus.entries)))[:, None]
-        means = MeanEncoder(keys, table).means(corpus.take(evenly(len(corpus), 100_000)))
+        means = MeanEncoder(keys, table).means(corpus.take(even_sample(len(corpus), 100_000)))
         common = np.linalg.eigh(means.T @ means)[1][:, -1]
         table -= np.outer(table @ common, common)
     save_arrays(folder, table=table)

@@ -3,7 +3,7 @@
 from engine.presets import BAGS, SEQUENCES
 from engine.settings import Settings
 
-MOST_BAG_NUMBERS = 2**27
+MAX_BAG_NUMBERS = 2**27
 """512 MB of vectors. The rarest features beyond it still count when neighbours are ranked."""
 WIDEST_TRACK = 256
 """So that the vectors of 2.5 million tracks take 2.6 GB."""

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import places_in
+from engine.arrays import indices_in
 from engine.errors import PlayscapeError
-from engine.features.bags import Keys, Kind
+from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
 
 Tokens = NDArray[np.int32]
@@ -22,8 +22,10 @@ def vocabulary(corpus: Corpus, least_plays: int) -> tuple[Keys, NDArray[np.int64
             f"This encoder learns from tracks that come {least_plays} times or more, and there are"
             " too few. The default encoder also learns from artists and names."
         )
-    return Kind.TRACK.keys(tracks), plays[tracks]
+    return FeatureKind.TRACK.keys(tracks), plays[tracks]
 
 
 def tokens_of(corpus: Corpus, keys: Keys) -> Tokens:
-    return places_in(keys, Kind.TRACK.keys(corpus.track_of)).astype(np.int32)[corpus.entries]
+    return indices_in(keys, FeatureKind.TRACK.keys(corpus.track_of)).astype(np.int32)[
+        corpus.entries
+    ]

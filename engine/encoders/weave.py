@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Vectors, evenly, open_arrays, places_in, save_arrays, to_unit_length
+from engine.arrays import Vectors, even_sample, indices_in, open_arrays, save_arrays, to_unit_length
 from engine.encoders.contrastive import encoder as contrastive
 from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
-from engine.features.bags import Keys, Kind
+from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report, between
-from engine.ragged import Offsets, blocks, ones, row_of_each
+from engine.ragged import Offsets, binary_matrix, blocks, row_of_each
 from engine.settings import Settings
 
 SHAPE = 16
 _LOUDNESS = 0.02
-_MOST_STUDIED = 100_000
+_MAX_STUDIED = 100_000
 _HALF_TRUSTED = 10
 """A feature in so many playlists counts half. Rare ones would drown out the rest."""
 _DOUBT = 6
@@ -86,20 +86,20 @@ def fit(
     )
     report(Progress("Studying the order of tracks", 0.9))
     bag, long = contrastive.load(folder), np.flatnonzero(np.diff(corpus.offsets) > 1)
-    studied = corpus.take(long[evenly(len(long), _MOST_STUDIED)])
+    studied = corpus.take(long[even_sample(len(long), _MAX_STUDIED)])
     turn, usual = (
         np.zeros((width, width), np.float32),
         np.eye(2, dtype=np.float32)[1, :, None].repeat(SHAPE, 1),
     )
-    spread = corpus.bags.spread_of(bag.keys)[:, None].astype(np.float32)
-    table = _decorrelated(bag, corpus) * spread / (spread + _HALF_TRUSTED)
+    document_frequency = corpus.bags.document_frequencies(bag.keys)[:, None].astype(np.float32)
+    table = _decorrelated(bag, corpus) * document_frequency / (document_frequency + _HALF_TRUSTED)
     woven = WeaveEncoder(bag.keys.copy(), table, _usual_places(studied, bag.keys), turn, usual)
     for _, offsets, values in blocks(studied.offsets, 200_000):
         vectors, row = woven.read(studied, studied.entries[values])[0], row_of_each(offsets)
         turn += (vectors[:-1] * (row[1:] == row[:-1])[:, None]).T @ vectors[1:]
     turn[:] = (turn - turn.T) / (np.linalg.norm(turn - turn.T) + 1e-9) * width
     if len(studied):
-        shapes = woven.shapes(studied.take(evenly(len(studied), 5000)))
+        shapes = woven.shapes(studied.take(even_sample(len(studied), 5000)))
         usual[:] = shapes.mean(axis=0), shapes.std(axis=0) + 1e-3
     del bag  # Its file is about to be written over.
     save_arrays(folder, table=woven.table, place_table=woven.place_table, turn=turn, usual=usual)
@@ -108,7 +108,7 @@ def fit(
 
 def _decorrelated(bag: BagEncoder, corpus: Corpus) -> Vectors:
     """Turned onto its principal axes. No cosine changes, and faint directions stand alone."""
-    some = corpus.take(evenly(len(corpus), 20_000))
+    some = corpus.take(even_sample(len(corpus), 20_000))
     vectors = bag.encode(replace(some, names=[""] * len(some)))
     return bag.table @ np.linalg.eigh(vectors.T @ vectors)[1]
 
@@ -116,8 +116,11 @@ def _decorrelated(bag: BagEncoder, corpus: Corpus) -> Vectors:
 def _features(corpus: Corpus, keys: Keys) -> list[NDArray[np.intp]]:
     """The place among the keys of each spelling's track, and of its artist, or -1."""
     return [
-        places_in(keys, kind.keys(ids))
-        for kind, ids in ((Kind.TRACK, corpus.track_of), (Kind.ARTIST, corpus.artist_of))
+        indices_in(keys, kind.keys(ids))
+        for kind, ids in (
+            (FeatureKind.TRACK, corpus.track_of),
+            (FeatureKind.ARTIST, corpus.artist_of),
+        )
     ]
 
 
@@ -158,7 +161,7 @@ def _shapes(
     def cosines(lag: int) -> Numbers:
         return np.einsum("ij,ij->i", vectors[lag:], vectors[: max(len(row) - lag, 0)])
 
-    sums = ones(offsets, np.arange(len(row)), len(row)) @ vectors
+    sums = binary_matrix(offsets, np.arange(len(row)), len(row)) @ vectors
     to_the_rest = (np.einsum("ij,ij->i", vectors, sums[row]) - known) / (length[row] - 1)
     alike, adjacent = mean(to_the_rest), cosines(1)
     fit = usual_places * _places(offsets)

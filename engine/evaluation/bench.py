@@ -19,7 +19,7 @@ from engine.encoders import registry
 from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
 from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
-from engine.evaluation.dataset import Pool, Subject
+from engine.evaluation.dataset import Dataset, Subject
 from engine.evaluation.order_tasks import BIGRAM, PROPORTIONS, OrderTasks
 from engine.evaluation.probes import Samples, scored
 from engine.evaluation.scores import (
@@ -34,7 +34,7 @@ from engine.evaluation.scores import (
 )
 from engine.evaluation.splits import families_and_folds
 from engine.evaluation.vector_files import read_vectors
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.model import folders
 from engine.model.model import Model
@@ -66,7 +66,7 @@ class Bench:
         self._asked = np.isin(folds, _FOLDS[split]) | (not hold_out)
         if hold_out and len(np.unique(self._asked)) < 2:
             raise PlayscapeError("This library has too few playlists to hold any out")
-        self._pool = Pool.of(atlas, atlas.ids[self._asked], families[self._asked], coverage)
+        self._pool = Dataset.of(atlas, atlas.ids[self._asked], families[self._asked], coverage)
 
     @cached_property
     def training(self) -> Corpus:
@@ -98,7 +98,7 @@ class Bench:
 
     def score_baseline(self, dimensions: int, report: Report = ignore) -> Scorecard:
         """What needs no learning: the sum of a random vector for each track."""
-        keys = Kind.TRACK.keys(
+        keys = FeatureKind.TRACK.keys(
             np.unique(self._pool.corpus.track_of[self._pool.corpus.track_of > 0])
         )
         table = np.random.default_rng(0).standard_normal((len(keys), dimensions), np.float32)

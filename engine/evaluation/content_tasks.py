@@ -12,21 +12,21 @@ from engine.features.corpus import Corpus
 from engine.ragged import offsets_of
 
 _THESIS_LENGTHS = (30, 250, 20)
-_MOST_SONGS = 750
-_LEAST_HOLDERS = 10
-_MOST_PAIRS = 1500
+_MAX_SONGS = 750
+_MIN_HOLDERS = 10
+_MAX_PAIRS = 1500
 
 
 def length(subject: Subject) -> Samples:
     """The thesis's bins if they hold half of the playlists, or else about ten that fit these."""
-    lengths, (low, high, step) = subject.pool.lengths, _THESIS_LENGTHS
+    lengths, (low, high, step) = subject.dataset.lengths, _THESIS_LENGTHS
     if ((lengths >= low) & (lengths < high)).mean() < 0.5:
         low, last = np.percentile(lengths, [2, 98]).astype(int).tolist()
         step = max(1, round((last - low + 1) / 10))
         high = low + step * math.ceil((last - low + 1) / step)
     rows = sample_of((lengths >= low) & (lengths < high))
     note = f"Bins of {step} from {low} to {high - 1}."
-    families = subject.pool.families[rows]
+    families = subject.dataset.families[rows]
     return Samples(
         subject.vectors[rows], (lengths[rows] - low) // step, families, note=note, weighted=True
     )
@@ -34,16 +34,16 @@ def length(subject: Subject) -> Samples:
 
 def song_content(subject: Subject) -> Samples:
     """Which of some mid-frequency songs a playlist has. Each song has one playlist in each fold."""
-    pool = subject.pool
-    rows = np.unique(pool.families, return_index=True)[1]
-    corpus = pool.corpus.take(rows)
+    dataset = subject.dataset
+    rows = np.unique(dataset.families, return_index=True)[1]
+    corpus = dataset.corpus.take(rows)
     held = track_matrix(corpus.keeping(corpus.first_plays())).tocsc()
-    holders = np.diff(held.indptr)
-    songs = np.flatnonzero(holders >= _LEAST_HOLDERS)
-    songs = songs[np.argsort(holders[songs], stable=True)]
+    postings = np.diff(held.indptr)
+    songs = np.flatnonzero(postings >= _MIN_HOLDERS)
+    songs = songs[np.argsort(postings[songs], stable=True)]
     # Too many songs would leave few playlists that have just one of them.
     count = (
-        min(_MOST_SONGS, len(songs), int(len(rows) / max(np.median(holders[songs]), 1) * 0.7))
+        min(_MAX_SONGS, len(songs), int(len(rows) / max(np.median(postings[songs]), 1) * 0.7))
         if len(songs)
         else 0
     )
@@ -57,7 +57,7 @@ def song_content(subject: Subject) -> Samples:
     )
     if len(picked) < 10:
         raise TooLittleError(
-            f"Too few songs are in {_LEAST_HOLDERS} playlists of different families."
+            f"Too few songs are in {_MIN_HOLDERS} playlists of different families."
         )
     labels, folds = np.indices(picked.shape).reshape(2, -1)
     return Samples(subject.vectors[rows[picked.ravel()]], labels, picked.ravel(), folds)
@@ -65,9 +65,9 @@ def song_content(subject: Subject) -> Samples:
 
 def semantic_pairs(subject: Subject, *, length_matched: bool) -> Samples:
     """Is the second playlist a shuffled half of the first, or one that shares no song with it?"""
-    pool, random = subject.pool, np.random.default_rng(3)
-    corpus, rows = pool.corpus, sample_of(pool.lengths >= 6, _MOST_PAIRS)
-    folds = folds_of(pool.families[rows])
+    dataset, random = subject.dataset, np.random.default_rng(3)
+    corpus, rows = dataset.corpus, sample_of(dataset.lengths >= 6, _MAX_PAIRS)
+    folds = folds_of(dataset.families[rows])
     entries = [corpus.entries[corpus.offsets[row] : corpus.offsets[row + 1]] for row in rows]
     tracks = [set(corpus.track_of[each].tolist()) for each in entries]
     firsts, seconds = [], []
@@ -85,7 +85,9 @@ def semantic_pairs(subject: Subject, *, length_matched: bool) -> Samples:
         raise TooLittleError("Too few playlists of six tracks or more share no song.")
     first, second = subject.vectors[rows[firsts]], subject.encode(_made_of(corpus, seconds))
     features = np.hstack([np.abs(first - second), first * second])
-    return Samples(features, np.arange(len(firsts)) % 2, pool.families[rows[firsts]], folds[firsts])
+    return Samples(
+        features, np.arange(len(firsts)) % 2, dataset.families[rows[firsts]], folds[firsts]
+    )
 
 
 def _made_of(corpus: Corpus, playlists: list[np.ndarray]) -> Corpus:

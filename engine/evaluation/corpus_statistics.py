@@ -14,7 +14,7 @@ from engine.model.layout import lay_out
 from engine.settings import Settings
 
 _TRACKS_OF_A_GENRE = 1000
-_MOST_TRACKS = 9000
+_MAX_TRACKS = 9000
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,18 @@ class Statistics:
 def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
     corpus = library.corpus()
     lengths = np.diff(corpus.offsets)
-    spread = np.bincount(corpus.track_of[corpus.entries[corpus.first_plays()]])
-    spread = np.sort(spread[spread > 0])[::-1]
+    document_frequency = np.bincount(corpus.track_of[corpus.entries[corpus.first_plays()]])
+    document_frequency = np.sort(document_frequency[document_frequency > 0])[::-1]
     ranks = (
-        np.unique(np.geomspace(1, len(spread), 200).astype(int))
-        if len(spread)
+        np.unique(np.geomspace(1, len(document_frequency), 200).astype(int))
+        if len(document_frequency)
         else np.empty(0, int)
     )
-    counts = {"playlists": len(corpus), "entries": len(corpus.entries), "tracks": len(spread)}
+    counts = {
+        "playlists": len(corpus),
+        "entries": len(corpus.entries),
+        "tracks": len(document_frequency),
+    }
     measures: dict[str, Callable[[Any], Any]] = {
         "mean": np.mean,
         "standard deviation of": np.std,
@@ -58,7 +62,7 @@ def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
             if len(lengths)
         },
         list(map(str, filtered(corpus, Settings(preset="thesis").resolved())[1])),
-        list(zip(ranks.tolist(), spread[ranks - 1].tolist(), strict=True)),
+        list(zip(ranks.tolist(), document_frequency[ranks - 1].tolist(), strict=True)),
         list(zip(*(each.tolist() for each in np.unique(lengths, return_counts=True)), strict=True)),
         _track_map(atlas, corpus) if atlas else {},
     )
@@ -69,7 +73,7 @@ def _track_map(atlas: Atlas, corpus: Corpus) -> dict[str, list[Any]]:
     present = [
         g for g in np.unique(facts.genre_of[facts.cluster_of >= 0]) if g < len(atlas.genres) - 1
     ]
-    each = min(_TRACKS_OF_A_GENRE, _MOST_TRACKS // max(len(present), 1))
+    each = min(_TRACKS_OF_A_GENRE, _MAX_TRACKS // max(len(present), 1))
     groups = [
         random.permutation(np.flatnonzero((facts.genre_of == g) & (facts.cluster_of >= 0)))[:each]
         for g in present

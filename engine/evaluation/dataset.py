@@ -8,22 +8,22 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, places_in
+from engine.arrays import Vectors, indices_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRE_SETS, places_in_set
-from engine.atlas.inputs import Material
+from engine.atlas.inputs import AtlasInputs
 from engine.evaluation.probes import TooLittleError
 from engine.features.corpus import Corpus
 
 Rows = NDArray[np.intp]
 
-MOST_SAMPLES = 3000
-_MOST_OF_A_FAMILY = 5
-_MOST_PLAYLISTS = 60_000
+MAX_SAMPLES = 3000
+_MAX_OF_A_FAMILY = 5
+_MAX_PLAYLISTS = 60_000
 
 
 @dataclass(frozen=True)
-class Pool:
+class Dataset:
     ids: NDArray[np.int64]
     corpus: Corpus
     """Without names, which would give genres away."""
@@ -43,9 +43,9 @@ class Pool:
         order = np.random.default_rng(0).permutation(len(ids))
         by_family = order[np.argsort(families[order], stable=True)]
         turn = np.arange(len(ids)) - np.searchsorted(families[by_family], families[by_family])
-        rows = np.sort(order[np.isin(order, by_family[turn < _MOST_OF_A_FAMILY])][:_MOST_PLAYLISTS])
+        rows = np.sort(order[np.isin(order, by_family[turn < _MAX_OF_A_FAMILY])][:_MAX_PLAYLISTS])
         ids, library = ids[rows], atlas.library
-        material = Material.read(library, ids, corpus := library.corpus(ids))
+        inputs = AtlasInputs.read(library, ids, corpus := library.corpus(ids))
 
         unknown = len(GENRE_SETS[atlas.genre_set])
         in_set = np.array(
@@ -53,16 +53,16 @@ class Pool:
         )
         clustered = np.full(len(corpus.spelling_ids), -1)
         for facts in atlas.facts:
-            places = places_in(facts.spelling_ids, corpus.spelling_ids)
+            places = indices_in(facts.spelling_ids, corpus.spelling_ids)
             clustered[places >= 0] = facts.genre_of[places[places >= 0]]
         clustered[clustered == unknown] = -1
-        told, hints = material.told, material.hints
+        told, hints = inputs.told, inputs.hints
         tagged = (
             np.where(np.diff(told.indptr) > 0, in_set[told.argmax(axis=1)], -1)
             if told.nnz
             else clustered * 0 - 1
         )
-        has_column = material.playlists["genre"].is_not_null().to_numpy() & (
+        has_column = inputs.playlists["genre"].is_not_null().to_numpy() & (
             np.diff(hints.indptr) > 0
         )
         return cls(
@@ -84,7 +84,7 @@ class Pool:
 class Subject:
     """What is being scored."""
 
-    pool: Pool
+    dataset: Dataset
     vectors: Vectors
     """Of the pool's playlists."""
     encoder: Callable[[Corpus], Vectors] | None = None
@@ -95,5 +95,5 @@ class Subject:
         return self.encoder(corpus)
 
 
-def sample_of(qualifies: NDArray[np.bool_], most: int = MOST_SAMPLES) -> Rows:
+def sample_of(qualifies: NDArray[np.bool_], most: int = MAX_SAMPLES) -> Rows:
     return np.random.default_rng(1).permutation(np.flatnonzero(qualifies))[:most]

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.spatial import KDTree
 
-from engine.arrays import Points, Vectors, evenly
+from engine.arrays import Points, Vectors, even_sample
 from engine.evaluation.splits import Split
 from engine.features.corpus import Corpus
 from engine.features.words import words_of
 from engine.model.index import Index
-from engine.ragged import ones
+from engine.ragged import binary_matrix
 
 Found = NDArray[np.int64]
 """(queries, k) rows of the training corpus. -1 is a neighbour not given, and scores nothing."""
@@ -21,7 +21,7 @@ Scores = NDArray[np.float64]
 
 def track_matrix(corpus: Corpus) -> csr_array:
     """(playlists, tracks)."""
-    return ones(corpus.offsets, corpus.track_of[corpus.entries], corpus.track_of.max() + 1)
+    return binary_matrix(corpus.offsets, corpus.track_of[corpus.entries], corpus.track_of.max() + 1)
 
 
 def overlap(split: Split, found: Found) -> Scores:
@@ -93,7 +93,7 @@ def per_family(split: Split, scores: Scores) -> Scores:
 
 def kept(vectors: Vectors, xy: Points, k: int, sample: int = 3000) -> float:
     """The share of a playlist's k nearest vectors that are among its k nearest on the map."""
-    rows = evenly(len(vectors), sample)
+    rows = even_sample(len(vectors), sample)
     truly = Index(vectors).search(vectors[rows], k + 1)[0]
     shown = KDTree(xy).query(xy[rows], k + 1)[1]
     both = (set(a) & set(b) - {row} for row, a, b in zip(rows, truly, shown, strict=True))

@@ -6,30 +6,30 @@ import numpy as np
 
 from engine.arrays import Vectors
 from engine.evaluation import metrics
-from engine.evaluation.dataset import Pool, sample_of
-from engine.evaluation.probes import LEAST_SAMPLES
+from engine.evaluation.dataset import Dataset, sample_of
+from engine.evaluation.probes import MIN_SAMPLES
 from engine.evaluation.scores import Score, mean_and_margin
-from engine.evaluation.splits import LEAST_TRACKS, halved
+from engine.evaluation.splits import MIN_TRACKS, halved
 from engine.features.corpus import Corpus
 from engine.features.words import words_of
 from engine.model.index import Index
 
 TASKS = ("Neighbours, overlap@10", "Neighbours, name words", "Continuation, NDCG")
-_MOST_QUERIES = 1500
+_MAX_QUERIES = 1500
 _VOTERS = 100
 
 
 def neighbour_scores(
-    encode: Callable[[Corpus], Vectors], training: Corpus, held_out: Corpus, pool: Pool
+    encode: Callable[[Corpus], Vectors], training: Corpus, held_out: Corpus, dataset: Dataset
 ) -> list[Score]:
     """`held_out` holds the pool's playlists, numbered like `training` and with their names."""
     training, whole = (each.keeping(each.first_plays()) for each in (training, held_out))
-    training = training.take(np.flatnonzero(np.diff(training.offsets) >= LEAST_TRACKS))
-    rows = sample_of(np.diff(whole.offsets) >= LEAST_TRACKS, _MOST_QUERIES)
-    if min(len(rows), len(training)) < LEAST_SAMPLES:
-        why = f"It needs {LEAST_SAMPLES} playlists of {LEAST_TRACKS} tracks on each side."
+    training = training.take(np.flatnonzero(np.diff(training.offsets) >= MIN_TRACKS))
+    rows = sample_of(np.diff(whole.offsets) >= MIN_TRACKS, _MAX_QUERIES)
+    if min(len(rows), len(training)) < MIN_SAMPLES:
+        why = f"It needs {MIN_SAMPLES} playlists of {MIN_TRACKS} tracks on each side."
         return [Score(task, note=why) for task in TASKS]
-    split = halved(training, whole.take(rows), pool.families[rows], seed=0)
+    split = halved(training, whole.take(rows), dataset.families[rows], seed=0)
     asked = encode(split.seen)
     nearest, cosines = Index(encode(training)).search(asked, _VOTERS)
     nearest[~asked.any(axis=1)] = -1

@@ -18,10 +18,12 @@ _MOST = 2000
 
 class OrderTasks:
     def __init__(self, subject: Subject) -> None:
-        pool, (low, high) = subject.pool, _LENGTHS
+        dataset, (low, high) = subject.dataset, _LENGTHS
         self._subject = subject
-        self._rows = sample_of(pool.ordered & (pool.lengths >= low) & (pool.lengths <= high), _MOST)
-        self._corpus = pool.corpus.take(self._rows)
+        self._rows = sample_of(
+            dataset.ordered & (dataset.lengths >= low) & (dataset.lengths <= high), _MOST
+        )
+        self._corpus = dataset.corpus.take(self._rows)
         self._changed: dict[tuple[str, float], Vectors] = {}
 
     @cached_property
@@ -46,7 +48,7 @@ class OrderTasks:
         labels, place = np.divmod(np.arange(len(features)), len(self._rows))
         kept = np.flatnonzero(paired | (place % 2 == labels))
         return Samples(
-            features[kept], labels[kept], self._subject.pool.families[self._rows[place[kept]]]
+            features[kept], labels[kept], self._subject.dataset.families[self._rows[place[kept]]]
         )
 
 

@@ -17,8 +17,8 @@ from engine.arrays import Vectors
 from engine.evaluation.scores import Score, mean_and_margin
 
 FOLDS = 5
-LEAST_SAMPLES = 50
-LEAST_IN_CLASS = 5
+MIN_SAMPLES = 50
+MIN_IN_CLASS = 5
 _STRENGTHS = (0.002, 0.1, 5.0)
 """How closely a linear probe may fit. It is chosen on a fold that is not being tested."""
 _MANY_CLASSES = 30
@@ -59,11 +59,11 @@ def scored(task: str, samples: Callable[[], Samples], proportion: float | None =
 
 def _cross_validated(task: str, samples: Samples, proportion: float | None) -> Score:
     _, labels, sizes = np.unique(samples.labels, return_inverse=True, return_counts=True)
-    kept = sizes[labels] >= LEAST_IN_CLASS
+    kept = sizes[labels] >= MIN_IN_CLASS
     features, labels, families = samples.features[kept], labels[kept], samples.families[kept]
-    if len(labels) < LEAST_SAMPLES or len(np.unique(families)) < 2 * FOLDS:
+    if len(labels) < MIN_SAMPLES or len(np.unique(families)) < 2 * FOLDS:
         raise TooLittleError(
-            f"{len(labels)} samples qualify. It needs {LEAST_SAMPLES}, from {2 * FOLDS} families."
+            f"{len(labels)} samples qualify. It needs {MIN_SAMPLES}, from {2 * FOLDS} families."
         )
     if (classes := len(np.unique(labels))) < 2:
         raise TooLittleError("Nearly all the samples that qualify are in one class.")

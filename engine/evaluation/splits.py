@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from engine.features.corpus import Corpus
 from engine.hashing import digests
 
-LEAST_TRACKS = 10
+MIN_TRACKS = 10
 TEST_FOLDS = range(5)
 VALIDATION_FOLDS = range(5, 10)
 """The only folds on which anything may be tuned."""
@@ -39,7 +39,7 @@ def held_back(
 ) -> tuple[Corpus, Corpus, NDArray[np.int32]]:
     """The training playlists, those of the fold, and the family of each of those."""
     corpus = corpus.keeping(corpus.first_plays())
-    long = np.flatnonzero(np.diff(corpus.offsets) >= LEAST_TRACKS)
+    long = np.flatnonzero(np.diff(corpus.offsets) >= MIN_TRACKS)
     corpus = corpus.take(long)
     families, folds = families_and_folds(corpus, [source_ids[row] for row in long.tolist()])
     queries, training = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, open_array, places_in
+from engine.arrays import Vectors, indices_in, open_array
 from engine.errors import BadFileError
 from engine.formats.inputs import InputFile
 from engine.formats.registry import faults_named
@@ -31,7 +31,7 @@ def read_vectors(file: Path, ids: NDArray[np.int64], wanted: NDArray[np.int64]) 
         else:
             raise BadFileError(str(file), "vectors must be in a .npy or a .parquet file")
         distinct, first = np.unique(ids, return_index=True)
-        rows = places_in(distinct, wanted) if len(distinct) == len(ids) and vectors.size else None
+        rows = indices_in(distinct, wanted) if len(distinct) == len(ids) and vectors.size else None
         if rows is None or (rows < 0).any():
             raise BadFileError(str(file), _NEEDS)
         with np.errstate(over="ignore"):

@@ -7,20 +7,20 @@ every corpus of a library, so bags from different corpora can be compared.
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.arrays import places_in
-from engine.ragged import Offsets, blocks, gather, offsets_of, ones, row_of_each
+from engine.arrays import indices_in
+from engine.ragged import Offsets, binary_matrix, blocks, gather, offsets_of, row_of_each
 
 Keys = NDArray[np.int64]
 
 
-class Kind(IntEnum):
+class FeatureKind(IntEnum):
     TRACK = 0
     ARTIST = 1
     WORD = 2
@@ -33,14 +33,14 @@ class Kind(IntEnum):
         return np.equal(keys & 3, self.value)
 
 
-def rarity(spread: NDArray[np.integer], playlists: int) -> NDArray[np.float32]:
-    """Inverse document frequency, for features that `spread` of the playlists hold."""
-    return np.log((playlists + 1) / (np.maximum(spread, 1) + 0.5), dtype=np.float32)
+def idf(document_frequency: NDArray[np.integer], playlists: int) -> NDArray[np.float32]:
+    """Inverse document frequency, for features that `document_frequency` of the playlists hold."""
+    return np.log((playlists + 1) / (np.maximum(document_frequency, 1) + 0.5), dtype=np.float32)
 
 
-def say(keys: Keys) -> NDArray[np.float32]:
+def feature_weights(keys: Keys) -> NDArray[np.float32]:
     """How much each feature counts. A track's several tags together count as its artist does."""
-    return np.where(Kind.SOUND.among(keys), TAGS_EACH**-0.5, 1).astype(np.float32)
+    return np.where(FeatureKind.SOUND.among(keys), TAGS_PER_TRACK**-0.5, 1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -63,96 +63,98 @@ class Bags:
     """Each playlist's features, as places in `keys`."""
     counts: NDArray[np.uint8]
     """How often the playlist has that feature: more than once for an artist, mostly."""
-    spread: NDArray[np.int32]
+    document_frequency: Annotated[NDArray[np.int32], "spread"]
     """For each key, the number of playlists that hold it."""
-    holder: NDArray[np.int32]
+    first_posting: Annotated[NDArray[np.int32], "holder"]
     """For each key, one playlist that holds it, or -1."""
 
     @classmethod
     def of(cls, held: Items) -> Self:
-        spread = np.zeros(len(held.keys), np.int32)
-        holder = np.full(len(held.keys), -1, np.int32)
+        document_frequency = np.zeros(len(held.keys), np.int32)
+        first_posting = np.full(len(held.keys), -1, np.int32)
         lengths = np.zeros(len(held.offsets) - 1, np.int64)
         features, counts = [np.empty(0, np.int32)], [np.empty(0, np.uint8)]
         for first, offsets, values in blocks(held.offsets):
-            block = ones(offsets, held.items[values], held.features.shape[0]) @ held.features
+            block = (
+                binary_matrix(offsets, held.items[values], held.features.shape[0]) @ held.features
+            )
             lengths[first : first + block.shape[0]] = np.diff(block.indptr)
             features.append(block.indices.astype(np.int32))
             counts.append(np.minimum(block.data, 255).astype(np.uint8))
-            spread += np.bincount(block.indices, minlength=len(spread))
-            holder[block.indices] = first + row_of_each(block.indptr)
+            document_frequency += np.bincount(block.indices, minlength=len(document_frequency))
+            first_posting[block.indices] = first + row_of_each(block.indptr)
         packed = np.concatenate(features), np.concatenate(counts)
-        return cls(held.keys, offsets_of(lengths), *packed, spread, holder)
+        return cls(held.keys, offsets_of(lengths), *packed, document_frequency, first_posting)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def rows(self, playlists: NDArray[np.integer]) -> "Rows":
+    def rows(self, playlists: NDArray[np.integer]) -> "BagRows":
         offsets, places = gather(self.offsets, playlists)
-        return Rows(offsets, self.keys[self.features[places]], self.counts[places])
+        return BagRows(offsets, self.keys[self.features[places]], self.counts[places])
 
-    def spread_of(self, keys: Keys) -> NDArray[np.int32]:
-        return self._look_up(self.spread, keys, 0)
+    def document_frequencies(self, keys: Keys) -> NDArray[np.int32]:
+        return self._look_up(self.document_frequency, keys, 0)
 
-    def holders_of(self, keys: Keys) -> NDArray[np.int32]:
+    def first_postings(self, keys: Keys) -> NDArray[np.int32]:
         """One playlist for each key that any holds, rarest key first."""
-        holders = self._look_up(self.holder, keys, -1)[
-            np.argsort(self.spread_of(keys), stable=True)
+        postings = self._look_up(self.first_posting, keys, -1)[
+            np.argsort(self.document_frequencies(keys), stable=True)
         ]
-        return holders[holders >= 0]
+        return postings[postings >= 0]
 
     def sharing(self, keys: Keys, most: int) -> NDArray[np.intp]:
         """The playlists that hold the most of the keys. This reads every bag."""
-        wanted, places = np.zeros(len(self.keys), bool), places_in(self.keys, keys)
+        wanted, places = np.zeros(len(self.keys), bool), indices_in(self.keys, keys)
         wanted[places[places >= 0]] = True
-        holders = np.searchsorted(self.offsets, np.flatnonzero(wanted[self.features]), "right") - 1
-        playlists, shared = np.unique(holders, return_counts=True)
+        postings = np.searchsorted(self.offsets, np.flatnonzero(wanted[self.features]), "right") - 1
+        playlists, shared = np.unique(postings, return_counts=True)
         return playlists[np.argsort(-shared, stable=True)[:most]]
 
-    def islands(self) -> NDArray[np.int32]:
+    def components(self) -> NDArray[np.int32]:
         """Numbers the groups of playlists that chains of shared features link."""
-        islands = np.arange(len(self), dtype=np.int32)
+        components = np.arange(len(self), dtype=np.int32)
         for first, offsets, values in blocks(self.offsets):
-            here = islands[first + row_of_each(offsets)]
-            there = islands[self.holder[self.features[values]]]
+            here = components[first + row_of_each(offsets)]
+            there = components[self.first_posting[self.features[values]]]
             apart = here != there
             links = coo_array((apart[apart], (here[apart], there[apart])), (len(self),) * 2)
-            islands = connected_components(links, directed=False)[1][islands]
-        return islands
+            components = connected_components(links, directed=False)[1][components]
+        return components
 
     def _look_up(self, values: NDArray[np.int32], keys: Keys, absent: int) -> NDArray[np.int32]:
-        places = places_in(self.keys, keys)
+        places = indices_in(self.keys, keys)
         found = np.full(len(keys), absent, np.int32)
         found[places >= 0] = values[places[places >= 0]]
         return found
 
 
 @dataclass(frozen=True)
-class Rows:
+class BagRows:
     """A few playlists' bags, standing on their own."""
 
     offsets: Offsets
     keys: Keys
     counts: NDArray[np.uint8]
 
-    def take(self, rows: NDArray[np.integer]) -> "Rows":
+    def take(self, rows: NDArray[np.integer]) -> "BagRows":
         offsets, places = gather(self.offsets, rows)
-        return Rows(offsets, self.keys[places], self.counts[places])
+        return BagRows(offsets, self.keys[places], self.counts[places])
 
-    def __add__(self, other: "Rows") -> "Rows":
-        return Rows(
+    def __add__(self, other: "BagRows") -> "BagRows":
+        return BagRows(
             np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]]),
             np.concatenate([self.keys, other.keys]),
             np.concatenate([self.counts, other.counts]),
         )
 
 
-TAGS_EACH = 8
+TAGS_PER_TRACK = 8
 
 
 @dataclass(frozen=True)
-class Heard:
+class AudioTags:
     tracks: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     """Rising."""
-    tags: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, TAGS_EACH), np.int64))
+    tags: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, TAGS_PER_TRACK), np.int64))
     """The numbers of each track's tags, the strongest first."""

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import places_in
-from engine.features.bags import TAGS_EACH, Bags, Heard, Items, Kind
+from engine.arrays import indices_in
+from engine.features.bags import TAGS_PER_TRACK, AudioTags, Bags, FeatureKind, Items
 from engine.features.words import words_of
 from engine.hashing import digests
-from engine.ragged import Offsets, blocks, gather, offsets_of, ones, row_of_each
+from engine.ragged import Offsets, binary_matrix, blocks, gather, offsets_of, row_of_each
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Corpus:
     """The artist key of each spelling, or 0."""
     spelling_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     """Rising. Empty unless the corpus was read from a library."""
-    heard: Heard = field(default_factory=Heard)
+    audio_tags: AudioTags = field(default_factory=AudioTags)
 
     @classmethod
     def of_names(cls, names: list[str]) -> "Corpus":
@@ -62,7 +62,9 @@ class Corpus:
         offsets = np.arange(0, len(spellings) + 1, each)
         entries = np.arange(len(spellings), dtype=np.int32)
         identities = self.track_of[spellings], self.artist_of[spellings]
-        return Corpus([""] * (len(offsets) - 1), offsets, entries, *identities, heard=self.heard)
+        return Corpus(
+            [""] * (len(offsets) - 1), offsets, entries, *identities, audio_tags=self.audio_tags
+        )
 
     @cached_property
     def bags(self) -> Bags:
@@ -73,18 +75,18 @@ class Corpus:
         named, word_numbers = self._words()
         spellings = np.arange(len(self.track_of))
         has_track, has_artist = self.track_of != 0, self.artist_of != 0
-        heard = places_in(self.heard.tracks, self.track_of)
+        heard = indices_in(self.audio_tags.tracks, self.track_of)
         item = [
             spellings[has_track],
             spellings[has_artist],
-            spellings[heard >= 0].repeat(TAGS_EACH),
+            spellings[heard >= 0].repeat(TAGS_PER_TRACK),
         ]
         item.append(len(spellings) + np.arange(len(word_numbers)))
         key = [
-            Kind.TRACK.keys(self.track_of[has_track]),
-            Kind.ARTIST.keys(self.artist_of[has_artist]),
-            Kind.SOUND.keys(self.heard.tags[heard[heard >= 0]].ravel()),
-            Kind.WORD.keys(word_numbers),
+            FeatureKind.TRACK.keys(self.track_of[has_track]),
+            FeatureKind.ARTIST.keys(self.artist_of[has_artist]),
+            FeatureKind.SOUND.keys(self.audio_tags.tags[heard[heard >= 0]].ravel()),
+            FeatureKind.WORD.keys(word_numbers),
         ]
         keys, feature = np.unique(np.concatenate(key), return_inverse=True)
         places = np.concatenate(item).astype(np.int32), feature.astype(np.int32)
@@ -93,7 +95,7 @@ class Corpus:
 
         lengths, items = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for first, offsets, values in blocks(self.offsets):
-            played = ones(offsets, self.entries[values], len(spellings))
+            played = binary_matrix(offsets, self.entries[values], len(spellings))
             played.sum_duplicates()
             block = hstack([played, named[first : first + played.shape[0]]], format="csr")
             lengths.append(np.diff(block.indptr))
@@ -109,4 +111,6 @@ class Corpus:
         }
         offsets = offsets_of([len(of_name[name]) for name in self.names])
         held = np.array([column for name in self.names for column in of_name[name]], np.int32)
-        return ones(offsets, held, len(columns)), digests(word.encode() for word in columns)
+        return binary_matrix(offsets, held, len(columns)), digests(
+            word.encode() for word in columns
+        )

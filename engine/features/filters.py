@@ -34,10 +34,10 @@ def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]
 
     if (least := settings.least_playlists) > 1:
         tracks, lengths = corpus.track_of[corpus.entries], np.diff(corpus.offsets)
-        spread = np.bincount(
+        document_frequency = np.bincount(
             tracks[corpus.first_plays()], minlength=corpus.track_of.max(initial=0) + 1
         )
-        common = spread[tracks] >= least
+        common = document_frequency[tracks] >= least
         step(f"Tracks in fewer than {least} playlists", corpus.keeping(common))
         enough = np.diff(corpus.offsets) >= settings.least_left * lengths - 1e-9
         step(

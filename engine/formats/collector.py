@@ -23,7 +23,7 @@ NO_TRACK = "the row names no track"
 
 
 @dataclass(frozen=True)
-class Playlists:
+class ParsedFile:
     """What one file holds."""
 
     playlists: pl.DataFrame
@@ -48,7 +48,7 @@ class Playlists:
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]
 
-    def respelt(self, spellings: pl.DataFrame) -> "Playlists":
+    def respelt(self, spellings: pl.DataFrame) -> "ParsedFile":
         """With each row of `spellings` in the place of its own. Rows that now agree are merged."""
         if spellings.equals(self.spellings):
             return self
@@ -57,7 +57,7 @@ class Playlists:
         merged, rows = distinct.finish()
         return replace(self, spellings=merged, entries=rows[self.entries])
 
-    def without(self, unwanted: pl.Expr, reason: str) -> "Playlists":
+    def without(self, unwanted: pl.Expr, reason: str) -> "ParsedFile":
         """Skips the entries with such spellings."""
         kept = self.spellings.select(~unwanted.fill_null(False)).to_series().to_numpy()
         if kept.all():
@@ -142,7 +142,7 @@ class Collector:
         self._playlists.add(rows)
         self._spellings.add(rows)
 
-    def finish(self, *, unordered: bool = False, keep_empty: bool = False) -> Playlists:
+    def finish(self, *, unordered: bool = False, keep_empty: bool = False) -> ParsedFile:
         playlists, owners = _merge_playlists(*self._playlists.finish())
         spellings, entries = self._spellings.finish()
         positions = np.concatenate(self._positions) if self._positions else None
@@ -171,7 +171,7 @@ class Collector:
             # In a table these are footers, such as a row of totals.
             playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
         ordered = not unordered and (has_positions or not is_sorted(spellings, owners, entries))
-        return Playlists(
+        return ParsedFile(
             playlists,
             spellings,
             offsets,

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from engine.errors import BadFileError, OtherFileError
-from engine.formats.collector import Playlists, RowError
+from engine.formats.collector import ParsedFile, RowError
 from engine.formats.columns import recognise
 from engine.formats.corpora import mpd
 from engine.formats.inputs import InputFile
@@ -28,7 +28,7 @@ _BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,8};)"
 _COPIED_TO_ELEMENTS = re.compile(r"""<!ATTLIST|\sxmlns[^\s=]*\s*=\s*(?:"[^"]{256}|'[^']{256})""")
 
 
-def read(file: InputFile, reader: Reader, encoding: str | None) -> tuple[Playlists, str]:
+def read(file: InputFile, reader: Reader, encoding: str | None) -> tuple[ParsedFile, str]:
     """What the file holds, and the codec that it was read with."""
     with file.open() as stream:
         content = stream.read(MAX_BYTES + 1)

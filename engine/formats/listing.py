@@ -9,7 +9,7 @@ import polars as pl
 from engine.formats.collector import (
     NO_TRACK,
     Distinct,
-    Playlists,
+    ParsedFile,
     RowError,
     check_size,
     names_a_track,
@@ -61,7 +61,7 @@ class Listing:
     def skip(self, reason: str, entries: int = 1) -> None:
         self.skipped[reason] += entries
 
-    def finish(self, *, ordered: bool | None = None) -> Playlists:
+    def finish(self, *, ordered: bool | None = None) -> ParsedFile:
         """Left to itself, it takes the order to be meant unless the tracks are sorted."""
         self._flush()
         ordered = self.ordered if ordered is None else ordered
@@ -69,7 +69,7 @@ class Listing:
         headings = tidy(pl.DataFrame(self._headings, schema, orient="row"))
         check_size(headings, 0)
         (spellings, entries), owners = self._spellings.finish(), np.concatenate(self._owners)
-        return Playlists(
+        return ParsedFile(
             headings.drop("row").with_columns(pl.col("playlist_name").str.normalize("NFC")),
             spellings,
             np.searchsorted(owners, np.arange(1, len(headings) + 2)),

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats import documents
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.formats.columns import Assignment
 from engine.formats.corpora import aotm, nowplaying, playlist2vec
 from engine.formats.inputs import InputFile, Pasted
@@ -30,7 +30,7 @@ def read(
     report: Report = ignore,
     assigned: Assignment | None = None,
     encoding: str | None = None,
-) -> Playlists:
+) -> ParsedFile:
     """With `assigned`, a text file is read as a table with those columns.
 
     Without `encoding` it is detected, and `UnknownEncodingError` says that it cannot be told.
@@ -71,7 +71,7 @@ def head_of(file: InputFile) -> bytes:
 
 def _read(
     file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None, encoding: str | None
-) -> Playlists:
+) -> ParsedFile:
     head = head_of(file)
     if not head.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
         raise BadFileError(str(file), "it is empty")
@@ -93,7 +93,7 @@ def _read_text(
     on_batch: Callable[[], None],
     assigned: Assignment | None,
     encoding: str | None,
-) -> tuple[Playlists, str]:
+) -> tuple[ParsedFile, str]:
     text, codec = decode(str(file), head, encoding, whole=False)
     if not head.isascii():
         encoding = codec  # The rest of a document need not be examined.

@@ -7,15 +7,15 @@ from typing import IO, Any
 
 from engine.errors import BadFileError
 
-MOST_MEMBERS = 200_000
-_MOST_TIMES = 200
+MAX_MEMBERS = 200_000
+_MAX_TIMES = 200
 """Real tables shrink some twentyfold at best."""
 _ALWAYS_ALLOWED = 32 << 20
-SWELLS = f"it unpacks to more than {_MOST_TIMES} times its size"
+SWELLS = f"it unpacks to more than {_MAX_TIMES} times its size"
 
 
 def room_for(packed_bytes: int) -> int:
-    return _ALWAYS_ALLOWED + _MOST_TIMES * packed_bytes
+    return _ALWAYS_ALLOWED + _MAX_TIMES * packed_bytes
 
 
 def check_method(name: str, member: zipfile.ZipInfo) -> None:
@@ -28,8 +28,8 @@ def check_method(name: str, member: zipfile.ZipInfo) -> None:
 
 def check_members(archive: Path, members: list[zipfile.ZipInfo]) -> None:
     """Python reads no more of a member than the size that it declares."""
-    if len(members) > MOST_MEMBERS:
-        raise BadFileError(str(archive), f"a zip may hold at most {MOST_MEMBERS:,} files")
+    if len(members) > MAX_MEMBERS:
+        raise BadFileError(str(archive), f"a zip may hold at most {MAX_MEMBERS:,} files")
     if sum(member.file_size for member in members) > room_for(archive.stat().st_size):
         raise BadFileError(str(archive), SWELLS)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.features.bags import TAGS_EACH, Heard
+from engine.features.bags import TAGS_PER_TRACK, AudioTags
 from engine.files import replacing
 from engine.library.schema import AMONG, listed
 
@@ -19,11 +19,11 @@ def sound_folder(library_folder: Path) -> Path:
     return library_folder / "sound"
 
 
-def save_heard(library_folder: Path, tags_of: Mapping[int, NDArray[np.intp]]) -> None:
+def save_audio_tags(library_folder: Path, tags_of: Mapping[int, NDArray[np.intp]]) -> None:
     """By spelling."""
     rows = [[spelling, *tags] for spelling, tags in tags_of.items()]
     with replacing(_file(library_folder)) as stream:
-        np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_EACH))
+        np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_PER_TRACK))
 
 
 def last_saved(library_folder: Path) -> int:
@@ -37,7 +37,7 @@ def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
     try:
         rows = np.load(_file(library_folder))
     except (OSError, ValueError, EOFError):  # The next analysis writes it again.
-        return np.empty((0, 2 + TAGS_EACH), np.int64)
+        return np.empty((0, 2 + TAGS_PER_TRACK), np.int64)
     # A source that is removed leaves its spellings blank.
     query = f"SELECT id, track FROM spelling WHERE path NOTNULL AND id {AMONG}"
     track_of = dict(db.execute(query, (listed(rows[:, 0]),)))
@@ -45,10 +45,10 @@ def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
     return np.column_stack([tracks, rows])[tracks != 0]
 
 
-def read_heard(db: sqlite3.Connection, library_folder: Path) -> Heard:
+def read_audio_tags(db: sqlite3.Connection, library_folder: Path) -> AudioTags:
     rows = linked(db, library_folder)
     tracks, first = np.unique(rows[:, 0], return_index=True)
-    return Heard(tracks, rows[first, 2:])
+    return AudioTags(tracks, rows[first, 2:])
 
 
 def _file(library_folder: Path) -> Path:

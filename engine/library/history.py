@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
-from engine.library.schema import AMONG, MOST_OWN, compact, listed, transaction
+from engine.library.schema import AMONG, MAX_OWN, compact, listed, transaction
 from engine.library.store import Library, id_of
 from engine.library.undo_log import UndoLog
 
@@ -90,7 +90,7 @@ def versions(library: Library, playlist: int | Playlist) -> list[Version]:
     ]
     states.append((now.name, library.entries(id_of(now)).tobytes(), None))
     return [
-        Version(number, name, library.spelt(np.frombuffer(entries, "<i4")), change)
+        Version(number, name, library.get_tracks(np.frombuffer(entries, "<i4")), change)
         for number, (name, entries, change) in enumerate(states, start=1)
     ]
 
@@ -108,7 +108,7 @@ def _reverse(library: Library, *, undone: bool) -> Change:
         (change, log), inverse = found, UndoLog.new(db)
         ids = log.playlists(db)
         # A corpus that is undone gives its space back, and so cannot be redone.
-        is_reversible = undone or len(ids) <= MOST_OWN
+        is_reversible = undone or len(ids) <= MAX_OWN
         with ExitStack() as stack:
             if is_reversible:
                 stack.enter_context(inverse.recording(db))

@@ -43,7 +43,7 @@ class Track:
     artist: str | None
     title: str | None
     source_ids: tuple[str, ...]
-    """Every id that imports gave this song, as written."""
+    """The ids of this recording, as written, its own first."""
     path: str | None
     album: str | None
     id: int | None

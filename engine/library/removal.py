@@ -13,7 +13,7 @@ from engine.library.records import Source
 from engine.library.schema import (
     AMONG,
     BLANK_SPELLING,
-    MOST_OWN,
+    MAX_OWN,
     compact,
     last_spelling,
     listed,
@@ -57,13 +57,13 @@ def remove_source(library: Library, source: int) -> int:
     """
     found = plan_removal(library, source).source
     with recorded(library, f"Remove {found.name}"):
-        removed = take_out(library, found.id)
-    if removed > MOST_OWN:
+        removed = delete_source_rows(library, found.id)
+    if removed > MAX_OWN:
         compact(library.db)
     return removed
 
 
-def take_out(library: Library, source: int) -> int:
+def delete_source_rows(library: Library, source: int) -> int:
     """`remove_source`, inside a transaction."""
     removed = _delete_source(library, source)
     earlier_versions = "old_entries WHERE existed AND playlist IN (SELECT id FROM playlist)"

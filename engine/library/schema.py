@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.errors import PlayscapeError, explained
+from engine.errors import PlayscapeError, describe_error
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.migrations import FORMAT_VERSION, migrate
 
@@ -22,10 +22,10 @@ _APPLICATION_ID = int.from_bytes(b"PLSC")
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests against a list of any length, which is passed as `listed(values)`."""
 
-MOST_OWN = 400
+MAX_OWN = 400
 """A source with more playlists is taken for a public corpus, until a person says otherwise."""
 IS_OWN = f"""coalesce(source.own, (
-    SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MOST_OWN}
+    SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MAX_OWN}
 ) ISNULL)"""
 BLANK_SPELLING = "UPDATE spelling SET digest = id, artist_key = NULL, core = NULL, " + ", ".join(
     f"{column} = NULL" for column in TRACK_COLUMNS
@@ -84,7 +84,7 @@ def connect(file: Path) -> sqlite3.Connection:
                 raise
             return _opened(file, "?immutable=1")
     except (OSError, sqlite3.Error) as error:
-        cause = explained(error)
+        cause = describe_error(error)
         raise PlayscapeError(f"Cannot open the library in {file.parent}. {cause}") from error
 
 
@@ -107,7 +107,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         with db:
             yield
     except sqlite3.OperationalError as error:
-        raise PlayscapeError(f"The library was not changed. {explained(error)}") from error
+        raise PlayscapeError(f"The library was not changed. {describe_error(error)}") from error
 
 
 @contextmanager

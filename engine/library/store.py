@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
-from engine.features.bags import Heard
+from engine.features.bags import AudioTags
 from engine.features.corpus import Corpus
-from engine.library.audio_tags import last_saved, read_heard
+from engine.library.audio_tags import last_saved, read_audio_tags
 from engine.library.identity.recordings import Fields, completed
 from engine.library.notes import Notes
 from engine.library.outputs import protect
@@ -22,7 +22,7 @@ from engine.library.records import Playlist, Source, Track
 from engine.library.schema import AMONG, IS_OWN, connect, listed, numbers, snapshot, transaction
 from engine.ragged import offsets_of
 
-Playlists = Playlist | int | Iterable[Playlist | int]
+PlaylistRefs = Playlist | int | Iterable[Playlist | int]
 """One or several, or their ids."""
 SortKey = Literal["id", "name", "length", "source"]
 
@@ -45,7 +45,7 @@ class Library:
         protect(self.folder)
         self.notes = Notes(self.db)
         self._counted: tuple[int, dict[int, int]] = 0, {}
-        self._heard = (0, 0), Heard()
+        self._audio_tags = (0, 0), AudioTags()
 
     def close(self) -> None:
         self.db.close()
@@ -75,11 +75,11 @@ class Library:
         return int(self.db.execute("SELECT revision FROM removal").fetchone()[0])
 
     @property
-    def heard(self) -> Heard:
+    def audio_tags(self) -> AudioTags:
         """The audio tags of the tracks that have been analysed."""
-        if (state := (self.revision, last_saved(self.folder))) != self._heard[0]:
-            self._heard = state, read_heard(self.db, self.folder)
-        return self._heard[1]
+        if (state := (self.revision, last_saved(self.folder))) != self._audio_tags[0]:
+            self._audio_tags = state, read_audio_tags(self.db, self.folder)
+        return self._audio_tags[1]
 
     @property
     def simulated(self) -> bool:
@@ -203,7 +203,7 @@ class Library:
 
     def tracks(self, playlist: int | Playlist) -> list[Track]:
         """A playlist's entries in order, repeats included."""
-        return self.spelt(self.entries(id_of(playlist)))
+        return self.get_tracks(self.entries(id_of(playlist)))
 
     def identities(self, playlist: int) -> tuple[list[int], list[int]]:
         """The track id and the artist key of each entry, or 0. Quicker than `tracks`."""
@@ -219,7 +219,7 @@ class Library:
         twins = "SELECT id FROM spelling WHERE track = (SELECT track FROM spelling WHERE id = ?)"
         return numbers(self.db, twins, track)
 
-    def spelt(self, spellings: NDArray[np.int32]) -> list[Track]:
+    def get_tracks(self, spellings: NDArray[np.int32]) -> list[Track]:
         """What a spelling lacks, it borrows from another spelling of the same recording."""
         said = ", ".join(Fields._fields)
         rows = self.db.execute(
@@ -264,10 +264,10 @@ class Library:
         row_of = np.zeros(spellings.max(initial=0) + 1, np.int32)
         row_of[spellings] = np.arange(len(spellings))
         offsets = offsets_of(lengths)
-        return Corpus(names, offsets, row_of[entries], tracks, artists, spellings, self.heard)
+        return Corpus(names, offsets, row_of[entries], tracks, artists, spellings, self.audio_tags)
 
 
-def ids_of(playlists: Playlists) -> NDArray[np.int64]:
+def ids_of(playlists: PlaylistRefs) -> NDArray[np.int64]:
     if isinstance(playlists, np.ndarray):
         return playlists.astype(np.int64, copy=False)
     given = playlists if isinstance(playlists, Iterable) else [playlists]

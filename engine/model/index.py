@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, evenly
+from engine.arrays import Vectors, even_sample
 
 EXACT_UP_TO = 100_000
 _EXACT_GRAPH_UP_TO = 15_000
@@ -25,7 +25,7 @@ class Index:
             return cls(vectors)
         lists = _inverted_lists(vectors, seed, "SQ8")
         index = cls(vectors, lists)
-        queries = vectors[evenly(len(vectors), 500)]
+        queries = vectors[even_sample(len(vectors), 500)]
         queries = queries[queries.any(axis=1)]
         tenth = cls(vectors).search(queries, 10)[1][:, -1:]
         lists.nprobe = 2

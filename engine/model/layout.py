@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from engine.arrays import Points, Vectors, evenly, places_in
+from engine.arrays import Points, Vectors, even_sample, indices_in
 from engine.model.index import nearest_graph
-from engine.model.segment import Shelf
+from engine.model.segment import IndexSegment
 from engine.model.tsne import descend
 
 _LOOSEN_UP_TO = 20_000
@@ -68,7 +68,7 @@ def _loosened(xy: Points) -> Points:
 
 
 def _principal_plane(vectors: Vectors) -> Points:
-    sample = vectors[evenly(len(vectors), 50_000)]
+    sample = vectors[even_sample(len(vectors), 50_000)]
     mean = sample.mean(axis=0)
     axes = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, [-1, -2]]
     xy = vectors @ axes - mean @ axes
@@ -98,9 +98,9 @@ def _framed(xy: Points) -> Points:
     return (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
 
 
-def aligned(xy: Points, ids: NDArray[np.int64], older: Shelf) -> Points:
+def aligned(xy: Points, ids: NDArray[np.int64], older: IndexSegment) -> Points:
     """The rotation or reflection that best fits the playlists on both (Procrustes)."""
-    rows = places_in(older.ids, ids)
+    rows = indices_in(older.ids, ids)
     if np.count_nonzero(rows >= 0) < 3:
         return xy
     new, old = xy[rows >= 0].astype(float), older.xy[rows[rows >= 0]].astype(float)

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import checksums
-from engine.arrays import Points, Vectors, open_record, places_in, save_record
+from engine.arrays import Points, Vectors, indices_in, open_record, save_record
 from engine.encoders import registry
 from engine.errors import PlayscapeError
-from engine.features.bags import Kind, Rows
+from engine.features.bags import BagRows, FeatureKind
 from engine.features.corpus import Corpus
 from engine.library.records import Playlist
 from engine.library.schema import snapshot
@@ -26,12 +26,12 @@ from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import Scores, rank
-from engine.model.segment import Shelf
+from engine.model.segment import IndexSegment
 from engine.presets import BAGS
 
 Places = NDArray[np.intp]
 
-_MOST_NEWCOMERS = 0.25
+_MAX_NEWCOMERS = 0.25
 _QUICKLY_READ = 100 << 20
 """Bytes. A larger model that has no checksums gets them in `warm_up`, and not as it opens."""
 
@@ -67,12 +67,12 @@ class Model:
             self._trained = _open_shelf(_latest(folder, "trained") or folder / "trained")
             checksums.verify(folder / "encoder")
             self.encoder = registry.method(info.settings.encoder).load(folder / "encoder")
-        self._shelves, self.revision = [self._trained], info.revision
+        self._segments, self.revision = [self._trained], info.revision
         self._damaged: Path | None = None
         if placed := _latest(folder, "newcomers"):
             try:
                 if any(placed.iterdir()):
-                    self._shelves.append(_open_shelf(placed))
+                    self._segments.append(_open_shelf(placed))
                 self.revision = _revision_of(placed)
             except (OSError, EOFError, ValueError, TypeError):
                 self._damaged = placed
@@ -93,7 +93,7 @@ class Model:
 
     def without_newcomers(self) -> Self:
         twin = copy(self)
-        twin._follow, twin._shelves, twin.revision = False, [self._trained], self.info.revision
+        twin._follow, twin._segments, twin.revision = False, [self._trained], self.info.revision
         return twin
 
     @property
@@ -109,9 +109,9 @@ class Model:
         """
         if not self.is_behind:
             return False
-        could_hear = self.info.settings.encoder in BAGS and len(self.library.heard.tracks) > 0
-        is_deaf = could_hear and not Kind.SOUND.among(self._trained.bags.keys).any()
-        return is_deaf or len(self.library) > (1 + _MOST_NEWCOMERS) * len(self._trained.ids)
+        could_hear = self.info.settings.encoder in BAGS and len(self.library.audio_tags.tracks) > 0
+        is_deaf = could_hear and not FeatureKind.SOUND.among(self._trained.bags.keys).any()
+        return is_deaf or len(self.library) > (1 + _MAX_NEWCOMERS) * len(self._trained.ids)
 
     @property
     def holds_removed(self) -> bool:
@@ -119,29 +119,29 @@ class Model:
         return self.library.last_removal > self.revision
 
     @property
-    def shelves(self) -> list[Shelf]:
+    def segments(self) -> list[IndexSegment]:
         """The playlists of training, and then any newcomers."""
         return self._up_to_date()
 
     @property
     def ids(self) -> NDArray[np.int64]:
         """Every playlist of the library, in rising order."""
-        return self.merged([shelf.ids for shelf in self.shelves])
+        return self.merged([segment.ids for segment in self.segments])
 
     @property
     def xy(self) -> Points:
         """The place of each of `ids` on the map."""
-        return self.merged([shelf.xy for shelf in self.shelves])
+        return self.merged([segment.xy for segment in self.segments])
 
     @property
     def vectors(self) -> Vectors:
         """The vector of each of `ids`. It is all zeros if the model knows nothing in it."""
-        return self.merged([shelf.vectors for shelf in self.shelves])
+        return self.merged([segment.vectors for segment in self.segments])
 
     @property
     def newcomers(self) -> int:
         """How many playlists were added or changed after training."""
-        return sum(len(shelf.ids) for shelf in self.shelves[1:])
+        return sum(len(segment.ids) for segment in self.segments[1:])
 
     def warm_up(self) -> None:
         """Loads the index and starts the encoder, which a first use would wait for. Thread-safe.
@@ -163,7 +163,7 @@ class Model:
                         checksums.scrub(folder)
 
     def __contains__(self, playlist: int) -> bool:
-        held = any(places_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.shelves)
+        held = any(indices_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.segments)
         return held and not self.holds_removed
 
     def neighbours(self, playlist: int | Playlist, k: int = 10) -> list[Neighbour]:
@@ -191,30 +191,32 @@ class Model:
 
     def vectors_of(self, ids: NDArray[np.int64]) -> Vectors:
         vectors = np.empty((len(ids), self._trained.vectors.shape[1]), np.float32)
-        for shelf, places, rows in self._locate(ids):
-            vectors[places] = shelf.vectors[rows]
+        for segment, places, rows in self._locate(ids):
+            vectors[places] = segment.vectors[rows]
         return vectors
 
-    def bags_of(self, ids: NDArray[np.int64]) -> Rows:
+    def bags_of(self, ids: NDArray[np.int64]) -> BagRows:
         found = self._locate(ids)
-        bags = reduce(add, (shelf.bags.rows(rows) for shelf, _, rows in found))
+        bags = reduce(add, (segment.bags.rows(rows) for segment, _, rows in found))
         return bags.take(np.argsort(np.concatenate([places for _, places, _ in found])))
 
     def near(self, vector: Vectors, k: int) -> NDArray[np.int64]:
         """The ids of the `k` nearest on each shelf, from the index."""
-        found = ((shelf.ids, shelf.index.search(vector[None], k)[0]) for shelf in self.shelves)
+        found = (
+            (segment.ids, segment.index.search(vector[None], k)[0]) for segment in self.segments
+        )
         return np.unique(np.concatenate([ids[rows[rows >= 0]] for ids, rows in found]))
 
-    def likeness(self, vector: Vectors) -> NDArray[np.float32]:
+    def similarities(self, vector: Vectors) -> NDArray[np.float32]:
         """The cosine of each of `ids` with a unit vector."""
-        return self.merged([shelf.vectors @ vector for shelf in self.shelves])
+        return self.merged([segment.vectors @ vector for segment in self.segments])
 
     def merged(self, parts: list[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
         """Values for each shelf, in the order of `ids`. A newcomer hides its own older version."""
         if len(parts) == 1:
             return parts[0]
-        older, newer = (shelf.ids for shelf in self._shelves)
-        is_added = places_in(older, newer) < 0
+        older, newer = (segment.ids for segment in self._segments)
+        is_added = indices_in(older, newer) < 0
         places = np.searchsorted(older, newer)
         values = np.insert(parts[0], places[is_added], parts[1].compress(is_added, axis), axis)
         # A playlist that an undo brought back lies between older ones, and shifts those after it.
@@ -222,12 +224,12 @@ class Model:
         np.moveaxis(values, axis, 0)[shifted[~is_added]] = np.moveaxis(parts[1], axis, 0)[~is_added]
         return values
 
-    def _locate(self, ids: NDArray[np.int64]) -> list[tuple[Shelf, Places, Places]]:
+    def _locate(self, ids: NDArray[np.int64]) -> list[tuple[IndexSegment, Places, Places]]:
         """Each shelf, which of the ids it answers for, and their rows in it."""
         found, left = [], np.arange(len(ids))
-        for shelf in reversed(self.shelves):
-            rows = places_in(shelf.ids, ids[left])
-            found.append((shelf, left[rows >= 0], rows[rows >= 0]))
+        for segment in reversed(self.segments):
+            rows = indices_in(segment.ids, ids[left])
+            found.append((segment, left[rows >= 0], rows[rows >= 0]))
             left = left[rows < 0]
         if len(left):
             raise PlayscapeError(f"No playlist has the id {ids[left[0]]}")
@@ -235,24 +237,24 @@ class Model:
 
     def _nearest(self, corpus: Corpus, k: int) -> Iterator[tuple[NDArray[np.int64], Scores]]:
         self._up_to_date()
-        corpus = replace(corpus, heard=self.library.heard)
+        corpus = replace(corpus, audio_tags=self.library.audio_tags)
         for row, vector in enumerate(self.encode(corpus)):
             yield self._rank(corpus.bags.rows(np.array([row])), vector, k)
 
     def _rank(
-        self, bag: Rows, vector: Vectors, k: int, itself: int | None = None
+        self, bag: BagRows, vector: Vectors, k: int, itself: int | None = None
     ) -> tuple[NDArray[np.int64], Scores]:
         if k < 1:
             raise PlayscapeError("Ask for at least one neighbour")
-        return rank(self._shelves, bag, vector, k, itself)
+        return rank(self._segments, bag, vector, k, itself)
 
     def _listed(self, ids: NDArray[np.int64], scores: Scores) -> list[Neighbour]:
         return list(map(Neighbour, self.library.playlists(ids), scores.tolist()))
 
-    def _up_to_date(self) -> list[Shelf]:
+    def _up_to_date(self) -> list[IndexSegment]:
         if self._follow and self.is_behind:
             self._place_newcomers()
-        return self._shelves
+        return self._segments
 
     def _place_newcomers(self) -> None:
         with snapshot(self.library.db):
@@ -261,16 +263,18 @@ class Model:
                 self._drop_removed(revision)
             ids = self.library.ids(changed_after=self.info.revision)
             corpus = self.library.corpus(ids)
-        shelf = newcomers.shelve(ids, corpus, self.encoder, self._trained) if len(ids) else None
-        self._shelves, self.revision = [self._trained, *filter(None, [shelf])], revision
+        segment = (
+            newcomers.build_segment(ids, corpus, self.encoder, self._trained) if len(ids) else None
+        )
+        self._segments, self.revision = [self._trained, *filter(None, [segment])], revision
         # Saving only spares the next opening this work, so a read-only library can do without.
         with suppress(OSError):
             if self._damaged:
                 shutil.rmtree(self._damaged, ignore_errors=True)
-            self._save("newcomers", revision, shelf)
+            self._save("newcomers", revision, segment)
 
     def _still_held(self) -> NDArray[np.bool_]:
-        kept = places_in(self.library.ids(), self._trained.ids) >= 0
+        kept = indices_in(self.library.ids(), self._trained.ids) >= 0
         if not kept.any():
             raise PlayscapeError(f"Model {self.info.id}'s playlists were removed. Train again.")
         return kept
@@ -281,23 +285,25 @@ class Model:
             old = self._trained
             ids, vectors = old.ids[kept], old.vectors[kept]
             index, bags = Index.build(vectors, seed=0).pack(), self.library.corpus(ids).bags
-            self._trained = Shelf(ids, vectors, old.xy[kept], old.islands[kept], index, bags)
+            self._trained = IndexSegment(
+                ids, vectors, old.xy[kept], old.components[kept], index, bags
+            )
             self._save("trained", revision, self._trained)
 
-    def _save(self, kind: str, revision: int, shelf: Shelf | None) -> None:
+    def _save(self, kind: str, revision: int, segment: IndexSegment | None) -> None:
         with folders.scratch(self.library) as scratch:
             (scratch / "shelf").mkdir()
-            if shelf:
-                save_record(scratch / "shelf", shelf)
+            if segment:
+                save_record(scratch / "shelf", segment)
                 checksums.record(scratch / "shelf")
             saved = (scratch / "shelf").rename(self.folder / f"{kind}-{revision}")
         for earlier in set(self.folder.glob(f"{kind}*")) - {saved}:
             shutil.rmtree(earlier, ignore_errors=True)
 
 
-def _open_shelf(folder: Path) -> Shelf:
+def _open_shelf(folder: Path) -> IndexSegment:
     checksums.verify(folder)
-    return open_record(Shelf, folder)
+    return open_record(IndexSegment, folder)
 
 
 def _latest(folder: Path, kind: str) -> Path | None:

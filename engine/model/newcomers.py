@@ -7,28 +7,30 @@ from engine.arrays import Points, Vectors, to_unit_length
 from engine.encoders.registry import Encoder
 from engine.features.corpus import Corpus
 from engine.model.index import Index
-from engine.model.segment import Shelf
+from engine.model.segment import IndexSegment
 
 NEIGHBOURS = 8
 
 
-def vectors_of(corpus: Corpus, encoder: Encoder, trained: Shelf) -> Vectors:
+def vectors_of(corpus: Corpus, encoder: Encoder, trained: IndexSegment) -> Vectors:
     """A playlist whose features were too rare to learn takes after those that hold them."""
     vectors = encoder.encode(corpus)
     for row in np.flatnonzero(~vectors.any(axis=1)):
-        holders = trained.bags.holders_of(corpus.bags.rows(np.array([row])).keys)
-        vectors[row] = trained.vectors[holders].sum(axis=0)
+        postings = trained.bags.first_postings(corpus.bags.rows(np.array([row])).keys)
+        vectors[row] = trained.vectors[postings].sum(axis=0)
     return to_unit_length(vectors)
 
 
-def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Shelf) -> Shelf:
+def build_segment(
+    ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: IndexSegment
+) -> IndexSegment:
     vectors = vectors_of(corpus, encoder, trained)
     # Those that are new in every way stay on the rim, next to any that they are linked to.
-    _, first, group = np.unique(corpus.bags.islands(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(corpus.bags.components(), return_index=True, return_inverse=True)
     xy = on_the_rim(ids[first][group]) + 0.015 * on_the_rim(ids) * (
         ids[:, None] * 3**0.5 % 1
     ).astype(np.float32)
-    islands = np.full(len(ids), -1, np.int32)
+    components = np.full(len(ids), -1, np.int32)
     known = np.flatnonzero(vectors.any(axis=1))
     for start in range(0, len(known), 10_000):
         rows = known[start : start + 10_000]
@@ -37,8 +39,10 @@ def shelve(ids: NDArray[np.int64], corpus: Corpus, encoder: Encoder, trained: Sh
         xy[rows] = beside(trained.xy[nearest], cosines, spacing) + 0.1 * spacing * on_the_rim(
             ids[rows]
         )
-        islands[rows] = trained.islands[nearest[:, 0]]
-    return Shelf(ids, vectors, xy, islands, Index.build(vectors, seed=0).pack(), corpus.bags)
+        components[rows] = trained.components[nearest[:, 0]]
+    return IndexSegment(
+        ids, vectors, xy, components, Index.build(vectors, seed=0).pack(), corpus.bags
+    )
 
 
 def on_the_rim(ids: NDArray[np.int64]) -> Points:

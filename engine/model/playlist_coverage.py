@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import places_in
-from engine.features.bags import Kind
+from engine.arrays import indices_in
+from engine.features.bags import FeatureKind
 from engine.library.records import Playlist
 from engine.library.store import id_of
 from engine.model.model import Model
@@ -20,13 +20,15 @@ class Coverage:
 
 
 def coverage(model: Model, playlist: int | Playlist) -> Coverage:
-    id, trained = id_of(playlist), model.shelves[0]
-    rows = places_in(trained.ids, np.array([id]))
+    id, trained = id_of(playlist), model.segments[0]
+    rows = indices_in(trained.ids, np.array([id]))
     own = trained.bags.rows(rows[rows >= 0]).keys
 
-    def share(kind: Kind, numbers: list[int]) -> float:
+    def share(kind: FeatureKind, numbers: list[int]) -> float:
         keys = kind.keys(np.array(numbers, np.int64))
-        return float((trained.bags.spread_of(keys) > np.isin(keys, own)).sum() / max(len(keys), 1))
+        return float(
+            (trained.bags.document_frequencies(keys) > np.isin(keys, own)).sum() / max(len(keys), 1)
+        )
 
     tracks, artists = model.library.identities(id)
-    return Coverage(share(Kind.TRACK, tracks), share(Kind.ARTIST, artists))
+    return Coverage(share(FeatureKind.TRACK, tracks), share(FeatureKind.ARTIST, artists))

@@ -16,18 +16,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, places_in
-from engine.features.bags import Kind, Rows, rarity, say
-from engine.model.segment import Shelf
+from engine.arrays import Vectors, indices_in
+from engine.features.bags import BagRows, FeatureKind, feature_weights, idf
+from engine.model.segment import IndexSegment
 from engine.ragged import row_of_each
 
 _CANDIDATES = 150
 _BY_RARE_FEATURE = 20
 _BLEND = (0.2, 0.22, 0.58)
-_MOST_AGREEMENT = 0.4
+_MAX_AGREEMENT = 0.4
 """Copies of one playlist agree perfectly, and must not outrank a closer match for that."""
 _VOTE_TEMPERATURE = 0.15
-_LEAST_SCORE = 0.005
+_MIN_SCORE = 0.005
 _ABOVE_CHANCE = 4
 """Unrelated vectors have cosines near 1 / √dimensions. Evidence starts this many times higher."""
 
@@ -35,38 +35,49 @@ Scores = NDArray[np.float64]
 
 
 def rank(
-    shelves: Sequence[Shelf], bag: Rows, vector: Vectors, k: int, itself: int | None = None
+    segments: Sequence[IndexSegment],
+    bag: BagRows,
+    vector: Vectors,
+    k: int,
+    itself: int | None = None,
 ) -> tuple[NDArray[np.int64], Scores]:
     """The ids and scores of at most `k` neighbours of one playlist, best first."""
-    ids, scores = _rank(shelves, bag, vector, k, itself, scan_from=1)
+    ids, scores = _rank(segments, bag, vector, k, itself, scan_from=1)
     # "Nothing in common" must be true, so it is checked the slow way.
-    if not len(ids) and (shelves[0].bags.spread_of(bag.keys) > 1).any():
-        return _rank(shelves, bag, vector, k, itself, scan_from=0)
+    if not len(ids) and (segments[0].bags.document_frequencies(bag.keys) > 1).any():
+        return _rank(segments, bag, vector, k, itself, scan_from=0)
     return ids, scores
 
 
 def _rank(
-    shelves: Sequence[Shelf], bag: Rows, vector: Vectors, k: int, itself: int | None, scan_from: int
+    segments: Sequence[IndexSegment],
+    bag: BagRows,
+    vector: Vectors,
+    k: int,
+    itself: int | None,
+    scan_from: int,
 ) -> tuple[NDArray[np.int64], Scores]:
-    trained = shelves[0]
-    home = trained.islands[trained.bags.holders_of(bag.keys)]
+    trained = segments[0]
+    home = trained.components[trained.bags.first_postings(bag.keys)]
     ids, cosines, linked, bags = [], [], [], bag
-    for number, shelf in enumerate(shelves):
-        rows = _candidates(shelf, bag, vector, max(k, _CANDIDATES) + 1, number >= scan_from)
-        rows = rows[shelf.ids[rows] != itself]
-        for newer in shelves[number + 1 :]:
-            rows = rows[places_in(newer.ids, shelf.ids[rows]) < 0]
-        ids.append(shelf.ids[rows])
-        cosines.append(shelf.vectors[rows] @ vector)
-        linked.append(np.isin(shelf.islands[rows], home))
-        bags += shelf.bags.rows(rows)
+    for number, segment in enumerate(segments):
+        rows = _candidates(segment, bag, vector, max(k, _CANDIDATES) + 1, number >= scan_from)
+        rows = rows[segment.ids[rows] != itself]
+        for newer in segments[number + 1 :]:
+            rows = rows[indices_in(newer.ids, segment.ids[rows]) < 0]
+        ids.append(segment.ids[rows])
+        cosines.append(segment.vectors[rows] @ vector)
+        linked.append(np.isin(segment.components[rows], home))
+        bags += segment.bags.rows(rows)
     id, cosine = np.concatenate(ids), np.clip(np.concatenate(cosines), 0, 1)
 
     # Row 0 is the playlist itself.
     keys, column = np.unique(bags.keys, return_inverse=True)
     row = row_of_each(bags.offsets)
     weights = np.sqrt(bags.counts, dtype=float)
-    weights *= (rarity(trained.bags.spread_of(keys), len(trained.ids)) * say(keys))[column]
+    weights *= (
+        idf(trained.bags.document_frequencies(keys), len(trained.ids)) * feature_weights(keys)
+    )[column]
     weights /= np.sqrt(np.bincount(row, weights**2))[row]
     own = np.bincount(column[row == 0], weights[row == 0], len(keys))
     shared = np.bincount(row, weights * own[column], len(id) + 1)[1:]
@@ -76,28 +87,28 @@ def _rank(
     if not real.any():
         return id[:0], np.empty(0)
     votes = real * np.exp((cosine + shared - 2) / _VOTE_TEMPERATURE)
-    tracks = Kind.TRACK.among(bags.keys) & (row > 0)
+    tracks = FeatureKind.TRACK.among(bags.keys) & (row > 0)
     agreement = _agreement(row[tracks] - 1, column[tracks], votes / votes.sum(), own == 0)
-    agreement = _MOST_AGREEMENT * np.tanh(agreement / _MOST_AGREEMENT)
+    agreement = _MAX_AGREEMENT * np.tanh(agreement / _MAX_AGREEMENT)
     # The more it shares, the less it needs anybody's agreement.
     score = np.dot(_BLEND, [cosine, shared, shared**2 + (1 - shared**2) * agreement])
-    named = (own[column] > 0) & ~Kind.SOUND.among(bags.keys)
-    real &= (score > _LEAST_SCORE) | (np.bincount(row, named, len(id) + 1)[1:] > 0)
+    named = (own[column] > 0) & ~FeatureKind.SOUND.among(bags.keys)
+    real &= (score > _MIN_SCORE) | (np.bincount(row, named, len(id) + 1)[1:] > 0)
     best = np.flatnonzero(real)[np.lexsort((id[real], -score[real]))][:k]
     return id[best], np.minimum(score[best], 1)
 
 
 def _candidates(
-    shelf: Shelf, bag: Rows, vector: Vectors, count: int, scan: bool
+    segment: IndexSegment, bag: BagRows, vector: Vectors, count: int, scan: bool
 ) -> NDArray[np.int64]:
     # Features with no vector still lead to their holders. In training those were the rarest ones,
     # but any number of newcomers may share a feature that is new.
     if scan:
-        rows = shelf.bags.sharing(bag.keys, count)
+        rows = segment.bags.sharing(bag.keys, count)
     else:
-        rows = shelf.bags.holders_of(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
+        rows = segment.bags.first_postings(bag.keys)[:_BY_RARE_FEATURE].astype(np.int64)
     if vector.any():
-        rows = np.append(rows, shelf.index.search(vector[None], count)[0])
+        rows = np.append(rows, segment.index.search(vector[None], count)[0])
     return np.unique(rows[rows >= 0])
 
 

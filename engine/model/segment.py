@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,12 @@ from engine.model.index import Index
 
 
 @dataclass(frozen=True)
-class Shelf:
+class IndexSegment:
     ids: NDArray[np.int64]
     """Sorted."""
     vectors: Vectors
     xy: Points
-    islands: NDArray[np.int32]
+    components: Annotated[NDArray[np.int32], "islands"]
     """Playlists that a chain of shared features links have the same number."""
     packed_index: NDArray[np.uint8]
     bags: Bags

@@ -14,7 +14,7 @@ Counts = NDArray[np.int64]
 Spellings = list[NDArray[np.int32]]
 """For each shelf."""
 
-_MOST_WORDS = 10
+_MAX_WORDS = 10
 
 
 @lru_cache(maxsize=64)
@@ -26,7 +26,7 @@ def keys_of(*texts: str) -> list[tuple[str | None, str | None]]:
 
 def _keys_of_halves(text: str) -> list[tuple[str | None, str | None]]:
     """Those of the whole text, and then of the parts before and after each gap."""
-    gaps = list(re.finditer(r"\s+(?:[-–—&]|by|and)\s+|\s+", text))[:_MOST_WORDS]
+    gaps = list(re.finditer(r"\s+(?:[-–—&]|by|and)\s+|\s+", text))[:_MAX_WORDS]
     return keys_of(
         text, *(half for gap in gaps for half in (text[: gap.start()], text[gap.end() :]))
     )
@@ -64,6 +64,6 @@ def of_two_artists(atlas: Atlas, text: str) -> Counts | None:
 
 def counted(atlas: Atlas, spellings: Spellings) -> Counts:
     return atlas.model.merged([
-        np.bincount(facts.holders.joined(found), minlength=len(facts.traits.length))
+        np.bincount(facts.postings.joined(found), minlength=len(facts.traits.length))
         for facts, found in zip(atlas.facts, spellings, strict=True)
     ])  # fmt: skip

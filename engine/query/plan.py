@@ -21,8 +21,8 @@ from engine.query.text_search import Hits, Ids
 
 _AGAINST = 0.6
 """Taking away all of a vector would leave little of one that is close to it."""
-_MOST_FOR_A_LETTER = 5000
-_MOST_JOINED = 6
+_MAX_FOR_A_LETTER = 5000
+_MAX_JOINED = 6
 _BETWEEN_TERMS = frozenset(
     """& + , a an and any but by find from has have in is long me music of or playlist playlists
     some songs that the tracks with""".split()  # noqa: SIM905
@@ -121,7 +121,7 @@ class Question:
     def _read_text(self, text: str) -> None:
         # One or two letters start a good part of all names, and are mostly on the way to more.
         brief = len(text) < 3 and text.isascii() and self.allowed is None
-        self.hits = text_search.hits_of(self.atlas, text, _MOST_FOR_A_LETTER if brief else -1)
+        self.hits = text_search.hits_of(self.atlas, text, _MAX_FOR_A_LETTER if brief else -1)
         self.notes += [self.hits.note, *_hints(text)]
         if self.hits.is_music:
             self._allow(self.hits.strength > 0)
@@ -142,7 +142,7 @@ def _is(term: Term, *words: str) -> bool:
 
 def _longer(term: Term, following: list[Term]) -> list[tuple[int, Term]]:
     """`artist:daft punk` needs no quotes. The term with some of the next words, most first."""
-    plain = takewhile(lambda t: not (t.field or t.negated or t.quoted), following[:_MOST_JOINED])
+    plain = takewhile(lambda t: not (t.field or t.negated or t.quoted), following[:_MAX_JOINED])
     extends = not term.quoted or term.field == "genre"
     return list(enumerate(accumulate(plain if extends else (), Term.joined, initial=term)))[:0:-1]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.arrays import Vectors
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.store import Library, Playlists
+from engine.library.store import Library, PlaylistRefs
 from engine.model.model import Neighbour
 from engine.query.filters import Rows
 from engine.query.plan import Question
@@ -22,8 +22,8 @@ NEAREST = 200
 _NEAR_ENOUGH = 0.5
 _SURELY_NEAR = 15
 """Words match down to that share of the cosine of the playlist at this rank."""
-_MOST_GATHERED = 150_000
-_MOST_HITS_MEASURED = 3000
+_MAX_GATHERED = 150_000
+_MAX_HITS_MEASURED = 3000
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Answer:
         return list(map(Neighbour, self._library.playlists(self.ids), self.scores.tolist()))
 
 
-def ask(atlas: Atlas, query: str, k: int = 20, this: Playlists | None = None) -> Answer:
+def ask(atlas: Atlas, query: str, k: int = 20, this: PlaylistRefs | None = None) -> Answer:
     """`this` is what `like:this` stands for."""
     if k < 1:
         raise PlayscapeError("Ask for at least one playlist")
@@ -74,7 +74,7 @@ def _by_likeness(asked: Question, literal: Rows, k: int) -> tuple[Rows, Scores]:
     if not asked.has_like:
         rows = rows[scores >= max(_NEAR_ENOUGH * scores[:_SURELY_NEAR].min(initial=1), 0.05)]
     if hits:
-        strongest = literal[_best(hits.strength[literal], max(k, _MOST_HITS_MEASURED))]
+        strongest = literal[_best(hits.strength[literal], max(k, _MAX_HITS_MEASURED))]
         rows = _union(atlas, rows, strongest, but=examples)
         cosines = np.maximum(atlas.model.vectors_of(atlas.ids[rows]) @ vector, 0)
         weight = 0.15 if asked.has_like else 0.5
@@ -90,8 +90,8 @@ def _nearest(asked: Question, vector: Vectors, k: int, unwanted: Rows) -> tuple[
         allowed = np.ones(len(atlas.ids), bool) if asked.allowed is None else asked.allowed.copy()
         allowed[unwanted] = False
         rows = np.flatnonzero(allowed)
-    if len(rows) > _MOST_GATHERED:
-        cosines = model.likeness(vector)[rows]
+    if len(rows) > _MAX_GATHERED:
+        cosines = model.similarities(vector)[rows]
     else:
         cosines = model.vectors_of(atlas.ids[rows]) @ vector
     # A playlist that the model knows nothing of is not like anything.

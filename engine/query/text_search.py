@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, evenly, to_unit_length
+from engine.arrays import Vectors, even_sample, to_unit_length
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import genre_of
 from engine.errors import PlayscapeError
@@ -22,13 +22,13 @@ Ids = NDArray[np.int64]
 
 _SAMPLE = 2000
 _EXAMPLES = 200
-_MOST_WORDS = 20
+_MAX_WORDS = 20
 _GENRE_WEIGHT = 3.0
 
 
 def centre_of(atlas: Atlas, ids: Ids) -> Vectors:
     """The mean of the playlists' vectors. It is shorter the less alike they are."""
-    vectors = atlas.model.vectors_of(ids[evenly(len(ids), _SAMPLE)])
+    vectors = atlas.model.vectors_of(ids[even_sample(len(ids), _SAMPLE)])
     return vectors.sum(axis=0) / max(len(vectors), 1)
 
 
@@ -41,7 +41,7 @@ def vector_of_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
 
     A word's learnt vector is joined by the playlists that have it, and by its genre's if it is one.
     """
-    words = words_of(text)[:_MOST_WORDS]
+    words = words_of(text)[:_MAX_WORDS]
     vectors, unknown = atlas.model.encoder.encode(Corpus.of_names([*words, ""])), []
     for vector, word in zip(vectors, words, strict=False):
         named = atlas.ids[atlas.rows_among(atlas.library.with_words([word], _EXAMPLES))]
@@ -49,7 +49,9 @@ def vector_of_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
         if (genre := genre_called(atlas, word)) is not None and genre < len(atlas.genres) - 1:
             shares = atlas.traits.mix[genre]
             purest = np.flatnonzero(shares > int(0.7 * shares.max()))
-            vector += direction(centre_of(atlas, atlas.ids[purest[evenly(len(purest), _EXAMPLES)]]))
+            vector += direction(
+                centre_of(atlas, atlas.ids[purest[even_sample(len(purest), _EXAMPLES)]])
+            )
         # In "rainy sunday jazz", it is the jazz that matters most.
         if genre_of(word) is not None:
             vector[:] = _GENRE_WEIGHT * direction(vector)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.query import occurrences
 
-_MOST_SPELLINGS = 300
+_MAX_SPELLINGS = 300
 _LONGEST = 300
 
 
@@ -36,8 +36,8 @@ def track_called(atlas: Atlas, text: str) -> Track:
 
 def _most_played(atlas: Atlas, spellings: occurrences.Spellings, most: int) -> list[Track]:
     each = zip(atlas.facts, spellings, strict=True)
-    ids = np.concatenate([facts.spelling_ids[places[:_MOST_SPELLINGS]] for facts, places in each])
-    tracks = Tracks.spelt(atlas.library, ids)
-    ranked = tracks.ids[np.argsort(-tracks.spread(atlas.model), stable=True)]
+    ids = np.concatenate([facts.spelling_ids[places[:_MAX_SPELLINGS]] for facts, places in each])
+    tracks = TrackArrays.from_spellings(atlas.library, ids)
+    ranked = tracks.ids[np.argsort(-tracks.document_frequency(atlas.model), stable=True)]
     best = list(dict.fromkeys(ranked[ranked > 0].tolist()))[:most]
-    return atlas.library.spelt(np.array(best, np.int32))
+    return atlas.library.get_tracks(np.array(best, np.int32))

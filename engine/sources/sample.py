@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Collector, Playlists, tidy
+from engine.formats.collector import Collector, ParsedFile, tidy
 
 NAME = "Sample (simulated)"
 
@@ -26,7 +26,7 @@ _OF_A_DECADE = ("{}s", "All {}s", "{}s throwbacks", "Best of the {}s", "back to 
 _OF_TWO = ("{} meets {}", "{} & {}", "from {} to {}", "{} + {}")
 
 
-def generate(count: int = 4000, seed: int = 0) -> Playlists:
+def generate(count: int = 4000, seed: int = 0) -> ParsedFile:
     curator = _Curator(seed)
     names, songs = zip(*(curator.playlist() for _ in range(count)), strict=True)
     owners = np.repeat(np.arange(count), [len(each) for each in songs])
@@ -58,8 +58,10 @@ class _Curator:
         songs = self.songs
         # The catalogue lists the best-known artists of a scene first, and their hits first.
         place = pl.int_range(pl.len())
-        fame = (place.over("scene") + 15) ** -0.7 * (place.over("scene", "artist") + 1) ** -0.5
-        self._fame = songs.select(fame).to_series().to_numpy()
+        log_popularity = (place.over("scene") + 15) ** -0.7 * (
+            place.over("scene", "artist") + 1
+        ) ** -0.5
+        self._fame = songs.select(log_popularity).to_series().to_numpy()
         self._artist = songs["artist"].rank("dense").to_numpy()
         self._year, self._tempo = songs["year"].to_numpy(), songs["tempo"].to_numpy()
         self._in_scene = {key: (songs["scene"] == key).to_numpy() for key in self._scenes}

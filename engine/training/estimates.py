@@ -63,8 +63,8 @@ def estimate(size: Size, settings: Settings) -> Estimate:
     if settings.encoder in BAGS:
         examples = min(settings.epochs * size.playlists, settings.most_examples)
         seconds += width * (examples * (4e-8 + 2.5e-9 * min(mean_length, 64)) + 4e-9 * size.entries)
-        numbers += 3 * min(tracks * width, memory.MOST_BAG_NUMBERS)
-        rows = min(tracks, memory.MOST_BAG_NUMBERS // width)
+        numbers += 3 * min(tracks * width, memory.MAX_BAG_NUMBERS)
+        rows = min(tracks, memory.MAX_BAG_NUMBERS // width)
     else:
         # No more tracks can be that common than the entries allow.
         rows = tracks = min(

@@ -19,10 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import checksums
-from engine.arrays import open_array, open_arrays, places_in, save_arrays
+from engine.arrays import indices_in, open_array, open_arrays, save_arrays
 from engine.encoders import registry
 from engine.errors import BadFileError, PlayscapeError
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.formats.unpacking import check_method
 from engine.library.outputs import writing
 from engine.library.store import Library
@@ -38,9 +38,9 @@ EXPORT_REVEALS = (
     "The file holds no playlists, and no words of their names. It does reveal the model's name and"
     " settings, which tracks and artists it learnt, and which of them go together."
 )
-MOST_BYTES = 32 << 30
-_MOST_FILES = 1000
-_MOST_JSON_BYTES = 10 << 20
+MAX_BYTES = 32 << 30
+_MAX_FILES = 1000
+_MAX_JSON_BYTES = 10 << 20
 _HUGE = 1e12
 """Sums of squares of larger numbers overflow."""
 _MEMBER = re.compile(r"model\.json|identities\.npy|encoder/\w[\w.]*\.(?:npy|json)", re.ASCII)
@@ -52,9 +52,9 @@ def export_model(model: Model, file: FilePath) -> None:
     with folders.reading(info.id):
         checksums.verify(encoder, in_full=True)
         arrays = open_arrays(encoder)
-    is_public = ~Kind.WORD.among(arrays["keys"])
+    is_public = ~FeatureKind.WORD.among(arrays["keys"])
     identities = _identities(library)
-    known = places_in(arrays["keys"], Kind.TRACK.keys(identities[:, 1]))
+    known = indices_in(arrays["keys"], FeatureKind.TRACK.keys(identities[:, 1]))
     about = {
         "format": folders.FORMAT_VERSION,
         "name": info.name,
@@ -118,11 +118,11 @@ def _unpack(file: Path, folder: Path) -> None:
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
         too_long = any(
-            m.filename.endswith(".json") and m.file_size > _MOST_JSON_BYTES for m in members
+            m.filename.endswith(".json") and m.file_size > _MAX_JSON_BYTES for m in members
         )
         # Vectors hardly compress, so what swells tenfold is not a model.
-        room = min(MOST_BYTES, 10 * file.stat().st_size + _MOST_JSON_BYTES)
-        if too_long or len(members) > _MOST_FILES or sum(m.file_size for m in members) > room:
+        room = min(MAX_BYTES, 10 * file.stat().st_size + _MAX_JSON_BYTES)
+        if too_long or len(members) > _MAX_FILES or sum(m.file_size for m in members) > room:
             raise BadFileError(str(file), "it unpacks to more than a model can hold")
         if not all(_MEMBER.fullmatch(member.filename) for member in members):
             raise BadFileError(str(file), "it holds files that no model has")
@@ -161,7 +161,7 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int], dimension
     theirs, ours = open_array(folder / "identities.npy"), _identities(library)
     if theirs.dtype != ours.dtype or theirs.shape[1:] != ours.shape[1:]:
         raise ValueError("its tracks' identities are not a table of keys")
-    places = places_in(ours[:, 0], theirs[:, 0])
+    places = indices_in(ours[:, 0], theirs[:, 0])
     theirs, ours = theirs[places >= 0], ours[places[places >= 0]]
     # A bare id's key holds its source's number, which may be another corpus here.
     if any(
@@ -172,10 +172,10 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int], dimension
 
     arrays = _arrays(folder / "encoder", dimensions)
     keys = arrays["keys"]
-    rows = places_in(keys, Kind.TRACK.keys(theirs[:, 1]))
-    others = np.flatnonzero(~Kind.TRACK.among(keys))
+    rows = indices_in(keys, FeatureKind.TRACK.keys(theirs[:, 1]))
+    others = np.flatnonzero(~FeatureKind.TRACK.among(keys))
     new_keys, first = np.unique(
-        np.append(keys[others], Kind.TRACK.keys(ours[rows >= 0, 1])), return_index=True
+        np.append(keys[others], FeatureKind.TRACK.keys(ours[rows >= 0, 1])), return_index=True
     )
     kept = np.append(others, rows[rows >= 0])[first]
     if not (rows >= 0).any():

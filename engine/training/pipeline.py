@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from engine import checksums
-from engine.arrays import Points, evenly, save_record
-from engine.atlas.building import draw_up
+from engine.arrays import Points, even_sample, save_record
+from engine.atlas.building import build_atlas
 from engine.atlas.opening import folder_of, record_checksums
 from engine.encoders import registry
 from engine.errors import PlayscapeError
@@ -25,7 +25,7 @@ from engine.model.index import Index
 from engine.model.layout import aligned, lay_out
 from engine.model.model import Model, open_model
 from engine.model.newcomers import on_the_rim
-from engine.model.segment import Shelf
+from engine.model.segment import IndexSegment
 from engine.presets import BAGS, SEQUENCES
 from engine.progress import Progress, Report, between, ignore
 from engine.settings import Settings
@@ -106,13 +106,13 @@ def build(
 
         with suppress(PlayscapeError):
             for oldest in folders.models(library)[:1]:
-                xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).shelves[0])
-        shelf = Shelf(ids, vectors, xy, corpus.bags.islands(), index, corpus.bags)
-        save_record(built / "trained", shelf)
+                xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).segments[0])
+        segment = IndexSegment(ids, vectors, xy, corpus.bags.components(), index, corpus.bags)
+        save_record(built / "trained", segment)
         checksums.record(built / "trained")
         # A copy of the corpus leaves its bags behind, which frees gigabytes for the atlas.
         corpus = replace(corpus)
-        del shelf, vectors, index
+        del segment, vectors, index
 
         title = (
             settings.encoder.capitalize() if settings.encoder in BAGS else settings.encoder.upper()
@@ -123,7 +123,7 @@ def build(
         model = Model(library, info, built, follow=False)
         with snapshot(library.db):
             atlas = folder_of(model, library.notes.genre_revision)
-            draw_up(model, atlas, between(report, 0.88, 1), corpus)
+            build_atlas(model, atlas, between(report, 0.88, 1), corpus)
             record_checksums(atlas)
         del model  # Windows cannot move files that are mapped.
 
@@ -160,7 +160,7 @@ class _Previewer:
 
     def _saved(self, xy: Points) -> str:
         file = next(self._files)
-        np.save(file, xy[evenly(len(xy), _PREVIEW_POINTS)])
+        np.save(file, xy[even_sample(len(xy), _PREVIEW_POINTS)])
         # A large map takes longer to frame, and is shown less often.
         self._last_shown = time.monotonic() + len(xy) / 400_000
         return str(file)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from engine.errors import PlayscapeError, explained
+from engine.errors import PlayscapeError, describe_error
 from engine.library.outputs import allow_overwrite, is_library
 from explorer.cli import window
 from explorer.cli.compose import blend, bridge, extend, generate, make, order, tidy
@@ -100,7 +100,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from explorer.log import log_file, record
 
         logged = f" (the details are in {log_file()})" * bool(record(error))
-        print(f"playscape: {one_line(explained(error))}{logged}", file=sys.stderr)
+        print(f"playscape: {one_line(describe_error(error))}{logged}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("playscape: cancelled", file=sys.stderr)

@@ -3,11 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.errors import explained
+from engine.errors import describe_error
 from explorer.log import log_file, record
 
 
-def tell(parent: QWidget | None, headline: str, text: str, details: str = "") -> QMessageBox:
+def show_message(
+    parent: QWidget | None, headline: str, text: str, details: str = ""
+) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Playscape", f"{headline}\n\n{text}", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -17,7 +19,7 @@ def tell(parent: QWidget | None, headline: str, text: str, details: str = "") ->
     return box
 
 
-def tell_error(parent: QWidget | None, headline: str, error: BaseException) -> QMessageBox:
+def show_error(parent: QWidget | None, headline: str, error: BaseException) -> QMessageBox:
     details = record(error)
     logged = f"\n\nThe details are in {log_file()}" * bool(details)
-    return tell(parent, headline, explained(error) + logged, details)
+    return show_message(parent, headline, describe_error(error) + logged, details)

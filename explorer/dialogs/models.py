@@ -32,7 +32,7 @@ class ModelsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Models")
         self.resize(1100, 640)
-        self._workflow, self._browser = workflow, workflow.browser
+        self._workflow, self._session = workflow, workflow.session
         self._models: dict[int, folders.ModelInfo] = {}
         self.table = plain_tree("Model", "Encoder", "Dimensions", "Seed", "Playlists", "Trained")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -70,7 +70,7 @@ class ModelsDialog(QDialog):
         for signal in (
             self.models_changed,
             workflow.jobs.stopped,
-            self._browser.atlas_changed,
+            self._session.atlas_changed,
             state.appearance.changed,
         ):
             # Queued, so that a job's end has reached the browser first.
@@ -93,11 +93,11 @@ class ModelsDialog(QDialog):
             return
         chosen, current = (
             {info.id for info in self._chosen()},
-            folders.current(self._browser.library),
+            folders.current(self._session.library),
         )
         self.table.blockSignals(True)
         self.table.clear()
-        self._models = {info.id: info for info in folders.models(self._browser.library)}
+        self._models = {info.id: info for info in folders.models(self._session.library)}
         for id, info in self._models.items():
             settings, name = (
                 info.settings,
@@ -137,7 +137,7 @@ class ModelsDialog(QDialog):
         idle, count = not self._workflow.jobs.busy, len(self._chosen())
         for button in self.buttons.values():
             button.setEnabled(idle and count == 1)
-        self.buttons["Import…"].setEnabled(idle and self._browser.library.revision > 0)
+        self.buttons["Import…"].setEnabled(idle and self._session.library.revision > 0)
         self.buttons["Evaluate"].setEnabled(idle and count > 0)
         self.buttons["Save the report…"].setEnabled(bool(self.tabs.cards))
         self._progress.setVisible(not idle)
@@ -148,14 +148,14 @@ class ModelsDialog(QDialog):
     def _rename(self) -> None:
         [info] = self._chosen()
         if name := ask_name(self, "Rename the model", "Its name:", info.name):
-            folders.rename_model(self._browser.library, info.id, name)
+            folders.rename_model(self._session.library, info.id, name)
             self.models_changed.emit()
 
     def _delete(self) -> None:
         [info] = self._chosen()
         if confirm(self, f"Delete the model “{shortened(info.name, 60)}”? The playlists stay."):
-            folders.delete_model(self._browser.library, info.id)
-            self._browser.refresh()
+            folders.delete_model(self._session.library, info.id)
+            self._session.refresh()
             self._workflow.update_map()
             self.models_changed.emit()
 

@@ -85,7 +85,7 @@ class QueryForm(QDialog):
             layout.addWidget(widget)
         buttons.accepted.connect(self._search)
         buttons.rejected.connect(self.reject)
-        self.texts["like"].setText("this" * (state.choice.ids is not None))
+        self.texts["like"].setText("this" * (state.selection_state.ids is not None))
         self._write()
 
     def _box(self, choices: dict[str, str], *, blank: bool = True) -> QComboBox:

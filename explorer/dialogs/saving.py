@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 
-from engine.errors import FORESEEN, PlayscapeError
+from engine.errors import EXPECTED_ERRORS, PlayscapeError
 from engine.library.copying import copy_playlist, copy_saved_playlists
 from engine.library.records import Playlist, Track
 from engine.library.saving import save_playlist
 from engine.library.store import Library
-from explorer.dialogs.messages import tell_error
+from explorer.dialogs.messages import show_error
 from explorer.dialogs.prompts import ask_file, ask_name
 from explorer.places import sample_library
 from explorer.wording.common import counted
@@ -42,7 +42,7 @@ def save(
     try:
         saved = store(window, answer, tracks, replacing)
     except PlayscapeError as error:
-        tell_error(window, "The playlist was not saved.", error)
+        show_error(window, "The playlist was not saved.", error)
         return None
     show_saved(window)
     return saved
@@ -55,30 +55,30 @@ def store(
     replacing: int | Playlist | None = None,
 ) -> Playlist:
     """Stores tracks of the library on screen. The sample is a cache, so nothing is stored there."""
-    if not window.browser.library.simulated:
-        return save_playlist(window.browser.library, name, tracks, replacing)
+    if not window.session.library.simulated:
+        return save_playlist(window.session.library, name, tracks, replacing)
     with Library(window.workflow.own_folder) as own:
         return copy_playlist(own, name, tracks)
 
 
 def show_saved(window: "MainWindow") -> None:
     """Puts what was stored on the map, if its library is on screen."""
-    window.browser.refresh()
+    window.session.refresh()
     if not window.jobs.busy:
         window.workflow.update_map()
 
 
 def saved_note(window: "MainWindow", saved: Sequence[Playlist]) -> str:
     names = " and ".join(f"“{playlist.label}”" for playlist in saved)
-    way = " File › Show my library leads there." * window.browser.library.simulated
+    way = " File › Show my library leads there." * window.session.library.simulated
     return f"Saved in your library as {names}.{way}"
 
 
 def recover_from_sample(window: "MainWindow") -> None:
     """Brings in the playlists that Playscape 0.2.0 saved into the sample, and says so."""
     # A damaged cache or a read-only library must not stop the launch. The next one tries again.
-    with suppress(*FORESEEN):
-        if copies := copy_saved_playlists(sample_library(), window.browser.library):
+    with suppress(*EXPECTED_ERRORS):
+        if copies := copy_saved_playlists(sample_library(), window.session.library):
             line = f"Copied {counted(len(copies), 'playlist')} that you saved in the sample."
             QTimer.singleShot(0, window, partial(window.workflow.imported.emit, [line], False))
 
@@ -92,4 +92,4 @@ def export(window: "MainWindow", name: str, tracks: Sequence[Track]) -> None:
         try:
             export_playlist(name, tracks, file)
         except PlayscapeError as error:
-            tell_error(window, "The playlist was not exported.", error)
+            show_error(window, "The playlist was not exported.", error)

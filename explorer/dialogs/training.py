@@ -18,7 +18,7 @@ from engine.audio.store import has_store
 from engine.model.checkpoints import checkpoint_of
 from engine.progress import Progress
 from engine.training.estimates import Size, estimate
-from explorer.dialogs.messages import tell
+from explorer.dialogs.messages import show_message
 from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
 from explorer.jobs.workflow import Workflow
 from explorer.map.preview import Preview
@@ -81,7 +81,7 @@ class TrainingDialog(QDialog):
         self.of_transitions.toggled.connect(self._refresh)
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
-        workflow.browser.library_changed.connect(self._refresh)
+        workflow.session.library_changed.connect(self._refresh)
         self._jobs.started.connect(self._reset)
         self._jobs.stopped.connect(self._job_stopped)
         self._jobs.progressed.connect(self._plot_loss)
@@ -105,7 +105,7 @@ class TrainingDialog(QDialog):
 
     def _tell_outcome(self, lines: list[str]) -> None:
         self.transitions_trained.emit()
-        tell(self.parentWidget(), lines[0], " ".join(lines[1:]))
+        show_message(self.parentWidget(), lines[0], " ".join(lines[1:]))
 
     def _is_training(self) -> bool:
         return self._jobs.busy and self._jobs.task in ("train", _TRANSITIONS)
@@ -114,7 +114,7 @@ class TrainingDialog(QDialog):
         training = self._is_training()
         of_map = self._jobs.task == "train" if training else self.of_map.isChecked()
         self._size = (
-            self._size if training and self.isVisible() else Size.of(self._workflow.browser.library)
+            self._size if training and self.isVisible() else Size.of(self._workflow.session.library)
         )
         playlists = counted(self._size.playlists, "playlist")
         if training:
@@ -136,7 +136,7 @@ class TrainingDialog(QDialog):
         self._estimate()
 
     def _estimate(self) -> None:
-        library, settings = self._workflow.browser.library, self.form.settings().resolved()
+        library, settings = self._workflow.session.library, self.form.settings().resolved()
         if self.of_transitions.isChecked():
             has_music = has_store(library.folder)
             self.cost.setText(

@@ -67,7 +67,7 @@ class DraftActions:
         )
         self.save_over = add(
             "Save it over the origin&al…", self._save_over,
-            when=lambda: rows() and self._draft.origin and not menu.browser.library.simulated,
+            when=lambda: rows() and self._draft.origin and not menu.session.library.simulated,
             short="Save over…",
         )  # fmt: skip
         self.export = add("E&xport the draft…", self._export, when=rows, short="Export…")
@@ -87,7 +87,7 @@ class DraftActions:
             self._window, draft.name, draft.tracks, draft.origin if over else None
         ):
             # An origin must be a playlist of the library on screen.
-            origin = draft.origin if self._window.browser.library.simulated else saved
+            origin = draft.origin if self._window.session.library.simulated else saved
             self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
             self._drafting.say(saving.saved_note(self._window, [saved]))
 

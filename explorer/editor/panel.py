@@ -30,7 +30,7 @@ _INVITATION = "Give it a title or add a few tracks, and then ask for more."
 class EditorPanel(QWidget):
     def __init__(self, state: State, actions: "DraftActions") -> None:
         super().__init__()
-        self._browser, self._drafting = state.browser, state.drafting
+        self._session, self._drafting = state.session, state.drafting
         self._appearance, self._actions = state.appearance, actions
         self.name = QLineEdit(placeholderText="A title, such as “rainy sunday jazz”")
         self.name.setMaxLength(LONGEST_NAME)
@@ -181,7 +181,7 @@ class EditorPanel(QWidget):
             self.rows.scrollToTop()
 
     def _tracks_matching(self, text: str) -> Matches:
-        atlas = self._browser.atlas
+        atlas = self._session.atlas
         found = tracks_matching(atlas, text) if atlas else []
         return [(track_line(track), track) for track in found]
 

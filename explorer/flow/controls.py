@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.settings import MOST_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
+from engine.audio.settings import MAX_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
 from engine.library.records import Track
 from explorer.widgets import plain_label, row_of, shortened, tooltip
 from explorer.wording.common import track_line
@@ -38,7 +38,7 @@ class Controls(QWidget):
         self.via = _TrackBox(self._names, "Via", "add a waypoint")
         self.end = _TrackBox(self._names, "End", "anywhere")
         self.any_seed = small_button("Any", "Start from a track picked at random")
-        self.length = QSpinBox(minimum=2, maximum=MOST_TRACKS)
+        self.length = QSpinBox(minimum=2, maximum=MAX_TRACKS)
         self.length.setKeyboardTracking(False)
         self.length.setValue(default.length)
         self.pull = QSlider(Qt.Orientation.Horizontal)

@@ -30,7 +30,7 @@ _STRIP, _GAP = 4, 3
 _SMALL = 0.8
 _SURE = 0.5
 """The probability that gets the ramp's last colour."""
-_LEAST_TEXT, _SHARE = 150, 0.55
+_MIN_TEXT, _SHARE = 150, 0.55
 
 
 def by_strength(steps: list[Step]) -> NDArray[np.intp]:
@@ -69,7 +69,7 @@ class Figure(QListView):
     @property
     def tags(self) -> NDArray[np.intp]:
         """As many as have room for their names."""
-        room = min(_SHARE * self.width(), self.width() - _LEAST_TEXT)
+        room = min(_SHARE * self.width(), self.width() - _MIN_TEXT)
         return self._order[: max(3, int(room // self.cell))]
 
     def show_steps(self, steps: list[Step], order: NDArray[np.intp]) -> None:

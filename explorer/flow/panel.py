@@ -13,7 +13,7 @@ from engine.audio.sequencing import Step
 from engine.audio.settings import MEASURES, FlowSettings
 from engine.errors import PlayscapeError
 from explorer.dialogs import saving
-from explorer.dialogs.messages import tell_error
+from explorer.dialogs.messages import show_error
 from explorer.flow.controls import Controls, small_button
 from explorer.flow.figure import Figure, by_strength
 from explorer.flow.flows import Flows
@@ -208,7 +208,7 @@ class FlowPanel(QWidget):
             self._tell_silence(error)
 
     def _tell_silence(self, error: PlayscapeError) -> None:
-        tell_error(self._window, "That cannot be played.", error)
+        show_error(self._window, "That cannot be played.", error)
 
     def _keep(self, how: Callable[..., object]) -> None:
         how(self._window, flow_name(self.steps), [step.track for step in self.steps])

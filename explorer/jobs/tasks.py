@@ -9,7 +9,7 @@ import numpy as np
 
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError, UnknownEncodingError
-from engine.library.schema import MOST_OWN
+from engine.library.schema import MAX_OWN
 from engine.model import folders
 from engine.progress import Progress, Report, between
 from engine.settings import Settings
@@ -80,7 +80,7 @@ def _namesakes(library: "Library", imported: "ImportReport") -> dict[str, Any]:
 
 def _placed(library: "Library", imported: "ImportReport", report: Report) -> dict[str, Any]:
     """A person's few playlists go on the map now, which spares starting a second job."""
-    if not 0 < imported.playlists <= MOST_OWN:
+    if not 0 < imported.playlists <= MAX_OWN:
         return {}
     # The import stands whatever happens here, and the next job reports any fault of the model's.
     with suppress(PlayscapeError, OSError):

@@ -18,7 +18,7 @@ from engine.model import folders
 from engine.settings import Settings
 from explorer.jobs.runner import JobRunner
 from explorer.places import sample_library
-from explorer.state.session import Browser
+from explorer.state.session import Session
 
 
 class Workflow(QObject):
@@ -36,13 +36,13 @@ class Workflow(QObject):
     def __init__(self, own_folder: Path) -> None:
         super().__init__()
         self.own_folder = own_folder
-        self.browser = Browser(own_folder)
+        self.session = Session(own_folder)
         self.jobs = JobRunner()
         self._partial: Path | None = None
         self.jobs.stopped.connect(self._tidy)
 
     def begin(self) -> None:
-        if self.browser.library.revision:
+        if self.session.library.revision:
             self.show_own(self.own_folder)
         else:
             self.show_sample()
@@ -50,18 +50,18 @@ class Workflow(QObject):
     def show_own(self, folder: Path) -> None:
         Library(folder).close()  # Refuses a bad folder before anything changes.
         self.own_folder = folder
-        self.browser.open(folder)
+        self.session.open(folder)
         self.update_map()
 
     def show_sample(self) -> None:
-        self.browser.open(sample_library())
-        if self.browser.model is None:
+        self.session.open(sample_library())
+        if self.session.model is None:
             self.run("Preparing the sample", "build_sample")
         else:
             self.update_map()
 
     def use_model(self, model: int) -> None:
-        self.browser.use_model(model)
+        self.session.use_model(model)
         self.update_map()
 
     def import_files(self, paths: Sequence[str], **hints: object) -> None:
@@ -78,7 +78,7 @@ class Workflow(QObject):
         self._delete("Redoing" if redo else "Undoing", "undo", redo=redo)
 
     def merge_playlists(self, pairs: Sequence[Sequence[int]]) -> None:
-        self.browser.open(self.own_folder)
+        self.session.open(self.own_folder)
         self._delete("Merging", "merge_playlists", pairs=pairs)
 
     def train(self, settings: Settings) -> None:
@@ -86,7 +86,7 @@ class Workflow(QObject):
 
     def update_map(self) -> None:
         """Takes in the playlists and genres that the map has not seen, if there are any."""
-        if self.browser.is_behind:
+        if self.session.is_behind:
             self.run("Updating the map", "update_map")
 
     def map_again(self, ids: NDArray[np.int64]) -> None:
@@ -94,8 +94,8 @@ class Workflow(QObject):
         into = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
         def show(_: object) -> None:
-            if self.browser.atlas:
-                self.browser.show_sheet(self.browser.atlas.open_sheet(Path(into.name)))
+            if self.session.atlas:
+                self.session.show_sheet(self.session.atlas.open_sheet(Path(into.name)))
             into.cleanup()
 
         arguments = {"ids": ids.tolist(), "into": into.name}
@@ -122,14 +122,14 @@ class Workflow(QObject):
         **arguments: object,
     ) -> None:
         """Starts a task on the library that is on screen."""
-        self.jobs.start(title, task, then, folder=str(self.browser.library.folder), **arguments)
+        self.jobs.start(title, task, then, folder=str(self.session.library.folder), **arguments)
 
     def close(self) -> None:
         self.jobs.blockSignals(True)
         self.jobs.cancel()
         self._discard_partial()
-        folders.sweep(self.browser.library.folder)
-        self.browser.library.close()
+        folders.sweep(self.session.library.folder)
+        self.session.library.close()
 
     def map_import(self, result: dict[str, Any]) -> None:
         if "table" in result:
@@ -144,16 +144,16 @@ class Workflow(QObject):
 
     def map_own(self) -> None:
         """Shows the person's library, and starts whatever its map needs."""
-        self.browser.open(self.own_folder)
+        self.session.open(self.own_folder)
         self._map()
 
     def _delete(self, title: str, task: str, **arguments: object) -> None:
         """Starts a task that may delete playlists. None is shown until it has ended."""
-        self.browser.put_away()
+        self.session.put_away()
         self.run(title, task, lambda _: self._map(), **arguments)
 
     def _map(self) -> None:
-        library, model = self.browser.library, self.browser.model
+        library, model = self.session.library, self.session.model
         if model is None and library.revision:
             self.train(Settings())
         elif model and model.is_outgrown:
@@ -175,5 +175,5 @@ class Workflow(QObject):
     def _tidy(self) -> None:
         self._discard_partial()
         # A killed job leaves its temporary folder behind, which can be gigabytes.
-        threading.Thread(target=folders.sweep, args=(self.browser.library.folder,)).start()
-        self.browser.refresh()
+        threading.Thread(target=folders.sweep, args=(self.session.library.folder,)).start()
+        self.session.refresh()

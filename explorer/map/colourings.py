@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
-from engine.arrays import evenly
+from engine.arrays import even_sample
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import UNKNOWN
 from engine.atlas.regions import cell_of
@@ -76,7 +76,7 @@ def colouring(
         return Colouring(
             np.zeros(len(sheet.ids), np.uint8), ["Pick or select playlists"], [theme.other]
         )
-    cosines = atlas.model.likeness(centre)[rows]
+    cosines = atlas.model.similarities(centre)[rows]
     edges = _percentiles(cosines, [100 - share for share in _CLOSEST])
     return _stepped(cosines, edges, ["The rest", *(f"Closest {s}%" for s in _CLOSEST)], theme)
 
@@ -152,6 +152,6 @@ def _stepped(
 
 
 def _percentiles(values: NDArray[np.floating], shares: Sequence[float]) -> list[float]:
-    sample = values[evenly(len(values), 50_000)]
+    sample = values[even_sample(len(values), 50_000)]
     known = sample[~np.isnan(sample)]
     return np.percentile(known if len(known) else [0], shares).tolist()

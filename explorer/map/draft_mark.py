@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.trajectory import place_of, trail_of
 from engine.arrays import Points
-from engine.atlas.tracks import Tracks
+from engine.atlas.tracks import TrackArrays
 from explorer.map.labels import Label
 from explorer.map.marks import draw_trail, tinted
 from explorer.map.raster import Viewport
@@ -24,21 +24,21 @@ class DraftMark:
         self._glide.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._glide.valueChanged.connect(lambda _: canvas.update())
         state.drafting.changed.connect(self._move)
-        state.browser.atlas_changed.connect(self._move)
+        state.session.atlas_changed.connect(self._move)
 
     @property
     def points(self) -> Points:
         return np.vstack([self.place, self.trail])
 
     def _move(self) -> None:
-        atlas, draft = self._state.browser.atlas, self._state.drafting.draft
+        atlas, draft = self._state.session.atlas, self._state.drafting.draft
         self._canvas.update()
         if self._placed == (placed := (atlas, draft and draft.tracks, draft and draft.is_journey)):
             return
         self._placed, was_shown = placed, len(self.place)
         self.place = self.trail = self.place[:0]
         if atlas and draft:
-            tracks = Tracks.of(draft.tracks)
+            tracks = TrackArrays.of(draft.tracks)
             self.place = place_of(atlas, tracks)
             self.trail = trail_of(atlas, tracks) if draft.is_journey else self.trail
         for x, y in self.place.tolist():
@@ -48,9 +48,9 @@ class DraftMark:
             self._glide.start()
 
     def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> None:
-        browser, draft = self._state.browser, self._state.drafting.draft
+        session, draft = self._state.session, self._state.drafting.draft
         if not (
-            draft and len(self.place) and browser.atlas and browser.sheet is browser.atlas.sheet
+            draft and len(self.place) and session.atlas and session.sheet is session.atlas.sheet
         ):
             return
         theme = self._state.appearance.theme

@@ -11,7 +11,7 @@ from explorer.state.appearance import Appearance
 
 # Each step of a glide sorts the points again, and takes its time from the job.
 _GLIDE_STEPS = 6
-_MOST_GLIDING = 100_000
+_MAX_GLIDING = 100_000
 
 
 class Preview(QObject):
@@ -28,7 +28,7 @@ class Preview(QObject):
 
     def show(self, xy: Points) -> None:
         self._glide.stop()
-        if self.xy is not None and len(self.xy) == len(xy) <= _MOST_GLIDING:
+        if self.xy is not None and len(self.xy) == len(xy) <= _MAX_GLIDING:
             self._course = self.xy, xy
             self._glide.start()
         else:

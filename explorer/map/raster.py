@@ -16,7 +16,7 @@ from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from engine.arrays import Points, evenly
+from engine.arrays import Points, even_sample
 from engine.atlas.regions import REACH
 from explorer.theme import THEMES, Theme
 
@@ -124,7 +124,7 @@ class Cloud:
     def _glowing(self) -> Floats:
         """(rows, columns, 3): what the lit points add to the canvas around them."""
         lit, shape = self._lit, (_GLOW_GRID, _GLOW_GRID)
-        some = evenly(len(lit.x), 60_000)
+        some = even_sample(len(lit.x), 60_000)
         places = ((axis[some] + REACH) * (_GLOW_GRID / 2 / REACH) for axis in (lit.y, lit.x))
         cells = np.ravel_multi_index(tuple(axis.astype(int) for axis in places), shape, "clip")
         counts = np.bincount(cells, minlength=_GLOW_GRID**2)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from engine.arrays import Points, places_in
+from engine.arrays import Points, indices_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
 from explorer.map import marks
@@ -24,7 +24,7 @@ Rows = NDArray[np.intp]
 _PICKING_REACH = 9
 _NAMES_FROM_SPACING = 75
 """Playlists are named once they would be this many pixels apart, if spread evenly."""
-_MOST_OWN = (0.25, 3000)
+_MAX_OWN = (0.25, 3000)
 """Own playlists cannot stand out if they are a larger share of the map, or more in number."""
 
 
@@ -122,7 +122,7 @@ class AtlasScene(Scene):
         self.trails, self._drawn = trails if self.sheet is self._atlas.sheet else (), None
 
     def mark_own(self) -> None:
-        atlas, (share, most) = self._atlas, _MOST_OWN
+        atlas, (share, most) = self._atlas, _MAX_OWN
         sources = atlas.library.own_sources()
         own = np.flatnonzero(atlas.from_sources(sources)[atlas.rows_on(self.sheet)])
         self.own = own if len(own) <= min(share * len(self.sheet.ids), most) else own[:0]
@@ -157,7 +157,7 @@ class AtlasScene(Scene):
         return next((n for n, area in self.region_names.items() if area.contains(point)), None)
 
     def _rows_of(self, ids: Ids) -> Rows:
-        rows = places_in(self.sheet.ids, ids)
+        rows = indices_in(self.sheet.ids, ids)
         return rows[rows >= 0]
 
     def _strength(self) -> float:

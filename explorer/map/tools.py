@@ -27,7 +27,7 @@ class MapWithTools(MapView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._choice = state.choice
+        self._selection_state = state.selection_state
         self.tool = "move"
         self._outline: Outline | None = None
         self._pressed_at: QPointF | None = None
@@ -48,8 +48,8 @@ class MapWithTools(MapView):
         """The broadest region at the cross, and each time after that the next finer one."""
         if self.map:
             around = self.map.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
-            now = self._choice.region
-            self._choice.select_region(
+            now = self._selection_state.region
+            self._selection_state.select_region(
                 around[(around.index(now) + 1) % len(around) if now in around else 0]
             )
 
@@ -66,7 +66,7 @@ class MapWithTools(MapView):
         if steps := {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}.get(
             event.button()
         ):
-            self._choice.go(steps)
+            self._selection_state.go(steps)
         elif event.button() == Qt.MouseButton.LeftButton:
             self._pressed_at = event.position()
             if self.map and (self.tool != "move" or event.modifiers()):
@@ -174,20 +174,24 @@ class MapWithTools(MapView):
     def _click(self, at: QPointF, keys: Keys, reach: float | None = None) -> None:
         if self.map is None:
             return
-        choice, how = self._choice, Combine.asked_by(keys)
+        selection_state, how = self._selection_state, Combine.asked_by(keys)
         id, region = self.map.playlist_at(self.view, at, reach), self.map.region_named_at(at)
         if id is None and region is not None:
-            choice.select_region(region, how)
+            selection_state.select_region(region, how)
         elif how == Combine.REPLACE:
             selected = (
-                id is not None and choice.selection is not None and id in choice.selection.ids
+                id is not None
+                and selection_state.selection is not None
+                and id in selection_state.selection.ids
             )
-            choice.choose(id, within=choice.selection if selected else None)
+            selection_state.choose(id, within=selection_state.selection if selected else None)
         elif id is not None:
             # Ctrl toggles, as it does in a list.
-            held = choice.selection.ids if choice.selection else choice.ids
+            held = (
+                selection_state.selection.ids if selection_state.selection else selection_state.ids
+            )
             is_new = keys & Keys.ControlModifier and (held is None or id not in held)
-            choice.select(Selection(np.array([id])), Combine.ADD if is_new else how)
+            selection_state.select(Selection(np.array([id])), Combine.ADD if is_new else how)
 
     def _close_outline(self, at: QPointF, how: Combine) -> None:
         outline, self._outline = self._outline, None
@@ -198,7 +202,7 @@ class MapWithTools(MapView):
                 self.path_drawn.emit(corners)
             else:
                 inside = self.map.cloud.inside(corners)
-                self._choice.select(Selection(self.map.sheet.ids[inside]), how)
+                self._selection_state.select(Selection(self.map.sheet.ids[inside]), how)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter
 
 from engine.analysis.explanation import top_artists
-from engine.arrays import Points, evenly
+from engine.arrays import Points, even_sample
 from explorer.map.camera import Camera
 from explorer.map.draft_mark import DraftMark
 from explorer.map.hover import HoverCard, Ring
@@ -33,16 +33,16 @@ class MapView(Camera):
 
         self._pause.timeout.connect(self.light)
         state.search.changed.connect(self._pause.start)
-        state.paint.changed.connect(self._show_sheet)
-        state.choice.pick_changed.connect(self._show_pick)
-        state.choice.selection_changed.connect(self.light)
-        state.choice.pointed_at.connect(self._point_at)
-        state.choice.reveal_wanted.connect(self._reveal_choice)
+        state.colour_state.changed.connect(self._show_sheet)
+        state.selection_state.pick_changed.connect(self._show_pick)
+        state.selection_state.selection_changed.connect(self.light)
+        state.selection_state.pointed_at.connect(self._point_at)
+        state.selection_state.reveal_wanted.connect(self._reveal_choice)
         state.comparing.changed.connect(self._show_trails)
         state.drafting.opened.connect(self._reveal_draft)
-        state.browser.notes_changed.connect(self._mark_own)
-        state.browser.library_switched.connect(self._show_sheet)
-        state.browser.library_switched.connect(self.show_whole)
+        state.session.notes_changed.connect(self._mark_own)
+        state.session.library_switched.connect(self._show_sheet)
+        state.session.library_switched.connect(self.show_whole)
         self.box.sigRangeChanged.connect(self.stop_pointing)
 
     def show_preview(self, xy: Points) -> None:
@@ -53,9 +53,9 @@ class MapView(Camera):
 
     def _show_sheet(self) -> None:
         state, earlier = self._state, self.map
-        atlas, sheet, theme = state.browser.atlas, state.browser.sheet, state.appearance.theme
+        atlas, sheet, theme = state.session.atlas, state.session.sheet, state.appearance.theme
         self.viewport().update()
-        if not (atlas and sheet and state.paint.colouring):
+        if not (atlas and sheet and state.colour_state.colouring):
             self.map = None
             self.stop_pointing()
             return
@@ -73,7 +73,7 @@ class MapView(Camera):
             self._show_trails()
             self.own_changed.emit()
         assert self.map
-        self.map.paint(state.paint.colouring, by_region=state.paint.kind == "region")
+        self.map.paint(state.colour_state.colouring, by_region=state.colour_state.kind == "region")
         self.light()
 
     def light(self) -> None:
@@ -81,16 +81,16 @@ class MapView(Camera):
         state = self._state
         self._pause.stop()
         if self.map:
-            answer, selection = state.search.answer, state.choice.selection
+            answer, selection = state.search.answer, state.selection_state.selection
             # Similarity colours the rest of the map by the selection, so the rest must not fade.
-            if selection and state.paint.kind != "similarity":
-                self.map.light(selection.ids, state.choice.region)
+            if selection and state.colour_state.kind != "similarity":
+                self.map.light(selection.ids, state.selection_state.region)
             else:
                 self.map.light(answer.everything if answer and not selection else None)
             self.viewport().update()
 
     def _show_pick(self) -> None:
-        pick = self._state.choice.pick
+        pick = self._state.selection_state.pick
         if self.map:
             playlists = (
                 [pick.playlist, *(n.neighbour.playlist for n in pick.neighbours or ())]
@@ -115,12 +115,12 @@ class MapView(Camera):
             self.viewport().update()
 
     def _reveal_choice(self) -> None:
-        selection = self._state.choice.selection
+        selection = self._state.selection_state.selection
         if self.map and len(self.map.picked_points):
             self.reveal(self.map.picked_points)
         elif self.map and selection:
             self.bring_into_view(
-                self.map.points_of(selection.ids[evenly(len(selection.ids), 5000)])
+                self.map.points_of(selection.ids[even_sample(len(selection.ids), 5000)])
             )
 
     def _reveal_draft(self) -> None:
@@ -155,7 +155,7 @@ class MapView(Camera):
         self.stop_pointing()
 
     def hover_at(self, point: QPointF) -> None:
-        library = self._state.browser.library
+        library = self._state.session.library
         id = self.map.playlist_at(self.view, point) if self.map else None
         if id is None:
             self.hover.hide()

@@ -52,7 +52,7 @@ class FileMenu(Menu):
         self.menu.addSeparator()
         self.export = add(
             "&Export the picked playlist…", self._export, "Ctrl+Shift+E",
-            when=lambda: self.choice.pick, short="Export…",
+            when=lambda: self.selection_state.pick, short="Export…",
         )  # fmt: skip
         self._add_services(self.menu.addMenu("Listen o&n"))
         self.menu.addSeparator()
@@ -76,7 +76,7 @@ class FileMenu(Menu):
         )
         self.versions = add(
             "Earlier &versions of the pick…", self._show_versions,
-            when=lambda: idle() and self.choice.pick,
+            when=lambda: idle() and self.selection_state.pick,
         )  # fmt: skip
         self.menu.addSeparator()
         self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
@@ -87,7 +87,9 @@ class FileMenu(Menu):
             "playlists": in_job("The listed &playlists…", partial(self._save_listed, "playlists")),
             "entries": in_job("Their &tracks…", partial(self._save_listed, "entries")),
             "neighbours": table(
-                "The pick's &neighbours…", self._save_neighbours, when=lambda: self.choice.pick
+                "The pick's &neighbours…",
+                self._save_neighbours,
+                when=lambda: self.selection_state.pick,
             ),
             "comparison": table(
                 "The co&mparison…", self._save_comparison, when=lambda: self.state.comparing.result
@@ -128,11 +130,11 @@ class FileMenu(Menu):
         ImportReportDialog(self.window, self.workflow, self._last_import).show()
 
     def _show_versions(self) -> None:
-        if pick := self.choice.pick:
+        if pick := self.selection_state.pick:
             VersionsDialog(self.window, self.workflow, pick.playlist).open()
 
     def _export(self) -> None:
-        if pick := self.choice.pick:
+        if pick := self.selection_state.pick:
             saving.export(self.window, pick.playlist.label, pick.tracks)
 
     def _open_table(self) -> None:
@@ -140,7 +142,7 @@ class FileMenu(Menu):
             ask_columns(self.window, self.workflow, path)
 
     def _on_own(self) -> bool:
-        return self.browser.library.folder == self.workflow.own_folder.absolute()
+        return self.session.library.folder == self.workflow.own_folder.absolute()
 
     def _open_files(self) -> None:
         kinds = f"Playlists ({' '.join('*' + suffix for suffix in SUFFIXES)});;All files (*)"
@@ -163,7 +165,9 @@ class FileMenu(Menu):
         if file and canvas.map:
             view = canvas.view
             ratio = _PRINT_PIXELS / view.width
-            save_picture(canvas.map, replace(view, pixel_ratio=ratio), self.state.paint.kind, file)
+            save_picture(
+                canvas.map, replace(view, pixel_ratio=ratio), self.state.colour_state.kind, file
+            )
 
     def _save_listed(self, kind: str) -> None:
         if file := ask_file(self.window, "Save a table", kind, TABLES):

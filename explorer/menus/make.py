@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu
 
 from engine.atlas.atlas import Atlas
-from engine.compose.blending import MOST_BLENDED, blend
+from engine.compose.blending import MAX_BLENDED, blend
 from engine.compose.bridging import bridge, follow, waypoints_of
 from engine.compose.draft import Draft, Recipe
 from engine.compose.generating import generate, generator_of
@@ -41,13 +41,13 @@ class MakeMenu(Menu):
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "Ma&ke")
-        add, choice, mapped = self.add, self.choice, self.mapped
+        add, selection_state, mapped = self.add, self.selection_state, self.mapped
         self._drafting = drafting = self.state.drafting
 
         def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
             return add(
                 f"&{verb} the pick", partial(self._edit, suggestions, then), verb[0],
-                when=lambda: mapped() and choice.pick, short=verb,
+                when=lambda: mapped() and selection_state.pick, short=verb,
             )  # fmt: skip
 
         self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=mapped)
@@ -59,7 +59,7 @@ class MakeMenu(Menu):
         self.blend = add("Blend pla&ylists…", self._blend, when=mapped, short="Blend…")
         self.typical = add(
             "&From the selection, or else the search", self._make_typical, "N",
-            when=lambda: mapped() and (choice.selection or self.state.search.answer),
+            when=lambda: mapped() and (selection_state.selection or self.state.search.answer),
             short="Make a playlist",
         )  # fmt: skip
         self.spot = add(
@@ -82,8 +82,8 @@ class MakeMenu(Menu):
         window.map.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
         drafting.opened.connect(partial(window.bring_forward, self.dock))
         drafting.changed.connect(self._enable)
-        choice.changed.connect(self._show_details)
-        for signal in (drafting.changed, self.browser.library_changed):
+        selection_state.changed.connect(self._show_details)
+        for signal in (drafting.changed, self.session.library_changed):
             signal.connect(self._hide_empty_editor)
         window.closing.connect(drafting.put_away)
         self._warmed_up.connect(self._run)
@@ -91,8 +91,8 @@ class MakeMenu(Menu):
 
     @property
     def _atlas(self) -> Atlas:
-        assert self.browser.atlas
-        return self.browser.atlas
+        assert self.session.atlas
+        return self.session.atlas
 
     def _return_to_editor(self) -> None:
         if self._drafting.draft is None:
@@ -112,7 +112,7 @@ class MakeMenu(Menu):
             self.earlier.addAction("None").setEnabled(False)
 
     def _show_details(self) -> None:
-        if self.choice.pick or self.choice.selection:
+        if self.selection_state.pick or self.selection_state.selection:
             self.window.docks[1].raise_()
 
     def _hide_empty_editor(self) -> None:
@@ -124,7 +124,7 @@ class MakeMenu(Menu):
         self._drafting.open(draft, FIRST if is_journey else _LENGTH)
 
     def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
-        if pick := self.choice.pick:
+        if pick := self.selection_state.pick:
             draft = Draft(pick.playlist.name[:LONGEST_NAME], origin=pick.playlist)
             self._drafting.open(draft.with_tracks(pick.tracks), suggestions, then)
 
@@ -132,12 +132,15 @@ class MakeMenu(Menu):
         self, title: str, meaning: str, sizes: range, then: Callable[[list[Playlist]], object]
     ) -> None:
         """Offers the selection if it is small enough, or else what is compared, and the pick."""
-        choice, library = self.choice, self.browser.library
+        selection_state, library = self.selection_state, self.session.library
         ids = [int(side.ids[0]) for side in self.state.comparing.sides if len(side.ids) == 1]
-        if choice.selection and len(choice.selection.ids) <= sizes[-1]:
-            ids = choice.selection.ids.tolist()
+        if selection_state.selection and len(selection_state.selection.ids) <= sizes[-1]:
+            ids = selection_state.selection.ids.tolist()
         chosen = dict.fromkeys(
-            [*library.playlists(ids), *([choice.pick.playlist] if choice.pick else [])]
+            [
+                *library.playlists(ids),
+                *([selection_state.pick.playlist] if selection_state.pick else []),
+            ]
         )
         PlaylistChooser(
             self.window, library, title, meaning, sizes, list(chosen),
@@ -160,8 +163,8 @@ class MakeMenu(Menu):
             name = " + ".join(shortened(each.label, 30) for each in playlists)
             self._open(name, partial(blend, starts=playlists))
 
-        meaning = f"One playlist for the owners of 2 to {MOST_BLENDED} others."
-        self._choose("Blend", meaning, range(2, MOST_BLENDED + 1), build)
+        meaning = f"One playlist for the owners of 2 to {MAX_BLENDED} others."
+        self._choose("Blend", meaning, range(2, MAX_BLENDED + 1), build)
 
     def _generate(self) -> None:
         if (info := generator_of(self._atlas)) is None:
@@ -173,7 +176,7 @@ class MakeMenu(Menu):
             return
         # torch takes seconds to start, which it can do while the person chooses.
         starting = threading.Thread(
-            target=open_model(self.browser.library, info.id, follow=False).warm_up
+            target=open_model(self.session.library, info.id, follow=False).warm_up
         )
         starting.start()
 
@@ -193,17 +196,17 @@ class MakeMenu(Menu):
         self._choose("Generate", meaning, range(1, 3), build_when_warm)
 
     def _draw_path(self) -> None:
-        self.window.commands.select.tools["path"].trigger()
+        self.window.menus.select.tools["path"].trigger()
 
     def _follow(self, stroke: NDArray[np.float64]) -> None:
         waypoints = waypoints_of(stroke)
-        recipe = partial(follow, waypoints=waypoints, sheet=self.browser.sheet)
+        recipe = partial(follow, waypoints=waypoints, sheet=self.session.sheet)
         first, last = (self._region_at(*waypoints[end]) for end in (0, -1))
         self._open(f"From {first} to {last}", recipe, is_journey=True)
-        self.window.commands.select.tools["move"].trigger()
+        self.window.menus.select.tools["move"].trigger()
 
     def _make_typical(self) -> None:
-        atlas, selection, search = self._atlas, self.choice.selection, self.state.search
+        atlas, selection, search = self._atlas, self.selection_state.selection, self.state.search
         if selection:
             name = selection.title or "From a selection"
             voters = Voters.among(atlas, atlas.ids[atlas.rows_among(selection.ids)])
@@ -217,11 +220,11 @@ class MakeMenu(Menu):
 
     def _make_at(self, point: QPoint) -> None:
         x, y = self.window.map.view.to_map(point.toTuple())
-        voters = Voters.around(self._atlas, x, y, self.browser.sheet)
+        voters = Voters.around(self._atlas, x, y, self.session.sheet)
         self._open(f"Near {self._region_at(x, y)}", partial(make, voters=voters))
 
     def _region_at(self, x: float, y: float) -> str:
-        sheet = self.browser.sheet
+        sheet = self.session.sheet
         assert sheet
         return sheet.regions[sheet.regions_at(x, y)[-1]].name
 

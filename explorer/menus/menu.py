@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.errors import FORESEEN
-from explorer.dialogs.messages import tell_error
+from engine.errors import EXPECTED_ERRORS
+from explorer.dialogs.messages import show_error
 
 if TYPE_CHECKING:
     from explorer.window import MainWindow
@@ -19,13 +19,13 @@ Key = QKeySequence.StandardKey
 class Menu(QObject):
     def __init__(self, window: "MainWindow", title: str) -> None:
         super().__init__(window)
-        self.window, self.workflow, self.browser = window, window.workflow, window.browser
-        self.state, self.choice = window.state, window.choice
+        self.window, self.workflow, self.session = window, window.workflow, window.session
+        self.state, self.selection_state = window.state, window.selection_state
         self.menu = window.menuBar().addMenu(title)
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         for signal in (
-            window.jobs.started, window.jobs.stopped, self.browser.sheet_changed,
-            self.browser.library_changed, self.choice.changed, self.state.search.changed,
+            window.jobs.started, window.jobs.stopped, self.session.sheet_changed,
+            self.session.library_changed, self.selection_state.changed, self.state.search.changed,
             self.state.comparing.changed,
         ):  # fmt: skip
             signal.connect(self._enable)
@@ -55,13 +55,13 @@ class Menu(QObject):
         return not self.workflow.jobs.busy
 
     def mapped(self) -> bool:
-        return self.browser.atlas is not None
+        return self.session.atlas is not None
 
     def _run(self, run: Callable[[], object]) -> None:
         try:
             run()
-        except FORESEEN as error:
-            tell_error(self.window, "That did not work.", error)
+        except EXPECTED_ERRORS as error:
+            show_error(self.window, "That did not work.", error)
 
     def _enable(self) -> None:
         for action, when in self._conditions:

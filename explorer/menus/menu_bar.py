@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 
-from explorer.dialogs.messages import tell
+from explorer.dialogs.messages import show_message
 from explorer.menus.file import FileMenu
 from explorer.menus.make import MakeMenu
 from explorer.menus.menu import Menu
@@ -27,20 +27,20 @@ _KEYS = (
 )
 
 
-class Commands:
+class MenuBar:
     def __init__(self, window: "MainWindow") -> None:
         self.file, self.view = FileMenu(window), ViewMenu(window)
         self.select, self.make = SelectMenu(window), MakeMenu(window)
         self.sound, self.model = SoundMenu(window), ModelMenu(window)
         self.online = OnlineMenu(window)
         help_menu = Menu(window, "&Help")
-        help_menu.add("&Keys", lambda: tell(window, _KEYS_HEADLINE, _KEYS), "F1")
+        help_menu.add("&Keys", lambda: show_message(window, _KEYS_HEADLINE, _KEYS), "F1")
         about = help_menu.add("&About Playscape", lambda: _about(window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
 
 def _about(window: "MainWindow") -> None:
-    tell(
+    show_message(
         window,
         f"Playscape {version('playscape')}",
         "Music playlists as a map. Everything runs on this computer.\n\n"

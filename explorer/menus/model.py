@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 class ModelMenu(Menu):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "&Model")
-        add, browser = self.add, self.browser
+        add, session = self.add, self.session
         self.train = add(
             "&Train a model…", window.training.bring_up, "Ctrl+T",
-            when=lambda: browser.library.revision, short="Train a model…",
+            when=lambda: session.library.revision, short="Train a model…",
         )  # fmt: skip
         self.models = add(
             "&Models and their scores…", window.models_dialog.bring_up, "Ctrl+Shift+M"
@@ -24,18 +24,18 @@ class ModelMenu(Menu):
         self.statistics = add(
             "Library &statistics…",
             self._describe,
-            when=lambda: self.idle() and browser.library.revision,
+            when=lambda: self.idle() and session.library.revision,
         )
         self.genres = add(
             "Review &genres…",
             self._review,
             "Ctrl+G",
-            when=lambda: self.idle() and self.mapped() and not browser.is_behind,
+            when=lambda: self.idle() and self.mapped() and not session.is_behind,
         )
         self.update_map = add(
             "&Update the map",
             self.workflow.update_map,
-            when=lambda: self.idle() and browser.is_behind,
+            when=lambda: self.idle() and session.is_behind,
         )
 
     def _describe(self) -> None:
@@ -45,5 +45,5 @@ class ModelMenu(Menu):
         self.workflow.run("Describing the library", "describe_library", show)
 
     def _review(self) -> None:
-        if self.browser.atlas:
-            GenresDialog(self.window, self.workflow, self.browser.atlas).open()
+        if self.session.atlas:
+            GenresDialog(self.window, self.workflow, self.session.atlas).open()

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from explorer.dialogs.messages import tell
+from explorer.dialogs.messages import show_message
 from explorer.dialogs.online.corpus import CorpusDialog
 from explorer.dialogs.online.spotify import SpotifyDialog
 from explorer.dialogs.prompts import ask_name
@@ -14,7 +14,7 @@ from explorer.menus.menu import Menu
 if TYPE_CHECKING:
     from explorer.window import MainWindow
 
-_MOST_LINES = 8
+_MAX_LINES = 8
 
 
 class OnlineMenu(Menu):
@@ -33,7 +33,7 @@ class OnlineMenu(Menu):
         self.save = self.add(
             "Save the picked playlist &to Spotify…",
             self._save,
-            when=lambda: self.idle() and self.choice.pick,
+            when=lambda: self.idle() and self.selection_state.pick,
         )
 
     @cached_property
@@ -44,7 +44,7 @@ class OnlineMenu(Menu):
 
     def _save(self) -> None:
         with self._spotify_jobs.opened() as spotify:
-            account, pick = spotify.account, self.choice.pick
+            account, pick = spotify.account, self.selection_state.pick
         if not (account.user_id and pick):
             self.spotify_dialog.bring_up()
             return
@@ -54,8 +54,10 @@ class OnlineMenu(Menu):
             self._spotify_jobs.start("Saving", "save", self._show_saved, name=name, tracks=tracks)
 
     def _show_saved(self, lines: list[str]) -> None:
-        everything = "\n".join(lines) if lines[_MOST_LINES:] else ""
-        tell(self.window, "The playlist is on Spotify.", "\n".join(lines[:_MOST_LINES]), everything)
+        everything = "\n".join(lines) if lines[_MAX_LINES:] else ""
+        show_message(
+            self.window, "The playlist is on Spotify.", "\n".join(lines[:_MAX_LINES]), everything
+        )
 
     def _show_refusal(self, title: str, cause: str) -> None:
-        tell(self.window, f"{title} did not finish.", cause)
+        show_message(self.window, f"{title} did not finish.", cause)

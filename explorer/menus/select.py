@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QActionGroup
 
-from engine.analysis.comparison import MOST_SIDES
+from engine.analysis.comparison import MAX_SIDES
 from engine.library.notes import checked_name
-from explorer.dialogs.messages import tell
+from explorer.dialogs.messages import show_message
 from explorer.dialogs.prompts import TABLES, ask_file, ask_name, confirm
 from explorer.map.tools import TOOLS
 from explorer.menus.menu import Menu
@@ -19,13 +19,18 @@ from explorer.wording.common import counted
 if TYPE_CHECKING:
     from explorer.window import MainWindow
 
-_FEWEST_TO_MAP = 3
+_MIN_TO_MAP = 3
 
 
 class SelectMenu(Menu):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "&Select")
-        add, choice, canvas, mapped = self.add, self.choice, window.map, self.mapped
+        add, selection_state, canvas, mapped = (
+            self.add,
+            self.selection_state,
+            window.map,
+            self.mapped,
+        )
         self.tools, group = {}, QActionGroup(self)
         for tool, key in TOOLS.items():
             name = tool.capitalize()
@@ -48,10 +53,12 @@ class SelectMenu(Menu):
         self.menu.addSeparator()
 
         def chosen() -> bool:
-            return mapped() and bool(choice.pick or choice.selection)
+            return mapped() and bool(selection_state.pick or selection_state.selection)
 
         def size() -> int:
-            return len(choice.selection.ids) if choice.selection and mapped() else 0
+            return (
+                len(selection_state.selection.ids) if selection_state.selection and mapped() else 0
+            )
 
         comparing = self.state.comparing
         self.compare = add(
@@ -59,7 +66,7 @@ class SelectMenu(Menu):
         )
         self.compare_each = add(
             "Compare its playlists wit&h each other", self._compare_each, "Shift+C",
-            when=lambda: 2 <= size() <= MOST_SIDES, short="Compare each",
+            when=lambda: 2 <= size() <= MAX_SIDES, short="Compare each",
         )  # fmt: skip
         self.more_like = add(
             "&Find more like this",
@@ -70,13 +77,13 @@ class SelectMenu(Menu):
         )
         self.map_again = add(
             "Map it on its &own", self._map_again, "Ctrl+R",
-            when=lambda: self.idle() and size() >= _FEWEST_TO_MAP, short="Map alone",
+            when=lambda: self.idle() and size() >= _MIN_TO_MAP, short="Map alone",
         )  # fmt: skip
         self.rename = add(
             "Rename &the region…",
             self._rename,
             "F2",
-            when=lambda: choice.region is not None,
+            when=lambda: selection_state.region is not None,
             short="Rename…",
         )
         self.export = add(
@@ -90,7 +97,7 @@ class SelectMenu(Menu):
             "&Save the selection…",
             self._save,
             "Ctrl+D",
-            when=lambda: choice.selection,
+            when=lambda: selection_state.selection,
             short="Save…",
         )
         self.saved, self.forget = (
@@ -104,19 +111,19 @@ class SelectMenu(Menu):
         self.window.map.setFocus()
 
     def _step_out(self) -> None:
-        if self.choice.pick or self.choice.selection:
-            self.choice.step_out()
+        if self.selection_state.pick or self.selection_state.selection:
+            self.selection_state.step_out()
         else:
             self.state.search.look_for("")
 
     def _compare_each(self) -> None:
-        if self.choice.selection:
-            self.state.comparing.add_each(self.choice.selection.ids)
+        if self.selection_state.selection:
+            self.state.comparing.add_each(self.selection_state.selection.ids)
 
     def _find_duplicates(self) -> None:
         def show(groups: list[list[int]]) -> None:
             if not groups:
-                tell(
+                show_message(
                     self.window,
                     "There are no near-duplicates.",
                     "No two playlists have 70% of their tracks in common.",
@@ -124,16 +131,16 @@ class SelectMenu(Menu):
                 return
             numbers = np.repeat(np.arange(len(groups)) + 1, list(map(len, groups)))
             title = f"Near-duplicates, in {counted(len(groups), 'group')}"
-            self.choice.select(Selection(np.concatenate(groups), title, groups=numbers))
+            self.selection_state.select(Selection(np.concatenate(groups), title, groups=numbers))
 
         self.workflow.find_duplicates(show)
 
     def _map_again(self) -> None:
-        if self.choice.selection:
-            self.workflow.map_again(self.choice.selection.ids)
+        if self.selection_state.selection:
+            self.workflow.map_again(self.selection_state.selection.ids)
 
     def _rename(self) -> None:
-        sheet, region = self.browser.sheet, self.choice.region
+        sheet, region = self.session.sheet, self.selection_state.region
         if sheet is None or region is None:
             return
         question = "Its name, or nothing for the one that Playscape gives it:"
@@ -141,23 +148,23 @@ class SelectMenu(Menu):
             name := ask_name(self.window, "Rename the region", question, sheet.regions[region].name)
         ) is not None:
             sheet.rename(region, name)
-            self.choice.retitle(sheet.regions[region].name)
-            self.browser.notes_changed.emit()
+            self.selection_state.retitle(sheet.regions[region].name)
+            self.session.notes_changed.emit()
 
     def _export(self) -> None:
-        choice = self.choice
+        selection_state = self.selection_state
         name = (
-            choice.pick.playlist.label
-            if choice.pick
-            else choice.selection and choice.selection.title
+            selection_state.pick.playlist.label
+            if selection_state.pick
+            else selection_state.selection and selection_state.selection.title
         )
-        if choice.ids is not None and (
+        if selection_state.ids is not None and (
             file := ask_file(self.window, "Export the tracks", name or "selection", TABLES)
         ):
-            self.workflow.save_table("entries", file, choice.ids.tolist())
+            self.workflow.save_table("entries", file, selection_state.ids.tolist())
 
     def _save(self) -> None:
-        notes, selection = self.browser.library.notes, self.choice.selection
+        notes, selection = self.session.library.notes, self.selection_state.selection
         if selection and (
             name := ask_name(self.window, "Save the selection", "Its name:", selection.title)
         ):
@@ -167,11 +174,11 @@ class SelectMenu(Menu):
             ):
                 notes.save_selection(name, selection.ids)
                 if not selection.is_region:
-                    self.choice.retitle(name)
-                self.browser.notes_changed.emit()
+                    self.selection_state.retitle(name)
+                self.session.notes_changed.emit()
 
     def _list_saved(self) -> None:
-        saved = self.browser.library.notes.selections()
+        saved = self.session.library.notes.selections()
         for menu, run in ((self.saved, self._restore), (self.forget, self._forget)):
             menu.clear()
             menu.setEnabled(bool(saved))
@@ -183,12 +190,12 @@ class SelectMenu(Menu):
                 )
 
     def _restore(self, name: str) -> None:
-        self.choice.select(Selection(self.browser.library.notes.selection(name), name))
-        self.choice.reveal_wanted.emit()
+        self.selection_state.select(Selection(self.session.library.notes.selection(name), name))
+        self.selection_state.reveal_wanted.emit()
 
     def _forget(self, name: str) -> None:
         if confirm(
             self.window, f"Forget the selection “{name}”? Its playlists stay in the library."
         ):
-            self.browser.library.notes.forget_selection(name)
-            self.browser.notes_changed.emit()
+            self.session.library.notes.forget_selection(name)
+            self.session.notes_changed.emit()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QFileDialog, QMessageBox
 
 from engine.audio.transitions.training import trained_transitions
 from engine.library.audio_tags import last_saved
-from explorer.dialogs.messages import tell
+from explorer.dialogs.messages import show_message
 from explorer.menus.menu import Menu
 from explorer.wording.common import counted
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from explorer.flow.panel import FlowPanel
     from explorer.window import MainWindow
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 _ABOUT_THE_TAGGER = (
     "Analysis needs musicnn, a network that tags music. It is 9 MB, and is fetched once from its"
     " author's repository on GitHub. Nothing about your music is sent.\n\n"
@@ -37,10 +37,10 @@ class SoundMenu(Menu):
         self.train = self.add(
             "&Train transitions…",
             lambda: window.training.bring_up(transitions=True),
-            when=lambda: self.browser.library.revision,
+            when=lambda: self.session.library.revision,
         )
         self._shown: object = None
-        self.browser.library_changed.connect(self._refresh)
+        self.session.library_changed.connect(self._refresh)
         window.training.transitions_trained.connect(self._refresh)
 
     def show_panel(self) -> None:
@@ -64,7 +64,7 @@ class SoundMenu(Menu):
     def _refresh(self) -> None:
         """Only if the music or the network has changed, since a person's swaps are then lost."""
         if self.panel and self._dock and not self._dock.isHidden():
-            library, folder = self.browser.library, self.browser.library.folder
+            library, folder = self.session.library, self.session.library.folder
             state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
             if state != self._shown:
                 self._shown = state
@@ -112,5 +112,5 @@ class SoundMenu(Menu):
         self.workflow.imported.emit([summary], False)
         if skipped:
             headline = f"{counted(len(skipped), 'file')} could not be used."
-            everything = "\n".join(skipped) if skipped[_MOST_LISTED:] else ""
-            tell(self.window, headline, "\n".join(skipped[:_MOST_LISTED]), everything)
+            everything = "\n".join(skipped) if skipped[_MAX_LISTED:] else ""
+            show_message(self.window, headline, "\n".join(skipped[:_MAX_LISTED]), everything)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class ViewMenu(Menu):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "&View")
-        add, choice, canvas = self.add, self.choice, window.map
+        add, selection_state, canvas = self.add, self.selection_state, window.map
         add("&Search", self._search, Key.Find)
         self.build_query = add(
             "Build a &query…",
@@ -30,18 +30,18 @@ class ViewMenu(Menu):
         )
         self.back = add(
             "&Back",
-            partial(choice.go, -1),
+            partial(selection_state.go, -1),
             "Alt+Left",
             "Ctrl+[",
-            when=partial(choice.can_go, -1),
+            when=partial(selection_state.can_go, -1),
             short="←",
         )
         self.forward = add(
             "&Forward",
-            partial(choice.go, 1),
+            partial(selection_state.go, 1),
             "Alt+Right",
             "Ctrl+]",
-            when=partial(choice.can_go, 1),
+            when=partial(selection_state.can_go, 1),
             short="→",
         )
         self.menu.addSeparator()
@@ -53,12 +53,14 @@ class ViewMenu(Menu):
         self.whole_map = add("&Whole map", canvas.show_whole, "Ctrl+0", short="Whole map")
         self.whole_library = add(
             "Back to the whole &library", self._leave_sheet, "Ctrl+Shift+0", "Backspace",
-            when=lambda: self.browser.atlas and self.browser.sheet is not self.browser.atlas.sheet,
+            when=lambda: self.session.atlas and self.session.sheet is not self.session.atlas.sheet,
             short="‹ The whole library",
         )  # fmt: skip
         self.menu.addSeparator()
-        paint, appearance = self.state.paint, window.appearance
-        self.colours = self._one_of("&Colour by", COLOURINGS, paint.colour_by, lambda: paint.kind)
+        colour_state, appearance = self.state.colour_state, window.appearance
+        self.colours = self._one_of(
+            "&Colour by", COLOURINGS, colour_state.colour_by, lambda: colour_state.kind
+        )
         for number, action in enumerate(self.colours.values(), start=1):
             action.setShortcut(f"Alt+{number}")
         header = window.playlists.table.horizontalHeader()
@@ -96,9 +98,9 @@ class ViewMenu(Menu):
         self.window.search.selectAll()
 
     def _build_query(self) -> None:
-        if self.browser.atlas:
-            QueryForm(self.window, self.state, self.browser.atlas).open()
+        if self.session.atlas:
+            QueryForm(self.window, self.state, self.session.atlas).open()
 
     def _leave_sheet(self) -> None:
-        if self.browser.atlas:
-            self.browser.show_sheet(self.browser.atlas.sheet)
+        if self.session.atlas:
+            self.session.show_sheet(self.session.atlas.sheet)

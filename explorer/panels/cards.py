@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 
 from engine.sources.catalogue import CORPORA
 from explorer.jobs.workflow import Workflow
-from explorer.menus.menu_bar import Commands
+from explorer.menus.menu_bar import MenuBar
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of, shortened
 
@@ -15,8 +15,8 @@ _DECLINED = "corpus-declined"
 
 
 class MapCards:
-    def __init__(self, over: QWidget, workflow: Workflow, commands: Commands) -> None:
-        self._browser, self._jobs, self._commands = workflow.browser, workflow.jobs, commands
+    def __init__(self, over: QWidget, workflow: Workflow, menus: MenuBar) -> None:
+        self._session, self._jobs, self._menus = workflow.session, workflow.jobs, menus
         self.notice, self.offer = plain_label(), QPushButton()
         self.offer.setObjectName("primary")
         self.summary = plain_label()
@@ -24,16 +24,16 @@ class MapCards:
         self.progress.setMinimumWidth(400)
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
-        self._offered = commands.file.open
-        self.get_corpus = QPushButton(commands.online.corpus.iconText())
+        self._offered = menus.file.open
+        self.get_corpus = QPushButton(menus.online.corpus.iconText())
         self.get_corpus.setObjectName("primary")
         self.no_corpus = QPushButton("No, thanks")
         self._corpus_card = _card(
             plain_label("See your playlists among\na hundred thousand others."),
             row_of(self.get_corpus, self.no_corpus),
         )
-        self.leave_sheet = button_for(commands.view.whole_library)
-        tools = [*commands.select.tools.values(), commands.view.whole_map]
+        self.leave_sheet = button_for(menus.view.whole_library)
+        tools = [*menus.select.tools.values(), menus.view.whole_map]
         self.tools = row_of(*map(button_for, tools))
         self.tools.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
@@ -52,16 +52,16 @@ class MapCards:
         self.summary_timer.timeout.connect(self._summary_card.hide)
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
-        self.get_corpus.clicked.connect(commands.online.corpus.trigger)
+        self.get_corpus.clicked.connect(menus.online.corpus.trigger)
         self.no_corpus.clicked.connect(self._decline_corpus)
-        self._browser.library_switched.connect(self._summary_card.hide)
+        self._session.library_switched.connect(self._summary_card.hide)
         workflow.imported.connect(self._summarise)
         for signal in (
             self.summary_timer.timeout,
             self._jobs.started,
             self._jobs.stopped,
-            self._browser.sheet_changed,
-            self._browser.library_changed,
+            self._session.sheet_changed,
+            self._session.library_changed,
         ):
             signal.connect(self._update)
 
@@ -72,22 +72,22 @@ class MapCards:
         self._update()
 
     def _update(self) -> None:
-        library, busy = self._browser.library, self._jobs.busy
-        atlas = self._browser.atlas
+        library, busy = self._session.library, self._jobs.busy
+        atlas = self._session.atlas
         self._job_card.setVisible(busy)
         self.tools.setVisible(atlas is not None)
-        self.leave_sheet.setVisible(atlas is not None and self._browser.sheet is not atlas.sheet)
-        text, self._offered = "", self._commands.file.open
+        self.leave_sheet.setVisible(atlas is not None and self._session.sheet is not atlas.sheet)
+        text, self._offered = "", self._menus.file.open
         if library.simulated:
             text = "This is a sample: simulated\nplaylists of real songs."
         elif not library.revision:
             text = "This library is empty."
-        elif self._browser.model is None:
-            damaged = self._browser.model_fault is not None
+        elif self._session.model is None:
+            damaged = self._session.model_fault is not None
             text = "The model cannot be opened." if damaged else "These playlists have no map yet."
-            self._offered = self._commands.model.train
-        elif self._browser.is_behind:
-            text, self._offered = "The map is behind the library.", self._commands.model.update_map
+            self._offered = self._menus.model.train
+        elif self._session.is_behind:
+            text, self._offered = "The map is behind the library.", self._menus.model.update_map
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)
@@ -96,10 +96,10 @@ class MapCards:
         self._corpus_card.setVisible(has_room and self._lacks_company())
 
     def _lacks_company(self) -> bool:
-        atlas = self._browser.atlas
+        atlas = self._session.atlas
         if not atlas or len(atlas.ids) >= _FEW_PLAYLISTS or QSettings().contains(_DECLINED):
             return False
-        held = {source.location for source in self._browser.library.sources()}
+        held = {source.location for source in self._session.library.sources()}
         return held.isdisjoint(corpus.location for corpus in CORPORA)
 
     def _decline_corpus(self) -> None:

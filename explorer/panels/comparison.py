@@ -75,7 +75,7 @@ class ComparisonPanel(QWidget):
 
     def _fill(self) -> None:
         atlas, sides, result = (
-            self._state.browser.atlas,
+            self._state.session.atlas,
             self._comparing.sides,
             self._comparing.result,
         )
@@ -139,12 +139,12 @@ class ComparisonPanel(QWidget):
         if side.course and side.course.ordered:
             strips.append(GenreStrip(appearance))
             strips[1].show_tracks(
-                side.course.genres, colours, self._state.browser.library.tracks(side.ids[0])
+                side.course.genres, colours, self._state.session.library.tracks(side.ids[0])
             )
         return column_of(heading, *strips, spacing=3)
 
     def _show_pair(self) -> None:
-        atlas, result = self._state.browser.atlas, self._comparing.result
+        atlas, result = self._state.session.atlas, self._comparing.result
         if atlas and result:
             pair = result.likeness[self.pairs.currentIndex()]
             which = f"{letters[pair.first]} and {letters[pair.second]}: " * (len(result.sides) > 2)

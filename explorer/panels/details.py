@@ -6,14 +6,14 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
-from engine.arrays import places_in
+from engine.arrays import indices_in
 from engine.atlas.genres import UNKNOWN
 from engine.library.records import Track
 from engine.library.store import ids_of
 from engine.model.playlist_coverage import coverage
 from explorer.listening import listen
 from explorer.map.colourings import genre_colours
-from explorer.menus.menu_bar import Commands
+from explorer.menus.menu_bar import MenuBar
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip
 from explorer.panels.summary import SummaryPanel
@@ -73,7 +73,7 @@ class TrackRows(QAbstractTableModel):
 
 
 class DetailsPanel(QStackedWidget):
-    def __init__(self, state: State, commands: Commands) -> None:
+    def __init__(self, state: State, menus: MenuBar) -> None:
         super().__init__()
         self._state, appearance = state, state.appearance
         self.title = plain_label(style="title", wrap=True, narrow=True)
@@ -85,9 +85,9 @@ class DetailsPanel(QStackedWidget):
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.strip = GenreStrip(appearance)
         self.fold = QCheckBox("Fold near-duplicates")
-        self.fold.setChecked(state.choice.folds)
-        self.neighbours = NeighbourList(state.choice, appearance)
-        self.summary = SummaryPanel(state, commands)
+        self.fold.setChecked(state.selection_state.folds)
+        self.neighbours = NeighbourList(state.selection_state, appearance)
+        self.summary = SummaryPanel(state, menus)
         self.tracks = TrackRows(appearance)
         self._table = plain_table()
         self._table.setAccessibleName("Tracks")
@@ -117,11 +117,11 @@ class DetailsPanel(QStackedWidget):
         buttons = row_of(
             *map(
                 button_for,
-                (commands.select.compare, commands.select.more_like, commands.file.export),
+                (menus.select.compare, menus.select.more_like, menus.file.export),
             ),
             None,
         )
-        making = commands.make.extend, commands.make.order, commands.make.tidy
+        making = menus.make.extend, menus.make.order, menus.make.tidy
         buttons = column_of(buttons, row_of(*map(button_for, making), None))
         page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
         page.setContentsMargins(8, 10, 4, 0)
@@ -130,18 +130,18 @@ class DetailsPanel(QStackedWidget):
         invitation.setMargin(28)
         for each in (invitation, page, self.summary):
             self.addWidget(each)
-        self.fold.toggled.connect(state.choice.set_folding)
-        state.choice.pick_changed.connect(self._fill)
-        state.choice.changed.connect(self._turn_page)
-        state.browser.sheet_changed.connect(self._fill)
+        self.fold.toggled.connect(state.selection_state.set_folding)
+        state.selection_state.pick_changed.connect(self._fill)
+        state.selection_state.changed.connect(self._turn_page)
+        state.session.sheet_changed.connect(self._fill)
         appearance.changed.connect(self._fill)
 
     def _turn_page(self) -> None:
-        choice = self._state.choice
-        self.setCurrentIndex(1 if choice.pick else 2 if choice.selection else 0)
+        selection_state = self._state.selection_state
+        self.setCurrentIndex(1 if selection_state.pick else 2 if selection_state.selection else 0)
 
     def _fill(self) -> None:
-        pick = self._state.choice.pick
+        pick = self._state.selection_state.pick
         self.tracks.show(pick.tracks if pick else [])
         if pick is None:
             return
@@ -152,8 +152,8 @@ class DetailsPanel(QStackedWidget):
                 [counted(playlist.length, "track"), *self._show_genres(pick), playlist.source]
             )
         )
-        sheet = self._state.browser.sheet
-        if sheet and pick.neighbours is not None and places_in(sheet.ids, ids_of(playlist))[0] < 0:
+        sheet = self._state.session.sheet
+        if sheet and pick.neighbours is not None and indices_in(sheet.ids, ids_of(playlist))[0] < 0:
             self.about.setText(f"{self.about.text()} · not on this map")
         self._show_coverage(pick)
         self.note.setText(self._why_no_neighbours(pick))
@@ -166,13 +166,13 @@ class DetailsPanel(QStackedWidget):
 
     def _show_coverage(self, pick: Pick) -> None:
         """Only for a playlist that came after the training."""
-        model, id = self._state.browser.model, pick.playlist.id
+        model, id = self._state.session.model, pick.playlist.id
         self.known.hide()
         if (
             model
             and id
             and pick.neighbours is not None
-            and any(id in s.ids for s in model.shelves[1:])
+            and any(id in s.ids for s in model.segments[1:])
         ):
             known = coverage(model, id)
             self.known.setText(
@@ -184,7 +184,7 @@ class DetailsPanel(QStackedWidget):
 
     def _show_genres(self, pick: Pick) -> list[str]:
         """Returns the leading ones, for the line above the strip."""
-        atlas, id = self._state.browser.atlas, pick.playlist.id
+        atlas, id = self._state.session.atlas, pick.playlist.id
         if not (atlas and id and pick.neighbours is not None):
             self.strip.hide()
             return []

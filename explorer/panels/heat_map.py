@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.trajectory import MOST_COMPARED, track_likeness
-from engine.arrays import evenly
+from engine.analysis.trajectory import MAX_COMPARED, track_likeness
+from engine.arrays import even_sample
 from engine.atlas.atlas import Atlas
 from explorer.map.camera import ARROWS
 from explorer.map.raster import rgb
@@ -36,7 +36,7 @@ class HeatMap(QWidget):
         self._tracks = [
             [
                 f"{place + 1}. {track_line(tracks[place])}"
-                for place in evenly(len(tracks), MOST_COMPARED)
+                for place in even_sample(len(tracks), MAX_COMPARED)
             ]
             for tracks in map(atlas.library.tracks, (down, across))
         ]

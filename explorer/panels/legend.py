@@ -56,19 +56,23 @@ class Legend(QFrame):
         layout.addWidget(column_of(plain_label("Colour by", "faint"), self.kinds, spacing=2))
         layout.addWidget(self.classes, stretch=1)
 
-        self.kinds.activated.connect(lambda: state.paint.colour_by(self.kinds.currentData()))
+        self.kinds.activated.connect(lambda: state.colour_state.colour_by(self.kinds.currentData()))
         self.classes.acted.connect(self._select)
-        state.paint.changed.connect(self._fill)
+        state.colour_state.changed.connect(self._fill)
         view.own_changed.connect(self._fill)
 
     def _fill(self) -> None:
-        paint, scene, current = self._state.paint, self._view.map, self.classes.currentIndex().row()
-        self.kinds.setCurrentIndex(self.kinds.findData(paint.kind))
-        self.setEnabled(paint.colouring is not None)
+        colour_state, scene, current = (
+            self._state.colour_state,
+            self._view.map,
+            self.classes.currentIndex().row(),
+        )
+        self.kinds.setCurrentIndex(self.kinds.findData(colour_state.kind))
+        self.setEnabled(colour_state.colouring is not None)
         self.rows.clear()
         own = [(_OWN, OWN, "", len(scene.own))] if scene and len(scene.own) else []
         for code, label, colour, size in own + (
-            paint.colouring.legend() if paint.colouring else []
+            colour_state.colouring.legend() if colour_state.colouring else []
         ):
             item = QStandardItem(shortened(label, 18))
             item.setData((code, colour), Role.UserRole)
@@ -83,9 +87,9 @@ class Legend(QFrame):
             Combine.asked_by(keys),
         )
         if code != _OWN:
-            self._state.paint.select_class(code, how)
+            self._state.colour_state.select_class(code, how)
         elif scene:
-            self._state.choice.select(Selection(scene.sheet.ids[scene.own], OWN), how)
+            self._state.selection_state.select(Selection(scene.sheet.ids[scene.own], OWN), how)
 
 
 class _Chip(QStyledItemDelegate):

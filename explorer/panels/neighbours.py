@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.state.appearance import Appearance
-from explorer.state.selection import Choice, Near
+from explorer.state.selection import Near, SelectionState
 from explorer.widgets import ActingList, AnyIndex, Role, tooltip, write
 from explorer.wording.common import counted, percent, track_line
 
@@ -40,23 +40,23 @@ class NeighbourRows(QAbstractListModel):
 
 
 class NeighbourList(ActingList):
-    def __init__(self, choice: Choice, appearance: Appearance) -> None:
+    def __init__(self, selection_state: SelectionState, appearance: Appearance) -> None:
         super().__init__("Neighbours")
-        self._choice = choice
+        self._selection_state = selection_state
         self.neighbours = NeighbourRows()
         self.setModel(self.neighbours)
         self.setItemDelegate(_Row(self, appearance))
         self.setUniformItemSizes(True)
-        self.acted.connect(lambda row, _: choice.choose(self._id_at(row), reveal=True))
+        self.acted.connect(lambda row, _: selection_state.choose(self._id_at(row), reveal=True))
         self.entered.connect(self._point_at)
         self.selectionModel().currentChanged.connect(self._point_at)
-        choice.pick_changed.connect(self._fill)
+        selection_state.pick_changed.connect(self._fill)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._choice.pointed_at.emit(None)
+        self._selection_state.pointed_at.emit(None)
 
     def _fill(self) -> None:
-        pick = self._choice.pick
+        pick = self._selection_state.pick
         self.neighbours.show(pick.neighbours or [] if pick else [])
         self.scrollToTop()
 
@@ -64,7 +64,7 @@ class NeighbourList(ActingList):
         return self.neighbours.rows[row].neighbour.playlist.id
 
     def _point_at(self, index: QModelIndex) -> None:
-        self._choice.pointed_at.emit(self._id_at(index.row()) if index.isValid() else None)
+        self._selection_state.pointed_at.emit(self._id_at(index.row()) if index.isValid() else None)
 
 
 class _Row(QStyledItemDelegate):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QPushButton, QVBox
 from engine.library.records import Playlist
 from engine.library.store import SortKey
 from explorer.state.selection import Ids, Selection
-from explorer.state.session import Browser
+from explorer.state.session import Session
 from explorer.state.shared import State
 from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, shortened, tooltip
 from explorer.wording.common import counted, percent
@@ -38,9 +38,9 @@ class Listing:
 class PlaylistTable(QAbstractTableModel):
     """Holds only ids. Rows are fetched a page at a time, when they come on screen."""
 
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._browser = browser
+        self._session = session
         self.listing = Listing(np.empty(0, np.int64))
         self._page = lru_cache(maxsize=16)(self._fetch)
 
@@ -55,7 +55,7 @@ class PlaylistTable(QAbstractTableModel):
         self.endResetModel()
 
     def _fetch(self, page: int) -> list[Playlist]:
-        return self._browser.library.playlists(self.ids[page * _PAGE : (page + 1) * _PAGE])
+        return self._session.library.playlists(self.ids[page * _PAGE : (page + 1) * _PAGE])
 
     def rowCount(self, parent: AnyIndex | None = None) -> int:
         return len(self.ids)
@@ -86,13 +86,17 @@ class PlaylistTable(QAbstractTableModel):
 class PlaylistsPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._choice, self._search, browser = state.choice, state.search, state.browser
-        self._browser = browser
-        self._sorted = lru_cache(maxsize=3)(lambda key: browser.library.ids(key))
+        self._selection_state, self._search, session = (
+            state.selection_state,
+            state.search,
+            state.session,
+        )
+        self._session = session
+        self._sorted = lru_cache(maxsize=3)(lambda key: session.library.ids(key))
         self._listed: Selection | None = None
         self._busy = False
         """Keeps the table and the choice from answering each other's signals."""
-        self.rows = PlaylistTable(browser)
+        self.rows = PlaylistTable(session)
         self.table = plain_table()
         self.table.setAccessibleName("Playlists")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -120,11 +124,11 @@ class PlaylistsPanel(QWidget):
         header.sortIndicatorChanged.connect(self._fill)
         self.select_all.clicked.connect(self._search.select_all)
         self.table.selectionModel().selectionChanged.connect(self._choose_rows)
-        browser.library_switched.connect(lambda: self.rows.show(Listing(self.rows.ids[:0])))
-        browser.library_changed.connect(self._reload)
+        session.library_switched.connect(lambda: self.rows.show(Listing(self.rows.ids[:0])))
+        session.library_changed.connect(self._reload)
         self._search.changed.connect(self._fill)
-        self._choice.selection_changed.connect(self._list_selection)
-        self._choice.pick_changed.connect(self._show_pick)
+        self._selection_state.selection_changed.connect(self._list_selection)
+        self._selection_state.pick_changed.connect(self._show_pick)
 
     def go_to_first(self) -> None:
         self.table.setFocus()
@@ -146,7 +150,7 @@ class PlaylistsPanel(QWidget):
     def _list_selection(self) -> None:
         # Rows that a person selects here stay among the rows that they were selected from.
         if not self._busy:
-            self._listed = self._choice.selection
+            self._listed = self._selection_state.selection
             self._fill()
 
     def _fill(self) -> None:
@@ -167,7 +171,7 @@ class PlaylistsPanel(QWidget):
         elif error:
             listing = Listing(self.rows.ids[:0])
             self.count.setText("Not a query yet")
-        elif (atlas := self._browser.atlas) and atlas.inset:
+        elif (atlas := self._session.atlas) and atlas.inset:
             listing = Listing(atlas.inset.ids)
             self.count.setText(f"{len(listing.ids):,} on this map")
         else:
@@ -204,16 +208,16 @@ class PlaylistsPanel(QWidget):
         ids, self._busy = self.rows.ids[chosen], True
         try:
             if len(ids) > 1:
-                self._choice.select(Selection(ids))
+                self._selection_state.select(Selection(ids))
             else:
-                self._choice.choose(int(ids[0]), within=self._listed, reveal=True)
+                self._selection_state.choose(int(ids[0]), within=self._listed, reveal=True)
         finally:
             self._busy = False
 
     def _show_pick(self) -> None:
         if self._busy:
             return
-        pick, self._busy = self._choice.pick, True
+        pick, self._busy = self._selection_state.pick, True
         self.table.clearSelection()
         for row in np.flatnonzero(self.rows.ids == pick.playlist.id).tolist() if pick else ():
             flags = QItemSelectionModel.SelectionFlag

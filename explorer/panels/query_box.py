@@ -58,7 +58,7 @@ class QueryBox(QLineEdit):
         )
 
     def _suggest(self) -> None:
-        atlas, popup = self._state.browser.atlas, self.suggester.popup()
+        atlas, popup = self._state.session.atlas, self.suggester.popup()
         assert popup
         self.completions = complete(atlas, self._before_cursor) if atlas else []
         self._rows.clear()

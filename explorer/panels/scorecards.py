@@ -44,10 +44,10 @@ class ModelTabs(QTabWidget):
         self.addTab(self._charts[1], "Order")
         self.addTab(column_of(self._about_neighbours, self._tables[1]), "Neighbours")
         self.currentChanged.connect(self._show_neighbours)
-        state.choice.pick_changed.connect(self._show_neighbours)
+        state.selection_state.pick_changed.connect(self._show_neighbours)
 
     def show_models(self, models: Sequence[folders.ModelInfo]) -> None:
-        library, theme = self._state.browser.library, self._state.appearance.theme
+        library, theme = self._state.session.library, self._state.appearance.theme
         self._models, self.cards = models, []
         for info in models:
             with suppress(OSError, ValueError, TypeError, KeyError):
@@ -75,10 +75,10 @@ class ModelTabs(QTabWidget):
     def _show_neighbours(self) -> None:
         if not self._tables[1].isVisible():
             return
-        pick, columns = self._state.choice.pick, {}
+        pick, columns = self._state.selection_state.pick, {}
         for info in self._models if pick else ():
             with suppress(PlayscapeError):
-                model = open_model(self._state.browser.library, info.id, follow=False)
+                model = open_model(self._state.session.library, info.id, follow=False)
                 columns[f"{info.id}. {info.name}"] = (
                     model.neighbours(pick.playlist, NEIGHBOURS) if pick else []
                 )

@@ -12,7 +12,7 @@ from engine.atlas.genres import UNKNOWN
 from engine.query.filters import filter_for
 from engine.query.parser import Term
 from explorer.map.colourings import LENGTH_EDGES, genre_colours, ranges
-from explorer.menus.menu_bar import Commands
+from explorer.menus.menu_bar import MenuBar
 from explorer.panels.bars import Bar, Bars
 from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
@@ -25,13 +25,13 @@ _CHARTS = {
     "track": "Distinctive tracks",
     "length": "Lengths",
 }
-_MOST_GENRES = 6
+_MAX_GENRES = 6
 
 
 class SummaryPanel(QWidget):
-    def __init__(self, state: State, commands: Commands) -> None:
+    def __init__(self, state: State, menus: MenuBar) -> None:
         super().__init__()
-        self._state, select = state, commands.select
+        self._state, select = state, menus.select
         self.summary: Summary | None = None
         self.title = plain_label(style="title", wrap=True, narrow=True)
         self.about = plain_label(style="faint", wrap=True, narrow=True)
@@ -41,7 +41,7 @@ class SummaryPanel(QWidget):
             self.title,
             self.about,
             row_of(*map(button_for, actions), None),
-            row_of(button_for(commands.make.typical), button_for(commands.make.blend), None),
+            row_of(button_for(menus.make.typical), button_for(menus.make.blend), None),
             row_of(button_for(select.compare), button_for(select.compare_each), self._rename, None),
         )
         top.setContentsMargins(6, 0, 0, 0)
@@ -64,27 +64,27 @@ class SummaryPanel(QWidget):
         self._soon.timeout.connect(self.fill)
         select.window.closing.connect(self._soon.stop)
         for signal in (
-            state.choice.selection_changed,
-            state.browser.sheet_changed,
+            state.selection_state.selection_changed,
+            state.session.sheet_changed,
             state.appearance.changed,
         ):
             signal.connect(self._soon.start)
 
     def _rows(self) -> NDArray[np.intp]:
-        atlas, selection = self._state.browser.atlas, self._state.choice.selection
+        atlas, selection = self._state.session.atlas, self._state.selection_state.selection
         return atlas.rows_among(selection.ids) if atlas and selection else np.empty(0, np.intp)
 
     def fill(self) -> None:
         self._soon.stop()
         atlas, selection, rows = (
-            self._state.browser.atlas,
-            self._state.choice.selection,
+            self._state.session.atlas,
+            self._state.selection_state.selection,
             self._rows(),
         )
         self.summary = summarise(atlas, atlas.ids[rows]) if atlas and len(rows) else None
         self.title.setText(shortened(selection.title or "Selection", 90) if selection else "")
         self.about.setText(counted(len(selection.ids), "playlist") if selection else "")
-        self._rename.setVisible(self._state.choice.region is not None)
+        self._rename.setVisible(self._state.selection_state.region is not None)
         bars: dict[str, list[Bar]] = {kind: [] for kind in _CHARTS}
         if atlas and (summary := self.summary):
             typical = counted(int(np.median(summary.lengths)), "track")
@@ -95,7 +95,7 @@ class SummaryPanel(QWidget):
                 genre
                 for genre in summary.genres
                 if genre != UNKNOWN and summary.genres[genre] >= 0.005
-            ][:_MOST_GENRES]
+            ][:_MAX_GENRES]
             colours = genre_colours(atlas, theme, known)
             shown = [*known, UNKNOWN] if known else []
             bars["genre"] = [
@@ -115,7 +115,7 @@ class SummaryPanel(QWidget):
             self._sections[kind].setVisible(bool(bars[kind]))
 
     def _narrow(self, kind: str, row: int, keys: Qt.KeyboardModifier) -> None:
-        atlas, bar, rows = self._state.browser.atlas, self.charts[kind].bars[row], self._rows()
+        atlas, bar, rows = self._state.session.atlas, self.charts[kind].bars[row], self._rows()
         if not (atlas and self.summary):
             return
         if kind == "length":
@@ -129,4 +129,4 @@ class SummaryPanel(QWidget):
         if Combine.asked_by(keys) == Combine.SUBTRACT:
             kept = ~kept
         if kept.any():
-            self._state.choice.select(Selection(atlas.ids[rows[kept]]))
+            self._state.selection_state.select(Selection(atlas.ids[rows[kept]]))

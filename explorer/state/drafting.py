@@ -10,10 +10,10 @@ from engine.compose.autosave import keep_draft, kept_drafts, packed, restored
 from engine.compose.draft import Draft
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
-from explorer.state.session import Browser
+from explorer.state.session import Session
 from explorer.wording.common import counted
 
-_MOST_STEPS = 200
+_MAX_STEPS = 200
 _AUTOSAVE_MS = 1000
 
 
@@ -35,18 +35,18 @@ class Drafting(QObject):
     changed = Signal()
     opened = Signal()
 
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._browser = browser
+        self._session = session
         self._steps: list[Step] = []
         self._step = -1
-        self._library = browser.library.folder, browser.library.last_removal
+        self._library = session.library.folder, session.library.last_removal
         self.fault = ""
         """Why the last change could not be made."""
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self.put_away)
-        browser.library_switched.connect(self._follow_library)
-        browser.library_changed.connect(self._follow_library)
+        session.library_switched.connect(self._follow_library)
+        session.library_changed.connect(self._follow_library)
 
     @property
     def step(self) -> Step | None:
@@ -88,7 +88,7 @@ class Drafting(QObject):
     def kept(self) -> list[Draft]:
         """The drafts that this library has stored, newest first."""
         self._flush()
-        return kept_drafts(self._browser.library)
+        return kept_drafts(self._session.library)
 
     def put_away(self) -> None:
         self._autosave.stop()
@@ -136,9 +136,9 @@ class Drafting(QObject):
 
     @property
     def _atlas(self) -> Atlas:
-        if self._browser.atlas is None:
+        if self._session.atlas is None:
             raise PlayscapeError("This needs a map. Train a model, or wait for the job to end.")
-        return self._browser.atlas
+        return self._session.atlas
 
     def _attempt(self, change: Callable[[Draft], Step]) -> None:
         if draft := self.draft:
@@ -151,7 +151,7 @@ class Drafting(QObject):
     def _take(self, step: Step) -> None:
         # A step that changes only the note is not worth undoing.
         kept = self._steps[: self._step + (step.draft != self.draft)]
-        self._steps = [*kept, step][-_MOST_STEPS:]
+        self._steps = [*kept, step][-_MAX_STEPS:]
         self._step = len(self._steps) - 1
         self._show()
 
@@ -166,7 +166,7 @@ class Drafting(QObject):
 
     def _follow_library(self) -> None:
         """A draft stays in its own library, and loses the tracks of a source that is removed."""
-        library, draft = self._browser.library, self.draft
+        library, draft = self._session.library, self.draft
         if self._library != (now := (library.folder, library.last_removal)):
             self.put_away()
             if library.folder == self._library[0] and draft:

@@ -5,28 +5,28 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.query.parser import QueryError
 from engine.query.search import NEAREST, Answer, ask
-from explorer.state.selection import Choice, Ids, Selection
-from explorer.state.session import Browser
+from explorer.state.selection import Ids, Selection, SelectionState
+from explorer.state.session import Session
 
 
 class Search(QObject):
     changed = Signal()
 
-    def __init__(self, browser: Browser, choice: Choice) -> None:
+    def __init__(self, session: Session, selection_state: SelectionState) -> None:
         super().__init__()
-        self._browser, self._choice = browser, choice
+        self._session, self._selection_state = session, selection_state
         self.text = ""
         self.answer: Answer | None = None
         self.error: QueryError | None = None
         self._this: Ids | None = None
-        browser.library_switched.connect(self._forget)
-        for signal in (browser.sheet_changed, browser.library_changed, browser.notes_changed):
+        session.library_switched.connect(self._forget)
+        for signal in (session.sheet_changed, session.library_changed, session.notes_changed):
             signal.connect(self._ask)
-        choice.changed.connect(self._supply_this)
+        selection_state.changed.connect(self._supply_this)
 
     def look_for(self, text: str) -> None:
         """The answer takes the place of the selection, which Back restores."""
-        choice, chosen = self._choice, self._choice.ids
+        selection_state, chosen = self._selection_state, self._selection_state.ids
         # Picking one of the answers must not change what `like:this` was asked about.
         answered = (
             self.answer and chosen is not None and np.isin(chosen, self.answer.everything).all()
@@ -35,17 +35,17 @@ class Search(QObject):
             self._this = chosen if chosen is not None or not self.text else self._this
         self.text = text
         self._ask()
-        if text.strip() and choice.selection:
-            choice.select(None)
+        if text.strip() and selection_state.selection:
+            selection_state.select(None)
 
     def ask_about_choice(self, text: str = "like:this") -> None:
-        self._this = self._choice.ids
+        self._this = self._selection_state.ids
         self.look_for(text)
 
     def select_all(self) -> None:
         if answer := self.answer:
             rest = answer.everything[~np.isin(answer.everything, answer.ids)]
-            self._choice.select(Selection(np.append(answer.ids, rest), self.text.strip()))
+            self._selection_state.select(Selection(np.append(answer.ids, rest), self.text.strip()))
 
     def whole_answer(self) -> Answer | None:
         """With every match ranked, and not only the best."""
@@ -53,8 +53,8 @@ class Search(QObject):
         return self._asked(len(self.answer.everything)) if cut and self.answer else self.answer
 
     def _supply_this(self) -> None:
-        if self.error and self._this is None and self._choice.ids is not None:
-            self._this = self._choice.ids
+        if self.error and self._this is None and self._selection_state.ids is not None:
+            self._this = self._selection_state.ids
             self._ask()
 
     def _forget(self) -> None:
@@ -70,7 +70,7 @@ class Search(QObject):
         self.changed.emit()
 
     def _asked(self, k: int) -> Answer:
-        library, atlas = self._browser.library, self._browser.atlas
+        library, atlas = self._session.library, self._session.atlas
         if atlas:
             this = None if self._this is None else atlas.ids[atlas.rows_among(self._this)]
             return ask(atlas, self.text, k, this)

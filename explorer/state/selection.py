@@ -11,14 +11,14 @@ from engine.analysis.dedup import fold
 from engine.analysis.explanation import Reason, explain
 from engine.library.records import Playlist, Track
 from engine.model.model import Neighbour
-from explorer.state.session import Browser
+from explorer.state.session import Session
 
 Ids = NDArray[np.int64]
 
 NEIGHBOURS = 12
 _NEIGHBOURS_TO_FOLD = 60
-_MOST_STEPS = 200
-_MOST_IDS_REMEMBERED = 10_000_000
+_MAX_STEPS = 200
+_MAX_IDS_REMEMBERED = 10_000_000
 
 
 class Combine(Enum):
@@ -59,7 +59,7 @@ class Selection:
     """For near-duplicates, the group of each."""
 
 
-class Choice(QObject):
+class SelectionState(QObject):
     """A playlist can be picked within a selection, to look at it without losing the rest."""
 
     pick_changed = Signal()
@@ -70,21 +70,21 @@ class Choice(QObject):
     reveal_wanted = Signal()
     """The choice was made away from the map, which should bring it into view."""
 
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._browser = browser
+        self._session = session
         self.pick: Pick | None = None
         self.selection: Selection | None = None
         self.folds = QSettings().value("fold", True, bool) is True
         self._steps: list[tuple[int | None, Selection | None]] = [(None, None)]
         self._step = 0
-        browser.library_switched.connect(self._forget)
-        browser.atlas_changed.connect(self._pick_again)
+        session.library_switched.connect(self._forget)
+        session.atlas_changed.connect(self._pick_again)
 
     @property
     def ids(self) -> Ids | None:
         """The pick, or else the selection, as far as they are on the map."""
-        atlas, picked = self._browser.atlas, self._steps[self._step][0]
+        atlas, picked = self._session.atlas, self._steps[self._step][0]
         ids = np.array([picked]) if picked else self.selection.ids if self.selection else None
         found = atlas.ids[atlas.rows_among(ids)] if atlas and ids is not None else ()
         return np.asarray(found) if len(found) else None
@@ -108,13 +108,13 @@ class Choice(QObject):
         self._take_step(None, selection if selection and len(selection.ids) else None)
 
     def select_region(self, region: int, how: Combine = Combine.REPLACE) -> None:
-        if sheet := self._browser.sheet:
+        if sheet := self._session.sheet:
             self.select(Selection(sheet.members(region), sheet.regions[region].name, True), how)
 
     @property
     def region(self) -> int | None:
         """The region of the sheet on screen that is selected whole."""
-        sheet, selection = self._browser.sheet, self.selection
+        sheet, selection = self._session.sheet, self.selection
         if not (sheet and selection and selection.is_region):
             return None
         region = sheet.region_called(selection.title)
@@ -147,8 +147,8 @@ class Choice(QObject):
 
     def _take_step(self, id: int | None, selection: Selection | None) -> None:
         if (id, selection) != self._steps[self._step]:
-            steps = [*self._steps[: self._step + 1], (id, selection)][-_MOST_STEPS:]
-            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MOST_IDS_REMEMBERED:
+            steps = [*self._steps[: self._step + 1], (id, selection)][-_MAX_STEPS:]
+            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MAX_IDS_REMEMBERED:
                 del steps[0]
             self._steps, self._step = steps, len(steps) - 1
             self._show_step()
@@ -178,7 +178,7 @@ class Choice(QObject):
             self.pick_changed.emit()
 
     def _picked(self, id: int) -> Pick:
-        library, model = self._browser.library, self._browser.model
+        library, model = self._session.library, self._session.model
         [playlist], tracks = library.playlists([id]), library.tracks(id)
         if model is None or id not in model:
             return Pick(playlist, tracks, None)

@@ -16,7 +16,7 @@ from engine.model.model import Model, open_model
 from engine.query.occurrences import keys_of
 
 
-class Browser(QObject):
+class Session(QObject):
     library_switched = Signal()
     """To another folder, or past a removal: ids may no longer mean the same playlists."""
     library_changed = Signal()

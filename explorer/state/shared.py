@@ -1,19 +1,19 @@
 """All of one window's state, in one place for its widgets to share."""
 
 from explorer.state.appearance import Appearance
-from explorer.state.colour_state import Paint
+from explorer.state.colour_state import ColourState
 from explorer.state.comparing import Comparing
 from explorer.state.drafting import Drafting
 from explorer.state.search import Search
-from explorer.state.selection import Choice
-from explorer.state.session import Browser
+from explorer.state.selection import SelectionState
+from explorer.state.session import Session
 
 
 class State:
-    def __init__(self, browser: Browser, appearance: Appearance) -> None:
-        self.browser, self.appearance = browser, appearance
-        self.choice = Choice(browser)
-        self.search = Search(browser, self.choice)
-        self.paint = Paint(browser, self.choice, appearance)
-        self.comparing = Comparing(browser, self.choice)
-        self.drafting = Drafting(browser)
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        self.session, self.appearance = session, appearance
+        self.selection_state = SelectionState(session)
+        self.search = Search(session, self.selection_state)
+        self.colour_state = ColourState(session, self.selection_state, appearance)
+        self.comparing = Comparing(session, self.selection_state)
+        self.drafting = Drafting(session)

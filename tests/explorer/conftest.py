@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
+from explorer.dialogs import saving
 from explorer.jobs import workflow
 from explorer.state.appearance import Appearance
 from explorer.window import MainWindow

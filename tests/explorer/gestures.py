@@ -47,7 +47,11 @@ def finish_jobs(qtbot, window):
 
 
 def selected(window):
-    return sorted(window.choice.selection.ids.tolist()) if window.choice.selection else []
+    return (
+        sorted(window.selection_state.selection.ids.tolist())
+        if window.selection_state.selection
+        else []
+    )
 
 
 def listed(window):

@@ -13,18 +13,18 @@ def type_in(window, text):
 
 
 def names(window):
-    return [playlist.name for playlist in window.browser.library.playlists(listed(window))]
+    return [playlist.name for playlist in window.session.library.playlists(listed(window))]
 
 
 def test_an_artist_lights_up_everywhere(qtbot, explorer, described):
-    holders = [p.id for p in described if "Fog Band 4" in {t.artist for t in described.tracks(p)}]
+    postings = [p.id for p in described if "Fog Band 4" in {t.artist for t in described.tracks(p)}]
     type_in(explorer, "fog band 4")
     scene = explorer.map.map
     qtbot.waitUntil(
-        lambda: scene._lit is not None and scene.sheet.ids[scene._lit].tolist() == holders
+        lambda: scene._lit is not None and scene.sheet.ids[scene._lit].tolist() == postings
     )
     QTest.mouseClick(explorer.playlists.select_all, LEFT)
-    assert selected(explorer) == holders
+    assert selected(explorer) == postings
 
 
 def test_completion_from_the_keyboard(explorer):
@@ -53,7 +53,7 @@ def test_an_error_is_named_and_underlined(explorer):
 
 
 def test_the_form_builds_the_thesis_example(explorer, described):
-    explorer.choice.choose(described.find("Mixed 20 arch").id)
+    explorer.selection_state.choose(described.find("Mixed 20 arch").id)
     press(Key.Key_F, CTRL | SHIFT)
     form = explorer.findChild(QueryForm)
     for (_, box), genre in zip(form.genres, ("Blues", "Rock"), strict=False):
@@ -71,7 +71,7 @@ def test_the_form_builds_the_thesis_example(explorer, described):
 
 def test_two_playlists_are_compared(explorer, described, answer, tmp_path):
     for name in ("Journey", "salsa night 0"):
-        explorer.choice.choose(described.find(name).id)
+        explorer.selection_state.choose(described.find(name).id)
         press(Key.Key_C)
     panel = explorer.comparison
     QApplication.processEvents()
@@ -87,7 +87,7 @@ def test_two_playlists_are_compared(explorer, described, answer, tmp_path):
         press(key)
     assert panel.heat_map.caption[0].startswith("↓ 2. Delta Band")
     answer(tmp_path / "compared.csv")
-    explorer.commands.file.tables["comparison"].trigger()
+    explorer.menus.file.tables["comparison"].trigger()
     only = pl.read_csv(tmp_path / "compared.csv").filter(list="Artists only in A")
     assert only["name"].str.starts_with("Delta").any()
     QTest.mouseClick(panel.close_button, LEFT)
@@ -119,8 +119,8 @@ def test_selections_and_several_playlists_are_compared(explorer):
 
 def test_this_is_whatever_was_chosen_last_outside_the_answer(explorer, described):
     type_in(explorer, "like:this length:90")
-    explorer.choice.choose(described.find("Journey").id)
+    explorer.selection_state.choose(described.find("Journey").id)
     assert "“Journey”" in explorer.playlists.note.text()
-    explorer.choice.choose(described.find("Copy 0").id)
+    explorer.selection_state.choose(described.find("Copy 0").id)
     type_in(explorer, " ")
     assert "“Copy 0”" in explorer.playlists.note.text()

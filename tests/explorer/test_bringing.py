@@ -19,7 +19,7 @@ SALSA = [song("salsa", number) for number in range(3)]
 def drop(window, *files):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(file) for file in files])
-    window.commands.file.take(dropped)
+    window.menus.file.take(dropped)
 
 
 def test_a_pasted_list_lands_is_exported_and_is_removed(
@@ -28,7 +28,7 @@ def test_a_pasted_list_lands_is_exported_and_is_removed(
     window = open_window(trained.folder)
     lines = [f"{title} - {artist}" for artist, title in [*SALSA, ("Stranger", "Unknown here")]]
     QApplication.clipboard().setText("\n".join(lines))
-    window.commands.file.paste.trigger()
+    window.menus.file.paste.trigger()
     dialog = window.findChild(PasteDialog)
     dialog.name.setText("<b>Mine</b>")
     dialog.start.click()
@@ -36,12 +36,12 @@ def test_a_pasted_list_lands_is_exported_and_is_removed(
     assert window.details.title.text() == "<b>Mine</b>"
     assert "knows 75% of its tracks" in window.details.known.text()
     assert "Matched 3 entries (75%)" in window.cards.summary.text()
-    assert {scene_of(near.neighbour.playlist) for near in window.choice.pick.neighbours} == {
-        "salsa"
-    }
+    assert {
+        scene_of(near.neighbour.playlist) for near in window.selection_state.pick.neighbours
+    } == {"salsa"}
 
     answer(tmp_path / "out.txt")
-    window.commands.file.export.trigger()
+    window.menus.file.export.trigger()
     assert (tmp_path / "out.txt").read_text().startswith("Sol Band 0 - Sol Song 0\n")
 
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton.Yes)
@@ -49,8 +49,8 @@ def test_a_pasted_list_lands_is_exported_and_is_removed(
     sources.table.setCurrentItem(sources.table.topLevelItem(1))
     sources.remove.click()
     finish_jobs(qtbot, window)
-    assert window.choice.pick is None
-    assert window.playlists.rows.rowCount() == len(window.browser.atlas.ids) == 162
+    assert window.selection_state.pick is None
+    assert window.playlists.rows.rowCount() == len(window.session.atlas.ids) == 162
 
 
 def test_an_unknown_table_among_dropped_files_waits_for_its_columns(
@@ -67,12 +67,12 @@ def test_an_unknown_table_among_dropped_files_waits_for_its_columns(
 
     dialog = window.findChild(ColumnsDialog)
     assert not dialog.start.isEnabled()
-    for choice, column in zip(dialog.choices, ("Artist", "Title"), strict=True):
-        choice.setCurrentText(column)
+    for selection_state, column in zip(dialog.choices, ("Artist", "Title"), strict=True):
+        selection_state.setCurrentText(column)
     dialog.header_line.setValue(1)
     dialog.start.click()
     finish_jobs(qtbot, window)
-    assert [(track.artist, track.title) for track in window.choice.pick.tracks] == SALSA
+    assert [(track.artist, track.title) for track in window.selection_state.pick.tracks] == SALSA
 
 
 def test_a_track_opens_as_its_file_its_page_or_a_search(open_window, tmp_path, monkeypatch):

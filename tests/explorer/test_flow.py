@@ -24,8 +24,8 @@ def show_panel(qtbot, monkeypatch):
     monkeypatch.setattr(player, "BACKENDS", [miniaudio.Backend.NULL])
 
     def show(window):
-        window.commands.sound.flow.trigger()
-        return settled(qtbot, window.commands.sound.panel)
+        window.menus.sound.flow.trigger()
+        return settled(qtbot, window.menus.sound.panel)
 
     return show
 
@@ -60,9 +60,9 @@ def test_from_a_folder_to_a_map_and_an_exported_playlist(
 ):
     window = open_window(analysed.folder)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(music))
-    window.commands.sound.analyse.trigger()
+    window.menus.sound.analyse.trigger()
     finish_jobs(qtbot, window)
-    assert len(window.browser.atlas.ids) == 5
+    assert len(window.session.atlas.ids) == 5
     assert "3 files could not be used" in told(window) and "silent.wav: it is silent" in told(
         window
     )
@@ -132,7 +132,7 @@ def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, an
     panel, dialog = show_panel(window), window.training
     panel.controls.predictor.setCurrentText("lstm")
     assert "not been trained" in settled(qtbot, panel).status.text()
-    window.commands.sound.train.trigger()
+    window.menus.sound.train.trigger()
     dialog.transitions_form.editors["epochs"].setValue(2)
     QTest.mouseClick(dialog.start, LEFT)
     finish_jobs(qtbot, window)
@@ -150,7 +150,7 @@ def test_the_panel_without_music_offers_to_analyse_some(explorer, show_panel):
     assert not any(figure.isVisible() for figure in panel.figures.values())
     assert explorer.focusWidget().text() == "Analyse a folder…"
     assert not (panel.controls.isEnabled() or panel.play.isEnabled())
-    explorer.commands.sound.train.trigger()
+    explorer.menus.sound.train.trigger()
     assert not explorer.training.start.isEnabled()
 
 

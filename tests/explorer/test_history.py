@@ -35,23 +35,23 @@ def test_namesakes_are_merged_and_that_is_undone_in_the_window(
     click(window.findChild(ImportReportDialog), "Merge")
     finish_jobs(qtbot, window)
     [merged] = trained.search("Set")
-    assert (merged.length, len(window.browser.atlas.ids)) == (8, 163)
+    assert (merged.length, len(window.session.atlas.ids)) == (8, 163)
 
-    window.choice.choose(merged.id)
-    window.commands.file.versions.trigger()
+    window.selection_state.choose(merged.id)
+    window.menus.file.versions.trigger()
     versions = window.findChild(VersionsDialog)
     assert versions.tracks.count() == 6
     versions.restore.click()
     finish_jobs(qtbot, window)
-    assert len(window.choice.pick.tracks) == 6
+    assert len(window.selection_state.pick.tracks) == 6
 
-    window.commands.file.history.trigger()
+    window.menus.file.history.trigger()
     history = window.findChild(HistoryDialog)
     for _ in ("the restoring", "the merge"):
         history.undo.click()
         finish_jobs(qtbot, window)
     assert [playlist.length for playlist in trained.search("Set")] == [6, 7]
-    assert len(window.browser.atlas.ids) == 164
+    assert len(window.session.atlas.ids) == 164
     assert history.redo.isEnabled()
 
 

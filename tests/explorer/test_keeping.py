@@ -16,13 +16,13 @@ def names(tracks):
 
 
 def extend(window, source_id):
-    window.choice.choose(window.browser.library.find(source_id).id)
-    window.commands.make.extend.trigger()
+    window.selection_state.choose(window.session.library.find(source_id).id)
+    window.menus.make.extend.trigger()
     return window.state.drafting.draft
 
 
 def earlier_drafts(window):
-    menu = window.commands.make.earlier
+    menu = window.menus.make.earlier
     menu.aboutToShow.emit()
     return {action.text(): action for action in menu.actions()}
 
@@ -42,14 +42,14 @@ def test_the_last_draft_outlasts_other_tools_and_restarts(open_window, described
     (described.folder / "draft.json").write_text(json.dumps({"name": "R&B", "rows": rows}))
     window = open_window(described.folder)
     extend(window, "rock-1")
-    window.commands.make.draft.undo.trigger()
+    window.menus.make.draft.undo.trigger()
     assert window.state.drafting.draft.tracks == tracks
     for n in range(40):
         last = extend(window, f"blues-{n}")
     window.close()
 
     window = open_window(described.folder)
-    window.commands.make.last.trigger()
+    window.menus.make.last.trigger()
     assert window.state.drafting.draft.tracks == last.tracks
     assert list(earlier_drafts(window)) == ["R&&B (32 tracks)"]
     earlier_drafts(window)["R&&B (32 tracks)"].trigger()
@@ -70,14 +70,14 @@ def test_an_edited_draft_is_stored_without_closing(qtbot, explorer, open_window,
 
 
 def test_a_blend_does_not_call_its_inputs_new(explorer):
-    inputs = [explorer.browser.library.find(name) for name in ("Copy 0", "Journey")]
+    inputs = [explorer.session.library.find(name) for name in ("Copy 0", "Journey")]
     explorer.state.drafting.open(Draft("Both", recipe=partial(engine.blend, starts=inputs)), 10)
-    assert explorer.commands.make.editor.about.text() == "10 tracks, 10 suggested"
+    assert explorer.menus.make.editor.about.text() == "10 tracks, 10 suggested"
 
 
 def test_what_is_saved_in_the_sample_goes_to_the_own_library(open_window, sample, library, answer):
     window, before = open_window(library.folder), sample.revision
-    make, drafting = window.commands.make, window.state.drafting
+    make, drafting = window.menus.make, window.state.drafting
     first = extend(window, "rock-1").tracks
     assert not make.draft.save_over.isEnabled()
     answer("Mine")
@@ -85,7 +85,7 @@ def test_what_is_saved_in_the_sample_goes_to_the_own_library(open_window, sample
     assert make.editor.note.text().startswith("Saved in your library as “Mine”.")
     drafting.edit(lambda draft: draft.without([0]))
     make.draft.save.trigger()
-    window.choice.choose(sample.find("Journey").id)
+    window.selection_state.choose(sample.find("Journey").id)
     make.tidy.trigger()
     make.draft.split.trigger()
 

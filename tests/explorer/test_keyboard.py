@@ -15,7 +15,7 @@ from tests.explorer.gestures import CTRL, SHIFT, Key, listed, press
 @pytest.fixture
 def window(explorer):
     explorer.resize(1350, 704)
-    explorer.choice.choose(listed(explorer)[0])
+    explorer.selection_state.choose(listed(explorer)[0])
     QApplication.processEvents()
     return explorer
 
@@ -54,12 +54,12 @@ def test_every_stop_shows_that_it_has_the_keyboard(window):
 
 
 def test_the_keyboard_never_stays_in_a_panel_out_of_sight(qtbot, window):
-    editor = window.commands.make.editor
+    editor = window.menus.make.editor
     press(Key.Key_E)
     QApplication.processEvents()
     assert editor.rows.hasFocus()
     assert window.details.neighbours not in round_trip(window, Key.Key_Tab)
-    window.choice.choose(listed(window)[1])
+    window.selection_state.choose(listed(window)[1])
     qtbot.waitUntil(window.map.hasFocus)
     press(Key.Key_4, CTRL)
     assert editor.rows.hasFocus()
@@ -73,14 +73,14 @@ def test_the_panels_below_share_their_room_and_leave_the_editor_its_height(qtbot
     assert "choose Compare" in window.comparison.shared.text()
     press(Key.Key_E)
     press(Key.Key_L, CTRL | SHIFT)
-    qtbot.waitUntil(lambda: not window.commands.sound.panel.flows.busy)
-    assert window.tabifiedDockWidgets(window.docks[2]) == [window.commands.sound.panel.parent()]
-    assert window.commands.make.editor.rows.height() > window.height() / 3
+    qtbot.waitUntil(lambda: not window.menus.sound.panel.flows.busy)
+    assert window.tabifiedDockWidgets(window.docks[2]) == [window.menus.sound.panel.parent()]
+    assert window.menus.make.editor.rows.height() > window.height() / 3
 
 
 def test_a_comparison_does_not_inherit_the_flow_panels_height(qtbot, window):
     press(Key.Key_L, CTRL | SHIFT)
-    panel = window.commands.sound.panel
+    panel = window.menus.sound.panel
     qtbot.waitUntil(lambda: not panel.flows.busy)
     assert panel.height() > window.height() / 2
     panel.parent().hide()
@@ -105,11 +105,11 @@ def test_the_arrows_reach_a_sources_ticks(window):
     dialog.show()
     for key in (Key.Key_Home, Key.Key_Right, Key.Key_Right, Key.Key_Space):
         QTest.keyClick(dialog.table, key)
-    assert not window.browser.library.sources()[0].ordered
+    assert not window.session.library.sources()[0].ordered
 
 
 def test_the_arrows_start_from_the_model_in_use(window):
-    window.commands.model.models.trigger()
+    window.menus.model.models.trigger()
     assert "in use" in window.models_dialog.table.currentItem().text(0)
 
 
@@ -119,9 +119,9 @@ def test_enter_alone_confirms_nothing(window):
 
 
 def test_the_list_is_sorted_from_the_menu(window):
-    unsorted, sorts = listed(window), window.commands.view.sorts
+    unsorted, sorts = listed(window), window.menus.view.sorts
     sorts["1"].trigger()
-    lengths = [playlist.length for playlist in window.browser.library.playlists(listed(window))]
+    lengths = [playlist.length for playlist in window.session.library.playlists(listed(window))]
     assert lengths == sorted(lengths) and listed(window) != unsorted
     sorts["-1"].trigger()
     assert listed(window) == unsorted

@@ -27,7 +27,7 @@ from tests.explorer.gestures import (
 
 @pytest.fixture
 def make(explorer):
-    return explorer.commands.make
+    return explorer.menus.make
 
 
 def rows(window):
@@ -39,8 +39,8 @@ def bands(window):
 
 
 def pick(window, source_id):
-    playlist = window.browser.library.find(source_id)
-    window.choice.choose(playlist.id)
+    playlist = window.session.library.find(source_id)
+    window.selection_state.choose(playlist.id)
     return playlist
 
 
@@ -50,7 +50,7 @@ def click_button(view, name, row):
 
 
 def test_keep_reject_and_undo_leave_the_original_alone(explorer, make, qtbot, answer, monkeypatch):
-    library, playlist, view = explorer.browser.library, pick(explorer, "rock-1"), make.editor.rows
+    library, playlist, view = explorer.session.library, pick(explorer, "rock-1"), make.editor.rows
     original = library.tracks(playlist)
     explorer.map.setFocus()
     press(Key.Key_E)
@@ -125,13 +125,13 @@ def test_drag_pin_order_tidy_and_split(explorer, make, qtbot):
     make.draft.remove_doubted.trigger()
     make.draft.tidy.trigger()
     make.draft.split.trigger()
-    assert [explorer.browser.library.find(f"Journey ({n})").length for n in (1, 2)] == [16, 16]
+    assert [explorer.session.library.find(f"Journey ({n})").length for n in (1, 2)] == [16, 16]
     explorer.jobs.cancel()
     finish_jobs(qtbot, explorer)
 
 
 def test_a_title_starts_a_playlist_whose_dot_follows_its_tracks(explorer, make, answer, tmp_path):
-    atlas, mark = explorer.browser.atlas, explorer.map.draft_mark
+    atlas, mark = explorer.session.atlas, explorer.map.draft_mark
 
     def scene_at_dot():
         nearest = np.linalg.norm(atlas.sheet.xy - mark.place, axis=1).argmin()
@@ -151,7 +151,7 @@ def test_a_title_starts_a_playlist_whose_dot_follows_its_tracks(explorer, make, 
     make.editor.owned.click()
     assert len(rows(explorer)) == 20
 
-    explorer.choice.select(Selection(np.array(in_scene(atlas.library, "mystery"))))
+    explorer.selection_state.select(Selection(np.array(in_scene(atlas.library, "mystery"))))
     make.typical.trigger()
     assert scene_at_dot() == "mystery"
     assert "could not be found" in make.editor.note.text()
@@ -160,7 +160,7 @@ def test_a_title_starts_a_playlist_whose_dot_follows_its_tracks(explorer, make, 
     assert (tmp_path / "made.csv").read_text().count("Fog Song") == len(rows(explorer)) == 20
     assert not explorer.grab().isNull()
     engine.remove_source(atlas.library, 1)
-    explorer.browser.refresh()
+    explorer.session.refresh()
     assert rows(explorer) == ()
 
 
@@ -179,7 +179,7 @@ def test_a_bridge_is_chosen_in_a_dialog_and_a_path_is_drawn(explorer, make):
     assert len(explorer.map.draft_mark.trail) > 2
 
     explorer.activateWindow()
-    library, canvas = explorer.browser.library, explorer.map.viewport()
+    library, canvas = explorer.session.library, explorer.map.viewport()
     spots = spots_of(explorer, [library.find(f"{scene}-1").id for scene in ("rock", "mystery")])
     make.path.trigger()
     for spot in spots:
@@ -199,11 +199,11 @@ def test_a_draft_outlasts_the_window(explorer, make, open_window, described):
     before = [(row.track, row.suggested, row.kept) for row in rows(explorer)]
     explorer.close()
     again = open_window(described.folder)
-    assert not again.commands.make.dock.isVisible()
-    again.commands.make.last.trigger()
+    assert not again.menus.make.dock.isVisible()
+    again.menus.make.last.trigger()
     assert [(row.track, row.suggested, row.kept) for row in rows(again)] == before
     assert before[16][1:] == (True, True)
-    assert again.commands.make.editor.name.text() == "rock porch 1"
+    assert again.menus.make.editor.name.text() == "rock porch 1"
 
 
 def test_generating_offers_to_train_its_model(explorer, make, monkeypatch):
@@ -214,7 +214,7 @@ def test_generating_offers_to_train_its_model(explorer, make, monkeypatch):
 
 
 def test_a_right_click_makes_a_playlist_from_that_spot(explorer, make):
-    [spot] = spots_of(explorer, [explorer.browser.library.find("salsa-2").id])
+    [spot] = spots_of(explorer, [explorer.session.library.find("salsa-2").id])
     explorer.map.customContextMenuRequested.emit(QPointF(*spot).toPoint())
     menu = explorer.map.findChild(QMenu)
     menu.actions()[0].trigger()

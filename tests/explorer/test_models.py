@@ -52,13 +52,13 @@ def test_a_sequence_model_is_trained_and_set_beside_another(
     editors["epochs"].setValue(3)
     QTest.mouseClick(explorer.training.start, LEFT)
     finish_jobs(qtbot, explorer)
-    assert explorer.browser.model.info.settings.encoder == "nmt"
+    assert explorer.session.model.info.settings.encoder == "nmt"
     assert selected(explorer) == in_scene(described, "rock")
 
-    explorer.choice.choose(described.find("Journey").id)
+    explorer.selection_state.choose(described.find("Journey").id)
     explorer.state.comparing.add_choice()
     assert len(explorer.map.map.trails) == 1
-    explorer.commands.model.models.trigger()
+    explorer.menus.model.models.trigger()
     dialog = explorer.models_dialog
     assert "no real order in mine.csv" in dialog.about.text()
     dialog.tabs.setCurrentIndex(3)
@@ -101,7 +101,7 @@ def test_a_model_is_renamed_exported_deleted_and_imported(
 
 
 def test_the_librarys_statistics(qtbot, explorer, described, answer, tmp_path):
-    explorer.commands.model.statistics.trigger()
+    explorer.menus.model.statistics.trigger()
     finish_jobs(qtbot, explorer)
     dialog = explorer.findChild(StatisticsDialog)
     assert (

@@ -34,7 +34,7 @@ def box_of(window):
 
 
 def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, monkeypatch):
-    monkeypatch.setattr(places, "downloads", lambda: window.browser.library.folder / "downloads")
+    monkeypatch.setattr(places, "downloads", lambda: window.session.library.folder / "downloads")
     mixes = {f"Mix {n}": [song("jazz", n + step) for step in range(9)] for n in range(20)}
     host.content = layouts.aotm(mixes)
     click(window.cards.get_corpus)
@@ -67,8 +67,8 @@ def test_from_connecting_to_disconnecting(qtbot, window, click, trained, answer,
     service.playlist("<b>Late</b>", songs[:12])
     service.playlist("Polka party", songs[20:40], "bob")
 
-    window.commands.online.spotify.trigger()
-    dialog = window.commands.online.spotify_dialog
+    window.menus.online.spotify.trigger()
+    dialog = window.menus.online.spotify_dialog
     assert not (service.log or dialog.analyse.isChecked())
     dialog.setup.port.setValue(port := free_port())
     dialog.setup.client_id.setText(CLIENT_ID)
@@ -90,13 +90,13 @@ def test_from_connecting_to_disconnecting(qtbot, window, click, trained, answer,
     click(dialog.findChild(CrawlDialog).start)
     dialog.analyse.click()
     finish_jobs(qtbot, window)
-    assert trained.find("Polka party").id in window.browser.model
+    assert trained.find("Polka party").id in window.session.model
 
-    window.choice.choose(trained.find("jazz 3").id)
+    window.selection_state.choose(trained.find("jazz 3").id)
     answer("For the road")
     service.faults.append(Fault("POST .*/items", 400))
     for told in ("Saving did not finish", "Not found on Spotify: Everyone – Hit"):
-        window.commands.online.save.trigger()
+        window.menus.online.save.trigger()
         finish_jobs(qtbot, window)
         assert told in box_of(window).text()
         box_of(window).close()

@@ -56,7 +56,7 @@ def test_labels_neither_overlap_nor_move_and_give_way_to_playlists(explorer, mon
         }
 
     monkeypatch.setattr(Label, "stamp", recording)
-    canvas.box.translateBy(explorer.browser.sheet.xy[50] - canvas.box.viewRect().center().toTuple())
+    canvas.box.translateBy(explorer.session.sheet.xy[50] - canvas.box.viewRect().center().toTuple())
     canvas.zoom(zoom)
     before, after = labels((1, 1)), labels((37, -23))
     inner = canvas.viewport().rect().adjusted(60, 60, -60, -60)
@@ -67,7 +67,7 @@ def test_labels_neither_overlap_nor_move_and_give_way_to_playlists(explorer, mon
 
 
 def test_a_regions_name_opens_its_summary_and_can_be_changed(qtbot, explorer, described, answer):
-    sheet = explorer.browser.sheet
+    sheet = explorer.session.sheet
     region = sheet.region_called("Latin")
     name = explorer.map.map.region_names[region]
     QTest.mouseClick(explorer.map.viewport(), LEFT, pos=name.topLeft().toPoint() + QPoint(2, 2))
@@ -104,7 +104,7 @@ def test_diversity_similarity_and_source(explorer, described):
     assert set(in_scene(described, "mixed")) <= set(selected(explorer))
     explorer.map.setFocus()
     press(Key.Key_8, ALT)
-    explorer.choice.choose(described.find("rock porch 9").id)
+    explorer.selection_state.choose(described.find("rock porch 9").id)
     click_row(explorer.legend.classes, legend(explorer).index("Closest 10%"))
     assert set(selected(explorer)) <= {
         *in_scene(described, "rock"),
@@ -164,6 +164,6 @@ def test_the_picture_and_the_tables_are_saved(qtbot, explorer, described, answer
         ("playlists", len(described), "region"),
     ):
         answer(tmp_path / f"{kind}.parquet")
-        explorer.commands.file.tables[kind].trigger()
+        explorer.menus.file.tables[kind].trigger()
         finish_jobs(qtbot, explorer)
         assert pl.read_parquet(tmp_path / f"{kind}.parquet")[column].count() == rows

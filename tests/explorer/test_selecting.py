@@ -24,14 +24,14 @@ from tests.explorer.gestures import (
 
 def box_around(window, ids):
     """Two corners, and every playlist between them."""
-    spots, everyone = spots_of(window, ids), window.browser.sheet.ids
+    spots, everyone = spots_of(window, ids), window.session.sheet.ids
     low, high = spots.min(axis=0).round() - 2, spots.max(axis=0).round() + 2
     at = spots_of(window, everyone)
     return low, high, everyone[((at > low) & (at < high)).all(axis=1)].tolist()
 
 
 def select(window, ids, title=""):
-    window.choice.select(Selection(np.array(ids), title))
+    window.selection_state.select(Selection(np.array(ids), title))
 
 
 def test_box_and_lasso_select_add_and_subtract(explorer, described):
@@ -90,7 +90,7 @@ def test_the_table_and_the_charts_share_the_selection(qtbot, explorer, described
     assert selected(explorer) == listed(explorer) == salsa
 
     click_row(explorer.playlists.table, 3)
-    assert (explorer.choice.pick.playlist.id, selected(explorer)) == (salsa[3], salsa)
+    assert (explorer.selection_state.pick.playlist.id, selected(explorer)) == (salsa[3], salsa)
     press(Key.Key_Escape)
     assert explorer.details.summary.isVisible()
 
@@ -109,19 +109,19 @@ def test_an_artists_bar_narrows_to_those_who_have_the_artist(qtbot, explorer, de
 
 def test_back_and_forward_retrace_a_walk(explorer, described):
     click_map(explorer, described.find("rock porch 9"))
-    walk = [explorer.choice.pick.playlist]
+    walk = [explorer.selection_state.pick.playlist]
     for row in (2, 5):
         click_row(explorer.details.neighbours, row)
-        walk.append(explorer.choice.pick.playlist)
+        walk.append(explorer.selection_state.pick.playlist)
     for key, place in ((Key.Key_Left, 1), (Key.Key_Left, 0), (Key.Key_Right, 1)):
         press(key, ALT)
         assert explorer.details.title.text() == walk[place].label
     click_map(explorer, described.find("salsa porch 9"))
-    assert not explorer.commands.view.forward.isEnabled()
+    assert not explorer.menus.view.forward.isEnabled()
 
 
 def test_the_keyboard_draws_a_box_picks_and_selects_regions(explorer):
-    canvas, sheet = explorer.map, explorer.browser.sheet
+    canvas, sheet = explorer.map, explorer.session.sheet
 
     def middle():
         return canvas.view.to_map((canvas.view.width / 2, canvas.view.height / 2))
@@ -146,9 +146,9 @@ def test_the_keyboard_draws_a_box_picks_and_selects_regions(explorer):
     press(Key.Key_M)
     canvas.box.translateBy(sheet.xy[7] - middle())
     press(Key.Key_Return)
-    assert explorer.choice.pick.playlist.id == 8
+    assert explorer.selection_state.pick.playlist.id == 8
     press(Key.Key_R)
-    assert explorer.choice.region == sheet.region_of_each()[7]
+    assert explorer.selection_state.region == sheet.region_of_each()[7]
     press(Key.Key_V)
     assert 8 in selected(explorer)
 
@@ -170,7 +170,7 @@ def test_a_selection_is_saved_exported_and_restored(
     explorer.close()
 
     again = open_window(described.folder)
-    menu = again.commands.select
+    menu = again.menus.select
     menu.menu.aboutToShow.emit()
     assert menu.saved.actions()[0].text() == "Rock && <b>roll (3)"
     menu.saved.actions()[0].trigger()
@@ -185,7 +185,10 @@ def test_a_selection_is_mapped_on_its_own_and_left_again(qtbot, explorer, descri
     click_map(explorer, described.find("salsa porch 9"))
     assert explorer.details.title.text() == "salsa porch 9"
     press(Key.Key_2, ALT)
-    assert {label for _, label, *_ in explorer.state.paint.colouring.legend()} == {"Rock", "Latin"}
+    assert {label for _, label, *_ in explorer.state.colour_state.colouring.legend()} == {
+        "Rock",
+        "Latin",
+    }
     explorer.search.setText("porch")
     assert set(listed(explorer)) < set(ids)
     QTest.mouseClick(explorer.cards.leave_sheet, LEFT)
@@ -193,7 +196,7 @@ def test_a_selection_is_mapped_on_its_own_and_left_again(qtbot, explorer, descri
 
 
 def test_near_duplicates_are_found_and_folded(qtbot, explorer, described):
-    explorer.commands.select.duplicates.trigger()
+    explorer.menus.select.duplicates.trigger()
     finish_jobs(qtbot, explorer)
     assert [p.name for p in described.playlists(listed(explorer))] == ["Copy 0", "Copy 1", "Copy 2"]
     click_row(explorer.playlists.table, 0)

@@ -28,7 +28,7 @@ def drop(window, file):
 
 
 def start_training(qtbot, window, epochs):
-    window.commands.model.train.trigger()
+    window.menus.model.train.trigger()
     window.training.form.editors["epochs"].setValue(epochs)
     qtbot.mouseClick(window.training.start, LEFT)
 
@@ -36,7 +36,7 @@ def start_training(qtbot, window, epochs):
 def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypatch):
     window = open_window(tmp_path / "own")
     finish_jobs(qtbot, window)
-    assert len(window.browser.model.ids) > 2000
+    assert len(window.session.model.ids) > 2000
     assert "simulated" in window.cards.notice.text()
     assert "simulated" in window.windowTitle()
 
@@ -45,16 +45,16 @@ def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypat
     qtbot.mouseClick(window.cards.offer, LEFT)
     qtbot.waitUntil(lambda: window.map.preview.xy is not None, timeout=PATIENCE)
     finish_jobs(qtbot, window)
-    library = window.browser.library
+    library = window.session.library
     assert [source.name for source in library.sources()] == ["mine.csv"]
-    assert window.playlists.rows.rowCount() == len(window.browser.model.ids) == 160
+    assert window.playlists.rows.rowCount() == len(window.session.model.ids) == 160
 
     start_training(qtbot, window, epochs=30)
     assert window.training.progress.isVisible()
     finish_jobs(qtbot, window)
     assert len(window.training.curve.getData()[1]) > 10
     assert window.training.sketch.preview.xy is not None
-    assert (window.browser.model.info.id, window.browser.model.info.settings.epochs) == (2, 30)
+    assert (window.session.model.info.id, window.session.model.info.settings.epochs) == (2, 30)
     assert window.models.count() == 2
 
     wanted = library.find("salsa 5")
@@ -68,7 +68,7 @@ def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypat
 
     view = window.details.neighbours
     qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.model().index(0)).center())
-    assert window.choice.pick.playlist == rows[0].neighbour.playlist
+    assert window.selection_state.pick.playlist == rows[0].neighbour.playlist
 
 
 def test_hover_shows_the_name_and_top_artists(qtbot, window, trained):
@@ -103,7 +103,7 @@ def test_dragging_pans_and_picks_nothing(qtbot, window, trained):
         qtbot.mouseMove(canvas, start + QPoint(step, step))
     qtbot.mouseRelease(canvas, LEFT, pos=start + QPoint(60, 60))
     assert (spot_of(window, playlist) - start - QPoint(60, 60)).manhattanLength() <= 2
-    assert window.choice.pick is None
+    assert window.selection_state.pick is None
 
 
 def test_search_picks_from_the_keyboard_and_a_loner_says_so(qtbot, window):
@@ -114,7 +114,7 @@ def test_search_picks_from_the_keyboard_and_a_loner_says_so(qtbot, window):
     assert "in common" in window.details.note.text()
     assert not window.details.neighbours.isVisible()
     qtbot.keyClick(window, Qt.Key.Key_Escape)
-    assert window.choice.pick is None
+    assert window.selection_state.pick is None
 
 
 def test_the_table_sorts_and_picks(qtbot, window):
@@ -123,7 +123,7 @@ def test_the_table_sorts_and_picks(qtbot, window):
     qtbot.mouseClick(
         table.viewport(), LEFT, pos=table.visualRect(table.model().index(0, 0)).center()
     )
-    assert window.choice.pick.playlist.source_id == "jazz-short"
+    assert window.selection_state.pick.playlist.source_id == "jazz-short"
 
 
 @pytest.mark.parametrize("ending", ["cancel", "kill"])
@@ -133,13 +133,13 @@ def test_a_stopped_job_leaves_the_previous_model(qtbot, window, trained, ending)
         window.jobs.progressed, timeout=PATIENCE, check_params_cb=lambda p: bool(p.loss)
     ):
         qtbot.mouseClick(window.map.viewport(), LEFT, pos=spot_of(window, trained.find(3)))
-    assert window.choice.pick.neighbours
+    assert window.selection_state.pick.neighbours
     if ending == "cancel":
         qtbot.mouseClick(window.training.progress.cancel, LEFT)
     else:
         window.jobs._worker.kill()
     finish_jobs(qtbot, window)
-    assert [info.id for info in engine.models(trained)] == [window.browser.model.info.id] == [1]
+    assert [info.id for info in engine.models(trained)] == [window.session.model.info.id] == [1]
     assert (window.findChild(QMessageBox) is not None) == (ending == "kill")
     qtbot.waitUntil(lambda: not list(trained.folder.glob("models/scratch/*/")))
 
@@ -148,10 +148,10 @@ def test_a_dropped_file_lands_on_the_map_and_its_html_stays_text(qtbot, window, 
     name = "<b>Bold</b> & <img src=x>"
     drop(window, write_table(tmp_path / "new.csv", [("n", name, *song("techno", 2))]))
     finish_jobs(qtbot, window)
-    assert (window.browser.model.info.id, window.browser.model.newcomers) == (1, 1)
+    assert (window.session.model.info.id, window.session.model.newcomers) == (1, 1)
     window.search.setText("bold")
     window.playlists.table.selectRow(0)
-    assert scene_of(window.choice.pick.neighbours[0].neighbour.playlist) == "techno"
+    assert scene_of(window.selection_state.pick.neighbours[0].neighbour.playlist) == "techno"
     assert window.details.title.textFormat() == Qt.TextFormat.PlainText
     tip = QTextDocument()
     tip.setHtml(window.playlists.rows.index(0, 0).data(Qt.ItemDataRole.ToolTipRole))
@@ -160,7 +160,7 @@ def test_a_dropped_file_lands_on_the_map_and_its_html_stays_text(qtbot, window, 
 
 def test_playlists_imported_elsewhere_are_offered_a_place(qtbot, window, trained, tmp_path):
     engine.import_files(trained, write_table(tmp_path / "n.csv", [("n", "N", *song("jazz", 2))]))
-    window.browser.refresh()
+    window.session.refresh()
     assert window.cards.offer.text() == "Update the map"
     qtbot.mouseClick(window.cards.offer, LEFT)
     finish_jobs(qtbot, window)

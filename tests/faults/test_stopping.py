@@ -103,7 +103,7 @@ def test_an_analysis_that_is_killed_keeps_what_it_had_heard(
 
 
 def jobs_of(window, table, scratch):
-    workflow, ids = window.workflow, window.browser.atlas.ids
+    workflow, ids = window.workflow, window.session.atlas.ids
     return {
         "import": lambda: workflow.import_files([str(table)]),
         "train": lambda: workflow.train(engine.Settings(epochs=1000)),
@@ -191,5 +191,5 @@ def test_a_command_while_the_window_trains(qtbot, open_window, precious, content
     finish_jobs(qtbot, window)
     window.workflow.update_map()
     finish_jobs(qtbot, window)
-    assert (window.browser.model.info.id, window.browser.model.newcomers) == (2, 1)
+    assert (window.session.model.info.id, window.session.model.newcomers) == (2, 1)
     assert contents() == before

@@ -64,13 +64,13 @@ def test_odd_names_show_as_they_are_written_and_stretch_nothing(open_window, tra
                 seen.update([view] * (MARK in shown))
 
     for id in ids.tolist():
-        window.choice.choose(id, reveal=True)
+        window.selection_state.choose(id, reveal=True)
         look()
-        window.commands.select.compare.trigger()
+        window.menus.select.compare.trigger()
         look()
-    window.commands.make.extend.trigger()
+    window.menus.make.extend.trigger()
     look()
-    window.choice.select(Selection(ids, NAMES[-1]))
+    window.selection_state.select(Selection(ids, NAMES[-1]))
     look()
     assert len(seen) >= 5
 

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from engine.audio.collection import whitening_of
 from engine.audio.store import MusicFile, SoundStore
-from engine.features.bags import TAGS_EACH
-from engine.formats.collector import Playlists
+from engine.features.bags import TAGS_PER_TRACK
+from engine.formats.collector import ParsedFile
 from engine.formats.listing import Listing
-from engine.library.audio_tags import save_heard
+from engine.library.audio_tags import save_audio_tags
 from engine.library.identity.normalisation import with_keys
 from engine.library.importer.files import import_found
-from engine.library.importer.plan import Arrival
+from engine.library.importer.plan import ImportPlan
 from engine.library.removal import delete_playlists
 from engine.library.schema import AMONG, listed, numbers, transaction
 from engine.library.store import Library
@@ -45,11 +45,11 @@ def store_albums(library: Library, store: SoundStore) -> int:
     found = _listed(albums, store, _unnamed(files))
     if albums:
         import_found(library, _SOURCE, _LOCATION, found)
-    arrival = Arrival(library.db, found, _LOCATION)
+    plan = ImportPlan(library.db, found, _LOCATION)
     query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
-    ids = dict(library.db.execute(query, (listed(arrival.written),)))
+    ids = dict(library.db.execute(query, (listed(plan.written),)))
     paths = found.spellings["path"] if albums else ()
-    spellings = {p: ids[digest] for p, digest in zip(paths, arrival.written.tolist(), strict=True)}
+    spellings = {p: ids[digest] for p, digest in zip(paths, plan.written.tolist(), strict=True)}
 
     store.link(spellings)
     with transaction(library.db):
@@ -59,8 +59,8 @@ def store_albums(library: Library, store: SoundStore) -> int:
         library.db.execute(
             "UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", [_LOCATION]
         )
-        _drop_all_but(library, arrival.digests)
-    save_heard(library.folder, _telling_tags(store) if albums else {})
+        _drop_all_but(library, plan.digests)
+    save_audio_tags(library.folder, _telling_tags(store) if albums else {})
     return len(albums)
 
 
@@ -70,7 +70,7 @@ def _telling_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
     for spelling, sound in store.sounds():
         scores = whitening(overall := sound.overall)
         scores[overall.argmax()] = np.inf
-        telling[spelling] = np.argsort(-scores)[:TAGS_EACH]
+        telling[spelling] = np.argsort(-scores)[:TAGS_PER_TRACK]
     return telling
 
 
@@ -140,7 +140,7 @@ def _unnamed(files: list[MusicFile]) -> set[str]:
 
 def _listed(
     albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unnamed: set[str]
-) -> Playlists:
+) -> ParsedFile:
     listing = Listing()
     for name, files in albums:
         listing.begin(name)

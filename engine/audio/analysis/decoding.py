@@ -15,14 +15,14 @@ from engine.audio.analysis.file_tags import Labels
 from engine.errors import PlayscapeError
 
 SUFFIXES = (".mp3", ".flac", ".m4a", ".ogg", ".oga", ".opus", ".wav")
-MOST_HOURS = 6
+MAX_HOURS = 6
 
 # FFmpeg goes by content, and some of its formats are lists of other files or of addresses.
 _FORMATS = {"format_whitelist": "mp3,flac,mov,ogg,wav,w64,aac,aiff,matroska"}
 # Without it, FFmpeg leaves out an M4A file's tempo.
 _ALL_TAGS = {"export_all": "1"}
 _BLOCK = 1 << 16
-_MOST_DAMAGE = 0.1
+_MAX_DAMAGE = 0.1
 """The share of packets that may fail to decode."""
 
 Samples = NDArray[np.float32]
@@ -67,8 +67,8 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as file:
             if not file.streams.audio:
                 raise UnusableError("it holds no sound")
-            if (file.duration or 0) > MOST_HOURS * 3600 * av.time_base:
-                raise UnusableError(f"it is longer than {MOST_HOURS} hours")
+            if (file.duration or 0) > MAX_HOURS * 3600 * av.time_base:
+                raise UnusableError(f"it is longer than {MAX_HOURS} hours")
             yield file
     except (FileNotFoundError, PermissionError) as error:
         raise UnusableError(f"it cannot be opened ({error.strerror})") from error
@@ -84,7 +84,7 @@ def _packets(file: InputContainer) -> Iterator["av.Packet[av.AudioStream]"]:
             reached = packet.pts or reached
             yield packet
     except av.InvalidDataError:
-        if not stream.duration or reached < (1 - _MOST_DAMAGE) * stream.duration:
+        if not stream.duration or reached < (1 - _MAX_DAMAGE) * stream.duration:
             raise
 
 
@@ -105,7 +105,7 @@ def _frames(file: InputContainer, start: float) -> Iterator[av.AudioFrame]:
             if not start or frame.time is None or frame.time >= start:
                 start = 0
                 yield frame
-    if damaged > 1 + _MOST_DAMAGE * packets:
+    if damaged > 1 + _MAX_DAMAGE * packets:
         raise UnusableError("it is damaged")
 
 

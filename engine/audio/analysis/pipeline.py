@@ -21,8 +21,8 @@ from engine.worker import Worker, WorkerCrashError
 
 FilePath = str | os.PathLike[str]
 
-MOST_FILES = 200_000
-MOST_THREADS = 24
+MAX_FILES = 200_000
+MAX_THREADS = 24
 """Each takes some tens of megabytes, and the whole must stay under 2 GB."""
 
 
@@ -107,8 +107,8 @@ def _find(root: Path) -> tuple[list[str], dict[str, str]]:
                 paths.append(path)
             else:
                 skipped[path] = "it leads to no file"
-        if len(paths) > MOST_FILES:
-            raise BadFileError(str(root), f"it has more than {MOST_FILES:,} music files")
+        if len(paths) > MAX_FILES:
+            raise BadFileError(str(root), f"it has more than {MAX_FILES:,} music files")
     if not paths:
         raise BadFileError(str(root), "it has no MP3, FLAC, M4A, Ogg, Opus or WAV files")
     return paths, skipped
@@ -122,7 +122,7 @@ def _listen_to_all(
     Those trials run on the processor, so that no file is blamed for a GPU's fault.
     """
     cores = len(psutil.Process().cpu_affinity()) if psutil.LINUX else os.cpu_count() or 1
-    threads = min(cores, MOST_THREADS)
+    threads = min(cores, MAX_THREADS)
 
     def listen(some: list[str], device: str, report: Report) -> None:
         with Worker("engine.audio.analysis.worker:listen") as worker:

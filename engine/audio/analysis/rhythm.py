@@ -11,7 +11,7 @@ _USUAL_TEMPO, _USUAL_OCTAVES = 120, 0.9
 _BEATS = np.array([0.5, 1, 2, 4, 8])
 _LONGEST_LAG = round(_BEATS[-1] * 60 * FRAME_RATE / _TEMPOS[0]) + 2
 _FINER = 8
-_LEAST_PULSE = 0.06
+_MIN_PULSE = 0.06
 
 Curve = NDArray[np.float32]
 
@@ -33,7 +33,7 @@ def tempo_of(rises: Curve) -> float | None:
     lags = _FINER * 60 * FRAME_RATE * _BEATS[:, None] / _TEMPOS
     pulse = np.interp(lags, range(len(likeness)), likeness / (likeness[0] + 1e-12)).mean(axis=0)
     best = np.argmax(pulse * np.exp(-0.5 * (np.log2(_TEMPOS / _USUAL_TEMPO) / _USUAL_OCTAVES) ** 2))
-    return round(float(_TEMPOS[best]), 1) if pulse[best] > _LEAST_PULSE else None
+    return round(float(_TEMPOS[best]), 1) if pulse[best] > _MIN_PULSE else None
 
 
 def energy_of(rises: Curve, spectrum: Frames) -> float:

@@ -19,7 +19,7 @@ _REACH = round(8 * _CELLS_A_SECOND)
 _SHORTEST = round(6 * _CELLS_A_SECOND)
 _SURROUNDINGS = round(40 * _CELLS_A_SECOND)
 _COEFFICIENTS = 40
-_LEAST_NOVELTY = 0.01
+_MIN_NOVELTY = 0.01
 """Of the mean square of a band's log power: less is the ripple of a steady sound."""
 
 Cells = NDArray[np.float32]
@@ -45,6 +45,6 @@ def boundaries(spectrum: Cells) -> NDArray[np.intp]:
     curve = novelty(cepstrum * np.sqrt(spread.mean() / spread))
     is_peak = curve == ndimage.maximum_filter1d(curve, 2 * _SHORTEST - 1)
     usual = ndimage.median_filter(curve, _SURROUNDINGS)
-    is_peak &= curve > 1.2 * usual + _LEAST_NOVELTY * _COEFFICIENTS
+    is_peak &= curve > 1.2 * usual + _MIN_NOVELTY * _COEFFICIENTS
     is_peak[:_SHORTEST] = is_peak[-_SHORTEST:] = False
     return np.append(0, np.flatnonzero(is_peak)) * CELL

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from engine.audio.analysis.decoding import MOST_HOURS, Samples, UnusableError
+from engine.audio.analysis.decoding import MAX_HOURS, Samples, UnusableError
 
 RATE, BANDS, PATCH = 16_000, 96, 187
 _WINDOW, _HOP = 512, 256
@@ -50,8 +50,8 @@ class Spectrogram:
         for windows in _windows(blocks):
             spool.write((np.abs(fft.rfft(windows * _HANN)) ** 2 @ _FILTERS).tobytes())
             parts.append(np.einsum("ij,ij->i", windows, windows) / _WINDOW)
-            if spool.tell() > MOST_HOURS * 3600 * FRAME_RATE * BANDS * 4:
-                raise UnusableError(f"it is longer than {MOST_HOURS} hours")
+            if spool.tell() > MAX_HOURS * 3600 * FRAME_RATE * BANDS * 4:
+                raise UnusableError(f"it is longer than {MAX_HOURS} hours")
         power = np.concatenate(parts)
         too_short = UnusableError(f"it has less than {SHORTEST_SECONDS} seconds of sound")
         if len(power) < SHORTEST_SECONDS * FRAME_RATE:

@@ -8,18 +8,18 @@ from pathlib import PurePath
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import evenly
+from engine.arrays import even_sample
 from engine.audio.collection import Collection
 from engine.audio.settings import TransitionSettings
 from engine.audio.tags import Tags
-from engine.audio.transitions.history import BLEND, MOST_SEGMENTS, History
+from engine.audio.transitions.history import BLEND, MAX_SEGMENTS, History
 from engine.errors import PlayscapeError
 from engine.library.schema import AMONG, listed, numbers
 from engine.library.store import Library
 
-FEWEST_TRACKS = 10
+MIN_TRACKS = 10
 _HELD_OUT = 0.2
-_MOST_TRACKS, _MOST_PLAYLISTS, _MOST_CHECKS = 20_000, 2000, 1000
+_MAX_TRACKS, _MAX_PLAYLISTS, _MAX_CHECKS = 20_000, 2000, 1000
 _LONGEST_CHECK = 20
 """In segments. One long mix would otherwise outvote an album."""
 
@@ -52,31 +52,31 @@ def error_of(predicted: Sequence[Tags], histories: Sequence[History]) -> float:
 def windows(runs: Sequence[Run], *, backward: bool = False) -> list[History]:
     """Pieces that are short enough for the network, and together hold every transition once."""
     return [
-        whole[start : start + MOST_SEGMENTS + 1]
+        whole[start : start + MAX_SEGMENTS + 1]
         for whole in (History.of(run, backward=backward) for run in runs)
-        for start in range(0, len(whole) - 1, MOST_SEGMENTS)
+        for start in range(0, len(whole) - 1, MAX_SEGMENTS)
     ]
 
 
 def lesson_of(library: Library, collection: Collection, settings: TransitionSettings) -> Lesson:
     sounds = collection.sounds
     useful = np.array([len(sound.tags) > 1 for sound in sounds]) & collection.distinct
-    if useful.sum() < FEWEST_TRACKS:
+    if useful.sum() < MIN_TRACKS:
         raise PlayscapeError(
-            f"Learning transitions needs {FEWEST_TRACKS} analysed songs with more than one segment,"
+            f"Learning transitions needs {MIN_TRACKS} analysed songs with more than one segment,"
             f" and there are {useful.sum()}."
         )
     held_out = _held_out(collection, useful, np.random.default_rng(settings.seed))
 
     def some(among: NDArray[np.bool_], most: int) -> list[Tags]:
         rows = np.flatnonzero(useful & among)
-        return [sounds[row].tags for row in rows[evenly(len(rows), most)]]
+        return [sounds[row].tags for row in rows[even_sample(len(rows), most)]]
 
-    runs: list[Run] = [[tags] for tags in some(~held_out, _MOST_TRACKS)]
+    runs: list[Run] = [[tags] for tags in some(~held_out, _MAX_TRACKS)]
     if settings.learn_from == "playlists":
         taught = np.flatnonzero(collection.distinct & ~held_out)
         runs += _runs(library, {collection.tracks[row].id: sounds[row].tags for row in taught})
-    checks = [History.of([tags[:_LONGEST_CHECK]]) for tags in some(held_out, _MOST_CHECKS)]
+    checks = [History.of([tags[:_LONGEST_CHECK]]) for tags in some(held_out, _MAX_CHECKS)]
     return Lesson(runs, checks)
 
 
@@ -100,7 +100,7 @@ def _runs(library: Library, tags_of: dict[int | None, Tags]) -> list[Run]:
     ids = numbers(library.db, f"SELECT id FROM playlist WHERE source {AMONG}", listed(sources))
     runs = (
         [tags_of[track] for track in run]
-        for playlist in ids[evenly(len(ids), _MOST_PLAYLISTS)]
+        for playlist in ids[even_sample(len(ids), _MAX_PLAYLISTS)]
         for known, run in groupby(library.identities(playlist)[0], tags_of.__contains__)
         if known
     )

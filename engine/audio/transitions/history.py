@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.audio.tags import Tags
 
-MOST_SEGMENTS = 50
+MAX_SEGMENTS = 50
 BLEND = np.array([0.3, 0.33, 0.17, 0.05, 0.15], np.float32)
 """The share of each of `History.summaries` in the blend. Fitted on game music."""
 _FADING = 0.7

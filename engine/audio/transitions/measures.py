@@ -14,7 +14,7 @@ from engine.audio.tags import TAGS, Tags
 Distances = NDArray[np.float32]
 
 DISCOUNTS = (1 / np.log2(np.arange(len(TAGS)) + 2)).astype(np.float32)
-_LEAST_SPREAD = 0.05
+_MIN_SPREAD = 0.05
 """A tag that never comes would otherwise have its noise blown up."""
 
 
@@ -28,7 +28,7 @@ class Whitening:
     @classmethod
     def of(cls, sounds: Sequence[Sound]) -> Self:
         roots = np.sqrt(np.concatenate([sound.tags for sound in sounds]))
-        return cls(roots.mean(axis=0), np.hypot(roots.std(axis=0), np.float32(_LEAST_SPREAD)))
+        return cls(roots.mean(axis=0), np.hypot(roots.std(axis=0), np.float32(_MIN_SPREAD)))
 
     def __call__(self, tags: Tags) -> Tags:
         return (np.sqrt(tags) - self.mean) / self.spread
@@ -36,7 +36,7 @@ class Whitening:
     @property
     def usual(self) -> Tags:
         """The mean probability of each tag."""
-        return self.mean**2 + self.spread**2 - np.float32(_LEAST_SPREAD**2)
+        return self.mean**2 + self.spread**2 - np.float32(_MIN_SPREAD**2)
 
 
 class Ruler:

@@ -12,14 +12,14 @@ from engine.arrays import save_arrays, save_record
 from engine.audio.collection import Collection
 from engine.audio.settings import TransitionSettings
 from engine.audio.transitions.dataset import Lesson, error_of, lesson_of, windows
-from engine.audio.transitions.history import MOST_SEGMENTS, History
+from engine.audio.transitions.history import MAX_SEGMENTS, History
 from engine.audio.transitions.measures import Whitening
 from engine.audio.transitions.network import Network
 from engine.devices import choose_device, explaining_gpu_errors
 from engine.library.store import Library
 from engine.progress import Progress, Report
 
-_SEGMENTS_A_STEP = 4 * MOST_SEGMENTS
+_SEGMENTS_A_STEP = 4 * MAX_SEGMENTS
 _STEPS = 8, 300
 """The fewest and the most in one pass. A large collection takes minutes, and not hours."""
 _LEARNING_RATE = 0.001

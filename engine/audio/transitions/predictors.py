@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.audio.tags import Tags
-from engine.audio.transitions.history import BLEND, MOST_SEGMENTS, History
+from engine.audio.transitions.history import BLEND, MAX_SEGMENTS, History
 from engine.audio.transitions.training import trained_transitions
 from engine.errors import PlayscapeError
 from engine.worker import Service
@@ -23,7 +23,7 @@ class Predictor:
 
     def __call__(self, histories: Sequence[History]) -> Tags:
         """(histories, 50)"""
-        return self.predict([history[-MOST_SEGMENTS:] for history in histories])
+        return self.predict([history[-MAX_SEGMENTS:] for history in histories])
 
 
 def predictor_for(library_folder: Path, name: str, usual: Tags) -> Predictor:

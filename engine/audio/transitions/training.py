@@ -16,7 +16,7 @@ from engine.progress import Progress, Report, ignore
 from engine.worker import Worker
 
 FORMAT_VERSION = 1
-_LEAST_GAIN = 0.01
+_MIN_GAIN = 0.01
 """The best of several passes looks a little better than it is."""
 
 
@@ -29,7 +29,7 @@ class Transitions:
 
     @property
     def best(self) -> str:
-        is_better = self.errors["lstm"] < (1 - _LEAST_GAIN) * self.errors["blend"]
+        is_better = self.errors["lstm"] < (1 - _MIN_GAIN) * self.errors["blend"]
         return "lstm" if is_better else "blend"
 
     def gain(self, predictor: str) -> float:

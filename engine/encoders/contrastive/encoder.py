@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import Vectors, open_arrays, places_in, save_arrays, to_unit_length
-from engine.encoders.memory import MOST_BAG_NUMBERS
-from engine.features.bags import Bags, Items, Keys, Kind, rarity, say
+from engine.arrays import Vectors, indices_in, open_arrays, save_arrays, to_unit_length
+from engine.encoders.memory import MAX_BAG_NUMBERS
+from engine.features.bags import Bags, FeatureKind, Items, Keys, feature_weights, idf
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report, between
 from engine.ragged import blocks, offsets_of, row_of_each
@@ -50,10 +50,10 @@ def fit(
     with Worker("engine.encoders.contrastive.training:train") as trainer:
         report(Progress("Counting tracks, artists and words", 0))
         bags = corpus.bags
-        learnt = _worth_learning(bags, MOST_BAG_NUMBERS // settings.dimensions)
+        learnt = _worth_learning(bags, MAX_BAG_NUMBERS // settings.dimensions)
         keys = bags.keys[learnt]
-        weights = rarity(bags.spread[learnt], len(bags)) * say(keys)
-        weights[Kind.WORD.among(keys)] *= _WORD_WEIGHT
+        weights = idf(bags.document_frequency[learnt], len(bags)) * feature_weights(keys)
+        weights[FeatureKind.WORD.among(keys)] *= _WORD_WEIGHT
 
         report(Progress("Finding a starting point", 0.06))
         start = _starting_table(bags, keys, weights, settings)
@@ -73,14 +73,14 @@ def fit(
 
 def _worth_learning(bags: Bags, most: int) -> NDArray[np.intp]:
     """The commonest features that link playlists, and each playlist's own commonest one."""
-    by_spread = np.argsort(bags.spread, stable=True)
+    by_spread = np.argsort(bags.document_frequency, stable=True)
     standing = np.argsort(by_spread)
     chosen = standing >= len(standing) - most
     if not chosen.all():
         for _, offsets, values in blocks(bags.offsets):
             starts = offsets[:-1][np.diff(offsets) > 0]
             chosen[by_spread[np.maximum.reduceat(standing[bags.features[values]], starts)]] = True
-    return np.flatnonzero(chosen & (bags.spread > 1))
+    return np.flatnonzero(chosen & (bags.document_frequency > 1))
 
 
 def _starting_table(
@@ -135,7 +135,7 @@ def _examples(held: Items, learnt: NDArray[np.intp]) -> dict[str, NDArray[np.gen
 
 def _counts(bags: Bags, keys: Keys) -> Iterator[tuple[int, csr_array]]:
     """Blocks of the (playlists, keys) matrix, with their first rows."""
-    column_of = places_in(keys, bags.keys).astype(np.int32)
+    column_of = indices_in(keys, bags.keys).astype(np.int32)
     for first, offsets, values in blocks(bags.offsets, 12_000_000):
         columns = column_of[bags.features[values]]
         known = columns >= 0

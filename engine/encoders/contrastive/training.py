@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch.nn import functional
 
-from engine.arrays import evenly, open_arrays
+from engine.arrays import even_sample, open_arrays
 from engine.devices import choose_device, explaining_gpu_errors
 from engine.encoders.memory import gpu_gigabytes
 from engine.encoders.torch_tools import descend_rows
 from engine.progress import Progress, Report
-from engine.ragged import gather, offsets_of, ones, row_of_each
+from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
 from engine.settings import Settings
 
-_MOST_ITEMS = 64
+_MAX_ITEMS = 64
 """A step looks at no more of one playlist than this, so long playlists cost little."""
 _REPORTS = 200
 _PREVIEW_AT = (0.04, 0.35)
@@ -34,7 +34,9 @@ class _Lesson:
         arrays = open_arrays(folder)
         self.start, self.weights = arrays["start"], arrays["weights"]
         self._offsets, self._items = arrays["offsets"], arrays["items"]
-        self._features = ones(arrays["feature_offsets"], arrays["features"], len(self.weights))
+        self._features = binary_matrix(
+            arrays["feature_offsets"], arrays["features"], len(self.weights)
+        )
         self._random = np.random.default_rng(seed)
         self.playlists = np.flatnonzero(np.diff(self._offsets) > 1)
 
@@ -47,18 +49,18 @@ class _Lesson:
                 rows = row_of_each(offsets)
                 shuffled = self._items[places][np.argsort(rows + self._random.random(len(rows)))]
                 turn = np.arange(len(rows)) - offsets[rows]
-                sides = [(turn < _MOST_ITEMS) & (turn % 2 == side) for side in (0, 1)]
+                sides = [(turn < _MAX_ITEMS) & (turn % 2 == side) for side in (0, 1)]
                 lengths = np.concatenate([np.bincount(rows[side]) for side in sides])
                 items = np.concatenate([shuffled[side] for side in sides])
                 yield self._weighted(offsets_of(lengths), items)
 
     def sample(self) -> csr_array:
-        some = self.playlists[evenly(len(self.playlists), _PREVIEW_PLAYLISTS)]
+        some = self.playlists[even_sample(len(self.playlists), _PREVIEW_PLAYLISTS)]
         offsets, places = gather(self._offsets, some)
         return self._weighted(offsets, self._items[places])
 
     def _weighted(self, offsets: NDArray[np.int64], items: NDArray[np.int32]) -> csr_array:
-        counts = ones(offsets, items, self._features.shape[0]) @ self._features
+        counts = binary_matrix(offsets, items, self._features.shape[0]) @ self._features
         counts.data = np.sqrt(counts.data) * self.weights[counts.indices]
         return counts
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, evenly, open_arrays
+from engine.arrays import Vectors, even_sample, open_arrays
 from engine.encoders.sequence.variational import State, Variational
 
-MOST_TRACKS = 250_000
+MAX_TRACKS = 250_000
 """Of a larger vocabulary, the most played are written."""
 _SHORTLIST = 3000
 _OPTIONS = 200
@@ -31,11 +31,11 @@ def decode(
         np.random.default_rng(asked["seed"].item()),
     )
     tokens = np.flatnonzero(allowed)
-    if len(tokens) > MOST_TRACKS:
-        tokens = np.sort(tokens[np.argpartition(-plays[tokens], MOST_TRACKS)[:MOST_TRACKS]])
+    if len(tokens) > MAX_TRACKS:
+        tokens = np.sort(tokens[np.argpartition(-plays[tokens], MAX_TRACKS)[:MAX_TRACKS]])
     # The network scores how much likelier than usual a track is, so its plays are multiplied in.
     usual = np.log(plays, dtype=np.float32) * asked["fame"].item()
-    themes = network.theme(vectors[evenly(len(vectors), _STOPS)]).cpu().numpy()
+    themes = network.theme(vectors[even_sample(len(vectors), _STOPS)]).cpu().numpy()
     tokens = _shortlist(table, usual, tokens, np.unique(themes, axis=0))
 
     tracks, usual = torch.tensor(table[tokens], device=device), usual[tokens]

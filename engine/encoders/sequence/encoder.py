@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Vectors, evenly, open_arrays, save_arrays, to_unit_length
+from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.contrastive import encoder as contrastive
 from engine.encoders.memory import WIDEST_TRACK
 from engine.encoders.vocabulary import tokens_of, vocabulary
@@ -58,16 +58,20 @@ class SequenceEncoder:
         states: Vectors,
         allowed: NDArray[np.bool_],
         temperature: float,
-        fame: float,
+        log_popularity: float,
         seed: int,
     ) -> tuple[Keys, NDArray[np.float32]]:
         """For `vae` alone: a playlist with one track for each state, from the `allowed` keys.
 
         Gives (states, options) keys, in the order in which they were drawn, and their chances.
-        With a `fame` below 1, a much played track has less of an advantage.
+        With a `log_popularity` below 1, a much played track has less of an advantage.
         """
         found = self._ask(
-            vectors=states, allowed=allowed, temperature=temperature, fame=fame, seed=seed
+            vectors=states,
+            allowed=allowed,
+            temperature=temperature,
+            log_popularity=log_popularity,
+            seed=seed,
         )
         return self.keys[found["options"]], found["chances"]
 
@@ -115,7 +119,7 @@ def fit(
     (folder / "settings.json").write_text(json.dumps(dataclasses.asdict(settings)))
     uncentred = SequenceEncoder(folder, keys, np.zeros(settings.dimensions, np.float32))
     save_arrays(
-        folder, centre=uncentred.states(corpus.take(evenly(len(corpus), 3000)))[1].mean(axis=0)
+        folder, centre=uncentred.states(corpus.take(even_sample(len(corpus), 3000)))[1].mean(axis=0)
     )
     return notes
 

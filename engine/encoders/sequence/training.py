@@ -34,7 +34,7 @@ _RANDOM_TRACKS = 256
 _TABLE_RATE = 0.1
 _PRIOR_WEIGHT = 0.1
 _CHECKS = 10
-_MOST_HELD_BACK = 500
+_MAX_HELD_BACK = 500
 _CHECKPOINT_SECONDS = 30
 _REPORTS = 200
 
@@ -163,7 +163,7 @@ def train(
     tokens, offsets = arrays["tokens"], arrays["offsets"]
     learner = Learner(chosen, arrays["start"], arrays["plays"])
     rows = np.random.default_rng(chosen.seed).permutation(np.flatnonzero(np.diff(offsets)))
-    held, rows = np.split(rows, [min(len(rows) // 20, _MOST_HELD_BACK)])
+    held, rows = np.split(rows, [min(len(rows) // 20, _MAX_HELD_BACK)])
     held_back = list(batches(tokens, offsets, held, [0])) if len(held) else []
     in_epoch = np.minimum(np.diff(offsets)[rows], LONGEST_READ).sum()
     total, stage = (

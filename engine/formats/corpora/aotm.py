@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from engine.errors import BadFileError
-from engine.formats.collector import NO_TRACK, Playlists, RowError
+from engine.formats.collector import NO_TRACK, ParsedFile, RowError
 from engine.formats.inputs import InputFile
 from engine.formats.listing import Listing
 
@@ -23,7 +23,7 @@ def recognises(head: bytes) -> bool:
     return bool(_START.match(head)) and b'"mix_id"' in head and b'"playlist"' in head
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
     listing = Listing()
     try:
         with file.open() as stream:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import polars as pl
 
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.collector import Collector, ParsedFile, RowError, tidy
 from engine.formats.inputs import InputFile
 
 BROKEN_ROW = "the line is not a whole row"
@@ -26,7 +26,7 @@ def recognises(head: bytes) -> bool:
     return bool(_HEADER.match(head))
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
     collector, broken, next_line = Collector(file.stem), 0, 2
     try:
         with file.open() as stream:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from engine.errors import BadFileError
-from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.collector import Collector, ParsedFile, RowError, tidy
 from engine.formats.inputs import InputFile
 
 MAX_LINE_BYTES = 64 << 20
@@ -42,7 +42,7 @@ def recognises(head: bytes) -> bool:
     return head.startswith(b"-- MySQL dump") and b"CREATE TABLE `album`" in head
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> Playlists:
+def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
     collector = Collector(file.stem)
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
     details = None

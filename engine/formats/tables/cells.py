@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from engine.formats import exporter_layouts
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.formats.columns import plain_names
 from engine.formats.entries import SPOKEN, STREAM
 from engine.formats.links import EPISODE
@@ -14,7 +14,7 @@ from engine.formats.tables.spreadsheet import unguarded
 _TOTALS = r"(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale)(?::\s*\d.*|\W*)$"
 
 
-def cleaned(found: Playlists, header: list[str], columns: dict[str, int]) -> Playlists:
+def cleaned(found: ParsedFile, header: list[str], columns: dict[str, int]) -> ParsedFile:
     """Works on each distinct spelling, of which there are far fewer than rows."""
     names = plain_names(header)
     artist, track_id = pl.col("artist"), pl.col("track_id")
@@ -69,7 +69,7 @@ def _milliseconds(heading: str) -> pl.Expr:
     return pl.coalesce(parsed.cast(pl.String), written)
 
 
-def _without_totals(found: Playlists) -> Playlists:
+def _without_totals(found: ParsedFile) -> ParsedFile:
     """Only the last row can be one, and it has a word such as "Total" and at most a number."""
     if not len(found.entries) or (found.entries == found.entries[-1]).sum() > 1:
         return found

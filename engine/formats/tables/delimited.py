@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats.collector import Collector, Playlists, RowError, tidy
+from engine.formats.collector import Collector, ParsedFile, RowError, tidy
 from engine.formats.columns import (
     ESSENTIAL,
     Assignment,
@@ -62,7 +62,7 @@ class Layout:
         return len(counts) > 1 and len(self.header) - 1 in (*counts[1:], sum(counts))
 
 
-def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> Playlists:
+def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> ParsedFile:
     if not layout.spaced:
         with suppress(RowError, pa.ArrowInvalid, UnicodeError):
             return _collect(file, layout, _by_arrow(file, layout), on_batch)
@@ -151,7 +151,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _collect(
     file: InputFile, layout: Layout, batches: Batches, on_batch: Callable[[], None]
-) -> Playlists:
+) -> ParsedFile:
     is_header = pl.all_horizontal(
         pl.col(column).eq_missing(layout.header[place].strip())
         for column, place in layout.columns.items()

@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute
 
 from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats.collector import BLANKS, MAX_ENTRIES, Collector, Playlists, RowError, nulled
+from engine.formats.collector import BLANKS, MAX_ENTRIES, Collector, ParsedFile, RowError, nulled
 from engine.formats.columns import Assignment, is_readable, known_unordered, recognise
 from engine.formats.inputs import InputFile
 from engine.formats.tables.cells import cleaned
 from engine.formats.tables.row_groups import RowGroups, is_list, opened
 
 
-def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> Playlists:
+def read(file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None) -> ParsedFile:
     collector = Collector(file.stem)
     try:
         with opened(file) as table:

@@ -13,7 +13,7 @@ import polars as pl
 
 from engine.library.identity.normalisation import fold
 
-MOST_APART_MS = 15_000
+MAX_APART_MS = 15_000
 """Releases of one recording differ by their fades and gaps, and edits by more."""
 SAME_LENGTH_MS = 3000
 
@@ -65,7 +65,7 @@ def may_conflict() -> pl.Expr:
     """An aggregate over the column `evidence`: False only if no two of a group conflict."""
     length, *others = (pl.col("evidence").struct.field(name) for name in Evidence._fields)
     differing = (each.drop_nulls().n_unique() > 1 for each in others)
-    return pl.any_horizontal(length.max() - length.min() > MOST_APART_MS, *differing)
+    return pl.any_horizontal(length.max() - length.min() > MAX_APART_MS, *differing)
 
 
 def conflict(ones: Iterable[Evidence], others: Collection[Evidence]) -> bool:
@@ -81,7 +81,7 @@ def same_length(ones: Iterable[Evidence], others: Collection[Evidence]) -> bool:
 
 
 def lengths_differ(one: Evidence, other: Evidence) -> bool:
-    return bool(one.length and other.length and abs(one.length - other.length) > MOST_APART_MS)
+    return bool(one.length and other.length and abs(one.length - other.length) > MAX_APART_MS)
 
 
 def _conflict(one: Evidence, other: Evidence) -> bool:

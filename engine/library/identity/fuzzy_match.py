@@ -38,7 +38,7 @@ _ADDED = frozenset(
     ("uk", "us", "br", "aus", "official", "music", "band", "group", "project", "trio", "quartet",
      "quintet", "orchestra", "his", "experience")
 )  # fmt: skip
-_MOST_APART_MS = 10_000
+_MAX_APART_MS = 10_000
 
 
 def core_of(title: pl.Expr) -> pl.Expr:
@@ -128,7 +128,7 @@ def resemblance(one: Reading, other: Reading) -> float:
     if (
         one.duration_ms
         and other.duration_ms
-        and abs(one.duration_ms - other.duration_ms) > _MOST_APART_MS
+        and abs(one.duration_ms - other.duration_ms) > _MAX_APART_MS
     ):
         return 0
     if one.head != other.head:

@@ -20,7 +20,7 @@ from engine.library.schema import listed
 
 KEYS = ("id_key", "isrc_key", "name_key")
 CHUNK = 200_000
-_MOST_NAMESAKES = 2**16
+_MAX_NAMESAKES = 2**16
 _OF_MANY_TRACKS = r"[/:](?:album|playlist|artist)[/:][^?]*(?:\?si=.*)?$"
 _NO_ID = r"(?i)^(?:spotify:local:.*|-1|\W*(?:n/?a|nan|null|none|missing|unknown|undefined)?\W*)$"
 
@@ -71,7 +71,7 @@ def look_up(db: sqlite3.Connection, keys: pl.Series) -> pl.DataFrame:
            FROM json_each(?1)
            CROSS JOIN track_key ON track_key.key BETWEEN value - ?2 AND value + ?2
            CROSS JOIN spelling ON spelling.id = track_key.spelling""",
-        (listed(keys.drop_nulls().unique().sort().to_numpy()), _MOST_NAMESAKES),
+        (listed(keys.drop_nulls().unique().sort().to_numpy()), _MAX_NAMESAKES),
     )
     table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4)
     return pl.DataFrame(dict(zip(("key", "stored", "spelling", "track"), table.T, strict=True)))

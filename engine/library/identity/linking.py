@@ -92,9 +92,9 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
     fresh = links.join(known, on="key", how="anti").group_by("key").agg(pl.col("id").min())
 
     # A track is named after its first spelling, so tracks and spellings share one numbering.
-    holders = pl.concat([known.select("key", "track"), fresh.rename({"id": "track"})])
+    postings = pl.concat([known.select("key", "track"), fresh.rename({"id": "track"})])
     nodes, firsts = unmerge.firsts_of(
-        links.join(holders, on="key").select("id", "track").to_numpy()
+        links.join(postings, on="key").select("id", "track").to_numpy()
     )
     track = pl.col("id").replace_strict(nodes, firsts, default=None, return_dtype=pl.Int64)
     new = new.with_columns(matching.cores(new), track=track)

@@ -23,7 +23,7 @@ SMALL_LIBRARY = 50_000
 """With no more spellings than this, a library is taken to be a person's own."""
 
 _ALL = 2**62
-_MOST_ALIKE = 50
+_MAX_ALIKE = 50
 _SCHEMA = dict.fromkeys(("id", "track", "core"), pl.Int64) | dict.fromkeys(
     ("artist", "title", "isrc", "duration_ms"), pl.String
 )
@@ -105,7 +105,7 @@ def _best_matches(db: sqlite3.Connection, new: pl.DataFrame, last_old: int) -> p
     rows = db.execute(query, (listed(new["core"].drop_nulls().unique().to_numpy()), last_old))
     new, old = _folded(new), _folded(pl.DataFrame(rows.fetchall(), _SCHEMA, orient="row"))
     ids = _clues(new).join(_clues(old), on=["core", "clue"], suffix="_old").select("id", "id_old")
-    ids = ids.unique().sort("id", "id_old").group_by("id", maintain_order=True).head(_MOST_ALIKE)
+    ids = ids.unique().sort("id", "id_old").group_by("id", maintain_order=True).head(_MAX_ALIKE)
     news, olds = _readings(new, ids["id"]), _readings(old, ids["id_old"])
     scores = [resemblance(news[one], olds[other]) for one, other in ids.rows()]
     pairs = ids.with_columns(score=pl.Series(scores, dtype=pl.Float64)).filter(pl.col("score") > 0)

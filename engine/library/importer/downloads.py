@@ -10,7 +10,7 @@ from collections import defaultdict
 
 from engine.library.importer.write import ImportReport, drop_empty_sources, note_replaced
 
-_FEWEST_RECURRING = 2
+_MIN_RECURRING = 2
 # The files of a zip are one download, and so are those of Spotify's download once it is unpacked.
 _FILE_IN_DOWNLOAD = re.compile(r"(?is)(?<=\.zip)[/\\].*|[/\\](?:Playlist\d+|YourLibrary)\.json$")
 _REPLACED_COLUMNS = "source, source_id, name, owner, genre, length, service_id, digest, revision"
@@ -28,7 +28,7 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
     updates: dict[int, int] = {}
     for (old, new), pairs in pairs_between.items():
         recurring = {id for id, _ in pairs} | (held[old] & held[new])
-        if len(recurring) >= max(_FEWEST_RECURRING, len(held[old]) / 2):
+        if len(recurring) >= max(_MIN_RECURRING, len(held[old]) / 2):
             updates = dict(pairs) | updates
     report.namesakes = [pair for pair in report.namesakes if pair not in updates.items()]
     replaced_by = defaultdict(list)

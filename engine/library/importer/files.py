@@ -18,7 +18,7 @@ from engine.errors import (
 )
 from engine.features.corpus import Corpus
 from engine.formats import dashes
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.formats.columns import Assignment
 from engine.formats.inputs import InputFile, Pasted, find
 from engine.formats.registry import read
@@ -26,12 +26,12 @@ from engine.library.history import recorded
 from engine.library.identity import linking
 from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads
-from engine.library.importer.plan import Arrival
-from engine.library.importer.write import ImportReport, Since, take_in
+from engine.library.importer.plan import ImportPlan
+from engine.library.importer.write import ImportReport, Since, write_playlists
 from engine.library.metadata import store_artist_genres
 from engine.library.records import Playlist
-from engine.library.removal import take_out
-from engine.library.schema import MOST_OWN, numbers, transaction
+from engine.library.removal import delete_source_rows
+from engine.library.schema import MAX_OWN, numbers, transaction
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
 
@@ -79,10 +79,10 @@ def import_files(
             if title_first is not None:
                 _forget_other_reading(library, file, found, title_first)
             found = _with_artists(library, file, found, title_first, tally)
-            arrival = Arrival(library.db, found, file.location, file.saved, since.revision)
+            plan = ImportPlan(library.db, found, file.location, file.saved, since.revision)
             if encoding:
-                _forget_other_decoding(library, arrival)
-            take_in(library.db, arrival, file.name, since, tally, rest)
+                _forget_other_decoding(library, plan)
+            write_playlists(library.db, plan, file.name, since, tally, rest)
             _note_gaps(file, found, tally)
         update_from_newer_downloads(library.db, tally)
     return tally
@@ -97,23 +97,23 @@ def import_text(
 
 
 def import_found(
-    library: Library, name: str, location: str, found: Playlists, report: Report = ignore
+    library: Library, name: str, location: str, found: ParsedFile, report: Report = ignore
 ) -> ImportReport:
     """Stores playlists that come from no file. `location` finds their source again later."""
     _refuse_the_sample(library)
     tally = ImportReport()
     with recorded(library, f"Import {name}"):
         since = Since.now(library)
-        arrival = Arrival(library.db, found, location, None, since.revision)
-        take_in(library.db, arrival, name, since, tally, report)
+        plan = ImportPlan(library.db, found, location, None, since.revision)
+        write_playlists(library.db, plan, name, since, tally, report)
     return tally
 
 
-def import_simulated(library: Library, name: str, found: Playlists) -> None:
+def import_simulated(library: Library, name: str, found: ParsedFile) -> None:
     with transaction(library.db):
-        arrival = Arrival(library.db, found, location="")
-        take_in(
-            library.db, arrival, name, Since.now(library), ImportReport(), ignore, simulated=True
+        plan = ImportPlan(library.db, found, location="")
+        write_playlists(
+            library.db, plan, name, Since.now(library), ImportReport(), ignore, simulated=True
         )
 
 
@@ -132,9 +132,9 @@ def read_file(
                 continue
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
         found = _with_artists(library, file, found, None, ImportReport())
-        scope = source or Arrival(library.db, found, file.location, file.saved).source
+        scope = source or ImportPlan(library.db, found, file.location, file.saved).source
         tracks, artists = linking.recognise(
-            library.db, found.spellings, scope, loosely=len(found.playlists) <= MOST_OWN
+            library.db, found.spellings, scope, loosely=len(found.playlists) <= MAX_OWN
         )
         names = found.playlists["playlist_name"].fill_null("").to_list()
         headings = zip(found.playlists["playlist_id"], names, np.diff(found.offsets), strict=True)
@@ -150,10 +150,10 @@ def _refuse_the_sample(library: Library) -> None:
 def _with_artists(
     library: Library,
     file: InputFile,
-    found: Playlists,
+    found: ParsedFile,
     title_first: bool | None,
     tally: ImportReport,
-) -> Playlists:
+) -> ParsedFile:
     if joined := found.spellings.select(dashes.holds_both().sum()).item():
         if title_first is None:
             title_first = orientation.is_title_first(library.db, found)
@@ -166,23 +166,23 @@ def _with_artists(
 
 
 def _forget_other_reading(
-    library: Library, file: InputFile, found: Playlists, title_first: bool
+    library: Library, file: InputFile, found: ParsedFile, title_first: bool
 ) -> None:
     if found.spellings.select(dashes.holds_both().any()).item():
         other = _with_artists(library, file, found, not title_first, ImportReport())
         query = "SELECT id FROM source WHERE digest = ?"
-        for source in numbers(library.db, query, Arrival(library.db, other, "").digest).tolist():
-            take_out(library, source)
+        for source in numbers(library.db, query, ImportPlan(library.db, other, "").digest).tolist():
+            delete_source_rows(library, source)
 
 
-def _forget_other_decoding(library: Library, arrival: Arrival) -> None:
+def _forget_other_decoding(library: Library, plan: ImportPlan) -> None:
     query = "SELECT id FROM source WHERE location = ? AND saved = ? AND digest != ?"
-    same_file = numbers(library.db, query, arrival.location, arrival.saved, arrival.digest)
+    same_file = numbers(library.db, query, plan.location, plan.saved, plan.digest)
     for source in same_file.tolist():
-        take_out(library, source)
+        delete_source_rows(library, source)
 
 
-def _note_gaps(file: InputFile, found: Playlists, tally: ImportReport) -> None:
+def _note_gaps(file: InputFile, found: ParsedFile, tally: ImportReport) -> None:
     is_bare = pl.col("title").is_null() & pl.col("track_id").str.starts_with("youtube:")
     said = {column.name for column in found.spellings if column.null_count() < len(column)}
     if "title" in said and said.isdisjoint(("artist", "track_id", "isrc")):
@@ -205,7 +205,7 @@ def _read_all(
     assigned: Assignment | None = None,
     encoding: str | None = None,
     keep_going: bool = False,
-) -> Iterator[tuple[InputFile, Playlists, Report]]:
+) -> Iterator[tuple[InputFile, ParsedFile, Report]]:
     """Yields each readable file with a report for the rest of its share of the work."""
     files: list[InputFile] = []
     for path in given:

@@ -10,14 +10,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats import dashes
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.library.identity import linking, matching
 from engine.library.identity.normalisation import fold
 
 _ENOUGH = 500
 
 
-def is_title_first(db: sqlite3.Connection, found: Playlists) -> bool | None:
+def is_title_first(db: sqlite3.Connection, found: ParsedFile) -> bool | None:
     """None if the evidence is too thin to tell."""
     joined = found.spellings.filter(dashes.holds_both()).head(_ENOUGH)
     usual, reverse = (_evidence(db, dashes.split(joined, title_first=way)) for way in (False, True))
@@ -26,7 +26,7 @@ def is_title_first(db: sqlite3.Connection, found: Playlists) -> bool | None:
     return False if usual > 2 * reverse else None
 
 
-def with_artists_of_folders(db: sqlite3.Connection, found: Playlists) -> Playlists:
+def with_artists_of_folders(db: sqlite3.Connection, found: ParsedFile) -> ParsedFile:
     """Music lies in Artist/ or Artist/Album/. It counts if the library has that artist's song."""
     nameless = pl.col("artist").is_null() & pl.col("path").is_not_null()
     for depth in (2, 3):

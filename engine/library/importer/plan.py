@@ -19,21 +19,21 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.hashing import digest, digests
 from engine.library.identity import linking
 from engine.library.metadata import written
-from engine.library.schema import AMONG, IS_OWN, MOST_OWN, listed, numbers
+from engine.library.schema import AMONG, IS_OWN, MAX_OWN, listed, numbers
 
 _NAMESAKE_OVERLAP = 0.25, 0.7
 """The least shares of the longer and of the shorter playlist that namesakes have in common."""
 
 
-class Arrival:
+class ImportPlan:
     def __init__(
         self,
         db: sqlite3.Connection,
-        found: Playlists,
+        found: ParsedFile,
         location: str,
         saved: int | None = None,
         revision: int = 0,
@@ -85,13 +85,13 @@ class Arrival:
     @cached_property
     def _holders(self) -> dict[int, dict[int, int]]:
         """For each of the file's playlist digests that the library has, its id in each source."""
-        holders: dict[int, dict[int, int]] = {}
+        postings: dict[int, dict[int, int]] = {}
         query = f"""SELECT digest, source, id FROM playlist WHERE digest {AMONG} UNION ALL
                     SELECT digest, also_in.source, id FROM playlist JOIN also_in ON playlist = id
                     WHERE digest {AMONG}"""
         for held, source, id in self._db.execute(query, (listed(self.digests),) * 2):
-            holders.setdefault(held, {})[source] = id
-        return holders
+            postings.setdefault(held, {})[source] = id
+        return postings
 
     @cached_property
     def unchanged(self) -> dict[int, int]:
@@ -101,11 +101,11 @@ class Arrival:
             linking.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
         )
         for row, content in enumerate(self.digests):
-            holders = self._holders.get(content, {})
-            if self.source in holders:
-                unchanged[row] = holders[self.source]
-            elif holders and not only_bare[found.entries_of(row)].any():
-                unchanged[row] = min(holders.values())
+            postings = self._holders.get(content, {})
+            if self.source in postings:
+                unchanged[row] = postings[self.source]
+            elif postings and not only_bare[found.entries_of(row)].any():
+                unchanged[row] = min(postings.values())
             elif (copy := self._copy_of(row)) and not self._says_more(row, copy):
                 unchanged[row] = copy
         return unchanged
@@ -118,7 +118,7 @@ class Arrival:
                       AND NOT source.id {AMONG}"""
         # A corpus may hold an old copy of one of the person's own playlists.
         own = f"SELECT id FROM source WHERE ? AND id IS NOT ? AND {IS_OWN}"
-        spared = numbers(self._db, own, len(self.digests) > MOST_OWN, self.source)
+        spared = numbers(self._db, own, len(self.digests) > MAX_OWN, self.source)
         asked = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(spared)
         by_service, row_of = dict(self._db.execute(query, asked)), {}
         for row, service_id in zip(rows, service_ids, strict=True):
@@ -138,7 +138,7 @@ class Arrival:
 
         The closest comes first. Any may be an earlier export of the row, or someone else's list.
         """
-        if self.saved is None or len(self.digests) > MOST_OWN:
+        if self.saved is None or len(self.digests) > MAX_OWN:
             return []
         source_id, name, owner, *_ = self.headings.row(row)
         if source_id:

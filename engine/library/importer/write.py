@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Playlists
+from engine.formats.collector import ParsedFile
 from engine.library.identity import linking, matching
-from engine.library.importer.plan import Arrival
+from engine.library.importer.plan import ImportPlan
 from engine.library.metadata import outdate_estimates
 from engine.library.notes import DELETED_MEMBERS
 from engine.library.schema import (
     AMONG,
-    MOST_OWN,
+    MAX_OWN,
     insert,
     last_playlist,
     last_spelling,
@@ -77,9 +77,9 @@ class Since:
         return cls(library.next_revision, last_spelling(library.db))
 
 
-def take_in(
+def write_playlists(
     db: sqlite3.Connection,
-    arrival: Arrival,
+    plan: ImportPlan,
     name: str,
     since: Since,
     tally: ImportReport,
@@ -88,18 +88,18 @@ def take_in(
     simulated: bool = False,
 ) -> None:
     """Writes what is new, and adds the counts to `tally`. Needs a transaction."""
-    found, unchanged, revision = arrival.found, arrival.unchanged, since.revision
+    found, unchanged, revision = plan.found, plan.unchanged, since.revision
     rows = [row for row in range(len(found.playlists)) if row not in unchanged]
     kept = int(np.diff(found.offsets)[rows].sum())
     tally.skipped += found.skipped + Counter({ALREADY_THERE: len(found.entries) - kept})
     tally.passed_over += found.passed_over
     tally.playlists += len(rows)
     tally.entries += kept
-    replaced = arrival.replaced(rows)
-    namesakes = {row: arrival.namesakes(row) for row in rows if row not in replaced}
-    source = arrival.source
+    replaced = plan.replaced(rows)
+    namesakes = {row: plan.namesakes(row) for row in rows if row not in replaced}
+    source = plan.source
     if rows or source is None:
-        source = _store_source(db, arrival, name, simulated)
+        source = _store_source(db, plan, name, simulated)
     db.execute(
         f"""INSERT OR IGNORE INTO also_in
             SELECT id, ?1 FROM playlist WHERE source != ?1 AND id {AMONG}""",
@@ -107,33 +107,33 @@ def take_in(
     )
     if not rows:
         return
-    note_replaced(tally, name, arrival.headings["name"].gather(sorted(replaced)).to_list())
+    note_replaced(tally, name, plan.headings["name"].gather(sorted(replaced)).to_list())
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
     db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
     last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
-    for chunk in linking.store(db, found.spellings, arrival.written, source):
+    for chunk in linking.store(db, found.spellings, plan.written, source):
         chunks.append(chunk)
         report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(found.spellings)))
     spelling_ids = np.concatenate(chunks).astype("<i4")
-    if last_old and (len(found.playlists) <= MOST_OWN or last_old <= matching.SMALL_LIBRARY):
+    if last_old and (len(found.playlists) <= MAX_OWN or last_old <= matching.SMALL_LIBRARY):
         matching.join_lookalikes(db, last_old)
-    if last_old and len(found.playlists) <= MOST_OWN:
+    if last_old and len(found.playlists) <= MAX_OWN:
         matching.credit_lead_artists(db, last_old)
     outdate_estimates(db, last_old)
     if since.last_spelling:
-        tally.matched += _matched(db, arrival.found, rows, spelling_ids, since.last_spelling)
+        tally.matched += _matched(db, plan.found, rows, spelling_ids, since.last_spelling)
 
     former_ids = {content: id for id, content in db.execute(DELETED_MEMBERS)}
     new_ids = count(last_playlist(db) + 1)
     id_of = {
-        row: replaced.get(row) or former_ids.pop(arrival.digests[row], None) or next(new_ids)
+        row: replaced.get(row) or former_ids.pop(plan.digests[row], None) or next(new_ids)
         for row in rows
     }
     tally.namesakes += [(older[0], id_of[row]) for row, older in namesakes.items() if older]
-    headings = arrival.headings.with_columns(
-        length=np.diff(found.offsets), digest=pl.Series(arrival.digests)
+    headings = plan.headings.with_columns(
+        length=np.diff(found.offsets), digest=pl.Series(plan.digests)
     )
     for start in range(0, len(rows), _BATCH):
         report(Progress("Storing playlists", 0.7 + 0.3 * start / len(rows)))
@@ -161,17 +161,17 @@ def drop_empty_sources(db: sqlite3.Connection) -> None:
     )
 
 
-def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated: bool) -> int:
-    found = arrival.found
-    is_corpus = found.public or (arrival.saved is not None and len(found.playlists) > MOST_OWN)
+def _store_source(db: sqlite3.Connection, plan: ImportPlan, name: str, simulated: bool) -> int:
+    found = plan.found
+    is_corpus = found.public or (plan.saved is not None and len(found.playlists) > MAX_OWN)
     row = {
-        "id": arrival.source,
+        "id": plan.source,
         "name": name,
-        "location": arrival.location,
-        "digest": arrival.digest,
+        "location": plan.location,
+        "digest": plan.digest,
         "ordered": found.ordered,
         "simulated": simulated,
-        "saved": arrival.saved,
+        "saved": plan.saved,
         "own": False if is_corpus else None,
     }
     [[source]] = db.execute(
@@ -184,7 +184,7 @@ def _store_source(db: sqlite3.Connection, arrival: Arrival, name: str, simulated
 
 
 def _matched(
-    db: sqlite3.Connection, found: Playlists, rows: list[int], ids: NDArray[np.int32], last: int
+    db: sqlite3.Connection, found: ParsedFile, rows: list[int], ids: NDArray[np.int32], last: int
 ) -> int:
     # A track has the number of its first spelling.
     query = f"SELECT id FROM spelling WHERE id {AMONG} AND +track <= ?"

@@ -12,7 +12,6 @@ from engine.progress import Report, between
 from engine.sources.spotify.store import Origin, Store
 
 if TYPE_CHECKING:
-    from engine.formats.collector import Playlists
     from engine.library.importer.write import ImportReport
 
 _SOURCES: dict[Origin, str] = {
@@ -73,7 +72,7 @@ def sources_in(library: Library) -> list[Source]:
     return [source for source in library.sources() if source.location.startswith(_LOCATION)]
 
 
-def _listed(library: Library, store: Store, origin: Origin) -> "Playlists":
+def _listed(library: Library, store: Store, origin: Origin) -> "ParsedFile":
     from engine.formats.listing import Listing
 
     # Under its own id, a playlist would replace its copy from a file, and take it along on leaving.

@@ -27,9 +27,9 @@ Json = dict[str, Any]
 PAUSES = (0.5, 2.0, 6.0)
 """Seconds before each new try of a call that got no answer."""
 LONGEST_WAIT = 120
-PAGE, SEARCH_PAGE, MOST_ADDED = 50, 10, 100
+PAGE, SEARCH_PAGE, MAX_ADDED = 50, 10, 100
 
-_MOST_WAITS = 10
+_MAX_WAITS = 10
 _DAY = 86_400
 
 
@@ -113,7 +113,7 @@ class Api:
 
     def _call(self, request: Callable[[], Json]) -> Json:
         renew = renewed = False
-        for _ in range(_MOST_WAITS):
+        for _ in range(_MAX_WAITS):
             try:
                 self._client.set_auth(self._credentials.access_token(renew=renew))
                 answer = request()

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from engine.sources.spotify.fetching import Fetcher, FetchReport
     from engine.sources.spotify.saving import Saved
 
-MOST_SAVED = 10_000
+MAX_SAVED = 10_000
 """Spotify's limit for one playlist."""
 
 
@@ -161,8 +161,8 @@ class Spotify:
         """Makes a playlist in the account. Repeated, it finishes that one and makes no other."""
         from engine.sources.spotify.saving import Saving
 
-        if not 1 <= len(tracks) <= MOST_SAVED:
-            raise PlayscapeError(f"A playlist on Spotify holds from 1 to {MOST_SAVED:,} tracks")
+        if not 1 <= len(tracks) <= MAX_SAVED:
+            raise PlayscapeError(f"A playlist on Spotify holds from 1 to {MAX_SAVED:,} tracks")
         if not (name := " ".join(name.split())[:100].rstrip()):
             raise PlayscapeError("A playlist on Spotify needs a name")
         with self._alone():

@@ -14,7 +14,7 @@ from engine.errors import PlayscapeError
 from engine.library.schema import transaction
 from engine.progress import Progress, Report
 from engine.sources.spotify.store import Store
-from engine.sources.spotify.terms import DEFAULT_PER_TERM, MOST_PER_TERM, MOST_TERMS
+from engine.sources.spotify.terms import DEFAULT_PER_TERM, MAX_PER_TERM, MAX_TERMS
 
 if TYPE_CHECKING:
     from engine.sources.spotify.fetching import Fetcher
@@ -50,11 +50,11 @@ def set_plan(store: Store, terms: Iterable[str] | None, per_term: int | None) ->
     earlier = plan_of(store)
     terms = earlier.terms if terms is None else _tidy(terms)
     per_term = earlier.per_term if per_term is None else per_term
-    if not 1 <= per_term <= MOST_PER_TERM:
-        raise PlayscapeError(f"Spotify gives from 1 to {MOST_PER_TERM:,} playlists for a term")
-    if not 1 <= len(terms) <= MOST_TERMS or max(map(len, terms)) > _LONGEST_TERM:
+    if not 1 <= per_term <= MAX_PER_TERM:
+        raise PlayscapeError(f"Spotify gives from 1 to {MAX_PER_TERM:,} playlists for a term")
+    if not 1 <= len(terms) <= MAX_TERMS or max(map(len, terms)) > _LONGEST_TERM:
         raise PlayscapeError(
-            f"Give from 1 to {MOST_TERMS:,} search terms, of up to {_LONGEST_TERM} characters each"
+            f"Give from 1 to {MAX_TERMS:,} search terms, of up to {_LONGEST_TERM} characters each"
         )
     with transaction(store.db):
         store.db.execute("UPDATE term SET wanted = 0")

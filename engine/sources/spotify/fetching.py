@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 LIKED_SONGS = "Liked Songs"
 GONE, NOT_A_SONG = "Spotify no longer has the track", "it is a podcast episode"
 
-_MOST_FAULTS_IN_A_ROW = 3
+_MAX_FAULTS_IN_A_ROW = 3
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Fetcher:
         except NoAnswerError as error:
             # One broken playlist must not hold up the others, but an outage ends the work.
             self._faults += 1
-            if error.status is None or self._faults == _MOST_FAULTS_IN_A_ROW:
+            if error.status is None or self._faults == _MAX_FAULTS_IN_A_ROW:
                 raise
             self.tally.failed.append(f"{name or id}: {error}")
             return False

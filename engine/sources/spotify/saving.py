@@ -17,7 +17,7 @@ from engine.formats.links import id_at
 from engine.library.identity.normalisation import with_keys
 from engine.library.records import Track
 from engine.progress import Progress, Report
-from engine.sources.spotify.api import MOST_ADDED, Api, persistently
+from engine.sources.spotify.api import MAX_ADDED, Api, persistently
 from engine.sources.spotify.fetching import artists_of
 from engine.sources.spotify.store import Store
 
@@ -113,7 +113,7 @@ class Saving:
 
     def _add(self, playlist: str, uris: list[str]) -> None:
         journal, length = self._journal, self._api.length(playlist)
-        batch = uris[journal.added : journal.added + MOST_ADDED]
+        batch = uris[journal.added : journal.added + MAX_ADDED]
         if journal.length is None or length < journal.length + len(batch):
             journal.length = length
             self._note()

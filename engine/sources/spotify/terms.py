@@ -6,7 +6,7 @@ from engine.errors import PlayscapeError
 
 DASHBOARD = "https://developer.spotify.com/dashboard"
 DEFAULT_PORT, PORTS = 8000, range(1024, 65536)
-DEFAULT_PER_TERM, MOST_PER_TERM, MOST_TERMS = 50, 1000, 10_000
+DEFAULT_PER_TERM, MAX_PER_TERM, MAX_TERMS = 50, 1000, 10_000
 
 STEPS = (
     "Open Spotify's dashboard and create an app that uses the Web API. Its owner needs Premium.",

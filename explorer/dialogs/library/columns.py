@@ -19,13 +19,13 @@ from PySide6.QtWidgets import (
 from engine.errors import PlayscapeError, UnknownEncodingError
 from engine.formats.columns import COLUMNS, is_readable, recognise
 from explorer.dialogs.library.encoding import EncodingDialog
-from explorer.dialogs.messages import tell_error
+from explorer.dialogs.messages import show_error
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label, row_of, shortened
 
 _LABELS = {"isrc": "ISRC", "released": "Year", "duration_ms": "Duration", "path": "File path"}
 _FIRST = ("title", "artist", "album", "playlist_name")
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 
 
 def ask_columns(
@@ -38,7 +38,7 @@ def ask_columns(
     except UnknownEncodingError:
         EncodingDialog(parent, path, partial(ask_columns, parent, workflow, path)).open()
     except PlayscapeError as error:
-        tell_error(parent, "That is not a table.", error)
+        show_error(parent, "That is not a table.", error)
 
 
 class ColumnsDialog(QDialog):
@@ -56,7 +56,7 @@ class ColumnsDialog(QDialog):
         self.resize(860, 460)
         self._workflow, self._path, self._rows = workflow, path, rows
         self._encoding = encoding
-        width = min(max(map(len, rows)), _MOST_COLUMNS)
+        width = min(max(map(len, rows)), _MAX_COLUMNS)
         self.table = QTableWidget(len(rows) + 1, width)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)

@@ -56,7 +56,7 @@ class HistoryDialog(_Dialog):
         self._show()
 
     def _show(self) -> None:
-        library, idle = self._workflow.browser.library, not self._workflow.jobs.busy
+        library, idle = self._workflow.session.library, not self._workflow.jobs.busy
         self.table.clear()
         for change in reversed(changes(library)):
             row = [_when(change), shortened(change.description), "undone" * change.undone]
@@ -77,7 +77,7 @@ class VersionsDialog(_Dialog):
         title = f"Versions of {shortened(playlist.label, 60)}"
         super().__init__(parent, title, self.table, self.tracks)
         self._workflow, self._playlist = workflow, playlist
-        self._versions = versions(workflow.browser.library, playlist)[::-1]
+        self._versions = versions(workflow.session.library, playlist)[::-1]
         self.table.setColumnWidth(0, 200)
         self.table.setMaximumHeight(150)
         self.tracks.setAccessibleName("Tracks of this version")
@@ -99,10 +99,10 @@ class VersionsDialog(_Dialog):
         self.restore.setEnabled(version.replaced_by is not None)
 
     def _restore(self) -> None:
-        browser, version = self._workflow.browser, self._versions[self.table.currentIndex().row()]
-        restore_version(browser.library, self._playlist, version.number)
+        session, version = self._workflow.session, self._versions[self.table.currentIndex().row()]
+        restore_version(session.library, self._playlist, version.number)
         self.accept()
-        browser.refresh()
+        session.refresh()
         self._workflow.update_map()
 
 

@@ -22,7 +22,7 @@ from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, plain_label, shortened
 from explorer.wording.common import counted
 
-_MOST_FILES = 3
+_MAX_FILES = 3
 
 
 def ask_encoding(parent: QWidget, workflow: Workflow, path: str) -> None:
@@ -52,7 +52,7 @@ class ImportReportDialog(QDialog):
             (result["tables"], "Columns", ask_columns),
             (list(result["encodings"]), "Encoding", ask_encoding),
         ):
-            for file in files[:_MOST_FILES]:
+            for file in files[:_MAX_FILES]:
                 name = shortened(Path(file).name, 24).replace("&", "&&")
                 self._offer(f"{what} of {name}…", partial(ask, parent, workflow, file))
         layout = QVBoxLayout(self)

@@ -25,13 +25,13 @@ class SourcesDialog(QDialog):
         self.setWindowTitle("Sources")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 360)
-        self._workflow, self._browser = workflow, workflow.browser
+        self._workflow, self._session = workflow, workflow.session
         self.table = plain_tree("Source", "Playlists", "Ordered", "Yours", "From")
         # Only so do the arrows reach the ticks.
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setColumnWidth(0, 220)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for source in self._browser.library.sources():
+        for source in self._session.library.sources():
             item = QTreeWidgetItem(
                 self.table, [source.name, f"{source.playlists:,}", "", "", source.location]
             )
@@ -48,7 +48,7 @@ class SourcesDialog(QDialog):
         self.remove.setAutoDefault(False)
         self.remove.setEnabled(False)
         self.remove.clicked.connect(self._remove)
-        removable = not self._browser.library.simulated
+        removable = not self._session.library.simulated
         self.table.itemSelectionChanged.connect(
             lambda: self.remove.setEnabled(bool(self.table.selectedItems()) and removable)
         )
@@ -62,15 +62,15 @@ class SourcesDialog(QDialog):
 
     def _remove(self) -> None:
         id = self.table.selectedItems()[0].data(0, Role.UserRole)
-        lines = map(shortened, removal_summary(plan_removal(self._browser.library, id)))
+        lines = map(shortened, removal_summary(plan_removal(self._session.library, id)))
         reassurance = "File › History can undo this. No file of yours is touched."
         if confirm(self, "\n".join([*lines, "", reassurance, "Remove it?"])):
             self.accept()
             self._workflow.remove_source(id)
 
     def _mark(self, item: QTreeWidgetItem, column: int) -> None:
-        library, ticked = self._browser.library, item.checkState(column) == Qt.CheckState.Checked
+        library, ticked = self._session.library, item.checkState(column) == Qt.CheckState.Checked
         (library.set_own if column == _OWN else library.set_ordered)(
             item.data(0, Role.UserRole), ticked
         )
-        self._browser.notes_changed.emit()
+        self._session.notes_changed.emit()

@@ -36,7 +36,7 @@ class CorpusDialog(QDialog):
         layout.addWidget(plain_label(_INTRO, wrap=True))
 
         self.choices = QButtonGroup(self)
-        sources = workflow.browser.library.sources()
+        sources = workflow.session.library.sources()
         for number, corpus in enumerate(CORPORA):
             held = any(source.location == corpus.location for source in sources)
             choice = QRadioButton(corpus.name + " (in your library)" * held)

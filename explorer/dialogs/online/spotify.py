@@ -18,7 +18,7 @@ from engine.errors import PlayscapeError
 from engine.sources.spotify.store import Fetched
 from engine.sources.spotify.terms import POLICY, checked_client_id, playlist_id
 from explorer.dialogs import saving
-from explorer.dialogs.messages import tell_error
+from explorer.dialogs.messages import show_error
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
 from explorer.dialogs.online.spotify_setup import SpotifySetup
 from explorer.dialogs.prompts import confirm
@@ -83,7 +83,7 @@ class SpotifyDialog(QDialog):
         self.export.clicked.connect(self._export)
         close.clicked.connect(self.reject)
         self.table.selectionModel().selectionChanged.connect(self._enable_export)
-        for signal in (window.jobs.started, window.jobs.stopped, window.browser.library_switched):
+        for signal in (window.jobs.started, window.jobs.stopped, window.session.library_switched):
             signal.connect(self._refresh)
         self.outcome.hide()
 
@@ -137,7 +137,7 @@ class SpotifyDialog(QDialog):
         try:
             client_id = checked_client_id(self.setup.client_id.text())
         except PlayscapeError as error:
-            tell_error(self, "That is not a Client ID.", error)
+            show_error(self, "That is not a Client ID.", error)
         else:
             self._start("Signing in", "connect", client_id=client_id, port=self.setup.port.value())
 
@@ -145,7 +145,7 @@ class SpotifyDialog(QDialog):
         try:
             ids = list(map(playlist_id, self.links.text().split() or [""]))
         except PlayscapeError as error:
-            tell_error(self, "Nothing was fetched.", error)
+            show_error(self, "Nothing was fetched.", error)
         else:
             self.links.clear()
             self._start("Fetching", "fetch", links=ids)

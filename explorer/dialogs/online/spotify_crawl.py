@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.sources.spotify.crawling import CrawlPlan
-from engine.sources.spotify.terms import MOST_PER_TERM
+from engine.sources.spotify.terms import MAX_PER_TERM
 from explorer.widgets import plain_label
 from explorer.wording.spotify import crawl_standing
 
@@ -29,7 +29,7 @@ class CrawlDialog(QDialog):
         self.resize(440, 440)
         self.terms = QPlainTextEdit("\n".join(plan.terms), tabChangesFocus=True)
         self.terms.setAccessibleName("Search terms")
-        self.per_term = QSpinBox(minimum=1, maximum=MOST_PER_TERM, singleStep=10)
+        self.per_term = QSpinBox(minimum=1, maximum=MAX_PER_TERM, singleStep=10)
         self.per_term.setValue(plan.per_term)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         verb = "Crawl" if plan.done in (None, 1) else "Go on"

@@ -152,7 +152,7 @@ def test_a_library_with_no_music_says_so_and_gains_no_files(library, add, analys
 
 def test_what_cannot_be_analysed_is_refused_at_once(analysed, music, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
-    monkeypatch.setattr(pipeline, "MOST_FILES", 5)
+    monkeypatch.setattr(pipeline, "MAX_FILES", 5)
     for folder, cause in (
         ("absent", "no such folder"),
         ("empty", "no MP3"),

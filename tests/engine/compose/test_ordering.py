@@ -12,8 +12,8 @@ from engine.audio.store import MusicFile, open_store
 from engine.compose import tsp
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.features.bags import TAGS_EACH
-from engine.library.audio_tags import save_heard
+from engine.features.bags import TAGS_PER_TRACK
+from engine.library.audio_tags import save_audio_tags
 from tests.tables import HEADER
 
 
@@ -89,7 +89,7 @@ def test_analysed_tracks_are_ordered_by_their_sound(library, add):
             sound = Sound(np.arange(4.0), tags, np.ones(64), -10, None, place / 10)
             store.keep(MusicFile(tracks[place].path, str(place), Labels.of({})), None, sound)
         store.link({track.path: track.spelling for track in tracks})
-    save_heard(library.folder, {track.spelling: range(TAGS_EACH) for track in tracks})
+    save_audio_tags(library.folder, {track.spelling: range(TAGS_PER_TRACK) for track in tracks})
     atlas = engine.open_atlas(library)
     found = order(atlas, tracks)
     assert (found.places, found.heard) == (chain, 8)

@@ -9,7 +9,7 @@ import pytest
 
 import engine
 from engine.encoders.registry import unavailable
-from engine.features.bags import Kind
+from engine.features.bags import FeatureKind
 from engine.library.importer.files import read_file
 from engine.presets import BAGS, SEQUENCES
 from engine.settings import ENCODERS, Settings
@@ -119,7 +119,7 @@ def test_it_moves_to_a_library_that_numbers_tracks_differently(fitted, library, 
 def test_its_export_holds_no_word_of_a_playlists_name(fitted, tmp_path):
     model, library, _ = fitted
     keys = library.corpus().bags.keys
-    words = keys[Kind.WORD.among(keys)]
+    words = keys[FeatureKind.WORD.among(keys)]
     assert np.isin(words, model.encoder.keys).any() == (model.info.settings.encoder in BAGS)
     engine.export_model(model, tmp_path / "model.zip")
     with zipfile.ZipFile(tmp_path / "model.zip") as archive:

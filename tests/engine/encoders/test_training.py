@@ -19,7 +19,7 @@ class StopError(Exception):
 
 
 def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(contrastive, "MOST_BAG_NUMBERS", 128)
+    monkeypatch.setattr(contrastive, "MAX_BAG_NUMBERS", 128)
     contrastive.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore)
     encoder = contrastive.load(tmp_path / "saved")
     assert len(encoder.keys) < 40

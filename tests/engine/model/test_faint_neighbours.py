@@ -1,7 +1,7 @@
 import numpy as np
 
 import engine
-from engine.library.audio_tags import save_heard, sound_folder
+from engine.library.audio_tags import save_audio_tags, sound_folder
 from explorer.cli import main
 
 HEADER = ["playlist_id", "artist", "title", "path"]
@@ -12,7 +12,7 @@ def test_an_audio_tag_that_everything_has_makes_no_neighbour(library, add):
     add([(n // 3, f"Band {n}", f"Song {n}", f"/music/{n}.mp3") for n in range(18)], HEADER)
     sounds = np.array([0, *range(1, 8)]), np.array([0, *range(8, 15)])
     sound_folder(library.folder).mkdir()
-    save_heard(library.folder, {n + 1: sounds[n // 3 % 2] for n in range(18)})
+    save_audio_tags(library.folder, {n + 1: sounds[n // 3 % 2] for n in range(18)})
     found = engine.train(library, QUICK).neighbours(1)
     assert sorted(near.playlist.id for near in found) == [3, 5]
 

@@ -77,14 +77,14 @@ def test_what_matches_does_not_depend_on_how_many_are_asked_for(atlas):
 
 
 def test_an_artist_is_found_everywhere_even_as_a_guest(atlas, described):
-    holders = [
+    postings = [
         playlist.id
         for playlist in described
         if any("Sol Band 3" in f"{t.artist} {t.title}" for t in described.tracks(playlist))
     ]
-    assert described.find("odd").id in holders
+    assert described.find("odd").id in postings
     for query in ("sol band 3", "artist:SÓL BAND 3", "Artist: “Sol Band 3”"):
-        assert engine.ask(atlas, query, k=3).everything.tolist() == holders
+        assert engine.ask(atlas, query, k=3).everything.tolist() == postings
 
 
 @pytest.mark.parametrize(

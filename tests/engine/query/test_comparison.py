@@ -46,8 +46,8 @@ def test_groups_are_compared_and_summarised(atlas, described):
     assert (halves.shared_artist_count, unlike.shared_artist_count) == (10, 0)
     summary = engine.summarise(atlas, rock)
     top = summary.artists[0]
-    holders = [any(track.artist == top.name for track in described.tracks(id)) for id in rock]
-    assert (top.name[:3], top.share) == ("Amp", np.mean(holders))
+    postings = [any(track.artist == top.name for track in described.tracks(id)) for id in rock]
+    assert (top.name[:3], top.share) == ("Amp", np.mean(postings))
     assert (summary.genres, set(summary.lengths)) == ({"Rock": 1}, {16})
 
 

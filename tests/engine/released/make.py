@@ -11,9 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from engine.compose.shelving import keep_draft
+
 import engine
 from engine.compose.draft import Draft, Row
-from engine.compose.shelving import keep_draft
 from tests.described import HEADER, corpus_rows
 from tests.tables import write_table
 
