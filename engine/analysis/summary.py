@@ -69,7 +69,7 @@ class Holdings:
         if kind == FeatureKind.ARTIST:
             return list(map(Item, keys.tolist(), atlas.artists_named(keys), shares))
         # A track's id is that of its first spelling.
-        tracks = atlas.library.get_tracks((keys >> 2).astype(np.int32))
+        tracks = atlas.library.get_tracks(FeatureKind.numbers(keys).astype(np.int32))
         return [
             Item(key, t.label, share, t.artist_label)
             for key, t, share in zip(keys.tolist(), tracks, shares, strict=True)
@@ -81,8 +81,8 @@ def summarise(atlas: Atlas, playlists: PlaylistRefs, most: int = 8) -> Summary:
     held = Holdings.of(atlas, atlas.ids[rows[even_sample(len(rows), SAMPLE)]])
     # What only one of many holds is typical of nothing, and is most of the keys.
     common = np.flatnonzero(held.shares >= min(1, 1.5 / min(len(rows), SAMPLE)))
-    trained, scores = atlas.model.segments[0], np.zeros(len(held.keys))
-    everywhere = (trained.bags.document_frequencies(held.keys[common]) + 1) / len(trained.ids)
+    model, scores = atlas.model, np.zeros(len(held.keys))
+    everywhere = (model.document_frequencies(held.keys[common]) + 1) / len(model.trained_ids)
     lift = np.maximum(held.shares[common] / everywhere, 1.5)
     scores[common] = np.sqrt(held.shares * held.plays)[common] * np.log(lift)
     artists, tracks = (
@@ -104,7 +104,7 @@ def holding(atlas: Atlas, item: Item) -> NDArray[np.bool_]:
     if FeatureKind.ARTIST.among(np.array(item.key)):
         spellings = occurrences.by_artist(atlas, item.name)
     else:
-        ids = atlas.library.spellings_of(item.key >> 2)
+        ids = atlas.library.spellings_of(int(FeatureKind.numbers(np.array(item.key))))
         places = (indices_in(facts.spelling_ids, ids) for facts in atlas.facts)
         spellings = [found[found >= 0].astype(np.int32) for found in places]
     return occurrences.counted(atlas, spellings) > 0

@@ -102,7 +102,7 @@ def _entries(library: Library, ids: Ids) -> Table:
         corpus = library.corpus(ids[some])
         row = row_of_each(corpus.offsets)
         headings = _headings(library, ids[some]).select(playlist_id="id", playlist_name="name")
-        written = metadata.exported(library.db, corpus.spelling_ids)[corpus.entries]
+        written = metadata.exported(library, corpus.spelling_ids)[corpus.entries]
         position = np.arange(len(row)) - corpus.offsets[row] + 1
         yield headings[row].with_columns(position=position).hstack(written)
 

@@ -10,7 +10,6 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.tracks import TrackArrays
 from engine.library.records import Playlist
 from engine.library.store import id_of
-from engine.model.newcomers import NEIGHBOURS, beside
 
 MAX_COMPARED = 400
 _MAX_STOPS = 8
@@ -51,13 +50,10 @@ def place_of(atlas: Atlas, tracks: TrackArrays) -> Points:
 
 
 def _places(atlas: Atlas, vectors: Vectors, itself: int | None) -> Points:
-    trained = atlas.model.segments[0]
     if not len(vectors := vectors[vectors.any(axis=1)]):
         return _NOWHERE
-    nearest, cosines = trained.index.search(vectors, 2 * NEIGHBOURS)
     # Each stretch is close to the playlist itself, which would hold the trail at home.
-    cosines = np.where(trained.ids[nearest] == itself, cosines.min(axis=1, keepdims=True), cosines)
-    return beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
+    return atlas.model.place(vectors, ignoring=itself)
 
 
 def track_likeness(

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,15 +29,15 @@ class Atlas:
         self.model, self.library, self.genre_revision = model, model.library, genre_revision
         self.ids = model.ids
         self.inset: Sheet | None = None
-        """A selection's own sheet, while it is in use. Queries then stay within it."""
+        """In a view from `within`, the sheet that it is restricted to."""
         with folders.reading(model.info.id):
             self.genre_set: str = json.loads((folder / "atlas.json").read_text())["genre_set"]
             self.genres = [*GENRE_SETS[self.genre_set], UNKNOWN]
             self.clusters = open_record(Clusters, folder / "clusters")
             self.sheet = Sheet.open(folder / "sheet", self.ids, model.xy, self.library.notes)
-            parts = ["facts", f"newcomers-{model.revision}"][: len(model.segments)]
+            parts = ["facts", f"newcomers-{model.revision}"][: 1 + bool(model.newcomers)]
             self.facts = [open_record(Facts, folder / part) for part in parts]
-            """One for each of the model's shelves."""
+            """For the trained playlists, and then for any newcomers."""
 
     @property
     def is_behind(self) -> bool:
@@ -46,6 +48,14 @@ class Atlas:
     def traits(self) -> Traits:
         columns = ([getattr(facts.traits, f.name) for facts in self.facts] for f in fields(Traits))
         return Traits(*(self.model.merged(parts, axis=-1) for parts in columns))
+
+    def within(self, sheet: Sheet | None) -> Self:
+        """A view whose queries stay within a selection's own sheet, and know its regions."""
+        if sheet is None or sheet is self.sheet:
+            return self
+        view = copy(self)
+        view.inset, view.traits = sheet, self.traits
+        return view
 
     def rows_of(self, playlists: PlaylistRefs) -> NDArray[np.intp]:
         rows = indices_in(self.ids, ids := ids_of(playlists))

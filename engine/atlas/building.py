@@ -30,10 +30,10 @@ from engine.progress import Progress, Report
 
 def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | None = None) -> None:
     """For the playlists that the model was trained on. `corpus` spares reading them again."""
-    library, segment = model.library, model.segments[0]
+    library, trained = model.library, model.without_newcomers()
     genre_set, corrections = library.notes.genre_set, library.notes.genre_corrections()
     report(Progress("Reading tags and tempos", 0))
-    inputs = AtlasInputs.read(library, segment.ids, corpus or library.corpus(segment.ids))
+    inputs = AtlasInputs.read(library, trained.ids, corpus or library.corpus(trained.ids))
 
     report(Progress("Finding genres", 0.3))
     centres = find_centres(model.encoder, inputs.corpus)
@@ -45,14 +45,14 @@ def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | Non
     report(Progress("Naming regions", 0.85))
     folder.mkdir()
     genres = list(GENRE_SETS[genre_set])
-    _save_sheet(folder / "sheet", segment.xy, segment.vectors, facts.traits.mix, inputs, genres)
+    _save_sheet(folder / "sheet", trained.xy, trained.vectors, facts.traits.mix, inputs, genres)
     save_record(folder / "clusters", clusters)
     save_record(folder / "facts", facts)
     (folder / "atlas.json").write_text(json.dumps({"genre_set": genre_set}))
 
 
 def add_newcomers(model: Model, atlas: Path, folder: Path) -> None:
-    library, ids = model.library, model.segments[1].ids
+    library, ids = model.library, model.newcomer_ids
     clusters = open_record(Clusters, atlas / "clusters")
     inputs = AtlasInputs.read(library, ids, library.corpus(ids))
     cluster_of = nearest_centres(model.encoder, inputs.corpus, clusters.centres)

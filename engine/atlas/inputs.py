@@ -33,9 +33,9 @@ class AtlasInputs:
         """`corpus` holds the playlists with these ids."""
         return cls(
             corpus,
-            metadata.describe_playlists(library.db, ids),
-            keyed(metadata.describe_spellings(library.db, corpus.spelling_ids)),
-            keyed(metadata.artist_genres(library.db)).select("artist_key", "genre"),
+            metadata.describe_playlists(library, ids),
+            keyed(metadata.describe_spellings(library, corpus.spelling_ids)),
+            keyed(metadata.artist_genres(library)).select("artist_key", "genre"),
         )
 
     @cached_property

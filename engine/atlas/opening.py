@@ -8,7 +8,6 @@ from pathlib import Path
 from engine import checksums
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.schema import snapshot
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model, open_model
@@ -17,7 +16,7 @@ from engine.progress import Report, ignore
 
 def open_atlas(library: Library, model: int | None = None, report: Report = ignore) -> Atlas:
     """For the current model, or the one with this id, and all that the library now holds."""
-    with snapshot(library.db):
+    with library.snapshot():
         opened = open_model(library, model).frozen()
         revision = library.notes.genre_revision
         folder = folder_of(opened, revision)
@@ -38,7 +37,7 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
             _open(opened.without_newcomers(), folder, revision)
         except PlayscapeError:
             _replace(library, folder, build_atlas)
-        if len(opened.segments) > 1:
+        if opened.newcomers:
             _replace(library, folder / f"newcomers-{opened.revision}", add_newcomers)
         return _open(opened, folder, revision)
 
@@ -71,7 +70,7 @@ def _parts(atlas: Path) -> list[Path]:
 
 def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
     with folders.reading(model.info.id):
-        for_newcomers = [folder / f"newcomers-{model.revision}"] * (len(model.segments) > 1)
+        for_newcomers = [folder / f"newcomers-{model.revision}"] * bool(model.newcomers)
         for part in _parts(folder) + for_newcomers:
             checksums.verify(part)
     return Atlas(model, folder, genre_revision)
@@ -79,7 +78,7 @@ def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
 
 def _prefix(model: Model) -> str:
     """A removal changes the name, since Windows cannot replace a folder that is in use."""
-    removed = model.info.playlists - len(model.segments[0].ids)
+    removed = model.info.playlists - len(model.trained_ids)
     return f"atlas-less-{removed}-" if removed else "atlas-"
 
 

@@ -32,7 +32,7 @@ def with_given_levels(library: Library, spellings: list[int], sounds: list[Sound
     """Each sound with the tempo and energy that are given for its spelling's track, if any."""
     from engine.library.metadata import given_levels  # polars is slow to import
 
-    given = given_levels(library.db, np.array(spellings, np.int64)).rows()
+    given = given_levels(library, np.array(spellings, np.int64)).rows()
     return [sound.with_given(*levels) for sound, levels in zip(sounds, given, strict=True)]
 
 

@@ -12,7 +12,6 @@ from engine.audio.store import has_store, open_store
 from engine.audio.transitions.history import History
 from engine.audio.transitions.measures import Ruler
 from engine.audio.transitions.predictors import predictor_for
-from engine.library.audio_tags import linked
 from engine.library.records import Track
 from engine.library.store import Library
 
@@ -21,7 +20,7 @@ def sounds_of(library: Library, tracks: Sequence[Track]) -> dict[int, Sound]:
     """By place among the tracks, for those of which any file is analysed."""
     if not has_store(library.folder):
         return {}
-    files = linked(library.db, library.folder)
+    files = library.analysed_files()
     own, of_track = set(files[:, 1].tolist()), dict(files[:, :2].tolist())
     spellings = [t.spelling if t.spelling in own else of_track.get(t.id) for t in tracks]
     with open_store(library.folder) as store:

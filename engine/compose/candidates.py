@@ -16,8 +16,8 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.tracks import Ids, Places, TrackArrays
 from engine.compose.wishes import USUAL_ADVENTURE, Wishes
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, idf
-from engine.library.schema import numbers
+from engine.features.bags import FeatureKind
+from engine.library.queries import tracks_with_files
 from engine.query.text_search import direction
 from engine.ragged import offsets_of, row_of_each
 
@@ -53,10 +53,7 @@ class Neighbourhood:
     @cached_property
     def idf(self) -> NDArray[np.float32]:
         """Of each key. Words of names count for nothing."""
-        trained = self.atlas.model.segments[0].bags
-        return idf(trained.document_frequencies(self.keys), len(trained)) * ~FeatureKind.WORD.among(
-            self.keys
-        )
+        return self.atlas.model.idf(self.keys) * ~FeatureKind.WORD.among(self.keys)
 
     @cached_property
     def tf_idf(self) -> csr_array:
@@ -88,12 +85,12 @@ class Neighbourhood:
         extra = np.empty(0, np.int64)
         if only_owned:
             mine, vectors = owned(self.atlas)
-            columns = columns[np.isin(self.keys[columns] >> 2, mine.ids)]
+            columns = columns[np.isin(FeatureKind.numbers(self.keys[columns]), mine.ids)]
             cosines = vectors @ vector
             nearest = np.argsort(-cosines)[: min(most, _NEAREST_OWNED)]
             extra = mine.ids[nearest[cosines[nearest] > _ABOVE_CHANCE / len(vector) ** 0.5]]
         best = columns[np.argsort(-votes[columns], stable=True)[:most]]
-        ids = np.union1d(self.keys[best] >> 2, extra)
+        ids = np.union1d(FeatureKind.numbers(self.keys[best]), extra)
         tracks = TrackArrays.from_spellings(self.atlas.library, ids)
         columns = indices_in(self.keys, FeatureKind.TRACK.keys(ids))
         log_popularity = np.log(np.maximum(tracks.document_frequency(model), 1))
@@ -170,13 +167,12 @@ def owned(atlas: Atlas) -> tuple[TrackArrays, Vectors]:
 def _owned_ids(atlas: Atlas) -> Ids:
     """Those with a file. Somebody who only streams has none, and owns their own playlists."""
     library = atlas.library
-    query = "SELECT track AS id FROM spelling NOT INDEXED WHERE path NOTNULL AND track NOTNULL"
-    if len(ids := numbers(library.db, query)):
-        return np.unique(ids)
+    if len(ids := tracks_with_files(library)):
+        return ids
     keys = atlas.model.bags_of(atlas.ids[atlas.from_sources(library.own_sources())]).keys
     if not FeatureKind.TRACK.among(keys).any():
         raise PlayscapeError(
             "No track has a file, and no source is marked as your own. Import your playlists,"
             " or ask for more than the music that you own."
         )
-    return np.unique(keys[FeatureKind.TRACK.among(keys)]) >> 2
+    return FeatureKind.numbers(np.unique(keys[FeatureKind.TRACK.among(keys)]))

@@ -90,10 +90,10 @@ def signals_of(
     held = np.append(counts, 0)[indices_in(artists, candidates.tracks.artists)]
     repeats = counts.sum() - len(artists) + _HABIT * _habit(neighbourhood, weights)
     again = (repeats / (len(tracks) + _HABIT)) ** 0.5
-    bags = atlas.model.segments[0].bags
-    usual = np.maximum(
-        bags.document_frequencies(FeatureKind.ARTIST.keys(candidates.tracks.artists)), 1
-    ) / len(bags)
+    artist_keys = FeatureKind.ARTIST.keys(candidates.tracks.artists)
+    usual = np.maximum(atlas.model.document_frequencies(artist_keys), 1) / len(
+        atlas.model.trained_ids
+    )
     return neighbourhood, weights, candidates, {
         "near": near[candidates.columns],
         "sharing": sharing[candidates.columns],
@@ -116,11 +116,11 @@ def _like(atlas: Atlas, tracks: TrackArrays, vector: Vectors, itself: int | None
     found = [atlas.model.near(vector, _NEAR)]
     document_frequency = tracks.document_frequency(atlas.model)
     weights = idf(document_frequency, len(atlas.ids)) ** 2
-    for segment, offsets, rows in tracks.postings(atlas, _MAX_HOLDERS // len(tracks)):
-        rows, each = np.unique(rows, return_inverse=True)
-        sizes = segment.bags.offsets[rows + 1] - segment.bags.offsets[rows]
+    for offsets, ids in tracks.postings(atlas, _MAX_HOLDERS // len(tracks)):
+        ids, each = np.unique(ids, return_inverse=True)
+        sizes = atlas.model.feature_counts(ids)
         shared = np.bincount(each, weights[row_of_each(offsets)]) / np.sqrt(sizes)
-        found.append(segment.ids[rows[np.argsort(-shared, stable=True)[:_SHARING]]])
+        found.append(ids[np.argsort(-shared, stable=True)[:_SHARING]])
     return np.setdiff1d(np.concatenate(found), [itself or 0])
 
 
@@ -152,7 +152,7 @@ def _reasons(
             neighbourhood.holds[:, candidates.columns].T * neighbourhood.duplicate_weights
         ) @ theirs
         closeness = together.toarray() / np.sqrt(neighbourhood.duplicate_weights @ theirs)
-        best = neighbourhood.keys[own[closeness.argmax(axis=1)]] >> 2
+        best = FeatureKind.numbers(neighbourhood.keys[own[closeness.argmax(axis=1)]])
         spelt = neighbourhood.atlas.library.get_tracks(best.astype(np.int32))
         partners = [
             each if near else None for each, near in zip(spelt, closeness.any(axis=1), strict=True)

@@ -67,7 +67,9 @@ def generate(
 
     variety, suggestions = Variety(wishes, given), []
     for step, keys in enumerate(options):
-        if found := variety.take_first(spelt_lazily(atlas.library, keys >> 2, batch=8)):
+        if found := variety.take_first(
+            spelt_lazily(atlas.library, FeatureKind.numbers(keys), batch=8)
+        ):
             way = f"{step / max(count - 1, 1):.0%} of the way to" if ends[1:] else "around"
             chance = float(chances[step, found[0]])
             reason = f"Drawn {way} {ends[-1].label}, at 1 in {1 / max(chance, 1e-6):,.0f}"

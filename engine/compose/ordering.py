@@ -14,8 +14,8 @@ from engine.compose.diversity import artist_of
 from engine.compose.tsp import Costs
 from engine.compose.wishes import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
+from engine.library.queries import stated_levels
 from engine.library.records import Track
-from engine.library.schema import listed
 from engine.library.store import Library
 
 MAX_ORDERED = 2000
@@ -156,11 +156,7 @@ def steps_between(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> tupl
 
 def levels_of(library: Library, tracks: Sequence[Track]) -> Levels:
     """As analysed, or else as an imported file said."""
-    said = "(SELECT max(CAST(replace({}, ',', '.') AS REAL)) FROM spelling WHERE track = value)"
-    query = f"SELECT {said.format('tempo')}, {said.format('energy')} FROM json_each(?)"
-    told = np.array(
-        library.db.execute(query, (listed(TrackArrays.of(tracks).ids),)).fetchall(), float
-    )
+    told = stated_levels(library, TrackArrays.of(tracks).ids)
     # Some tables give energy as a percentage, and services write 0 for what they could not find.
     told[told[:, 1] > 1, 1] /= 100
     told[(told <= 0) | (told > (400, 1))] = np.nan

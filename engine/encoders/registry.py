@@ -47,7 +47,8 @@ class Method(Protocol):
 
 def method(name: str) -> Method:
     """`name` is one of `engine.settings.ENCODERS`."""
-    module = "averages" if name in AVERAGES else "sequence" if name in SEQUENCES else name
+    module = "averages" if name in AVERAGES else "sequence.encoder" if name in SEQUENCES else name
+    module += ".encoder" * (module == "contrastive")
     return cast(Method, import_module(f"engine.encoders.{module}"))
 
 

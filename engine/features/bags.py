@@ -29,6 +29,11 @@ class FeatureKind(IntEnum):
     def keys(self, numbers: NDArray[np.int64]) -> Keys:
         return numbers << 2 | self.value
 
+    @staticmethod
+    def numbers(keys: Keys) -> NDArray[np.int64]:
+        """The inverse of `keys`: the track ids, artist keys or word digests."""
+        return keys >> 2
+
     def among(self, keys: Keys) -> NDArray[np.bool_]:
         return np.equal(keys & 3, self.value)
 

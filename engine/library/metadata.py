@@ -10,34 +10,35 @@ from numpy.typing import NDArray
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.estimates import LEVELS, read_estimates, with_estimates_marked
 from engine.library.schema import AMONG, listed
+from engine.library.store import Library
 
 _SAID = ("artist", "title", "genre", "released", "tempo", "energy")
 _FEW = 200_000
 
 
-def describe_spellings(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+def describe_spellings(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
     """`artist`, `title`, `genre`, `year`, `tempo` and `energy` of each spelling of `ids`.
 
     What a spelling lacks, it borrows from another spelling of its track. A tempo or an energy
     that was given for any of them wins over an estimate.
     """
-    said = _described(db, ids)
+    said = _described(library.db, ids)
     estimated = (pl.coalesce(level, f"estimated_{level}") for level in LEVELS)
     return said.select("artist", "title", "genre", "year", *estimated)
 
 
-def given_levels(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+def given_levels(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
     """The `tempo` and the `energy`, from 0 to 1, that files give for each. Never an estimate."""
-    given = _described(db, ids).select(pl.col(LEVELS).cast(pl.Float64))
+    given = _described(library.db, ids).select(pl.col(LEVELS).cast(pl.Float64))
     return given.select(pl.col("tempo").round(3), (pl.col("energy") / 100).round(4))
 
 
-def exported(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+def exported(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
     """As `written`, but with a given tempo or energy in the place of an estimate."""
-    rows = with_estimates_marked(db, written(db, ids).with_columns(id=ids))
+    rows = with_estimates_marked(library.db, written(library.db, ids).with_columns(id=ids))
     if not rows.select(pl.any_horizontal(pl.col("^.*_is_estimate$").any())).item():
         return rows.select(TRACK_COLUMNS)
-    given = given_levels(db, ids).cast(pl.String)
+    given = given_levels(library, ids).cast(pl.String)
     return rows.with_columns(
         pl.coalesce(pl.when(f"{level}_is_estimate").then(given[level]), level).alias(level)
         for level in LEVELS
@@ -90,14 +91,14 @@ def written(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
     return _table(db.execute(query, (listed(ids),)), dict.fromkeys(TRACK_COLUMNS, pl.String))
 
 
-def artist_genres(db: sqlite3.Connection) -> pl.DataFrame:
-    rows = db.execute("SELECT artist, genre FROM artist_genre")
+def artist_genres(library: Library) -> pl.DataFrame:
+    rows = library.db.execute("SELECT artist, genre FROM artist_genre")
     return _table(rows, {"artist": pl.String, "genre": pl.String})
 
 
-def describe_playlists(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
+def describe_playlists(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
     """The `source` and the `genre` of each playlist, in the order of `ids`, which rise."""
-    rows = db.execute(
+    rows = library.db.execute(
         f"SELECT source, genre FROM playlist WHERE id {AMONG} ORDER BY id", (listed(ids),)
     )
     return _table(rows, {"source": pl.Int32, "genre": pl.String})

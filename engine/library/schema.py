@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,12 @@ def numbers(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.i
     """The column `id` of a query. One long string crosses into Python faster than many rows."""
     [[text]] = db.execute(f"SELECT group_concat(id) FROM ({query})", values)
     return np.fromstring(text or "", np.int64, sep=",")
+
+
+def matrix(db: sqlite3.Connection, columns: int, query: str, *values: object) -> NDArray[np.int64]:
+    """The rows of a query whose columns are all integers."""
+    rows = db.execute(query, values)
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, columns)
 
 
 def last_spelling(db: sqlite3.Connection) -> int:

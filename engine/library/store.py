@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from typing import Literal, Self
@@ -14,12 +15,21 @@ from numpy.typing import NDArray
 from engine.errors import PlayscapeError
 from engine.features.bags import AudioTags
 from engine.features.corpus import Corpus
-from engine.library.audio_tags import last_saved, read_audio_tags
+from engine.library.audio_tags import last_saved, linked, read_audio_tags
 from engine.library.identity.recordings import Fields, completed
 from engine.library.notes import Notes
 from engine.library.outputs import protect
 from engine.library.records import Playlist, Source, Track
-from engine.library.schema import AMONG, IS_OWN, connect, listed, numbers, snapshot, transaction
+from engine.library.schema import (
+    AMONG,
+    IS_OWN,
+    connect,
+    listed,
+    matrix,
+    numbers,
+    snapshot,
+    transaction,
+)
 from engine.ragged import offsets_of
 
 PlaylistRefs = Playlist | int | Iterable[Playlist | int]
@@ -46,6 +56,10 @@ class Library:
         self.notes = Notes(self.db)
         self._counted: tuple[int, dict[int, int]] = 0, {}
         self._audio_tags = (0, 0), AudioTags()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Inside this block, reads see one state of the library, whatever others write."""
+        return snapshot(self.db)
 
     def close(self) -> None:
         self.db.close()
@@ -80,6 +94,10 @@ class Library:
         if (state := (self.revision, last_saved(self.folder))) != self._audio_tags[0]:
             self._audio_tags = state, read_audio_tags(self.db, self.folder)
         return self._audio_tags[1]
+
+    def analysed_files(self) -> NDArray[np.int64]:
+        """(files, 2): the track and the spelling of each analysed file."""
+        return linked(self.db, self.folder)[:, :2]
 
     @property
     def simulated(self) -> bool:
@@ -207,12 +225,14 @@ class Library:
 
     def identities(self, playlist: int) -> tuple[list[int], list[int]]:
         """The track id and the artist key of each entry, or 0. Quicker than `tracks`."""
-        rows = self.db.execute(
-            f"""SELECT coalesce(track, 0), coalesce({_ARTIST_KEY}, 0)
-                FROM json_each(?) CROSS JOIN spelling ON spelling.id = value""",
-            (listed(self.entries(playlist)),),
-        ).fetchall()
-        return [track for track, _ in rows], [artist for _, artist in rows]
+        tracks, artists = self.tracks_and_artists(self.entries(playlist)).T.tolist()
+        return tracks, artists
+
+    def tracks_and_artists(self, spellings: NDArray[np.integer]) -> NDArray[np.int64]:
+        """(n, 2): the track id and the artist key of each spelling, or 0."""
+        query = f"""SELECT coalesce(track, 0), coalesce({_ARTIST_KEY}, 0)
+                    FROM json_each(?) LEFT JOIN spelling ON spelling.id = value"""
+        return matrix(self.db, 2, query, listed(spellings))
 
     def spellings_of(self, track: int) -> NDArray[np.int64]:
         """Any spelling's id stands for its track, even after tracks have merged."""

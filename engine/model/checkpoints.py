@@ -40,5 +40,12 @@ def checkpointing(library: Library, settings: Settings) -> Iterator[Path | None]
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def delete_checkpoints(library: Library, since: int) -> None:
+    """Deletes the checkpoints of trainings on the library at revision `since` or later."""
+    for folder in filter(Path.is_dir, list(library.folder.glob("models/checkpoints/*"))):
+        if int(folder.name.partition("-")[0]) >= since:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def _lock(folder: Path) -> FileLock:
     return FileLock(folder.with_suffix(".lock"), timeout=0)

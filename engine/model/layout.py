@@ -15,7 +15,6 @@ from scipy.spatial import KDTree
 
 from engine.arrays import Points, Vectors, even_sample, indices_in
 from engine.model.index import nearest_graph
-from engine.model.segment import IndexSegment
 from engine.model.tsne import descend
 
 _LOOSEN_UP_TO = 20_000
@@ -98,12 +97,14 @@ def _framed(xy: Points) -> Points:
     return (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
 
 
-def aligned(xy: Points, ids: NDArray[np.int64], older: IndexSegment) -> Points:
+def aligned(
+    xy: Points, ids: NDArray[np.int64], older_ids: NDArray[np.int64], older_xy: Points
+) -> Points:
     """The rotation or reflection that best fits the playlists on both (Procrustes)."""
-    rows = indices_in(older.ids, ids)
+    rows = indices_in(older_ids, ids)
     if np.count_nonzero(rows >= 0) < 3:
         return xy
-    new, old = xy[rows >= 0].astype(float), older.xy[rows[rows >= 0]].astype(float)
+    new, old = xy[rows >= 0].astype(float), older_xy[rows[rows >= 0]].astype(float)
     left, _, right = np.linalg.svd((new - new.mean(axis=0)).T @ (old - old.mean(axis=0)))
     turn = left @ right
     # A map that already faces that way stays the same to the last digit.

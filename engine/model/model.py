@@ -18,16 +18,16 @@ from engine import checksums
 from engine.arrays import Points, Vectors, indices_in, open_record, save_record
 from engine.encoders import registry
 from engine.errors import PlayscapeError
-from engine.features.bags import BagRows, FeatureKind
+from engine.features.bags import BagRows, FeatureKind, Keys, idf
 from engine.features.corpus import Corpus
 from engine.library.records import Playlist
-from engine.library.schema import snapshot
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import Scores, rank
 from engine.model.segment import IndexSegment
 from engine.presets import BAGS
+from engine.settings import Settings
 
 Places = NDArray[np.intp]
 
@@ -120,8 +120,22 @@ class Model:
 
     @property
     def segments(self) -> list[IndexSegment]:
-        """The playlists of training, and then any newcomers."""
+        """The playlists of training, and then any newcomers. For this package alone."""
         return self._up_to_date()
+
+    @property
+    def dimensions(self) -> int:
+        return int(self._trained.vectors.shape[1])
+
+    @property
+    def trained_ids(self) -> NDArray[np.int64]:
+        """The playlists that it was trained on and the library still has, in rising order."""
+        return self.segments[0].ids
+
+    @property
+    def newcomer_ids(self) -> NDArray[np.int64]:
+        """The playlists that were added or changed after training, in rising order."""
+        return self.segments[-1].ids if self.segments[1:] else self.trained_ids[:0]
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -141,7 +155,7 @@ class Model:
     @property
     def newcomers(self) -> int:
         """How many playlists were added or changed after training."""
-        return sum(len(segment.ids) for segment in self.segments[1:])
+        return len(self.newcomer_ids)
 
     def warm_up(self) -> None:
         """Loads the index and starts the encoder, which a first use would wait for. Thread-safe.
@@ -149,7 +163,7 @@ class Model:
         It then scrubs the model's files, which is too slow to be part of opening it.
         """
         self._trained.index.search(self._trained.vectors[:1], 1)
-        if len(track := self.encoder.keys[:1] >> 2):
+        if len(track := FeatureKind.numbers(self.encoder.keys[:1])):
             # A fault will show again when the encoder is really needed.
             with suppress(PlayscapeError, OSError):
                 self.encoder.encode(Corpus([""], np.arange(2), np.zeros(1, np.int32), track, track))
@@ -190,7 +204,7 @@ class Model:
         return newcomers.vectors_of(corpus, self.encoder, self._trained)
 
     def vectors_of(self, ids: NDArray[np.int64]) -> Vectors:
-        vectors = np.empty((len(ids), self._trained.vectors.shape[1]), np.float32)
+        vectors = np.empty((len(ids), self.dimensions), np.float32)
         for segment, places, rows in self._locate(ids):
             vectors[places] = segment.vectors[rows]
         return vectors
@@ -199,6 +213,32 @@ class Model:
         found = self._locate(ids)
         bags = reduce(add, (segment.bags.rows(rows) for segment, _, rows in found))
         return bags.take(np.argsort(np.concatenate([places for _, places, _ in found])))
+
+    def document_frequencies(
+        self, keys: Keys, *, with_newcomers: bool = False
+    ) -> NDArray[np.int64]:
+        """For each feature key, the number of trained playlists that have it."""
+        segments = self.segments if with_newcomers else self.segments[:1]
+        return np.sum([segment.bags.document_frequencies(keys) for segment in segments], axis=0)
+
+    def idf(self, keys: Keys) -> NDArray[np.float32]:
+        """The inverse document frequency of each feature key, among the trained playlists."""
+        return idf(self.document_frequencies(keys), len(self.trained_ids))
+
+    def feature_counts(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The number of distinct features of each playlist."""
+        counts = np.empty(len(ids), np.int64)
+        for segment, places, rows in self._locate(ids):
+            counts[places] = segment.bags.offsets[rows + 1] - segment.bags.offsets[rows]
+        return counts
+
+    def place(self, vectors: Vectors, ignoring: int | None = None) -> Points:
+        """Where unit vectors lie on the map. The playlist `ignoring` does not attract them."""
+        trained = self.segments[0]
+        nearest, cosines = trained.index.search(vectors, 2 * newcomers.NEIGHBOURS)
+        least = cosines.min(axis=1, keepdims=True)
+        cosines = np.where(trained.ids[nearest] == ignoring, least, cosines)
+        return newcomers.beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
 
     def near(self, vector: Vectors, k: int) -> NDArray[np.int64]:
         """The ids of the `k` nearest on each shelf, from the index."""
@@ -257,7 +297,7 @@ class Model:
         return self._segments
 
     def _place_newcomers(self) -> None:
-        with snapshot(self.library.db):
+        with self.library.snapshot():
             revision = self.library.revision
             if self.holds_removed:
                 self._drop_removed(revision)
@@ -313,3 +353,15 @@ def _latest(folder: Path, kind: str) -> Path | None:
 
 def _revision_of(saved: Path) -> int:
     return int(saved.name.rpartition("-")[2])
+
+
+def pending_training(library: Library) -> Settings | None:
+    """The settings to train with, if placing new playlists on the current map would not do.
+
+    That is so if there is no model that opens, or if the library has outgrown it.
+    """
+    try:
+        model = open_model(library, follow=False)
+    except PlayscapeError:
+        return Settings() if library.revision else None
+    return replace(model.info.settings, name="") if model.is_outgrown else None

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Vectors
 from engine.atlas.atlas import Atlas
+from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
 from engine.library.store import Library, PlaylistRefs
 from engine.model.model import Neighbour
@@ -41,8 +42,15 @@ class Answer:
         return list(map(Neighbour, self._library.playlists(self.ids), self.scores.tolist()))
 
 
-def ask(atlas: Atlas, query: str, k: int = 20, this: PlaylistRefs | None = None) -> Answer:
-    """`this` is what `like:this` stands for."""
+def ask(
+    atlas: Atlas,
+    query: str,
+    k: int = 20,
+    this: PlaylistRefs | None = None,
+    within: Sheet | None = None,
+) -> Answer:
+    """`this` is what `like:this` stands for. `within` restricts the answer to a sheet."""
+    atlas = atlas.within(within)
     if k < 1:
         raise PlayscapeError("Ask for at least one playlist")
     asked = Question.of(atlas, query, None if this is None else atlas.ids[atlas.rows_of(this)])

@@ -74,7 +74,9 @@ def import_corpus(
 
 def _is_file_of(corpus: PublicCorpus, file: InputFile) -> bool:
     try:
-        return import_module(f"engine.formats.{corpus.key}").recognises(registry.head_of(file))
+        return import_module(f"engine.formats.corpora.{corpus.key}").recognises(
+            registry.head_of(file)
+        )
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         return False
 

@@ -12,6 +12,7 @@ import psutil
 
 from engine.encoders import memory
 from engine.encoders.registry import unavailable
+from engine.library.queries import library_size
 from engine.library.store import Library
 from engine.presets import AVERAGES, BAGS, SEQUENCES
 from engine.settings import Settings
@@ -28,9 +29,7 @@ class Size:
 
     @classmethod
     def of(cls, library: Library) -> "Size":
-        query = """SELECT count(*), total(length), (SELECT coalesce(max(id), 0) FROM spelling)
-                   FROM playlist"""
-        return cls(*map(int, library.db.execute(query).fetchone()))
+        return cls(*library_size(library))
 
 
 @dataclass(frozen=True)

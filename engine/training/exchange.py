@@ -11,7 +11,6 @@ import shutil
 import zipfile
 import zlib
 from dataclasses import asdict
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from engine.errors import BadFileError, PlayscapeError
 from engine.features.bags import FeatureKind
 from engine.formats.unpacking import check_method
 from engine.library.outputs import writing
+from engine.library.queries import source_digests, track_keys
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model
@@ -53,7 +53,7 @@ def export_model(model: Model, file: FilePath) -> None:
         checksums.verify(encoder, in_full=True)
         arrays = open_arrays(encoder)
     is_public = ~FeatureKind.WORD.among(arrays["keys"])
-    identities = _identities(library)
+    identities = track_keys(library)
     known = indices_in(arrays["keys"], FeatureKind.TRACK.keys(identities[:, 1]))
     about = {
         "format": folders.FORMAT_VERSION,
@@ -158,7 +158,7 @@ def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
 
 
 def _renumber(library: Library, folder: Path, sources: dict[str, int], dimensions: int) -> str:
-    theirs, ours = open_array(folder / "identities.npy"), _identities(library)
+    theirs, ours = open_array(folder / "identities.npy"), track_keys(library)
     if theirs.dtype != ours.dtype or theirs.shape[1:] != ours.shape[1:]:
         raise ValueError("its tracks' identities are not a table of keys")
     places = indices_in(ours[:, 0], theirs[:, 0])
@@ -182,18 +182,9 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int], dimension
         raise PlayscapeError("This library has none of the tracks that the model knows")
     tables = {name: array[kept] for name, array in arrays.items() if name.endswith("table")}
     save_arrays(folder / "encoder", keys=new_keys, **tables)
-    here, there = len(kept) - len(others), len(keys) - len(others)
+    here, there = len(np.unique(rows[rows >= 0])), len(keys) - len(others)
     return f"Imported. This library has {here:,} of its {there:,} tracks."
 
 
-def _identities(library: Library) -> NDArray[np.int64]:
-    """(n, 3) by rising key: a key that identifies a track, the track, and its artist or 0."""
-    rows = library.db.execute(
-        """SELECT track_key.key, track, coalesce(artist_key, 0)
-           FROM track_key JOIN spelling ON id = track_key.spelling ORDER BY track_key.key"""
-    )
-    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
-
-
 def _sources(library: Library) -> dict[str, int]:
-    return {str(id): digest for id, digest in library.db.execute("SELECT id, digest FROM source")}
+    return {str(id): digest for id, digest in source_digests(library).items()}

@@ -17,7 +17,6 @@ from engine.atlas.opening import folder_of, record_checksums
 from engine.encoders import registry
 from engine.errors import PlayscapeError
 from engine.features.corpus import Corpus
-from engine.library.schema import snapshot
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.checkpoints import checkpointing
@@ -71,7 +70,7 @@ def build(
 ) -> Model:
     """`make_encoder` fills a folder, and returns notes on it."""
     report(Progress("Reading the library", 0))
-    with snapshot(library.db):
+    with library.snapshot():
         ids, revision, corpus = library.ids(), library.revision, library.corpus()
     if not len(ids):
         raise PlayscapeError("This library has no playlists yet. Import some first.")
@@ -106,7 +105,8 @@ def build(
 
         with suppress(PlayscapeError):
             for oldest in folders.models(library)[:1]:
-                xy = aligned(xy, ids, open_model(library, oldest.id, follow=False).segments[0])
+                older = open_model(library, oldest.id, follow=False).without_newcomers()
+                xy = aligned(xy, ids, older.ids, older.xy)
         segment = IndexSegment(ids, vectors, xy, corpus.bags.components(), index, corpus.bags)
         save_record(built / "trained", segment)
         checksums.record(built / "trained")
@@ -121,7 +121,7 @@ def build(
         created = datetime.now().astimezone().isoformat(timespec="seconds")
         info = folders.ModelInfo(0, name, created, len(ids), revision, settings, notes, imported)
         model = Model(library, info, built, follow=False)
-        with snapshot(library.db):
+        with library.snapshot():
             atlas = folder_of(model, library.notes.genre_revision)
             build_atlas(model, atlas, between(report, 0.88, 1), corpus)
             record_checksums(atlas)

@@ -80,11 +80,13 @@ def _namesakes(library: "Library", imported: "ImportReport") -> dict[str, Any]:
 
 def _placed(library: "Library", imported: "ImportReport", report: Report) -> dict[str, Any]:
     """A person's few playlists go on the map now, which spares starting a second job."""
+    from engine.model.model import pending_training
+
     if not 0 < imported.playlists <= MAX_OWN:
         return {}
     # The import stands whatever happens here, and the next job reports any fault of the model's.
     with suppress(PlayscapeError, OSError):
-        if not engine.open_model(library, follow=False).is_outgrown:
+        if not pending_training(library):
             update_map(str(library.folder), report)
     return {"ids": library.ids(changed_after=library.revision - 1).tolist()}
 

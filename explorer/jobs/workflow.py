@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.files import partial_of
 from engine.library.store import Library
 from engine.model import folders
+from engine.model.model import pending_training
 from engine.settings import Settings
 from explorer.jobs.runner import JobRunner
 from explorer.places import sample_library
@@ -153,11 +154,8 @@ class Workflow(QObject):
         self.run(title, task, lambda _: self._map(), **arguments)
 
     def _map(self) -> None:
-        library, model = self.session.library, self.session.model
-        if model is None and library.revision:
-            self.train(Settings())
-        elif model and model.is_outgrown:
-            self.train(replace(model.info.settings, name=""))
+        if settings := pending_training(self.session.library):
+            self.train(settings)
         else:
             self.update_map()
 

@@ -99,7 +99,7 @@ class ViewMenu(Menu):
 
     def _build_query(self) -> None:
         if self.session.atlas:
-            QueryForm(self.window, self.state, self.session.atlas).open()
+            QueryForm(self.window, self.state, self.session.atlas.within(self.session.sheet)).open()
 
     def _leave_sheet(self) -> None:
         if self.session.atlas:

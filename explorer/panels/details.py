@@ -168,12 +168,7 @@ class DetailsPanel(QStackedWidget):
         """Only for a playlist that came after the training."""
         model, id = self._state.session.model, pick.playlist.id
         self.known.hide()
-        if (
-            model
-            and id
-            and pick.neighbours is not None
-            and any(id in s.ids for s in model.segments[1:])
-        ):
+        if model and id and pick.neighbours is not None and id in model.newcomer_ids:
             known = coverage(model, id)
             self.known.setText(
                 f"The model knows {percent(known.tracks)} of its tracks"

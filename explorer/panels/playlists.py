@@ -171,8 +171,8 @@ class PlaylistsPanel(QWidget):
         elif error:
             listing = Listing(self.rows.ids[:0])
             self.count.setText("Not a query yet")
-        elif (atlas := self._session.atlas) and atlas.inset:
-            listing = Listing(atlas.inset.ids)
+        elif inset := self._session.inset:
+            listing = Listing(inset.ids)
             self.count.setText(f"{len(listing.ids):,} on this map")
         else:
             self.count.setText(counted(len(self._sorted("id")), "playlist"))

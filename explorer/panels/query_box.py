@@ -60,6 +60,7 @@ class QueryBox(QLineEdit):
     def _suggest(self) -> None:
         atlas, popup = self._state.session.atlas, self.suggester.popup()
         assert popup
+        atlas = atlas and atlas.within(self._state.session.sheet)
         self.completions = complete(atlas, self._before_cursor) if atlas else []
         self._rows.clear()
         for number, found in enumerate(self.completions):

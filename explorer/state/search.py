@@ -73,7 +73,7 @@ class Search(QObject):
         library, atlas = self._session.library, self._session.atlas
         if atlas:
             this = None if self._this is None else atlas.ids[atlas.rows_among(self._this)]
-            return ask(atlas, self.text, k, this)
+            return ask(atlas, self.text, k, this, within=self._session.sheet)
         ids = np.array([found.id for found in library.search(self.text, k)], np.int64)
         note = "Until there is a map, only names are searched."
         return Answer(library, ids, np.ones(len(ids)), np.sort(ids), [note])

@@ -40,6 +40,11 @@ class Session(QObject):
         """Whether a job could bring the map up to date."""
         return self.model is not None and (self.atlas is None or self.atlas.is_behind)
 
+    @property
+    def inset(self) -> Sheet | None:
+        """The sheet on screen, if that is a selection's own."""
+        return self.sheet if self.atlas and self.sheet is not self.atlas.sheet else None
+
     def open(self, folder: Path) -> None:
         if folder.absolute() != self.library.folder:
             earlier, self.library = self.library, Library(folder)
@@ -78,8 +83,7 @@ class Session(QObject):
         self.refresh()
 
     def show_sheet(self, sheet: Sheet) -> None:
-        assert self.atlas
-        self.sheet, self.atlas.inset = sheet, None if sheet is self.atlas.sheet else sheet
+        self.sheet = sheet
         self.sheet_changed.emit()
 
     def _forget(self) -> None:

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QMessageBox
 from explorer import places
 from explorer.dialogs.online.corpus import CorpusDialog
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
-from tests.engine.services import layouts
-from tests.engine.services.loopback import free_port
-from tests.engine.services.simulated_spotify import CLIENT_ID, Fault
-from tests.engine.services.surroundings import host, no_keyring, service  # noqa: F401
+from tests.engine.sources import layouts
+from tests.engine.sources.loopback import free_port
+from tests.engine.sources.simulated_spotify import CLIENT_ID, Fault
+from tests.engine.sources.surroundings import host, no_keyring, service  # noqa: F401
 from tests.explorer.gestures import LEFT, click_row, finish_jobs
 from tests.tables import song
 

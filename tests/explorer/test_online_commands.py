@@ -9,10 +9,10 @@ import pytest
 
 import engine
 from explorer.cli import main
-from tests.engine.services import layouts
-from tests.engine.services.loopback import free_port
-from tests.engine.services.simulated_spotify import CLIENT_ID, quota
-from tests.engine.services.surroundings import host, secrets_in_keyring, service  # noqa: F401
+from tests.engine.sources import layouts
+from tests.engine.sources.loopback import free_port
+from tests.engine.sources.simulated_spotify import CLIENT_ID, quota
+from tests.engine.sources.surroundings import host, secrets_in_keyring, service  # noqa: F401
 from tests.tables import song
 
 

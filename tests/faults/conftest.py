@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import engine
-from tests.engine.services.surroundings import host  # noqa: F401
+from tests.engine.sources.surroundings import host  # noqa: F401
 from tests.explorer.conftest import open_window  # noqa: F401
 from tests.music import analysed, music, prepared  # noqa: F401
 from tests.tables import write_table

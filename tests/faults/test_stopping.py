@@ -14,7 +14,7 @@ import engine
 from engine.audio.store import open_store
 from engine.files import partial_of
 from explorer.cli import main
-from tests.engine.services import layouts
+from tests.engine.sources import layouts
 from tests.explorer.gestures import PATIENCE, finish_jobs
 
 WORK = {

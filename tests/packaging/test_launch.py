@@ -11,7 +11,7 @@ import zipfile
 import pytest
 from packaging.requirements import Requirement
 
-from tests.engine.services.loopback import Server, free_port
+from tests.engine.sources.loopback import Server, free_port
 
 
 @pytest.fixture

@@ -20,9 +20,7 @@ from engine.formats.listing import Listing
 from engine.library.audio_tags import save_audio_tags
 from engine.library.identity.normalisation import with_keys
 from engine.library.importer.files import import_found
-from engine.library.importer.plan import ImportPlan
-from engine.library.removal import delete_playlists
-from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.importer.syncing import stored_spellings, sync_own_source
 from engine.library.store import Library
 
 _SOURCE, _LOCATION = "Your music", "playscape:music"
@@ -45,21 +43,9 @@ def store_albums(library: Library, store: SoundStore) -> int:
     found = _listed(albums, store, _unnamed(files))
     if albums:
         import_found(library, _SOURCE, _LOCATION, found)
-    plan = ImportPlan(library.db, found, _LOCATION)
-    query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
-    ids = dict(library.db.execute(query, (listed(plan.written),)))
-    paths = found.spellings["path"] if albums else ()
-    spellings = {p: ids[digest] for p, digest in zip(paths, plan.written.tolist(), strict=True)}
-
-    store.link(spellings)
-    with transaction(library.db):
-        # Playlists that were saved from these files follow them when they move.
-        following = "UPDATE spelling SET path = ?1 WHERE id = ?2 AND path != ?1"
-        library.db.executemany(following, store.places())
-        library.db.execute(
-            "UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", [_LOCATION]
-        )
-        _drop_all_but(library, plan.digests)
+    ids = stored_spellings(library, found)
+    store.link(dict(zip(found.spellings["path"] if albums else (), ids, strict=True)))
+    sync_own_source(library, _LOCATION, found, store.places())
     save_audio_tags(library.folder, _telling_tags(store) if albums else {})
     return len(albums)
 
@@ -160,11 +146,3 @@ def _listed(
                 energy=labels.energy or sound.energy,
             )
     return listing.finish(ordered=True)
-
-
-def _drop_all_but(library: Library, digests: list[int]) -> None:
-    """Albums whose files are gone, or have been relabelled, leave the library."""
-    db, ours = library.db, "source IN (SELECT id FROM source WHERE location = ?)"
-    query = f"SELECT id FROM playlist WHERE {ours} AND NOT digest {AMONG}"
-    if len(ids := numbers(db, query, _LOCATION, listed(digests))):
-        delete_playlists(library, ids)

@@ -14,7 +14,7 @@ from engine.audio.settings import TransitionSettings
 from engine.audio.tags import Tags
 from engine.audio.transitions.history import BLEND, MAX_SEGMENTS, History
 from engine.errors import PlayscapeError
-from engine.library.schema import AMONG, listed, numbers
+from engine.library.queries import playlists_in_sources
 from engine.library.store import Library
 
 MIN_TRACKS = 10
@@ -97,7 +97,7 @@ def _held_out(
 def _runs(library: Library, tags_of: dict[int | None, Tags]) -> list[Run]:
     """Where these tracks follow each other in the person's own ordered playlists."""
     sources = [source.id for source in library.sources() if source.own and source.ordered]
-    ids = numbers(library.db, f"SELECT id FROM playlist WHERE source {AMONG}", listed(sources))
+    ids = playlists_in_sources(library, sources)
     runs = (
         [tags_of[track] for track in run]
         for playlist in ids[even_sample(len(ids), _MAX_PLAYLISTS)]

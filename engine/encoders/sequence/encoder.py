@@ -20,7 +20,7 @@ from engine.encoders.contrastive import encoder as contrastive
 from engine.encoders.memory import WIDEST_TRACK
 from engine.encoders.vocabulary import tokens_of, vocabulary
 from engine.errors import PlayscapeError
-from engine.features.bags import Keys
+from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report, between
 from engine.ragged import offsets_of
@@ -133,7 +133,7 @@ def _start(corpus: Corpus, keys: Keys, settings: Settings, folder: Path, report:
         contrastive.fit(corpus, bag.resolved(), folder, quiet)
         tracks, spellings = np.unique(corpus.track_of, return_index=True)
         learnt = contrastive.load(folder).encode(
-            corpus.regrouped(spellings[np.searchsorted(tracks, keys >> 2)])
+            corpus.regrouped(spellings[np.searchsorted(tracks, FeatureKind.numbers(keys))])
         )
         table = 1e-3 * table + learnt
     return to_unit_length(table) * np.float32(0.35 * width**0.5)

@@ -1,17 +1,17 @@
 """The one door between what Spotify's API gave and the library that models learn from."""
 
-import shutil
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.library.queries import known_service_ids
 from engine.library.records import Source
-from engine.library.schema import AMONG, listed
 from engine.library.store import Library
 from engine.model import folders
+from engine.model.checkpoints import delete_checkpoints
 from engine.progress import Report, between
 from engine.sources.spotify.store import Origin, Store
 
 if TYPE_CHECKING:
+    from engine.formats.collector import ParsedFile
     from engine.library.importer.write import ImportReport
 
 _SOURCES: dict[Origin, str] = {
@@ -55,10 +55,7 @@ def withdraw(library: Library, store: Store) -> list[int]:
     for model in models:
         folders.delete_model(library, model)
     erase_sources(library, _LOCATION)
-    # A training that was stopped has learnt from them too. Its name starts with a revision.
-    for folder in filter(Path.is_dir, list(library.folder.glob("models/checkpoints/*"))):
-        if int(folder.name.partition("-")[0]) >= since:
-            shutil.rmtree(folder, ignore_errors=True)
+    delete_checkpoints(library, since)
     store.update(analysed_since=None)
     return models
 
@@ -76,15 +73,12 @@ def _listed(library: Library, store: Store, origin: Origin) -> "ParsedFile":
     from engine.formats.listing import Listing
 
     # Under its own id, a playlist would replace its copy from a file, and take it along on leaving.
-    from_files = library.db.execute(
-        f"""SELECT service_id FROM playlist
-            WHERE service_id {AMONG} AND source NOT {AMONG}""",
-        (
-            listed(f"spotify:{playlist.id}" for playlist in store.playlists()),
-            listed(source.id for source in sources_in(library)),
-        ),
+    from_files = known_service_ids(
+        library,
+        (f"spotify:{playlist.id}" for playlist in store.playlists()),
+        (source.id for source in sources_in(library)),
     )
-    taken, listing = {id.removeprefix("spotify:") for (id,) in from_files}, Listing()
+    taken, listing = {id.removeprefix("spotify:") for id in from_files}, Listing()
     for playlist, entries in store.contents(origin):
         listing.begin(
             playlist.name, playlist.id + " (API)" * (playlist.id in taken), playlist.owner

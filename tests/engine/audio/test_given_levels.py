@@ -43,7 +43,7 @@ def analyse(library, files):
 def assert_levels(library, tmp_path, playlist, expected):
     """In maps and queries, in ordering, in flows and in tables."""
     tracks = library.tracks(library.find(playlist))
-    described = describe_spellings(library.db, np.array([track.spelling for track in tracks]))
+    described = describe_spellings(library, np.array([track.spelling for track in tracks]))
     engine.save_entries(library, library.find(playlist), tmp_path / "entries.csv")
     for levels in (
         described.select("tempo", pl.col("energy") / 100).to_numpy(),

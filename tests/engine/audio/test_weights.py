@@ -8,7 +8,7 @@ import pytest
 from benchmarks.audio_music import WHEEL
 from engine import PlayscapeError
 from engine.audio.tagger import weights
-from tests.engine.services.loopback import FileHost
+from tests.engine.sources.loopback import FileHost
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from engine.library.metadata import describe_spellings
 
 
 def described(library, *columns):
-    return describe_spellings(library.db, library.corpus().spelling_ids).select(columns).rows()
+    return describe_spellings(library, library.corpus().spelling_ids).select(columns).rows()
 
 
 def test_years_as_people_and_spreadsheets_write_them(library, add):

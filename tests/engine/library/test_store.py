@@ -94,7 +94,7 @@ def test_what_a_person_said_in_format_2_is_kept(tmp_path):
         assert [(named.name, named.sample.tolist()) for named in notes.region_names()] == [
             ("Home", [1, 2])
         ]
-        assert artist_genres(library.db).rows() == [("Björk", "art pop")]
+        assert artist_genres(library).rows() == [("Björk", "art pop")]
         assert not library.sources()[0].own
 
 

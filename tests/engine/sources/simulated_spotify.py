@@ -8,8 +8,8 @@ import secrets
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.engine.services.layouts import spotify_id
-from tests.engine.services.loopback import Server
+from tests.engine.sources.layouts import spotify_id
+from tests.engine.sources.loopback import Server
 
 CLIENT_ID = "0123456789abcdef0123456789abcdef"
 USER = {"id": "ada", "display_name": "Ada <b>L</b>", "type": "user"}

@@ -1,9 +1,9 @@
 import pytest
 
 from engine.sources.spotify.client import Spotify
-from tests.engine.services.loopback import free_port
-from tests.engine.services.simulated_spotify import CLIENT_ID
-from tests.engine.services.surroundings import browse, host, no_keyring, service  # noqa: F401
+from tests.engine.sources.loopback import free_port
+from tests.engine.sources.simulated_spotify import CLIENT_ID
+from tests.engine.sources.surroundings import browse, host, no_keyring, service  # noqa: F401
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from engine.download import download
 from engine.errors import PlayscapeError
 from engine.sources.catalogue import CORPORA, corpus_called
 from engine.sources.corpora import get_corpus, import_corpus
-from tests.engine.services import layouts
-from tests.engine.services.loopback import free_port
+from tests.engine.sources import layouts
+from tests.engine.sources.loopback import free_port
 from tests.tables import song
 
 CONTENT = random.Random(0).randbytes(500_000)

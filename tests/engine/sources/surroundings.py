@@ -14,8 +14,8 @@ import pytest
 
 from engine import download
 from engine.sources.spotify import api
-from tests.engine.services.loopback import FileHost
-from tests.engine.services.simulated_spotify import SimulatedSpotify
+from tests.engine.sources.loopback import FileHost
+from tests.engine.sources.simulated_spotify import SimulatedSpotify
 
 _BROWSE = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1]).read()"
 

@@ -7,8 +7,8 @@ from engine.sources.spotify import api
 from engine.sources.spotify.client import Spotify
 from engine.sources.spotify.fetching import GONE, NOT_A_SONG
 from engine.sources.spotify.terms import id_in
-from tests.engine.services.layouts import spotify_id
-from tests.engine.services.simulated_spotify import Fault, quota
+from tests.engine.sources.layouts import spotify_id
+from tests.engine.sources.simulated_spotify import Fault, quota
 
 ID = spotify_id("p", 7)
 

@@ -11,9 +11,9 @@ from engine.errors import PlayscapeError
 from engine.model.checkpoints import checkpoint_of
 from engine.sources.spotify import signin
 from engine.sources.spotify.client import Spotify
-from tests.engine.services.loopback import free_port
-from tests.engine.services.simulated_spotify import CLIENT_ID, OPERATIONS, Fault
-from tests.engine.services.surroundings import FileKeyring, browse, secrets_in_keyring
+from tests.engine.sources.loopback import free_port
+from tests.engine.sources.simulated_spotify import CLIENT_ID, OPERATIONS, Fault
+from tests.engine.sources.surroundings import FileKeyring, browse, secrets_in_keyring
 from tests.tables import planted_rows
 
 

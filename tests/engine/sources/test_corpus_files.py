@@ -9,7 +9,7 @@ from engine.errors import BadFileError
 from engine.formats.collector import NO_TRACK
 from engine.formats.corpora import aotm, nowplaying, playlist2vec
 from engine.formats.inputs import find
-from tests.engine.services import layouts
+from tests.engine.sources import layouts
 
 PLAYLISTS = {
     "Café 'n' more": [("Royce Da 5'9\"", 'Return of the "G"'), ("Björk", "Jóga),(live")],

@@ -3,7 +3,7 @@ import pytest
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.sources.spotify import api
-from tests.engine.services.simulated_spotify import Fault, quota
+from tests.engine.sources.simulated_spotify import Fault, quota
 
 
 def track(artist, title, *ids, isrc=None):
