@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Record = TypeVar("Record")
+Ids = NDArray[np.int64]
+Indices = NDArray[np.integer]
+Mask = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
 """(n, dimensions)"""
 Points = NDArray[np.float32]
