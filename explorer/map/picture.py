@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage,
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library.outputs import writing
+from explorer.colourings import colouring
 from explorer.map import marks
-from explorer.map.colourings import colouring
 from explorer.map.raster import Viewport
 from explorer.map.scene import AtlasScene
 from explorer.theme import Theme

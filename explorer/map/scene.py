@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage, QPainter
 from engine.arrays import Points, indices_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
+from explorer.colourings import Colouring, region_colours
 from explorer.map import marks
-from explorer.map.colourings import Colouring, region_colours
 from explorer.map.labels import Label, draw_playlist_names
 from explorer.map.raster import Cloud, Pixels, Viewport
 from explorer.map.region_labels import RegionLabels

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QPushButton, QSizePolicy, QWidget
 
 from engine.analysis.summary import Item, genre_mix
-from explorer.map.colourings import genre_colours
+from explorer.colourings import genre_colours
 from explorer.panels.heat_map import HeatMap
 from explorer.panels.strips import GenreStrip
 from explorer.state.comparing import Entrant

@@ -11,8 +11,8 @@ from engine.atlas.genres import UNKNOWN
 from engine.library.records import Track
 from engine.library.store import ids_of
 from engine.model.playlist_coverage import coverage
+from explorer.colourings import genre_colours
 from explorer.listening import listen
-from explorer.map.colourings import genre_colours
 from explorer.menus.menu_bar import MenuBar
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip

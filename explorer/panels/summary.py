@@ -11,7 +11,7 @@ from engine.analysis.summary import SAMPLE, Summary, holding, summarise
 from engine.atlas.genres import UNKNOWN
 from engine.query.filters import filter_for
 from engine.query.parser import Term
-from explorer.map.colourings import LENGTH_EDGES, genre_colours, ranges
+from explorer.colourings import LENGTH_EDGES, genre_colours, ranges
 from explorer.menus.menu_bar import MenuBar
 from explorer.panels.bars import Bar, Bars
 from explorer.state.selection import Combine, Selection

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from explorer.map.colourings import Colouring, colouring
+from explorer.colourings import Colouring, colouring
 from explorer.state.appearance import Appearance
 from explorer.state.selection import Combine, Selection, SelectionState
 from explorer.state.session import Session
