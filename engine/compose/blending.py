@@ -13,12 +13,12 @@ import numpy as np
 from engine.atlas.atlas import Atlas
 from engine.compose.candidates import Scores
 from engine.compose.diversity import Variety
+from engine.compose.registry import MAX_BLENDED
 from engine.compose.routes import between, near
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 
-MAX_BLENDED = 8
 _CANDIDATES = 900
 _OWN_TRACK, _OWN_ARTIST, _SUITED = 0.7, 0.45, 0.55
 """Liking runs from 0 to 1: the least for what an owner has, and enough to name in a reason."""
