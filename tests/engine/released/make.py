@@ -11,10 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from engine.compose.shelving import keep_draft
-
 import engine
-from engine.compose.draft import Draft, Row
 from tests.described import HEADER, corpus_rows
 from tests.tables import write_table
 
@@ -41,6 +38,11 @@ def answers(library):
 
 
 def make(folder, scratch):
+    # These are the release's modules. The tests import this file too, and may not have them.
+    from engine.compose.shelving import keep_draft
+
+    from engine.compose.draft import Draft, Row
+
     def table(name, numbers):
         scenes = ("blues", "rock", "salsa")
         ids = {f"{scene}-{number}" for scene in scenes for number in numbers}
