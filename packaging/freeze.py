@@ -31,6 +31,8 @@ def build(into: Path, work: Path) -> Path:
         # Jobs and encoders are imported by name.
         *(f"--hidden-import={'.'.join(m.parts).removesuffix('.__init__')}" for m in modules),
         *(f"--exclude-module={module}" for module in UNUSED),
+        # lazy_loader reads each package's stub at run time.
+        *(f"--add-data={stub}:{stub.parent.relative_to(work)}" for stub in work.rglob("*.pyi")),
         f"--add-data={work / 'playscape_assets'}:playscape_assets",
         "--hidden-import=_cffi_backend",
         "--copy-metadata=playscape",
