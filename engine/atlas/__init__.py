@@ -1,4 +1,4 @@
 """What a model's map means: genres, named regions, and facts about each playlist.
 
-All of it is derived from a model and its library, and is drawn up again when it is missing.
+All of it is derived from a model and its library, and is built again when it is missing.
 """

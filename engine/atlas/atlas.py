@@ -23,7 +23,7 @@ from engine.model.model import Model
 
 
 class Atlas:
-    """It shows the library as it was when it was opened. A row is a place in `ids`."""
+    """A snapshot of the library as it was when opened. A row is an index into `ids`."""
 
     def __init__(self, model: Model, folder: Path, genre_revision: int) -> None:
         self.model, self.library, self.genre_revision = model, model.library, genre_revision
@@ -64,7 +64,7 @@ class Atlas:
         return rows
 
     def rows_among(self, ids: NDArray[np.int64]) -> NDArray[np.intp]:
-        """Ids that are not on the map yet are passed over."""
+        """The rows of those ids that are on the map."""
         rows = indices_in(self.ids, ids)
         return rows[rows >= 0]
 
@@ -88,7 +88,7 @@ class Atlas:
         return self.model.merged([np.isin(facts.traits.source, wanted) for facts in self.facts])
 
     def genres_of_tracks(self, playlist: int) -> NDArray[np.uint8]:
-        """A place in `genres` for each entry."""
+        """An index into `genres` for each entry."""
         entries = self.library.entries(playlist).astype(np.int64)
         genres = np.full(len(entries), len(self.genres) - 1, np.uint8)
         for facts in self.facts:

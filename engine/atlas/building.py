@@ -1,4 +1,4 @@
-"""Draws up an atlas, the part of one that covers newcomers, or a selection's own sheet."""
+"""Builds an atlas, the part of one that covers newcomers, or a selection's own sheet."""
 
 import json
 from pathlib import Path
@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from engine.arrays import Points, Vectors, open_record, save_arrays, save_record
 from engine.atlas import credits
 from engine.atlas.atlas import Atlas
-from engine.atlas.clusters import find_centres, genres_of, label, nearest_centres
+from engine.atlas.clusters import find_centres, genres_of, label_clusters, nearest_centres
 from engine.atlas.facts import Clusters, Facts
 from engine.atlas.genres import GENRE_SETS
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.name_index import Lists
 from engine.atlas.region_detection import detect_regions
-from engine.atlas.region_names import named
+from engine.atlas.region_names import name_regions
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
 from engine.atlas.traits import traits_of
@@ -38,7 +38,7 @@ def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | Non
     report(Progress("Finding genres", 0.3))
     centres = find_centres(model.encoder, inputs.corpus)
     cluster_of = nearest_centres(model.encoder, inputs.corpus, centres)
-    clusters = label(centres, cluster_of, inputs, genre_set, corrections)
+    clusters = label_clusters(centres, cluster_of, inputs, genre_set, corrections)
     report(Progress("Describing playlists", 0.55))
     facts = _facts(model, inputs, clusters, cluster_of, genre_set)
 
@@ -121,4 +121,4 @@ def _save_sheet(
     rows = np.flatnonzero(on_map)
     region_of = borders.cells.reshape(len(borders.cells), -1)[:, cell_of(xy[rows])]
     members = [rows[region_of[region.level] == number] for number, region in enumerate(regions)]
-    Sheet.save(folder, named(regions, members, inputs, mix, genres), borders)
+    Sheet.save(folder, name_regions(regions, members, inputs, mix, genres), borders)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from engine.arrays import Vectors, indices_in
+from engine.arrays import Indices, Vectors, indices_in
 from engine.atlas.facts import Clusters
 from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, places_in_set
 from engine.atlas.inputs import AtlasInputs
@@ -24,39 +24,43 @@ _SAMPLE = 50_000
 _EXAMPLES = 50
 _CHUNK = 250_000
 _HINT_WEIGHT = 0.5
-_LOUDEST_WEIGHT = 0.25
+_TOP_GROUP_WEIGHT = 0.25
 _MIN_AGREEMENT = 0.45
-_MIN_TURNOUT = 0.05
+_MIN_VOTES_PER_TRACK = 0.05
 
 Corrections = Mapping[str, NDArray[np.int32]]
-Places = NDArray[np.intp]
 
 
-def label(
+def label_clusters(
     centres: Vectors,
     cluster_of: NDArray[np.int16],
     inputs: AtlasInputs,
     genre_set: str,
     corrections: Corrections,
 ) -> Clusters:
-    held = np.flatnonzero(cluster_of >= 0)
-    places = cluster_of[held], held
-    members = csr_array((np.ones(len(held), np.float32), places), (len(centres), len(cluster_of)))
+    """Gives each cluster the genre that most of its tracks vote for, if the vote is clear."""
+    clustered = np.flatnonzero(cluster_of >= 0)
+    places = cluster_of[clustered], clustered
+    members = csr_array(
+        (np.ones(len(clustered), np.float32), places), (len(centres), len(cluster_of))
+    )
     sizes = np.maximum(members.sum(axis=1), 1)
     votes = _votes(members, inputs)
-    turnout = votes.sum(axis=1)
-    votes /= np.maximum(turnout, 1e-9)[:, None]
+    total_votes = votes.sum(axis=1)
+    votes /= np.maximum(total_votes, 1e-9)[:, None]
 
     unknown = len(GENRE_SETS[genre_set])
     in_set = votes @ np.eye(unknown + 1)[places_in_set(genre_set)]
-    clear = (in_set[:, :-1].max(axis=1) >= _MIN_AGREEMENT) & (turnout >= _MIN_TURNOUT * sizes)
+    clear = (in_set[:, :-1].max(axis=1) >= _MIN_AGREEMENT) & (
+        total_votes >= _MIN_VOTES_PER_TRACK * sizes
+    )
     suggested = np.where(clear, in_set.argmax(axis=1), unknown)
 
     # Clusters change with the model. One that is mostly corrected tracks is corrected too.
-    said = _corrected(inputs.corpus, genre_set, corrections)
+    corrections_of = _corrected(inputs.corpus, genre_set, corrections)
     corrected = np.full(len(centres), -1)
-    for genre in np.unique(said[said >= 0]):
-        corrected[members @ (said == genre) > 0.5 * sizes] = genre
+    for genre in np.unique(corrections_of[corrections_of >= 0]):
+        corrected[members @ (corrections_of == genre) > 0.5 * sizes] = genre
     return Clusters(centres, votes, suggested, corrected, _examples(members, inputs))
 
 
@@ -67,18 +71,18 @@ def genres_of(
     genre_set: str,
     corrections: Corrections,
 ) -> NDArray[np.uint8]:
-    """Each spelling's genre: a person's word, or else its own tags', or else its cluster's."""
+    """Each spelling's genre: the person's correction, or else its tags', or else its cluster's."""
     genres = np.append(clusters.suggested, len(GENRE_SETS[genre_set]))[cluster_of]
     told = inputs.told
     tagged = np.flatnonzero(np.diff(told.indptr))
     # The cluster settles which of an artist's several genres this track has.
-    leaning = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
+    prior = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
     for rows in np.array_split(tagged, len(tagged) // _CHUNK + 1):
-        best = (told[rows].toarray() * leaning[cluster_of[rows]]).argmax(axis=1)
+        best = (told[rows].toarray() * prior[cluster_of[rows]]).argmax(axis=1)
         genres[rows] = np.take(places_in_set(genre_set), best)
     own = _corrected(inputs.corpus, genre_set, corrections)
-    for said in (np.append(clusters.corrected, -1)[cluster_of], own):
-        genres = np.where(said >= 0, said, genres)
+    for corrections_of in (np.append(clusters.corrected, -1)[cluster_of], own):
+        genres = np.where(corrections_of >= 0, corrections_of, genres)
     return genres.astype(np.uint8)
 
 
@@ -120,31 +124,31 @@ def _examples(members: csr_array, inputs: AtlasInputs) -> NDArray[np.int32]:
     return examples
 
 
-def _chunks(count: int) -> Iterator[Places]:
+def _chunks(count: int) -> Iterator[Indices]:
     return (np.arange(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK))
 
 
 def _votes(members: csr_array, inputs: AtlasInputs) -> NDArray[np.float32]:
-    """(clusters, GENRES). A track with no tags has as much say as its playlists name genres."""
+    """(clusters, GENRES). A track votes with its tags, or else with its playlists' genre hints."""
     postings, name_weights, told = inputs.postings, inputs.name_weights, inputs.told
     weights = _HINT_WEIGHT * (np.diff(told.indptr) == 0) / np.maximum(postings @ name_weights, 1e-9)
-    hinting = np.flatnonzero(np.diff(inputs.hints.indptr))
-    places = hinting, inputs.name_groups[hinting]
-    speakers = csr_array((name_weights[hinting], places), (len(name_weights),) * 2)
-    say = members @ diags_array(weights.astype(np.float32)) @ (postings @ speakers)
-    # A genre that rests on one playlist's name is mostly wrong.
-    for shares in np.split(say.data, say.indptr[1:]):
+    hinted = np.flatnonzero(np.diff(inputs.hints.indptr))
+    places = hinted, inputs.name_groups[hinted]
+    groups = csr_array((name_weights[hinted], places), (len(name_weights),) * 2)
+    group_votes = members @ diags_array(weights.astype(np.float32)) @ (postings @ groups)
+    # The largest name group of a cluster is damped: a genre that rests on one name is mostly wrong.
+    for shares in np.split(group_votes.data, group_votes.indptr[1:]):
         if len(shares):
-            shares[shares.argmax()] *= _LOUDEST_WEIGHT
-    return (members @ told + say @ (speakers.T @ inputs.hints)).toarray()
+            shares[shares.argmax()] *= _TOP_GROUP_WEIGHT
+    return (members @ told + group_votes @ (groups.T @ inputs.hints)).toarray()
 
 
-def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Places:
+def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Indices:
     """The genre that a person gave each spelling, or -1."""
     place_of = dict(zip(GENRES, places_in_set(genre_set), strict=True))
     place_of[UNKNOWN] = len(GENRE_SETS[genre_set])
-    said = np.full(len(corpus.spelling_ids), -1)
+    corrections_of = np.full(len(corpus.spelling_ids), -1)
     for genre, spellings in corrections.items():
         rows = indices_in(corpus.spelling_ids, spellings.astype(np.int64))
-        said[rows[rows >= 0]] = place_of[genre]
-    return said
+        corrections_of[rows[rows >= 0]] = place_of[genre]
+    return corrections_of

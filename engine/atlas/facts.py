@@ -15,14 +15,14 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Clusters:
-    """A genre is a place in the genre set, and one past the last is unknown."""
+    """Track clusters. A genre is an index into the genre set, and one past the last is unknown."""
 
     centres: Vectors
     votes: NDArray[np.float32]
     """(clusters, GENRES), as shares."""
     suggested: NDArray[np.intp]
     corrected: NDArray[np.intp]
-    """-1 where no person has spoken."""
+    """The person's correction, or -1."""
     examples: NDArray[np.int32]
     """(clusters, 50): the ids of its most played spellings, or 0."""
 
@@ -36,7 +36,7 @@ class Traits:
     mix: NDArray[np.uint8]
     """(genres + 1, playlists): the percentage of its tracks in each genre, and last in none."""
     genre: NDArray[np.uint8]
-    """Its commonest."""
+    """Its commonest genre."""
     diversity: Floats
     """One less the mean cosine of two of its tracks, each standing at its cluster's centre."""
     year: Floats
@@ -51,15 +51,15 @@ class Traits:
 
 @dataclass(frozen=True)
 class Facts:
-    """What is known about one shelf of a model."""
+    """What is known about the playlists of one index segment, and their spellings."""
 
     traits: Traits
     spelling_ids: NDArray[np.int64]
-    """Rising. The other fields know a spelling by its place here."""
+    """Sorted. The other fields refer to a spelling by its index here."""
     cluster_of: NDArray[np.int16]
     genre_of: NDArray[np.uint8]
     postings: Annotated[Lists, "holders"]
-    """For each spelling, the shelf's row of each entry that has it."""
+    """For each spelling, the segment's row of each entry that has it."""
     artists: NameIndex
     titles: NameIndex
     artist_keys: NDArray[np.int64]

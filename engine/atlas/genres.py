@@ -39,7 +39,7 @@ def tags_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def genre_of(tag: str, whole: bool = False) -> int | None:
-    """A place in `GENRES`. With `whole`, the tag must be a known phrase and no more."""
+    """An index into `GENRES`. With `whole`, the tag must be a known phrase and no more."""
     words = tuple(_WORD.findall(_SPLIT_WORD.sub("", plain(tag))))
     if _WORDS.isdisjoint(words):
         return None
@@ -54,6 +54,6 @@ def genre_of(tag: str, whole: bool = False) -> int | None:
 
 
 def places_in_set(genre_set: str) -> list[int]:
-    """For each of `GENRES`, its place in the set. One past the last means unknown."""
+    """For each of `GENRES`, its index in the set. One past the last means unknown."""
     members = list(GENRE_SETS[genre_set].values())
     return [next((i for i, m in enumerate(members) if g in m), len(members)) for g in GENRES]

@@ -1,4 +1,4 @@
-"""All that the library says about one shelf of playlists, as tables and sparse matrices."""
+"""What an atlas is built from: the playlists of one index segment, as tables and matrices."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,7 +51,7 @@ class AtlasInputs:
 
     @cached_property
     def name_groups(self) -> NDArray[np.uint32]:
-        """For each playlist, the first with the same name: 300 dated snapshots are one witness."""
+        """For each playlist, the first with its name but for digits, so snapshots group."""
         name, row = pl.col("name"), pl.col("row")
         names = pl.DataFrame({"name": self.corpus.names}, {"name": pl.String}).with_row_index("row")
         names = names.with_columns(name.str.to_lowercase().str.replace_all(r"[\d\s[:punct:]]", ""))
@@ -60,18 +60,18 @@ class AtlasInputs:
 
     @cached_property
     def name_weights(self) -> NDArray[np.float32]:
-        """Each playlist's share of its witness."""
+        """One over the size of each playlist's name group."""
         return (1 / np.bincount(self.name_groups)[self.name_groups]).astype(np.float32)
 
     @cached_property
     def tags(self) -> tuple[list[str], csr_array]:
-        """The tags, and which (spellings, tags) go together: by row, by artist, or else by ear."""
+        """The tags, and a (spellings, tags) matrix from files, artists, or else the audio."""
         spellings = self.spellings.with_row_index("row")
         by_artist = spellings.select("row", "artist_key").join(self.artist_genres, on="artist_key")
         pairs = pl.concat([spellings.select("row", "genre"), by_artist.select("row", "genre")])
         pairs = pairs.drop_nulls()
-        by_ear = _by_ear(self.corpus).join(pairs, on="row", how="anti")
-        return _tagged(pl.concat([pairs, by_ear]), len(spellings))
+        by_audio = _audio_tag_pairs(self.corpus).join(pairs, on="row", how="anti")
+        return _tagged(pl.concat([pairs, by_audio]), len(spellings))
 
     @cached_property
     def told(self) -> csr_array:
@@ -82,15 +82,15 @@ class AtlasInputs:
     def hints(self) -> csr_array:
         """(playlists, GENRES): what a playlist's genre column says, or else its name."""
         names = pl.Series(self.corpus.names, dtype=pl.String)
-        said = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
-        return _genre_shares(*_tagged(said, len(said)))
+        texts = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
+        return _genre_shares(*_tagged(texts, len(texts)))
 
 
-def _by_ear(corpus: Corpus) -> pl.DataFrame:
+def _audio_tag_pairs(corpus: Corpus) -> pl.DataFrame:
     """The `row` of each analysed spelling, and its strongest audio tag as a `genre`."""
-    heard = indices_in(corpus.audio_tags.tracks, corpus.track_of)
-    rows = np.flatnonzero(heard >= 0)
-    cells = [TAGS[tag] for tag in corpus.audio_tags.tags[heard[rows], 0]]
+    analysed = indices_in(corpus.audio_tags.tracks, corpus.track_of)
+    rows = np.flatnonzero(analysed >= 0)
+    cells = [TAGS[tag] for tag in corpus.audio_tags.tags[analysed[rows], 0]]
     return pl.DataFrame({"row": rows, "genre": cells}, {"row": pl.UInt32, "genre": pl.String})
 
 

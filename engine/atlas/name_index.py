@@ -1,4 +1,4 @@
-"""Finds an artist or a title by name, and every playlist in which it occurs."""
+"""An inverted index of artists or titles: from a normalised name to its spellings."""
 
 from bisect import bisect_left
 from dataclasses import dataclass

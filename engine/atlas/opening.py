@@ -1,4 +1,4 @@
-"""Opens a model's atlas, and draws up whatever part of it is missing, damaged or out of date."""
+"""Opens a model's atlas, and builds whatever part of it is missing, damaged or out of date."""
 
 import shutil
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def open_atlas(library: Library, model: int | None = None, report: Report = igno
 
 
 def saved_atlas(model: Model) -> Atlas | None:
-    """The newest that can be opened at once, however far behind it is."""
+    """The newest atlas that opens without building anything, however far behind it is."""
     if model.holds_removed:
         return None
     saved = (folder.name.removeprefix(_prefix(model)) for folder in model.folder.glob("atlas-*"))

@@ -1,9 +1,9 @@
-"""Finds a map's regions.
+"""Region detection: a watershed of the map's density, merged by Ward's method.
 
 The points are blurred into a density image, and each cell climbs to its peak: those basins are the
 finest regions. Working on the image costs the same for a thousand playlists as for a million.
-Neighbouring regions whose music is most alike then merge, so a border follows a change of music,
-and a small scene that is like nothing around it stays a region of its own.
+Adjacent regions whose music is most alike then merge, so a border follows a change of music, and a
+small scene that is like nothing around it stays a region of its own.
 """
 
 import math
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.sparse import csr_array
 
-from engine.arrays import Points, Vectors, to_unit_length
+from engine.arrays import Indices, Points, Vectors, to_unit_length
 from engine.atlas.regions import GRID, LEVELS, Borders, Region, cell_of, places_of
 from engine.ragged import offsets_of
 
@@ -25,15 +25,14 @@ _GENRE_WEIGHT = 1.3
 _PLACE_WEIGHT = 1.0
 
 Image = NDArray[np.float64]
-Numbers = NDArray[np.intp]
 
 
 def detect_regions(
-    xy: Points, vectors: Vectors, mix: NDArray[np.uint8], name_weights: NDArray[np.float32]
+    xy: Points, vectors: Vectors, mix: NDArray[np.uint8], playlist_weights: NDArray[np.float32]
 ) -> tuple[list[Region], Borders]:
-    """Nameless regions, broad and large ones first. A playlist with no voice takes no part."""
+    """Unnamed regions, broad and large ones first. Playlists of weight 0 are ignored."""
     cell = cell_of(xy)
-    counts = np.bincount(cell[name_weights > 0], minlength=GRID * GRID).reshape(GRID, GRID)
+    counts = np.bincount(cell[playlist_weights > 0], minlength=GRID * GRID).reshape(GRID, GRID)
     total = int(counts.sum())
     # A few playlists lie far apart, and need a wider blur to form regions at all.
     blur = _BLUR * max(1, (4000 / max(total, 20)) ** 0.4)
@@ -41,23 +40,23 @@ def detect_regions(
 
     count = basins.max() + 1
     members = csr_array(
-        (name_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy))
+        (playlist_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy))
     )
     sizes = np.bincount(basins.ravel(), counts.ravel(), count)
     weights = np.maximum(members.sum(axis=1), 1e-6)
     genres = np.sqrt(members @ mix.T / (100 * weights[:, None]))[:, :-1]
     places = members @ xy / weights[:, None]
-    music = [to_unit_length(members @ vectors), _GENRE_WEIGHT * genres, _PLACE_WEIGHT * places]
+    features = [to_unit_length(members @ vectors), _GENRE_WEIGHT * genres, _PLACE_WEIGHT * places]
     wanted = [
         min(most, math.ceil(count ** ((level + 2) / 3.4)))
         for level, most in enumerate(_MAX_REGIONS)
     ]
     groupings = [
-        *_merged(basins, np.hstack(music), (weights * np.maximum(sizes, 1)) ** 0.4, wanted),
+        *_merged(basins, np.hstack(features), (weights * np.maximum(sizes, 1)) ** 0.4, wanted),
         np.arange(count),
     ]
 
-    land = ndimage.gaussian_filter(np.minimum(counts, 1.0), blur) > 0.3 / (2 * np.pi * blur**2)
+    populated = ndimage.gaussian_filter(np.minimum(counts, 1.0), blur) > 0.3 / (2 * np.pi * blur**2)
     regions: list[Region] = []
     numbers: dict[bytes, int] = {}
     cells, outlines = np.zeros((LEVELS, GRID, GRID), np.int16), []
@@ -68,10 +67,11 @@ def detect_regions(
             area = parts[basins]
             if parts.tobytes() not in numbers:
                 number = numbers[parts.tobytes()] = len(regions)
-                x, y = _heart(area & land, counts)
+                x, y = _label_position(area & populated, counts)
                 regions.append(Region("", level, x, y, int(group_sizes[group])))
                 outlines += [
-                    (number, curve) for curve in _outline(area & land, blur * (1.3 - 0.3 * level))
+                    (number, curve)
+                    for curve in _outline(area & populated, blur * (1.3 - 0.3 * level))
                 ]
             cells[level][area] = numbers[parts.tobytes()]
     curves = [np.empty((0, 2), np.float32), *(curve for _, curve in outlines)]
@@ -80,7 +80,7 @@ def detect_regions(
     return regions, Borders(cells, np.concatenate(curves), offsets, owners)
 
 
-def _basins(counts: Numbers, blur: float, least: float) -> Numbers:
+def _basins(counts: Indices, blur: float, least: float) -> Indices:
     """For every cell, the number of its peak. Peaks with under `least` points join the nearest."""
     # The root keeps a stack of duplicates from outweighing a whole scene.
     density = np.pad(ndimage.gaussian_filter(np.sqrt(counts), blur), 1)
@@ -103,38 +103,38 @@ def _basins(counts: Numbers, blur: float, least: float) -> Numbers:
     return basins[tuple(nearest)]
 
 
-def _merged(basins: Numbers, music: Image, weights: Image, wanted: list[int]) -> list[Numbers]:
+def _merged(basins: Indices, features: Image, weights: Image, wanted: list[int]) -> list[Indices]:
     """Ward's method among basins that touch. The group of each basin, for each wanted count."""
-    count = len(music)
-    touch = np.zeros((count, count), bool)
-    touch[basins[1:], basins[:-1]] = touch[basins[:, 1:], basins[:, :-1]] = True
-    touch |= touch.T
+    count = len(features)
+    adjacent = np.zeros((count, count), bool)
+    adjacent[basins[1:], basins[:-1]] = adjacent[basins[:, 1:], basins[:, :-1]] = True
+    adjacent |= adjacent.T
     costs, group_of = np.full((count, count), np.inf), np.arange(count)
 
-    def price(group: int) -> None:
-        touch[group, group] = False
-        others = np.flatnonzero(touch[group])
-        apart = ((music[others] - music[group]) ** 2).sum(axis=1)
+    def update_costs(group: int) -> None:
+        adjacent[group, group] = False
+        others = np.flatnonzero(adjacent[group])
+        apart = ((features[others] - features[group]) ** 2).sum(axis=1)
         costs[group, others] = costs[others, group] = apart / (
             1 / weights[others] + 1 / weights[group]
         )
 
     for basin in range(count):
-        price(basin)
+        update_costs(basin)
     groupings = {count: group_of.copy()}
     for left in range(count - 1, min(wanted) - 1, -1):
         kept, gone = divmod(int(costs.argmin()), count)
-        music[kept] = np.average(music[[kept, gone]], axis=0, weights=weights[[kept, gone]])
+        features[kept] = np.average(features[[kept, gone]], axis=0, weights=weights[[kept, gone]])
         weights[kept] += weights[gone]
-        touch[kept] = touch[:, kept] = touch[kept] | touch[gone]
-        touch[:, gone], costs[gone], costs[:, gone] = False, np.inf, np.inf
-        price(kept)
+        adjacent[kept] = adjacent[:, kept] = adjacent[kept] | adjacent[gone]
+        adjacent[:, gone], costs[gone], costs[:, gone] = False, np.inf, np.inf
+        update_costs(kept)
         group_of[group_of == gone] = kept
         groupings[left] = group_of.copy()
     return [groupings[min(each, count)] for each in wanted]
 
 
-def _heart(area: NDArray[np.bool_], counts: Numbers) -> tuple[float, float]:
+def _label_position(area: NDArray[np.bool_], counts: Indices) -> tuple[float, float]:
     """The populated cell that is nearest to the middle of the area."""
     cells = np.argwhere(area & (counts > 0))[:, ::-1]
     if not len(cells):

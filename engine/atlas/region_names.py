@@ -15,15 +15,13 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import even_sample
+from engine.arrays import Indices, even_sample
 from engine.atlas.credits import lead_act
 from engine.atlas.genres import genre_of
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.regions import Region
 from engine.features.words import words_of
 from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
-
-Rows = NDArray[np.intp]
 
 _words_of = lru_cache(maxsize=1000)(words_of)
 
@@ -35,21 +33,21 @@ _VAGUE = frozenset(
     friday saturday sunday enero febrero marzo abril mayo junio julio agosto septiembre octubre
     noviembre diciembre januar februar marz mai juni juli oktober dezember""".split()  # noqa: SIM905
 )
-_SPELT = {
+_CAPITALISATION = {
     "kpop": "K-pop", "k-pop": "K-pop", "jpop": "J-pop", "j-pop": "J-pop", "lofi": "Lo-fi",
     "hiphop": "Hip Hop", "rnb": "R&B", "r&b": "R&B", "edm": "EDM", "uk": "UK", "usa": "USA",
     "and": "and", "atl": "ATL", "la": "LA", "nyc": "NYC", "dj": "DJ",
 }  # fmt: skip
 
 
-def named(
+def name_regions(
     regions: Sequence[Region],
-    members: Sequence[Rows],
+    members: Sequence[Indices],
     inputs: AtlasInputs,
     mix: NDArray[np.uint8],
     genres: Sequence[str],
 ) -> list[Region]:
-    """`members` holds each region's rows of the material, and `mix` is as in `Traits`."""
+    """The regions with names. `members` holds each one's rows, and `mix` is as in `Traits`."""
     namer, numbers = _Namer(inputs, mix, genres), count(1)
     taken: set[frozenset[str]] = set()
     found = []
@@ -70,26 +68,26 @@ def named(
 class _Namer:
     def __init__(self, inputs: AtlasInputs, mix: NDArray[np.uint8], genres: Sequence[str]) -> None:
         self._inputs, self._mix, self._genres = inputs, mix, genres
-        everyone = even_sample(len(inputs.corpus), 20_000)
-        self._words_everywhere = self._word_shares(everyone)[0]
-        self._tags = _Labels(inputs, *inputs.tags, everyone, most=1)
+        background = even_sample(len(inputs.corpus), 20_000)
+        self._background_words = self._word_shares(background)[0]
+        self._tags = _Labels(inputs, *inputs.tags, background, most=1)
         leads = inputs.spellings.select(
             name=lead_act(pl.col("artist")), code=pl.col("artist_key").rank("dense") - 1
         )
         names = leads.drop_nulls().unique("code", keep="first").sort("code")["name"].to_list()
         has_artist, codes = leads["code"].is_not_null().to_numpy(), leads["code"].drop_nulls()
         by_artist = binary_matrix(offsets_of(has_artist), codes.to_numpy(), len(names))
-        self._artists = _Labels(inputs, names, by_artist, everyone, most=0.05)
+        self._artists = _Labels(inputs, names, by_artist, background, most=0.05)
 
-    def artists(self, rows: Rows) -> list[str]:
-        return [" ".join(name.split())[:40] for name, _ in self._artists.telling(rows)[:4]]
+    def artists(self, rows: Indices) -> list[str]:
+        return [" ".join(name.split())[:40] for name, _ in self._artists.distinctive(rows)[:4]]
 
-    def candidates(self, rows: Rows, artists: list[str], *, broad: bool) -> Iterator[list[str]]:
+    def candidates(self, rows: Indices, artists: list[str], *, broad: bool) -> Iterator[list[str]]:
         """Best first. From afar a genre says most, and from close up something finer does."""
         genres, words = self._main_genres(rows), self._words(rows)
         yield genres if broad else []
         yield words[:1] if words and " " in words[0] else words[:2]
-        for tag, share in self._tags.telling(rows):
+        for tag, share in self._tags.distinctive(rows):
             if share >= 0.15 and genre_of(tag) is not None:
                 yield [_capitalised(tag.split())]
         yield genres
@@ -98,7 +96,7 @@ class _Namer:
         yield from map(list, combinations(artists, 2))
         yield artists[:1]
 
-    def _main_genres(self, rows: Rows) -> list[str]:
+    def _main_genres(self, rows: Indices) -> list[str]:
         name_weights = _weights(self._inputs, rows)
         shares = self._mix[:-1, rows] @ name_weights / 100
         if shares.sum() < 0.3:
@@ -109,25 +107,25 @@ class _Namer:
         two_cover_it = shares[first] + shares[second] >= 0.55 * shares.sum()
         return [self._genres[first], self._genres[second]] if two_cover_it else []
 
-    def _word_shares(self, rows: Rows) -> tuple[dict[str, float], int]:
+    def _word_shares(self, rows: Indices) -> tuple[dict[str, float], int]:
         """A name counts once however many playlists have it, whatever dates it holds."""
         names = {tuple(_words_of(name)) for name in self._names(rows)}
         uses = Counter(word for name in names for word in name)
         return {word: uses / len(names) for word, uses in uses.items()}, len(names)
 
-    def _names(self, rows: Rows) -> set[str]:
+    def _names(self, rows: Indices) -> set[str]:
         return {self._inputs.corpus.names[row].casefold() for row in rows}
 
-    def _words(self, rows: Rows) -> list[str]:
+    def _words(self, rows: Indices) -> list[str]:
         shares, names = self._word_shares(rows)
-        telling = sorted(
+        distinctive = sorted(
             (-share, word)
             for word, share in shares.items()
             if word not in _VAGUE and share * names > 2.5
-            if share >= max(0.2, 2.5 * self._words_everywhere.get(word, 0))
+            if share >= max(0.2, 2.5 * self._background_words.get(word, 0))
         )
         phrases: list[list[str]] = []
-        for word in [word for share, word in telling if share <= 0.6 * telling[0][0]][:4]:
+        for word in [word for share, word in distinctive if share <= 0.6 * distinctive[0][0]][:4]:
             phrase = _phrase(word, self._names(rows))
             # "Soul" adds nothing to "Neo Soul", nor "Pop" to "Electropop".
             phrases = [p for p in phrases if not set(p) < set(phrase)]
@@ -137,45 +135,50 @@ class _Namer:
 
 
 class _Labels:
-    """Things that spellings carry, such as tags or artists."""
+    """Labels of spellings, such as tags or artists, and how common each is in the background."""
 
     def __init__(
-        self, inputs: AtlasInputs, names: list[str], carried: csr_array, everyone: Rows, most: float
+        self,
+        inputs: AtlasInputs,
+        names: list[str],
+        matrix: csr_array,
+        background: Indices,
+        most: float,
     ) -> None:
         """No playlist counts for more than the share `most` of a label."""
         self._most = most
-        self._inputs, self._names, self._carried = inputs, names, carried
-        labels, shares = self._shares(everyone)
-        self._everywhere = np.full(len(names), 1e-5)
-        self._everywhere[labels] += shares
+        self._inputs, self._names, self._matrix = inputs, names, matrix
+        labels, shares = self._shares(background)
+        self._background = np.full(len(names), 1e-5)
+        self._background[labels] += shares
 
-    def telling(self, rows: Rows) -> list[tuple[str, float]]:
-        """Those that are common here and rarer elsewhere, with their shares of the tracks."""
+    def distinctive(self, rows: Indices) -> list[tuple[str, float]]:
+        """The labels that add most to the KL divergence from the background, with shares."""
         labels, shares = self._shares(rows)
-        scores = shares * np.log(1.01 * shares / self._everywhere[labels] + 1e-9)
+        scores = shares * np.log(1.01 * shares / self._background[labels] + 1e-9)
         best = [place for place in np.argsort(-scores, stable=True)[:8] if scores[place] > 0]
         return [(self._names[labels[place]], shares[place]) for place in best]
 
-    def _shares(self, rows: Rows) -> tuple[Rows, NDArray[np.floating]]:
+    def _shares(self, rows: Indices) -> tuple[Indices, NDArray[np.floating]]:
         corpus = self._inputs.corpus
         offsets, places = gather(corpus.offsets, rows)
-        carried = self._carried[corpus.entries[places]]
-        labels, label = np.unique(carried.indices, return_inverse=True)
-        counts = binary_matrix(carried.indptr[offsets], label, len(labels))
+        matrix = self._matrix[corpus.entries[places]]
+        labels, label = np.unique(matrix.indices, return_inverse=True)
+        counts = binary_matrix(matrix.indptr[offsets], label, len(labels))
         counts.sum_duplicates()
         lengths = np.diff(offsets)[row_of_each(counts.indptr)]
         counts.data = np.minimum(counts.data / lengths, self._most)
         return labels, _weights(self._inputs, rows) @ counts
 
 
-def _weights(inputs: AtlasInputs, rows: Rows) -> NDArray[np.floating]:
-    """Snapshots of one playlist are one witness but many dots, so they count in between."""
+def _weights(inputs: AtlasInputs, rows: Indices) -> NDArray[np.floating]:
+    """Playlists' weights. A name group counts for the root of its size."""
     weights = np.sqrt(inputs.name_weights[rows])
     return weights / (weights.sum() + 1e-9)
 
 
 def _capitalised(words: Sequence[str]) -> str:
-    return " ".join(_SPELT.get(word, word.capitalize()) for word in words)
+    return " ".join(_CAPITALISATION.get(word, word.capitalize()) for word in words)
 
 
 def _phrase(word: str, names: set[str]) -> list[str]:

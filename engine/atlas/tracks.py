@@ -1,4 +1,4 @@
-"""Single tracks as a model sees them: which playlists hold them, and their vectors."""
+"""Tracks as arrays, with their embeddings and the playlists that hold them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, indices_in, to_unit_length
+from engine.arrays import Ids, Indices, Vectors, indices_in, to_unit_length
 from engine.atlas.atlas import Atlas
 from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
@@ -17,10 +17,7 @@ from engine.library.store import Library
 from engine.model.model import Model
 from engine.ragged import Offsets, binary_matrix, offsets_of, row_of_each
 
-Ids = NDArray[np.int64]
-Places = NDArray[np.integer]
-
-_COMPANY = 24
+_MAX_CONTEXT_PLAYLISTS = 24
 
 
 @dataclass(frozen=True)
@@ -41,14 +38,14 @@ class TrackArrays:
         return cls(corpus.track_of[entries], corpus.artist_of[entries])
 
     @classmethod
-    def from_spellings(cls, library: Library, spellings: Places) -> Self:
-        """A track's id is that of one of its spellings, so it will do too."""
+    def from_spellings(cls, library: Library, spellings: Indices) -> Self:
+        """A track's id is that of one of its spellings, so it can be given too."""
         return cls(*library.tracks_and_artists(spellings).T)
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, places: Places | NDArray[np.bool_] | slice) -> "TrackArrays":
+    def __getitem__(self, places: Indices | NDArray[np.bool_] | slice) -> "TrackArrays":
         return TrackArrays(self.ids[places], self.artists[places])
 
     def __add__(self, other: "TrackArrays") -> "TrackArrays":
@@ -62,7 +59,7 @@ class TrackArrays:
         return Corpus([name], offsets_of([len(self)]), entries, self.ids, self.artists)
 
     def learnt(self, model: Model) -> Vectors:
-        """The encoder's vector for each alone. Zeros if it knows neither track nor artist."""
+        """(n, dimensions): each encoded alone. Zeros if neither it nor its artist is known."""
         if not len(self):
             return np.empty((0, model.dimensions), np.float32)
         return model.encoder.encode(self.as_playlist().regrouped(np.arange(len(self))))
@@ -71,8 +68,8 @@ class TrackArrays:
         """How many playlists hold each."""
         return model.document_frequencies(FeatureKind.TRACK.keys(self.ids), with_newcomers=True)
 
-    def postings(self, atlas: Atlas, most: int) -> Iterator[tuple[Offsets, Ids]]:
-        """Ragged rows of the playlists that hold each track: an even sample of about `most`.
+    def postings(self, atlas: Atlas, limit: int) -> Iterator[tuple[Offsets, Ids]]:
+        """Ragged rows of the playlists that hold each track: an even sample of about `limit`.
 
         They come once for the trained playlists, and once for any newcomers.
         """
@@ -80,25 +77,25 @@ class TrackArrays:
         parts = atlas.model.trained_ids, atlas.model.newcomer_ids
         for ids, facts in zip(parts, atlas.facts, strict=False):
             places = indices_in(facts.spelling_ids, spellings)
-            owner, place, edges = owners[places >= 0], places[places >= 0], facts.postings.offsets
-            plays = edges[place + 1] - edges[place]
-            stride = (np.bincount(owner, plays)[owner] // most).astype(np.int64) + 1
+            owner, place, offsets = owners[places >= 0], places[places >= 0], facts.postings.offsets
+            plays = offsets[place + 1] - offsets[place]
+            stride = (np.bincount(owner, plays)[owner] // limit).astype(np.int64) + 1
             sampled = offsets_of(-(-plays // stride))
             each = row_of_each(sampled)
-            picks = edges[place][each] + (np.arange(len(each)) - sampled[each]) * stride[each]
+            picks = offsets[place][each] + (np.arange(len(each)) - sampled[each]) * stride[each]
             counts = np.bincount(owner[each], minlength=len(self))
             yield offsets_of(counts), ids[facts.postings.values[picks]]
 
     def vectors(self, atlas: Atlas, without: int | None = None) -> Vectors:
-        """What was learnt of each, joined by where the playlists that hold it lie.
+        """Unit vectors: each embedding plus its context, the mean of its playlists' vectors.
 
-        A small library's track vectors are all nearly at right angles, but their company is not.
-        The playlist `without` is no part of that company.
+        In a small library the embeddings are all nearly orthogonal, but the contexts are not. The
+        playlist `without` is left out of the context.
         """
         learnt = self.learnt(atlas.model)
-        company = np.zeros_like(learnt)
-        for offsets, ids in self.postings(atlas, _COMPANY):
+        context = np.zeros_like(learnt)
+        for offsets, ids in self.postings(atlas, _MAX_CONTEXT_PLAYLISTS):
             used, column = np.unique(ids, return_inverse=True)
             vectors = atlas.model.vectors_of(used) * (used != without)[:, None]
-            company += binary_matrix(offsets, column, len(used)) @ vectors
-        return to_unit_length(0.5 * learnt + to_unit_length(company))
+            context += binary_matrix(offsets, column, len(used)) @ vectors
+        return to_unit_length(0.5 * learnt + to_unit_length(context))

@@ -1,16 +1,14 @@
-"""Works out each playlist's traits from its tracks."""
+"""Computes each playlist's traits from its tracks: genres, diversity, era, tempo and energy."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors
+from engine.arrays import Indices, Vectors
 from engine.atlas.facts import Floats, Traits
 from engine.atlas.inputs import AtlasInputs
 from engine.ragged import blocks, offsets_of, row_of_each
-
-Rows = NDArray[np.int32]
 
 _MIN_FOR_TREND = 4
 _MIN_KNOWN = 0.25
@@ -33,10 +31,10 @@ def traits_of(
         entries, row, length = corpus.entries[values], row_of_each(offsets), np.diff(offsets)
         position = (np.arange(len(row)) - offsets[row]) / np.maximum(length - 1, 1)[row]
         tempo = tempos[entries]
-        clusters = _tally(row, cluster_of[entries] + 1, len(length), len(centres) + 1)
+        clusters = _crosstab(row, cluster_of[entries] + 1, len(length), len(centres) + 1)
         parts.append((
             length.astype(np.int32),
-            *_genres(_tally(row, genre_of[entries], len(length), genres + 1), length),
+            *_genres(_crosstab(row, genre_of[entries], len(length), genres + 1), length),
             _diversity(clusters, centres),
             _medians(row, years[entries], length),
             _medians(row, tempo, length),
@@ -47,7 +45,7 @@ def traits_of(
     return Traits(inputs.playlists["source"].to_numpy(), *columns)
 
 
-def _tally(row: Rows, kind: NDArray[np.integer], rows: int, kinds: int) -> Floats:
+def _crosstab(row: Indices, kind: NDArray[np.integer], rows: int, kinds: int) -> Floats:
     counts = np.bincount(row.astype(np.int64) * kinds + kind, minlength=rows * kinds)
     return counts.reshape(rows, kinds).astype(np.float32)
 
@@ -67,7 +65,7 @@ def _diversity(counts: Floats, centres: Vectors) -> Floats:
     return np.clip(1 - (np.einsum("ij,ij->i", sums, sums) - tracks) / pairs, 0, 1)
 
 
-def _medians(row: Rows, values: Floats, length: NDArray[np.int64]) -> Floats:
+def _medians(row: Indices, values: Floats, length: NDArray[np.int64]) -> Floats:
     known = ~np.isnan(values)
     # Years and tempos are positive, so their bits sort as they do.
     packed = np.sort(row[known].astype(np.int64) << 32 | values[known].view(np.int32))
@@ -80,7 +78,7 @@ def _medians(row: Rows, values: Floats, length: NDArray[np.int64]) -> Floats:
 
 
 def _trends(
-    row: Rows, position: NDArray[np.float64], tempo: Floats, length: NDArray[np.int64]
+    row: Indices, position: NDArray[np.float64], tempo: Floats, length: NDArray[np.int64]
 ) -> tuple[Floats, Floats]:
     known = ~np.isnan(tempo)
     row, x, y = row[known], position[known], tempo[known].astype(np.float64)

@@ -1,1 +1,1 @@
-"""Makes playlists."""
+"""Makes playlists: candidate generation, ranking, diversity, ordering, and drafts."""

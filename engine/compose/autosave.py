@@ -1,6 +1,7 @@
-"""Keeps recent drafts in the library's folder, so that closing the window does not lose them.
+"""Autosave: keeps recent drafts in the library's folder, so that closing the window loses none.
 
-It keeps the name, the tracks and their marks. A reason could name a playlist that is later removed.
+It keeps the name, the tracks and their marks. Reasons are left out, since one could name a playlist
+that is later removed.
 """
 
 import json
@@ -22,7 +23,7 @@ _UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
 
 
 def keep_draft(folder: Path, draft: Draft) -> None:
-    """Stores it first, in place of its own earlier state. A read-only library does without."""
+    """Stores the draft as the newest. In a read-only library it does nothing."""
     others = [saved for saved in _stored(folder) if saved["key"] != draft.key]
     document = {"drafts": [packed(draft), *others][:MAX_DRAFTS]}
     with suppress(OSError, PlayscapeError), replacing(folder / _FILE) as stream:
@@ -44,7 +45,7 @@ def packed(draft: Draft) -> dict[str, Any]:
 
 
 def restored(library: Library, saved: dict[str, Any]) -> Draft:
-    """Without the tracks that have left the library since."""
+    """The draft that `packed` described, without any tracks that have left the library."""
     tracks = library.get_tracks(np.array([row[0] for row in saved["rows"]], np.int32))
     rows = (
         Row(track, "", suggested, kept, pinned)

@@ -1,7 +1,7 @@
 """Makes a playlist that moves gradually from one kind of music to another.
 
-A route of stops is cut into even steps, one for each track. Each step has a shortlist of tracks
-near its aim, and dynamic programming finds the way through the lists that has no long jump.
+A route through the embedding space is resampled to one target for each track. Each target has a
+shortlist of tracks, and the Viterbi algorithm finds the sequence without long jumps.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,8 +27,8 @@ from engine.library.records import Track
 MAX_WAYPOINTS = 12
 _STOPS_ON_A_PATH = 10
 _CANDIDATES, _SHORTLIST = 1200, 80
-_JUMP, _OFF_PACE, _AT_THE_ENDS, _TYPICAL = 8.0, 2.0, 4.0, 0.04
-"""What each fault costs, where lying a cosine of 1 off the aim costs 1."""
+_JUMP_COST, _PACE_COST, _END_COST, _TYPICALITY_WEIGHT = 8.0, 2.0, 4.0, 0.04
+"""Relative to a cosine distance of 1 from the target."""
 
 
 def bridge(
@@ -48,7 +48,7 @@ def follow(
     wishes: Wishes = USUAL,
     sheet: Sheet | None = None,
 ) -> list[Suggestion]:
-    """Along straight lines between (n, 2) places on the map, or on another `sheet`."""
+    """A playlist along straight lines between (n, 2) points on the map, or on another `sheet`."""
     check_count(count)
     points = np.asarray(waypoints, float)
     if points.shape[1:] != (2,) or not 2 <= len(points) <= MAX_WAYPOINTS:
@@ -65,7 +65,7 @@ def follow(
 def waypoints_of(stroke: NDArray[np.floating]) -> NDArray[np.floating]:
     """A drawn line without its repeated points, and thinned evenly if it has too many."""
     points = stroke[np.append(True, np.diff(stroke, axis=0).any(axis=1))]
-    return points if len(points) <= MAX_WAYPOINTS else _evenly_along(points, MAX_WAYPOINTS)
+    return points if len(points) <= MAX_WAYPOINTS else _resample(points, MAX_WAYPOINTS)
 
 
 def _journey(
@@ -76,68 +76,76 @@ def _journey(
     wishes: Wishes,
     known: TrackArrays,
 ) -> list[Suggestion]:
-    """With no `stops`, each is the centre of its voters, and the way may wind as it likes."""
+    """A playlist along the vectors `stops`, or else along the centroids of the `voters`."""
     most = max(_CANDIDATES, 5 * count) // len(voters)
     found = (each.typical(atlas, wishes, most, known) for each in voters)
-    crowds, pools, centres = zip(*found, strict=True)
+    neighbourhoods, candidate_sets, centres = zip(*found, strict=True)
     sources = [
-        (stop, column) for stop, candidates in enumerate(pools) for column in candidates.columns
+        (stop, column)
+        for stop, candidates in enumerate(candidate_sets)
+        for column in candidates.columns
     ]
-    tracks = reduce(add, (candidates.tracks for candidates in pools))
+    tracks = reduce(add, (candidates.tracks for candidates in candidate_sets))
     typical = np.concatenate(
-        [candidates.scores - candidates.scores.max(initial=-np.inf) for candidates in pools]
+        [
+            candidates.scores - candidates.scores.max(initial=-np.inf)
+            for candidates in candidate_sets
+        ]
     )
     if not len(tracks):
         return []
 
     vectors = tracks.vectors(atlas)
-    aims = to_unit_length(_evenly_along(np.stack(centres) if stops is None else stops, count))
-    nearness = aims @ vectors.T
-    misses = 1 - nearness - _TYPICAL * typical
-    misses[[0, -1]] *= _AT_THE_ENDS
+    targets = to_unit_length(_resample(np.stack(centres) if stops is None else stops, count))
+    similarity = targets @ vectors.T
+    costs = 1 - similarity - _TYPICALITY_WEIGHT * typical
+    costs[[0, -1]] *= _END_COST
     if stops is not None:
         progress = vectors @ (stops[-1] - stops[0])
         pace = np.linspace(np.percentile(progress, 3), np.percentile(progress, 97), count)
-        misses += _OFF_PACE * np.abs(progress - pace[:, None])
+        costs += _PACE_COST * np.abs(progress - pace[:, None])
 
     suggestions = []
-    for step, place, track in _walk(atlas, tracks, vectors, misses, wishes):
+    for step, place, track in _viterbi(atlas, tracks, vectors, costs, wishes):
         stop, column = sources[place]
-        [where] = crowds[stop].evidence(np.array([column]), voters[stop].weights)
+        [where] = neighbourhoods[stop].evidence(np.array([column]), voters[stop].weights)
         reason = f"{step / max(count - 1, 1):.0%} of the way" + f". In {where}" * bool(where)
-        suggestions.append(Suggestion(track, float(nearness[step, place].clip(0, 1)), reason))
+        suggestions.append(Suggestion(track, float(similarity[step, place].clip(0, 1)), reason))
     return suggestions
 
 
-def _evenly_along(stops: NDArray[np.floating], count: int) -> Vectors:
+def _resample(stops: NDArray[np.floating], count: int) -> Vectors:
+    """`count` points at equal distances along the polyline `stops`."""
     reached = np.append(0, np.cumsum(np.linalg.norm(np.diff(stops, axis=0), axis=1) + 1e-6))
     places = np.linspace(0, reached[-1], count)
-    aims = np.stack([np.interp(places, reached, column) for column in stops.T], axis=1)
-    return aims.astype(np.float32)
+    targets = np.stack([np.interp(places, reached, column) for column in stops.T], axis=1)
+    return targets.astype(np.float32)
 
 
-def _walk(
-    atlas: Atlas, tracks: TrackArrays, vectors: Vectors, misses: Scores, wishes: Wishes
+def _viterbi(
+    atlas: Atlas, tracks: TrackArrays, vectors: Vectors, costs: Scores, wishes: Wishes
 ) -> Iterator[tuple[int, int, Track]]:
-    """Each step, and the track for it with its place. `misses` is (steps, tracks)."""
+    """Yields each step, the index of its track, and the track. `costs` is (steps, tracks)."""
 
     def jumps(here: NDArray[np.intp], there: NDArray[np.intp]) -> Scores:
         # The rules will refuse an artist twice in a row, so the plan must not count on it.
-        same = who[here, None] == who[there]
-        return _JUMP * np.where(same, 1, 1 - vectors[here] @ vectors[there].T) ** 2
+        same = artist_ids[here, None] == artist_ids[there]
+        return _JUMP_COST * np.where(same, 1, 1 - vectors[here] @ vectors[there].T) ** 2
 
-    who = np.where(tracks.artists == 0, tracks.ids, tracks.artists)
-    ranked = np.argsort(misses, axis=1)
-    lists = ranked[:, :_SHORTLIST]
-    to_go = np.take_along_axis(misses, lists, axis=1)
-    for step in reversed(range(len(lists) - 1)):
-        to_go[step] += (jumps(lists[step], lists[step + 1]) + to_go[step + 1]).min(axis=1)
+    artist_ids = np.where(tracks.artists == 0, tracks.ids, tracks.artists)
+    ranked = np.argsort(costs, axis=1)
+    shortlists = ranked[:, :_SHORTLIST]
+    cost_to_go = np.take_along_axis(costs, shortlists, axis=1)
+    for step in reversed(range(len(shortlists) - 1)):
+        cost_to_go[step] += (
+            jumps(shortlists[step], shortlists[step + 1]) + cost_to_go[step + 1]
+        ).min(axis=1)
 
-    spelt = atlas.library.get_tracks(tracks.ids.astype(np.int32))
-    variety, last = Variety(wishes), np.empty(0, np.intp)
-    for step, shortlist in enumerate(lists):
-        best = shortlist[np.argsort(to_go[step] + jumps(last, shortlist).sum(axis=0))]
+    records = atlas.library.get_tracks(tracks.ids.astype(np.int32))
+    diversity, last = Variety(wishes), np.empty(0, np.intp)
+    for step, shortlist in enumerate(shortlists):
+        best = shortlist[np.argsort(cost_to_go[step] + jumps(last, shortlist).sum(axis=0))]
         options = np.append(best, ranked[step, _SHORTLIST:])
-        if found := variety.take_first(spelt[place] for place in options):
+        if found := diversity.take_first(records[place] for place in options):
             last = options[[found[0]]]
             yield step, last.item(), found[1]

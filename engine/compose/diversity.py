@@ -1,7 +1,7 @@
-"""The rules of variety: no song twice, few tracks by one artist, and never two of those in a row.
+"""Diversity constraints: no song twice, few tracks by one artist, and never two in a row.
 
 The library keeps a live take or a remix apart from its song. A listener does not, so here every
-version of a song is that song.
+version of a song counts as that song.
 """
 
 import re
@@ -48,13 +48,13 @@ def _letters(text: str) -> str:
 
 
 class Variety:
-    """Judges the tracks of one list as they are added. Those `before` it only bar their songs."""
+    """Applies the constraints as a list grows. The tracks `before` it only exclude their songs."""
 
     def __init__(self, wishes: Wishes, before: Iterable[Track] = ()) -> None:
         before = list(before)
         others = [*wishes.kept, *wishes.beside]
-        barred = [*before, *wishes.barred]
-        self._songs = {*map(song_of, barred), *((track.id,) for track in barred)}
+        excluded = [*before, *wishes.excluded]
+        self._songs = {*map(song_of, excluded), *((track.id,) for track in excluded)}
         self._artists, self._most = Counter(map(artist_of, others)), wishes.per_artist
         self._last = artist_of(before[-1]) if before else None
 
@@ -97,12 +97,12 @@ class Variety:
 
 
 def spelt_lazily(library: Library, tracks: NDArray[np.int64], batch: int = 64) -> Iterator[Track]:
-    """Most of a ranking is never looked at."""
+    """The tracks with these ids, read in batches, since most of a ranking is never looked at."""
     for start in range(0, len(tracks), batch):
         yield from library.get_tracks(tracks[start : start + batch].astype(np.int32))
 
 
-def chosen(
+def select_diverse(
     library: Library,
     ranked: Candidates,
     count: int,
@@ -111,10 +111,10 @@ def chosen(
     *,
     plain: bool = False,
 ) -> tuple[Candidates, list[Track]]:
-    """The best that keep the rules. With `plain`, the best that are not there already."""
+    """The best candidates that keep the constraints. `plain` only skips tracks already present."""
     if plain:
-        barred = TrackArrays.of([*before, *wishes.barred])
-        best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, barred.ids))[:count]]
+        excluded = TrackArrays.of([*before, *wishes.excluded])
+        best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, excluded.ids))[:count]]
         return best, library.get_tracks(best.tracks.ids.astype(np.int32))
     taken = Variety(wishes, before).take(spelt_lazily(library, ranked.tracks.ids), count)
     return ranked[np.array(list(taken), np.intp)], list(taken.values())

@@ -19,7 +19,7 @@ _ALTERNATIVES = 6
 
 
 class Recipe(Protocol):
-    """A tool, and what it was asked about."""
+    """A tool with its inputs bound, which gives a draft its suggestions."""
 
     def __call__(self, atlas: Atlas, *, count: int, wishes: Wishes) -> list[Suggestion]: ...
 
@@ -33,7 +33,7 @@ class Row:
     pinned: bool = False
     """Ordering leaves it in its place."""
     doubt: str = ""
-    """What tidying has against it."""
+    """Why tidying has flagged it, if it has."""
 
     @property
     def is_open(self) -> bool:
@@ -96,6 +96,7 @@ class Draft:
         return replace(self, wishes=wishes)._filled(atlas, self._open + self._after(self.lacking))
 
     def with_others(self, atlas: Atlas) -> Self:
+        """With other suggestions in the open rows."""
         passed = (*self.wishes.passed, *(self.rows[n].track for n in self._open))
         return self.wishing(atlas, replace(self.wishes, passed=passed))
 
@@ -114,6 +115,7 @@ class Draft:
         return replace(self._with(self.rows[n] for n in found.places), is_journey=False), str(found)
 
     def doubting(self, findings: Findings) -> Self:
+        """With the rows flagged that tidying found, unless they are kept."""
         # Rows will move, so a repeat is told by its title and not its place.
         titles = {
             n: f"Repeats “{self.rows[first].track.label}”" for n, first in findings.repeats.items()
@@ -141,17 +143,24 @@ class Draft:
             slots[place] = None
         staying = [row for row in slots if row]
         wanted = len(slots) if self.is_journey else len(places) + min(len(staying), _ALTERNATIVES)
-        offers = self._suggested(atlas, staying, min(wanted, MAX_TRACKS))
-        aims = {offer: n * len(slots) / len(offers) for n, offer in enumerate(offers)}
+        suggestions = self._suggested(atlas, staying, min(wanted, MAX_TRACKS))
+        ideal_positions = {
+            suggestion: n * len(slots) / len(suggestions)
+            for n, suggestion in enumerate(suggestions)
+        }
         for place in places:
             around = filter(None, slots[max(place - 1, 0) : place + 2])
             taken = {artist_of(row.track) for row in around} - {None}
-            fitting = [offer for offer in aims if artist_of(offer.track) not in taken]
+            fitting = [
+                suggestion
+                for suggestion in ideal_positions
+                if artist_of(suggestion.track) not in taken
+            ]
             if self.is_journey:
-                fitting.sort(key=lambda offer: abs(aims[offer] - place))
-            for offer in fitting[:1]:
-                slots[place] = Row(offer.track, offer.reason, suggested=True)
-                del aims[offer]
+                fitting.sort(key=lambda suggestion: abs(ideal_positions[suggestion] - place))
+            for suggestion in fitting[:1]:
+                slots[place] = Row(suggestion.track, suggestion.reason, suggested=True)
+                del ideal_positions[suggestion]
         return replace(self._with(filter(None, slots)), lacking=slots.count(None))
 
     def _suggested(self, atlas: Atlas, staying: list[Row], count: int) -> list[Suggestion]:

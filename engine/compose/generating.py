@@ -20,10 +20,10 @@ from engine.features.bags import FeatureKind
 from engine.model import folders
 
 _MIN_READ = 5
-_STRAY = 0.5
-"""At most, as a share of the distance from the centre of all playlists."""
-_TOWARD_KEPT, _FROM_REJECTED = 0.25, 0.15
-_TEMPERATURES, _FAMES = (0.2, 0.7), (0.55, 0.1)
+_MAX_NOISE = 0.5
+"""As a share of the latent vector's distance from the centre of all playlists."""
+_KEPT_WEIGHT, _REJECTED_WEIGHT = 0.25, 0.15
+_TEMPERATURES, _POPULARITY_WEIGHTS = (0.2, 0.7), (0.55, 0.1)
 """From no adventure to the most."""
 
 
@@ -42,7 +42,7 @@ def generate(
     *,
     seed: int = 0,
 ) -> list[Suggestion]:
-    """None of the tracks that it was given. Each `seed` is another draw."""
+    """Decodes new tracks, never those that it was given. Each `seed` gives another sample."""
     check_count(count)
     if seed < 0:
         raise PlayscapeError("The seed cannot be negative")
@@ -51,52 +51,52 @@ def generate(
     with folders.reading(info.id):
         encoder = sequence.load(folders.folder_of(atlas.library, info.id) / "encoder")
     ends = [Seed.of(atlas.library, each) for each in (start, end) if each is not None]
-    legible = [_legible(atlas, encoder, each) for each in ends]
-    states = _states(encoder, legible, count, wishes, np.random.default_rng(seed))
+    encodable = [_encodable(atlas, encoder, each) for each in ends]
+    states = _latent_vectors(encoder, encodable, count, wishes, np.random.default_rng(seed))
 
-    given = [track for each in ends for track in each.spelt(atlas.library)]
-    barred = TrackArrays.of([*given, *wishes.barred])
-    allowed = np.isin(encoder.keys, FeatureKind.TRACK.keys(barred.ids), invert=True)
+    given = [track for each in ends for track in each.library_tracks(atlas.library)]
+    excluded = TrackArrays.of([*given, *wishes.excluded])
+    allowed = np.isin(encoder.keys, FeatureKind.TRACK.keys(excluded.ids), invert=True)
     if wishes.owned:
         allowed &= np.isin(encoder.keys, FeatureKind.TRACK.keys(owned(atlas)[0].ids))
     if not allowed.any():
         return []
     temperature = float(np.interp(wishes.adventure, (0, 1), _TEMPERATURES))
-    log_popularity = float(np.interp(wishes.adventure, (0, 1), _FAMES))
-    options, chances = encoder.decode(states, allowed, temperature, log_popularity, seed)
+    log_popularity = float(np.interp(wishes.adventure, (0, 1), _POPULARITY_WEIGHTS))
+    options, probabilities = encoder.decode(states, allowed, temperature, log_popularity, seed)
 
-    variety, suggestions = Variety(wishes, given), []
+    diversity, suggestions = Variety(wishes, given), []
     for step, keys in enumerate(options):
-        if found := variety.take_first(
+        if found := diversity.take_first(
             spelt_lazily(atlas.library, FeatureKind.numbers(keys), batch=8)
         ):
             way = f"{step / max(count - 1, 1):.0%} of the way to" if ends[1:] else "around"
-            chance = float(chances[step, found[0]])
-            reason = f"Drawn {way} {ends[-1].label}, at 1 in {1 / max(chance, 1e-6):,.0f}"
-            suggestions.append(Suggestion(found[1], chance, reason))
+            probability = float(probabilities[step, found[0]])
+            reason = f"Drawn {way} {ends[-1].label}, at 1 in {1 / max(probability, 1e-6):,.0f}"
+            suggestions.append(Suggestion(found[1], probability, reason))
     return suggestions
 
 
 def is_legible(encoder: Encoder, seed: Seed) -> bool:
-    """The vae knows only tracks that recur, and needs a fair part of a playlist."""
-    return len(_known(encoder, seed.heeded)) >= max(_MIN_READ, len(seed.heeded) / 4)
+    """Whether the encoder, which knows only tracks that recur, knows enough of the seed."""
+    return len(_known(encoder, seed.sample)) >= max(_MIN_READ, len(seed.sample) / 4)
 
 
-def _legible(atlas: Atlas, encoder: Encoder, seed: Seed) -> Seed:
-    """Suggestions stand in for tracks that it cannot read."""
+def _encodable(atlas: Atlas, encoder: Encoder, seed: Seed) -> Seed:
+    """The seed, with suggested tracks added if the encoder knows too few of its own."""
     if is_legible(encoder, seed):
         return seed
     others = _known(
         encoder, TrackArrays.of(each.track for each in extend(atlas, seed, 200, plain=True))
     )
-    return replace(seed, tracks=_known(encoder, seed.heeded) + others[: 2 * _MIN_READ])
+    return replace(seed, tracks=_known(encoder, seed.sample) + others[: 2 * _MIN_READ])
 
 
 def _known(encoder: Encoder, tracks: TrackArrays) -> TrackArrays:
     return tracks[indices_in(encoder.keys, FeatureKind.TRACK.keys(tracks.ids)) >= 0]
 
 
-def _states(
+def _latent_vectors(
     encoder: SequenceEncoder,
     ends: list[Seed],
     count: int,
@@ -109,7 +109,7 @@ def _states(
         """One row, or none if no track is known."""
         return encoder.states(tracks.as_playlist())[1] - encoder.centre
 
-    points = [read(each.heeded) for each in ends]
+    points = [read(each.sample) for each in ends]
     for each, point in zip(ends, points, strict=True):
         if not len(point):
             raise PlayscapeError(f"The vae model knows none of the tracks of {each.label}")
@@ -117,8 +117,8 @@ def _states(
     # The middle of a straight line is nearer to the centre, where playlists have no character.
     radius = np.linspace(np.linalg.norm(points[0]), np.linalg.norm(points[-1]), count)[:, None]
     line *= radius / (np.linalg.norm(line, axis=1, keepdims=True) + 1e-9)
-    stray = random.standard_normal(line.shape[1]) / line.shape[1] ** 0.5
-    line += _STRAY * wishes.adventure * radius * stray
-    for judged, weight in ((wishes.kept, _TOWARD_KEPT), (wishes.rejected, -_FROM_REJECTED)):
-        line += weight * read(TrackArrays.of(judged)).sum(axis=0)
+    noise = random.standard_normal(line.shape[1]) / line.shape[1] ** 0.5
+    line += _MAX_NOISE * wishes.adventure * radius * noise
+    for rated, weight in ((wishes.kept, _KEPT_WEIGHT), (wishes.rejected, -_REJECTED_WEIGHT)):
+        line += weight * read(TrackArrays.of(rated)).sum(axis=0)
     return (line + encoder.centre).astype(np.float32)

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Vectors, even_sample
+from engine.arrays import Ids, Vectors, even_sample
 from engine.atlas.atlas import Atlas
 from engine.atlas.regions import REACH
 from engine.atlas.sheet import Sheet
-from engine.atlas.tracks import Ids, TrackArrays
+from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
-from engine.compose.diversity import chosen
+from engine.compose.diversity import select_diverse
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
 from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
@@ -25,7 +25,7 @@ from engine.query.text_search import direction
 
 _MAX_VOTERS = 400
 _CANDIDATES = 2500
-_COSINE, _POPULARITY_WEIGHT = 2.0, 0.3
+_COSINE_WEIGHT, _POPULARITY_WEIGHT = 2.0, 0.3
 _TEMPERATURE = 0.15
 _MAX_SCANNED = 100_000
 _SIDES, _ON_EACH_SIDE = 8, 6
@@ -33,12 +33,14 @@ _SIDES, _ON_EACH_SIDE = 8, 6
 
 @dataclass(frozen=True)
 class Voters:
+    """Playlists whose tracks are candidates, and the weight of each one's vote."""
+
     ids: Ids
     weights: Scores
 
     @classmethod
     def among(cls, atlas: Atlas, playlists: PlaylistRefs) -> Self:
-        """All alike. Of a large selection, a sample."""
+        """These playlists with equal weights, or a sample if there are many."""
         if not len(rows := atlas.rows_of(playlists)):
             raise PlayscapeError("There are no playlists to make one from")
         ids = np.unique(atlas.ids[rows[even_sample(len(rows), _MAX_VOTERS)]])
@@ -67,7 +69,7 @@ class Voters:
 
     @classmethod
     def ranked(cls, ids: Ids, scores: np.ndarray) -> Self:
-        """From scores between 0 and 1. The best have by far the most say."""
+        """Weighted by a softmax of scores between 0 and 1."""
         return cls(ids, np.exp((scores - scores.max(initial=0)).astype(float) / _TEMPERATURE))
 
     @classmethod
@@ -100,14 +102,14 @@ class Voters:
     def typical(
         self, atlas: Atlas, wishes: Wishes, most: int, known: TrackArrays
     ) -> tuple[Neighbourhood, Candidates, Vectors]:
-        """Their tracks, the most typical first, and their centre."""
+        """Their neighbourhood, its candidates with the most typical first, and its centroid."""
         neighbourhood = Neighbourhood(atlas, self.ids)
         weights = self.weights * neighbourhood.duplicate_weights
         centre = direction(weights @ neighbourhood.vectors)
         candidates = neighbourhood.candidates(
             neighbourhood.votes(weights), centre, most, wishes.owned
         )
-        candidates = candidates.plus(_COSINE * candidates.learnt @ centre).steered(
+        candidates = candidates.plus(_COSINE_WEIGHT * candidates.learnt @ centre).steered(
             atlas, wishes, known
         )
         return neighbourhood, candidates.ranked(), centre
@@ -116,10 +118,10 @@ class Voters:
 def make(
     atlas: Atlas, voters: Voters | PlaylistRefs, count: int = 30, wishes: Wishes = USUAL
 ) -> list[Suggestion]:
-    """In a smooth order, which opens with the most typical track."""
+    """The tracks most typical of the playlists, in a smooth order that opens with the best."""
     check_count(count)
     voters = voters if isinstance(voters, Voters) else Voters.among(atlas, voters)
-    return smoothed(atlas, suggestions_of(atlas, voters, count, wishes))
+    return in_smooth_order(atlas, suggestions_of(atlas, voters, count, wishes))
 
 
 def suggestions_of(
@@ -131,18 +133,20 @@ def suggestions_of(
     *,
     plain: bool = False,
 ) -> list[Suggestion]:
-    """Best first."""
+    """The tracks most typical of the voters, best first."""
     neighbourhood, candidates, _ = voters.typical(
         atlas, wishes, _CANDIDATES, TrackArrays.of(wishes.kept)
     )
     candidates = candidates.plus(_POPULARITY_WEIGHT * candidates.log_popularity).ranked()
-    candidates, tracks = chosen(atlas.library, candidates, count, wishes, before, plain=plain)
+    candidates, tracks = select_diverse(
+        atlas.library, candidates, count, wishes, before, plain=plain
+    )
     evidence = neighbourhood.evidence(candidates.columns, voters.weights) if tracks else []
     reasons = (f"In {each}" if each else "Close to them on the map" for each in evidence)
     return list(map(Suggestion, tracks, candidates.shares.tolist(), reasons))
 
 
-def smoothed(atlas: Atlas, suggestions: list[Suggestion]) -> list[Suggestion]:
+def in_smooth_order(atlas: Atlas, suggestions: list[Suggestion]) -> list[Suggestion]:
     if not suggestions:
         return []
     places = order(atlas, [each.track for each in suggestions], pins={0: 0}).places

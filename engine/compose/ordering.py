@@ -1,4 +1,4 @@
-"""Orders tracks so that each leads smoothly to the next."""
+"""Orders tracks so that each leads smoothly to the next, as a travelling salesman path."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,10 +19,10 @@ from engine.library.records import Track
 from engine.library.store import Library
 
 MAX_ORDERED = 2000
-_SAME_ARTIST = 4.0
-"""As much as two steps can cost, so an artist follows itself only where nothing else can."""
-_OFF_THE_ARC = 20.0
-_CHANGE_OF_LEVEL = 0.5
+_SAME_ARTIST_COST = 4.0
+"""The cost of two worst transitions, so an artist repeats only where nothing else can follow."""
+_OFF_ARC_COST = 20.0
+_ARC_RANK_COST = 0.5
 _MIN_KNOWN = 0.2
 
 
@@ -32,7 +32,7 @@ class Ordering:
     places: list[int]
     """Where each stood before."""
     steps: list[float]
-    """How far each is from the one before it. 0 is no way at all, and about 1 is unrelated."""
+    """The cost of the transition into each: 0 for identical tracks, about 1 for unrelated ones."""
     steps_before: list[float]
     levels: list[float | None]
     """The tempo or energy of each, if there is an arc and it is known."""
@@ -68,12 +68,12 @@ def order(
         raise PlayscapeError(f"An arc is one of {', '.join(ARCS)}, by {' or '.join(ARC_MEASURES)}")
     path, fixed = _pinned(len(tracks), pins or {})
     measured = levels_of(atlas.library, tracks)
-    steps, heard = steps_between(atlas, tracks, measured)
+    steps, heard = transition_matrix(atlas, tracks, measured)
     costs, levels = steps.copy(), np.full(len(tracks), np.nan)
     if artists_apart:
         artists = np.unique([artist_of(track) or "" for track in tracks], return_inverse=True)
         artist, is_named = artists[1], artists[0][artists[1]] != ""
-        costs += _SAME_ARTIST * ((artist == artist[:, None]) & is_named)
+        costs += _SAME_ARTIST_COST * ((artist == artist[:, None]) & is_named)
     if arc:
         levels = measured[:, ARC_MEASURES.index(by)]
         if (known := np.isfinite(levels).sum()) < max(2, _MIN_KNOWN * len(tracks)):
@@ -81,7 +81,7 @@ def order(
                 f"The {by} of only {known:,} of these {len(tracks):,} tracks is known, which is too"
                 " few for an arc. Analyse their files, or import a table that has it."
             )
-        costs += _lay_along(ARCS[arc], _ranks(levels, steps), path, fixed)
+        costs += _arrange_by_arc(ARCS[arc], _ranks(levels, steps), path, fixed)
     # The order that it has may be a better start than the greedy one.
     starts = tsp.greedy(costs, path, fixed), path
     path = tsp.improved(costs, min(starts, key=lambda p: costs[p[:-1], p[1:]].sum()), fixed)
@@ -115,7 +115,7 @@ def _ranks(levels: NDArray[np.float64], steps: tsp.Costs) -> NDArray[np.float64]
     return np.argsort(np.argsort(np.where(known, levels, guessed), stable=True)) / len(levels)
 
 
-def _lay_along(
+def _arrange_by_arc(
     arc: Sequence[float], ranks: NDArray[np.float64], path: tsp.Path, fixed: NDArray[np.bool_]
 ) -> tsp.Costs:
     """Rearranges `path` to follow the arc, and gives the costs that keep it so.
@@ -127,7 +127,7 @@ def _lay_along(
     path[free[np.argsort(wanted[free], stable=True)]] = path[free][np.argsort(ranks[path[free]])]
     section = np.argsort(path) * min(size, np.clip(size // 4, 6, 12)) // size
     ahead = section - section[:, None]
-    return _OFF_THE_ARC * ((ahead < 0) | (ahead > 1)) + _CHANGE_OF_LEVEL * np.abs(
+    return _OFF_ARC_COST * ((ahead < 0) | (ahead > 1)) + _ARC_RANK_COST * np.abs(
         ranks - ranks[:, None]
     )
 
@@ -139,26 +139,29 @@ _CHANGE_OF_LEVEL = 0.15
 """The step for twice the tempo, or for the whole range of energy."""
 
 
-def steps_between(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> tuple[Costs, int]:
-    """The step from each to each, and the number of tracks whose sound went into it."""
+def transition_matrix(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> tuple[Costs, int]:
+    """(n, n) transition costs, and the number of tracks that were judged by their audio.
+
+    Without audio, the cost is the embeddings' cosine distance plus the change of tempo and energy.
+    """
     vectors = TrackArrays.of(tracks).vectors(atlas)
     steps = 1 - vectors @ vectors.T
-    # Rare tracks of one playlist all keep the same company, and only their levels tell them apart.
+    # Rare tracks of one playlist all have the same context, and only their levels tell them apart.
     for level in (np.log2(levels[:, 0]), levels[:, 1]):
         if (known := np.isfinite(level)).any():
             changes = np.abs(level - level[:, None])
             steps += _CHANGE_OF_LEVEL * np.nan_to_num(changes, nan=changes[known][:, known].mean())
     by_sound = transition_costs(atlas.library, tracks)
-    is_heard = np.isfinite(by_sound)
-    steps = np.where(is_heard, by_sound, steps)
-    return steps.clip(0, 2).astype(np.float64), int(is_heard.diagonal().sum())
+    has_audio = np.isfinite(by_sound)
+    steps = np.where(has_audio, by_sound, steps)
+    return steps.clip(0, 2).astype(np.float64), int(has_audio.diagonal().sum())
 
 
 def levels_of(library: Library, tracks: Sequence[Track]) -> Levels:
-    """As analysed, or else as an imported file said."""
-    told = stated_levels(library, TrackArrays.of(tracks).ids)
+    """The tempo and the energy of each track, from its file, a table or its analysis."""
+    stated = stated_levels(library, TrackArrays.of(tracks).ids)
     # Some tables give energy as a percentage, and services write 0 for what they could not find.
-    told[told[:, 1] > 1, 1] /= 100
-    told[(told <= 0) | (told > (400, 1))] = np.nan
+    stated[stated[:, 1] > 1, 1] /= 100
+    stated[(stated <= 0) | (stated > (400, 1))] = np.nan
     heard = tempo_and_energy(library, tracks)
-    return np.where(np.isfinite(heard), heard, told)
+    return np.where(np.isfinite(heard), heard, stated)

@@ -15,7 +15,7 @@ from engine.errors import PlayscapeError
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
 
-_MAX_HEEDED = 500
+_MAX_SAMPLE = 500
 
 
 class UnknownSeedError(PlayscapeError):
@@ -60,20 +60,20 @@ class Seed:
         )
 
     @property
-    def heeded(self) -> TrackArrays:
-        """Each track once. A sample says enough about a very long playlist."""
+    def sample(self) -> TrackArrays:
+        """Its distinct tracks, or an even sample of them if there are very many."""
         ids = self.tracks.ids
         is_first = np.isin(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
         distinct = self.tracks[is_first | (ids == 0)]
-        return distinct[even_sample(len(distinct), _MAX_HEEDED)]
+        return distinct[even_sample(len(distinct), _MAX_SAMPLE)]
 
     def vector(self, atlas: Atlas) -> Vectors:
-        vector = atlas.model.encode(self.heeded.as_playlist(self.name))[0]
+        vector = atlas.model.encode(self.sample.as_playlist(self.name))[0]
         if not vector.any():
             raise UnknownSeedError(self)
         return vector
 
-    def spelt(self, library: Library) -> list[Track]:
+    def library_tracks(self, library: Library) -> list[Track]:
         """Those of its tracks that the library has."""
         return library.get_tracks(self.tracks.ids[self.tracks.ids > 0].astype(np.int32))
 

@@ -1,4 +1,4 @@
-"""Finds a playlist's repeats, the tracks that do not fit it, and whether it is really two."""
+"""Finds a playlist's repeats, its outliers, and whether it is really two playlists."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,13 +17,13 @@ from engine.library.records import Playlist, Track
 MAX_TIDIED = 10_000
 _MIN_JUDGED = 8
 _MAX_COMPARED = 500
-_FRIENDS = 0.15
-"""A track is judged by this share of the others, those most like it: a playlist may have sides."""
-_MISFIT = 0.3
-"""Of the fit of the playlist's usual track."""
+_NEIGHBOUR_SHARE = 0.15
+"""A track's fit is its mean cosine with this share of the others, those nearest to it."""
+_MIN_FIT = 0.3
+"""An outlier has less than this share of the median fit."""
 _SMALLEST_PART = 0.2
-_APART, _CLOSE_KNIT = 0.2, 0.15
-"""Cosines: the most between two parts' centres, and the least, on average, within a part."""
+_MAX_COSINE_BETWEEN, _MIN_COSINE_WITHIN = 0.2, 0.15
+"""Between two parts' centroids, and on average within a part."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Findings:
 
 
 def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) -> Findings:
-    """`itself` is the playlist that the tracks come from, whose word for them does not count."""
+    """`itself` is the playlist that the tracks come from, which is left out of their context."""
     if len(tracks) > MAX_TIDIED:
         raise PlayscapeError(f"Tidying takes at most {MAX_TIDIED:,} tracks, not {len(tracks):,}")
     firsts: dict[Song | int, int] = {}
@@ -85,25 +85,25 @@ def tidy(atlas: Atlas, tracks: Sequence[Track], itself: Playlist | None = None) 
     if len(judged) < _MIN_JUDGED:
         return Findings(repeats, {}, [], len(tracks) - len(repeats))
     fits = _fits(vectors[judged])
-    worst = np.argsort(fits)[: (fits < _MISFIT).sum()]
+    worst = np.argsort(fits)[: (fits < _MIN_FIT).sum()]
     misfits = dict(zip(judged[worst].tolist(), fits[worst].tolist(), strict=True))
-    centres = _halves(vectors[judged[fits >= _MISFIT]])
+    centres = _two_means(vectors[judged[fits >= _MIN_FIT]])
     parts = [] if centres is None else _parts(tracks, vectors, centres)
     return Findings(repeats, misfits, parts, len(tracks) - len(repeats) - len(judged))
 
 
 def _fits(vectors: Vectors) -> NDArray[np.float32]:
-    """How like its nearest fellows each is, as a share of the median."""
-    fellows = even_sample(len(vectors), _MAX_COMPARED)
-    cosines = vectors @ vectors[fellows].T
-    cosines[fellows, np.arange(len(fellows))] = -1
-    friends = max(3, round(_FRIENDS * len(fellows)))
-    fits = np.partition(cosines, -friends, axis=1)[:, -friends:].mean(axis=1).clip(0)
+    """Each track's mean cosine with its nearest neighbours, as a share of the median."""
+    sample = even_sample(len(vectors), _MAX_COMPARED)
+    cosines = vectors @ vectors[sample].T
+    cosines[sample, np.arange(len(sample))] = -1
+    k = max(3, round(_NEIGHBOUR_SHARE * len(sample)))
+    fits = np.partition(cosines, -k, axis=1)[:, -k:].mean(axis=1).clip(0)
     return (fits + 1e-6) / (np.median(fits) + 1e-6)
 
 
-def _halves(vectors: Vectors) -> Vectors | None:
-    """The centres of two clusters, if both are sizeable and close-knit, and they lie apart."""
+def _two_means(vectors: Vectors) -> Vectors | None:
+    """The centroids of spherical 2-means, if both clusters are large, tight and far apart."""
     centred = vectors - vectors.mean(axis=0)
     second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
     for _ in range(10):
@@ -114,7 +114,11 @@ def _halves(vectors: Vectors) -> Vectors | None:
     if sizes.min() < max(_SMALLEST_PART * len(vectors), _MIN_JUDGED / 2):
         return None
     within = (((members @ vectors) ** 2).sum(axis=1) - sizes) / (sizes * (sizes - 1))
-    return centres if centres[0] @ centres[1] < _APART and within.min() > _CLOSE_KNIT else None
+    return (
+        centres
+        if centres[0] @ centres[1] < _MAX_COSINE_BETWEEN and within.min() > _MIN_COSINE_WITHIN
+        else None
+    )
 
 
 def _parts(tracks: Sequence[Track], vectors: Vectors, centres: Vectors) -> list[Part]:

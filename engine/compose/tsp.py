@@ -1,8 +1,8 @@
-"""Finds a cheap path through all the nodes of a cost matrix, which need not be symmetric.
+"""Finds a cheap open path through an asymmetric cost matrix, by local search.
 
-It is local search. Every move rearranges one stretch of the path: it reverses the stretch, swaps
-its ends, or turns a few nodes from one end to the other. So the gains of all moves are a few
-(start, end) matrices, and the best moves on stretches that do not touch are made together.
+Every move rearranges one stretch of the path: it reverses it (2-opt), swaps its ends, or moves a
+few nodes from one end to the other (Or-opt). The gains of all moves are a few (start, end)
+matrices, and the best moves on disjoint stretches are made together.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ Costs = NDArray[np.float64]
 """(n, n): of going from the row's node to the column's."""
 Path = NDArray[np.intp]
 
-_LONGEST_TURN = 3
+_MAX_OR_OPT_LENGTH = 3
 _MAX_WORK = 7_000_000
 """Rounds times squared nodes, which bounds the time that a long path takes."""
 
@@ -26,7 +26,7 @@ class _Move(Protocol):
 
 
 def greedy(costs: Costs, start: Path, fixed: NDArray[np.bool_]) -> Path:
-    """Always on to the cheapest node left. The first place, and the `fixed` ones, stay."""
+    """The nearest-neighbour path. The first position, and the `fixed` ones, keep their nodes."""
     path, left = start.copy(), np.ones(len(start), bool)
     left[start[fixed]] = left[start[0]] = False
     for place in np.flatnonzero(~fixed[1:]) + 1:
@@ -36,7 +36,7 @@ def greedy(costs: Costs, start: Path, fixed: NDArray[np.bool_]) -> Path:
 
 
 def improved(costs: Costs, start: Path, fixed: NDArray[np.bool_]) -> Path:
-    """Never dearer than `start`, and the same as it at the `fixed` places."""
+    """A path that costs no more than `start`, with the same nodes at the `fixed` positions."""
     size = len(start)
     # One more node, which is free to reach and to leave, stands before the path and after it.
     costs, path = np.pad(costs, (0, 1)).astype(np.float32), np.r_[size, start, size]
@@ -44,17 +44,17 @@ def improved(costs: Costs, start: Path, fixed: NDArray[np.bool_]) -> Path:
     has_fixed = fixed_before[1:] > fixed_before[:-1, None]
     barriers = np.where(has_fixed, np.inf, 0), np.where(fixed | fixed[:, None], np.inf, 0)
     for _ in range(max(_MAX_WORK // size**2, 1)):
-        offers = []
+        moves = []
         for move, least, changes in _changes(costs[np.ix_(path, path)]):
             changes = np.triu(changes + barriers[move is _swapped], least)
             ends = changes.argmin(axis=1)
             for first in np.flatnonzero(changes[np.arange(size), ends] < -1e-3).tolist():
-                offers.append((changes[first, ends[first]], first + 1, ends[first] + 2, move))
+                moves.append((changes[first, ends[first]], first + 1, ends[first] + 2, move))
         touched = np.zeros(size + 2, bool)
-        for _, first, stop, move in sorted(offers, key=lambda offer: offer[:3]):
+        for _, first, stop, move in sorted(moves, key=lambda offer: offer[:3]):
             if not touched[first - 1 : stop + 1].any():
                 path[first:stop], touched[first:stop] = move(path[first:stop]), True
-        if not offers:
+        if not moves:
             break
     return path[1:-1]
 
@@ -73,7 +73,7 @@ def _changes(along: Costs) -> Iterator[tuple[_Move, int, Costs]]:
     yield _swapped, 2, crossed + crossed.T
 
     closed = along[1:-1, 1:-1].T - cut
-    for turn in range(1, _LONGEST_TURN + 1):
+    for turn in range(1, _MAX_OR_OPT_LENGTH + 1):
         every = np.arange(1, size + 1)
         head, tail = np.minimum(every + turn, size + 1), np.maximum(every - turn, 0)
         forward = (along[every - 1, head] - step[head - 1])[:, None] + along[head - 1, 2:]

@@ -1,4 +1,4 @@
-"""What a person asks of any tool that suggests tracks, and what they get."""
+"""The options that every suggesting tool takes, and the suggestions that it gives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from engine.library.records import Track
 
 MAX_TRACKS = 500
 """In one answer."""
-USUAL_ADVENTURE = 0.3
+DEFAULT_ADVENTURE = 0.3
 ARCS = {"rising": (0, 1), "falling": (1, 0), "peak": (0, 0.5, 1, 0.2), "valley": (1, 0.5, 0, 0.8)}
 """The level of tempo or energy, at even steps from the first track to the last."""
 ARC_MEASURES = ("tempo", "energy")
@@ -16,7 +16,7 @@ ARC_MEASURES = ("tempo", "energy")
 
 @dataclass(frozen=True)
 class Wishes:
-    adventure: float = USUAL_ADVENTURE
+    adventure: float = DEFAULT_ADVENTURE
     """From 0, for well-known tracks and artists already there, to 1, for neither."""
     per_artist: int = 2
     owned: bool = False
@@ -31,7 +31,7 @@ class Wishes:
     """These do not come again either, and say nothing about the next ones."""
 
     @property
-    def barred(self) -> list[Track]:
+    def excluded(self) -> list[Track]:
         return [*self.kept, *self.rejected, *self.beside, *self.passed]
 
     def __post_init__(self) -> None:

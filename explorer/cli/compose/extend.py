@@ -44,7 +44,9 @@ def run(arguments: Namespace) -> None:
                 found, note = [], {"note": str(error)}
                 print(one_line(str(error)), file=sys.stderr)
             if arguments.save is not None or arguments.out is not None:
-                own = atlas.library.tracks(query) if query.id else seed.spelt(atlas.library)
+                own = (
+                    atlas.library.tracks(query) if query.id else seed.library_tracks(atlas.library)
+                )
                 new = [*wishes.kept, *(each.track for each in found)]
                 common.keep(atlas, arguments, query.label, own + new)
                 if missing := query.length - len(own):
