@@ -20,8 +20,8 @@ from engine.formats.inputs import find
 from engine.formats.registry import read
 from engine.hashing import digests_of
 from engine.library.identity.conflicts import MAX_APART_MS
+from engine.library.identity.dedup import service_id
 from engine.library.identity.fuzzy_match import core_of
-from engine.library.identity.linking import service_id
 from engine.library.identity.normalisation import with_keys
 from engine.library.identity.recordings import Fields, completed
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 
 from engine.errors import EXPECTED_ERRORS, PlayscapeError
-from engine.library.copying import copy_playlist, copy_saved_playlists
+from engine.library.history.saving import save_playlist
+from engine.library.importer.copying import copy_playlist, copy_saved_playlists
 from engine.library.records import Playlist, Track
-from engine.library.saving import save_playlist
 from engine.library.store import Library
 from explorer.dialogs.messages import show_error
 from explorer.dialogs.prompts import ask_file, ask_name

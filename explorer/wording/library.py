@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from explorer.wording.common import counted, percent
 
 if TYPE_CHECKING:
+    from engine.library.history.removal import RemovalPlan
     from engine.library.importer.write import ImportReport
-    from engine.library.removal import RemovalPlan
 
 
 def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str]:

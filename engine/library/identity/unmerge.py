@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.library.identity import conflicts, keys, matching, spelling_rows
+from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows
 from engine.library.identity.clustering import cluster
 from engine.library.schema import AMONG, listed, numbers
 
@@ -42,7 +42,7 @@ def migrate_tracks(db: sqlite3.Connection) -> None:
     db.executemany(
         """UPDATE spelling SET core = ?1, artist_key = iif(artist GLOB ?4, ?2, artist_key)
            WHERE id = ?3""",
-        table.select(matching.cores(table), "artist_key", "id", pl.lit(_REKEYED)).rows(),
+        table.select(fuzzy_merge.cores(table), "artist_key", "id", pl.lit(_REKEYED)).rows(),
     )
     held = db.execute(
         f"SELECT key, spelling FROM track_key WHERE spelling {AMONG}", (listed(ids.to_list()),)

@@ -22,15 +22,15 @@ from engine.formats.collector import ParsedFile
 from engine.formats.columns import Assignment
 from engine.formats.inputs import InputFile, Pasted, find
 from engine.formats.registry import read
-from engine.library.history import recorded
-from engine.library.identity import linking
+from engine.library.history.removal import delete_source_rows
+from engine.library.history.undo_redo import recorded
+from engine.library.identity import dedup
 from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads
 from engine.library.importer.plan import ImportPlan
 from engine.library.importer.write import ImportReport, Since, write_playlists
 from engine.library.metadata import store_artist_genres
 from engine.library.records import Playlist
-from engine.library.removal import delete_source_rows
 from engine.library.schema import MAX_OWN, numbers, transaction
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
@@ -133,7 +133,7 @@ def read_file(
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
         found = _with_artists(library, file, found, None, ImportReport())
         scope = source or ImportPlan(library.db, found, file.location, file.saved).source
-        tracks, artists = linking.recognise(
+        tracks, artists = dedup.recognise(
             library.db, found.spellings, scope, loosely=len(found.playlists) <= MAX_OWN
         )
         names = found.playlists["playlist_name"].fill_null("").to_list()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.formats import dashes
 from engine.formats.collector import ParsedFile
-from engine.library.identity import linking, matching
+from engine.library.identity import dedup, fuzzy_merge
 from engine.library.identity.normalisation import fold
 
 _ENOUGH = 500
@@ -47,7 +47,7 @@ def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
     # A single's folder is named after its title, and lies inside the artist's.
     in_folder = (outer == artist) | ((inner == artist) & outer.ne_missing(title))
     own = spellings.select(in_folder.sum() + (title.n_unique().over(artist) > 1).sum()).item()
-    return int(2 * (tracks > 0).sum() + len(matching.known_artists(db, artists)) + own)
+    return int(2 * (tracks > 0).sum() + len(fuzzy_merge.known_artists(db, artists)) + own)
 
 
 def _by_name(
@@ -55,7 +55,7 @@ def _by_name(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """A known path would confirm any guess, and a length says nothing about a name."""
     blank = pl.lit(None, pl.String)
-    return linking.recognise(db, spellings.with_columns(path=blank, duration_ms=blank), None)
+    return dedup.recognise(db, spellings.with_columns(path=blank, duration_ms=blank), None)
 
 
 def _folders() -> pl.Expr:

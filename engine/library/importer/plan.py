@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from engine.formats.collector import ParsedFile
 from engine.hashing import digest, digests
-from engine.library.identity import linking
+from engine.library.identity import dedup
 from engine.library.metadata import written
 from engine.library.schema import AMONG, IS_OWN, MAX_OWN, listed, numbers
 
@@ -44,7 +44,7 @@ class ImportPlan:
         """
         self._revision = revision
         self._db, self.found, self.location, self.saved = db, found, location, saved
-        self.written = linking.text_digests(found.spellings)
+        self.written = dedup.text_digests(found.spellings)
         heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
         self.digests = digests(
             text + self.written[found.entries_of(row)].astype("<i8").tobytes()
@@ -70,7 +70,7 @@ class ImportPlan:
         edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
         if self.saved is not None and not (unchanged or any(edited)):
             return None
-        return None if linking.is_renumbered(self._db, self.found.spellings, earlier) else earlier
+        return None if dedup.is_renumbered(self._db, self.found.spellings, earlier) else earlier
 
     @cached_property
     def headings(self) -> pl.DataFrame:
@@ -79,7 +79,7 @@ class ImportPlan:
             name=pl.col("playlist_name").fill_null(""),
             owner="owner",
             genre="playlist_genre",
-            service_id=linking.service_id(pl.col("playlist_id")),
+            service_id=dedup.service_id(pl.col("playlist_id")),
         )
 
     @cached_property
@@ -98,7 +98,7 @@ class ImportPlan:
         """The rows that the library has already, each with that playlist's id."""
         found, unchanged = self.found, {}
         only_bare = (
-            linking.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
+            dedup.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
         )
         for row, content in enumerate(self.digests):
             postings = self._holders.get(content, {})
@@ -190,7 +190,7 @@ class ImportPlan:
         """Each entry's track in the library, or else its title."""
         spellings = self.found.spellings
         if source not in self._tracks:
-            self._tracks[source] = linking.recognise(self._db, spellings, source)[0]
+            self._tracks[source] = dedup.recognise(self._db, spellings, source)[0]
         entries = self.found.entries_of(row)
         tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
         return [track or title for track, title in zip(tracks, titles, strict=True)]

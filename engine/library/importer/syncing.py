@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from engine.formats.collector import ParsedFile
+from engine.library.history.removal import delete_playlists
 from engine.library.identity.keys import text_digests
 from engine.library.importer.plan import ImportPlan
-from engine.library.removal import delete_playlists
 from engine.library.schema import AMONG, listed, numbers, transaction
 from engine.library.store import Library
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats.collector import ParsedFile
-from engine.library.identity import linking, matching
+from engine.library.identity import dedup, fuzzy_merge
 from engine.library.importer.plan import ImportPlan
 from engine.library.metadata import outdate_estimates
 from engine.library.notes import DELETED_MEMBERS
@@ -113,14 +113,14 @@ def write_playlists(
     db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
     last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
-    for chunk in linking.store(db, found.spellings, plan.written, source):
+    for chunk in dedup.store(db, found.spellings, plan.written, source):
         chunks.append(chunk)
         report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(found.spellings)))
     spelling_ids = np.concatenate(chunks).astype("<i4")
-    if last_old and (len(found.playlists) <= MAX_OWN or last_old <= matching.SMALL_LIBRARY):
-        matching.join_lookalikes(db, last_old)
+    if last_old and (len(found.playlists) <= MAX_OWN or last_old <= fuzzy_merge.SMALL_LIBRARY):
+        fuzzy_merge.join_lookalikes(db, last_old)
     if last_old and len(found.playlists) <= MAX_OWN:
-        matching.credit_lead_artists(db, last_old)
+        fuzzy_merge.credit_lead_artists(db, last_old)
     outdate_estimates(db, last_old)
     if since.last_spelling:
         tally.matched += _matched(db, plan.found, rows, spelling_ids, since.last_spelling)

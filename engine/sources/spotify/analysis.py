@@ -47,7 +47,7 @@ def admit(library: Library, store: Store, report: Report) -> "ImportReport":
 
 def withdraw(library: Library, store: Store) -> list[int]:
     """Takes the playlists out again, with all that was learnt from them. Returns those models."""
-    from engine.library.removal import erase_sources
+    from engine.library.history.removal import erase_sources
 
     if (since := store.account.analysed_since) is None:
         return []

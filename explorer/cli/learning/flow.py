@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from engine.audio.sequencing import flow
-    from engine.library.saving import save_playlist
+    from engine.library.history.saving import save_playlist
 
     settings = FlowSettings(**{name: getattr(arguments, name) for name in FlowSettings.options()})
     with engine.Library(arguments.library) as library:

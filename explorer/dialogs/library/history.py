@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.library.history import MAX_CHANGES, Change, changes, next_change, versions
+from engine.library.history.saving import restore_version
+from engine.library.history.undo_redo import MAX_CHANGES, Change, changes, next_change, versions
 from engine.library.records import Playlist
-from engine.library.saving import restore_version
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label, plain_tree, shortened

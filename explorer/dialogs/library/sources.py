@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.library.removal import plan_removal
+from engine.library.history.removal import plan_removal
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, plain_label, plain_tree, shortened

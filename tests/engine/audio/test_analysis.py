@@ -12,8 +12,8 @@ from engine.audio.analysis.pipeline import analyse
 from engine.audio.collection import Collection
 from engine.audio.lookup import tempo_and_energy, transition_costs
 from engine.audio.store import stamp_of
-from engine.library.removal import remove_source
-from engine.library.saving import save_playlist
+from engine.library.history.removal import remove_source
+from engine.library.history.saving import save_playlist
 from engine.worker import Worker, WorkerCrashError
 from tests.music import retag
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.library import history
-from engine.library.removal import erase_sources
+from engine.library.history import undo_redo
+from engine.library.history.removal import erase_sources
 from tests.tables import HEADER, planted_rows, song, write_table
 
 
@@ -179,7 +179,7 @@ def test_undo_and_redo_pass_through_every_earlier_state(tmp_path_factory, steps)
 
 
 def test_only_the_last_changes_are_kept(library, add, monkeypatch):
-    monkeypatch.setattr(history, "MAX_CHANGES", 2)
+    monkeypatch.setattr(undo_redo, "MAX_CHANGES", 2)
     for title in "abc":
         add([(title, title, "A", title)])
     engine.undo(library)

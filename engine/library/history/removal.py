@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
-from engine.library.history import drop_history, recorded
+from engine.library.history.undo_redo import drop_history, recorded
 from engine.library.records import Source
 from engine.library.schema import (
     AMONG,

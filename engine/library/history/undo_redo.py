@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError
+from engine.library.history.undo_log import UndoLog
 from engine.library.records import Playlist, Track
 from engine.library.schema import AMONG, MAX_OWN, compact, listed, transaction
 from engine.library.store import Library, id_of
-from engine.library.undo_log import UndoLog
 
 MAX_CHANGES = 200
 _CHANGES = "SELECT id, description, time, undone, log, last_playlist, last_spelling FROM change"

@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats.columns import TRACK_COLUMNS
-from engine.library.identity import conflicts, keys, matching, spelling_rows, unmerge
+from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows, unmerge
 from engine.library.identity.clustering import choose, is_same_file
 from engine.library.identity.keys import has_bare_id, service_id, text_digests
 from engine.library.identity.normalisation import with_keys
@@ -44,7 +44,7 @@ def recognise(
             keyed["id"].replace_strict(found, default=None, return_dtype=pl.Int64)
         )
     if loosely:
-        tracks = tracks.fill_null(matching.lookalikes(db, keyed.with_columns(track=tracks)))
+        tracks = tracks.fill_null(fuzzy_merge.lookalikes(db, keyed.with_columns(track=tracks)))
     query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {AMONG}"
     artists = dict(db.execute(query, (listed(tracks.drop_nulls().to_numpy()),)))
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
@@ -97,7 +97,7 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
         links.join(postings, on="key").select("id", "track").to_numpy()
     )
     track = pl.col("id").replace_strict(nodes, firsts, default=None, return_dtype=pl.Int64)
-    new = new.with_columns(matching.cores(new), track=track)
+    new = new.with_columns(fuzzy_merge.cores(new), track=track)
     if new["path"].count():
         has_file = spelling_rows.files(new).is_not_null()
         new = new.with_columns(track=pl.col("track").fill_null(pl.when(has_file).then("id")))

@@ -6,10 +6,10 @@ import numpy as np
 
 from engine.errors import PlayscapeError
 from engine.hashing import digest
-from engine.library.history import recorded, versions
+from engine.library.history.removal import delete_playlists
+from engine.library.history.undo_redo import recorded, versions
 from engine.library.notes import checked_name
 from engine.library.records import Playlist, Track
-from engine.library.removal import delete_playlists
 from engine.library.store import Library, id_of
 
 _SOURCE, _LOCATION = "Made in Playscape", "playscape:made"
