@@ -6,6 +6,7 @@ from pathlib import Path
 import engine
 from engine.errors import PlayscapeError
 from explorer.cli.opening import add_model_argument, atlas_of
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json
 from explorer.cli.window import require_qt
 from explorer.theme import THEMES
@@ -23,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     picture.add_argument("--colour", choices=kinds, default="region")
     picture.add_argument("--size", type=int, default=2400, metavar="PIXELS", help="default: 2400")
     add_model_argument(parser)
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 import engine
 from engine.errors import PlayscapeError
 from explorer.cli.opening import add_model_argument, opened_atlas
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, scored_fields
 
 
@@ -16,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="F", help="also save the answer as .csv or .parquet")
     parser.add_argument("--save", metavar="NAME", help="save all that match as a selection")
     add_model_argument(parser)
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

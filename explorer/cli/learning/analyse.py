@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="take the tagger from musicnn's wheel or folder, and do not download it",
     )
     parser.add_argument("--device", choices=DEVICES, default="auto", help="where the tagger runs")
+    parser.set_defaults(creates_library=True)
 
 
 def run(arguments: Namespace) -> None:

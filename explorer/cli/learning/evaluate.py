@@ -13,6 +13,7 @@ from engine.errors import PlayscapeError
 from engine.progress import Report, between
 from engine.settings import ENCODERS, PRESETS, Settings
 from explorer.cli.opening import atlas_of
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
 from explorer.wording.common import about_scores, score_rows
 
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="F", help="also save the scores as .csv or .parquet"
     )
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.audio.settings import FlowSettings
-from explorer.cli.options import add_option
+from explorer.cli.options import add_option, add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
 from explorer.wording.common import track_line
 from explorer.wording.sound import flow_name, shortfall
@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--export", dest="out", metavar="OUT", help="write it, in the format of the extension"
     )
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import engine
 from engine.errors import PlayscapeError
 from engine.library.outputs import allow_overwrite
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
 
 
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--import", dest="imported", metavar="FILE", help="map this library with it"
     )
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--downloads", default=downloads(), metavar="DIR", help="where it waits")
     parser.add_argument("--keep", action="store_true", help="keep the download afterwards")
     parser.add_argument("--no-map", action="store_true", help="don't train a model afterwards")
+    parser.set_defaults(creates_library=True)
 
 
 def run(arguments: Namespace) -> None:

@@ -3,12 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("playlist", metavar="ID_OR_NAME")
     parser.add_argument("out", metavar="OUT")
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

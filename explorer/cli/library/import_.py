@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--artist-first", action="store_false", default=None, dest="title_first",
         help='lines say "Artist - Title"',
     )  # fmt: skip
+    parser.set_defaults(creates_library=True)
 
 
 def run(arguments: Namespace) -> None:

@@ -37,22 +37,22 @@ _ON = ("off", "on")
 def add_arguments(parser: ArgumentParser) -> None:
     common = ArgumentParser(parents=[parser], add_help=False)
     parser.set_defaults(act=_status)
-    actions = parser.add_subparsers(title="actions", dest="action", metavar="ACTION")
+    actions = parser.add_subparsers(title="actions", metavar="ACTION")
 
-    def add(name: str, act: Action) -> ArgumentParser:
+    def add(name: str, act: Action, *, creates_library: bool = False) -> ArgumentParser:
         about = act.__doc__
         action = actions.add_parser(
             name, parents=[common], add_help=False, help=about, description=about
         )
-        action.set_defaults(act=act)
+        action.set_defaults(act=act, creates_library=creates_library)
         return action
 
     add("status", _status)
-    connect = add("connect", _connect)
+    connect = add("connect", _connect, creates_library=True)
     connect.add_argument("--client-id", metavar="ID", help="from your app's settings")
     connect.add_argument("--port", type=int, help=f"of the redirect URI: {terms.DEFAULT_PORT}")
-    add("import", _import).add_argument("links", nargs="*", metavar="LINK")
-    crawl = add("crawl", _crawl)
+    add("import", _import, creates_library=True).add_argument("links", nargs="*", metavar="LINK")
+    crawl = add("crawl", _crawl, creates_library=True)
     crawl.add_argument("terms", nargs="*", metavar="TERM", help="default: the last, or genres")
     crawl.add_argument("--file", type=Path, help="more terms, one a line, in UTF-8")
     crawl.add_argument("--per-term", type=int, metavar="N", help="search results to take")

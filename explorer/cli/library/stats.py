@@ -5,6 +5,7 @@ from pathlib import Path
 
 import engine
 from explorer.cli.opening import atlas_of
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json
 from explorer.cli.window import require_qt
 from explorer.theme import THEMES
@@ -13,6 +14,7 @@ from explorer.wording.common import statistics_lines
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="F", help="save the plots as a PNG")
+    add_overwrite(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -96,5 +96,5 @@ def test_a_mistyped_library_is_refused(run, tmp_path, command):
 
 
 def test_the_usual_library_needs_no_import_first(tmp_path, monkeypatch):
-    monkeypatch.setattr("explorer.cli.default_library", lambda: tmp_path / "usual")
+    monkeypatch.setattr("explorer.cli.app.default_library", lambda: tmp_path / "usual")
     assert main(["list"]) == 0
