@@ -1,6 +1,8 @@
 import os
 import shutil
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -10,9 +12,25 @@ import engine
 from tests.described import build
 from tests.tables import HEADER, planted_rows, write_table
 
+THREAD_GRACE_SECONDS = 20
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads():
+    """Fails a test if a thread that it started is still alive soon after its teardown."""
+    before = set(threading.enumerate())
+    yield
+    # The map's painting pool is shared by the whole process.
+    started = [t for t in set(threading.enumerate()) - before if not t.name.startswith("raster")]
+    deadline = time.monotonic() + THREAD_GRACE_SECONDS
+    for thread in started:
+        thread.join(max(deadline - time.monotonic(), 0))
+    if leaked := [thread.name for thread in started if thread.is_alive()]:
+        pytest.fail(f"The test leaked threads: {', '.join(leaked)}", pytrace=False)
 
 
 @pytest.fixture(autouse=True)
