@@ -20,28 +20,27 @@ from engine.ragged import row_of_each
 
 OURS, HALF = "Playscape", "Half of the tracks"
 SEEDS = (0, 1, 5, 10, 25)
-_RANKED = 500
 _MAX_HALVED, _MAX_SEEDED = 600, 100
 _MIN_HIDDEN = 5
 
 
-def questions(held: HeldOut) -> tuple[list[str], NDArray[np.intp], Corpus, Corpus]:
+def make_queries(held: HeldOut) -> tuple[list[str], NDArray[np.intp], Corpus, Corpus]:
     """For each: its task, its playlist, what is seen and what is hidden.
 
     A task with no seed tracks has the playlist's name, and no other task has.
     """
     lengths, random = np.diff(held.playlists.offsets), np.random.default_rng(0)
-    asked = [(HALF, row, lengths[row] // 2) for row in held.sample(_MAX_HALVED)]
+    queries = [(HALF, row, lengths[row] // 2) for row in held.sample(_MAX_HALVED)]
     for seeds in SEEDS[not any(held.playlists.names) :]:
         rows = held.sample(_MAX_SEEDED, lengths >= seeds + _MIN_HIDDEN)
-        asked += [(f"{seeds} first" if seeds else "Title alone", row, seeds) for row in rows]
-    tasks, playlists, counts = zip(*asked, strict=True)
+        queries += [(f"{seeds} first" if seeds else "Title alone", row, seeds) for row in rows]
+    tasks, playlists, counts = zip(*queries, strict=True)
     whole = held.playlists.take(playlists)
-    places = [
+    positions = [
         random.permutation(length) if task == HALF else np.arange(length)
         for task, length in zip(tasks, np.diff(whole.offsets), strict=True)
     ]
-    is_seen = np.concatenate(places) < np.array(counts)[row_of_each(whole.offsets)]
+    is_seen = np.concatenate(positions) < np.array(counts)[row_of_each(whole.offsets)]
     names = ["" if count else name for name, count in zip(whole.names, counts, strict=True)]
     seen = replace(whole.keeping(is_seen), names=names)
     return list(tasks), np.array(playlists), seen, whole.keeping(~is_seen)
@@ -52,7 +51,7 @@ def ours(held: HeldOut, seen: Corpus) -> Iterator[NDArray[np.int64]]:
         found = []
         with suppress(engine.PlayscapeError):
             found = extend(
-                held.atlas, Seed(name, TrackArrays.in_corpus(seen, row)), _RANKED, plain=True
+                held.atlas, Seed(name, TrackArrays.in_corpus(seen, row)), metrics.CUTOFF, plain=True
             )
         yield TrackArrays.of(each.track for each in found).ids
 
@@ -61,14 +60,14 @@ def peer(name: str, held: HeldOut, seen: Corpus) -> Iterator[NDArray[np.int64]]:
     for row, given in enumerate((CONTINUERS | BY_TITLE)[name](held.training, seen)):
         scores = np.array(given, float)
         scores[[0, *TrackArrays.in_corpus(seen, row).ids]] = -np.inf
-        best = np.argpartition(-scores, _RANKED)[:_RANKED]
+        best = np.argpartition(-scores, metrics.CUTOFF)[: metrics.CUTOFF]
         yield best[np.argsort(-scores[best], stable=True)]
 
 
 def measure(corpus: str, splits: Iterator[HeldOut]) -> None:
     scores: dict[str, dict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for held in splits:
-        tasks, playlists, seen, hidden = questions(held)
+        tasks, playlists, seen, hidden = make_queries(held)
         rankings = {name: peer(name, held, seen) for name in CONTINUERS | BY_TITLE}
         for method, ranked in ({OURS: ours(held, seen)} | rankings).items():
             each = np.array([

@@ -17,15 +17,15 @@ from numpy.typing import NDArray
 import engine
 from benchmarks.corpora import CORPORA, files_of, temporary_library
 from engine.atlas.atlas import Atlas
-from engine.evaluation.metrics import Scores
-from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, held_back
+from engine.evaluation.metrics import MetricValues
+from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, hold_out_fold
 from engine.features.corpus import Corpus
 from engine.library.importer.files import read_file
 from engine.ragged import row_of_each
 
 
 @lru_cache(maxsize=1)
-def whole(name: str) -> tuple[Corpus, list[str], pl.DataFrame]:
+def load_corpus(name: str) -> tuple[Corpus, list[str], pl.DataFrame]:
     """A corpus, its playlists' own ids, and the text of each spelling."""
     with temporary_library(*files_of(name)) as library:
         corpus, source_ids = library.corpus(), [playlist.source_id or "" for playlist in library]
@@ -34,7 +34,7 @@ def whole(name: str) -> tuple[Corpus, list[str], pl.DataFrame]:
         return corpus, source_ids, pl.DataFrame(rows.fetchall(), schema, orient="row")
 
 
-def saved(corpus: Corpus, spellings: pl.DataFrame, file: Path) -> Path:
+def save_corpus(corpus: Corpus, spellings: pl.DataFrame, file: Path) -> Path:
     rows = row_of_each(corpus.offsets)
     table = spellings[corpus.entries].with_columns(
         playlist_id=rows, playlist_name=pl.Series(corpus.names)[rows]
@@ -51,7 +51,7 @@ class HeldOut:
     """Whole and in order. A track that no training playlist has is 0."""
     families: NDArray[np.int32]
 
-    def sample(self, most: int, among: NDArray[np.bool_] | None = None) -> NDArray[np.intp]:
+    def sample(self, limit: int, among: NDArray[np.bool_] | None = None) -> NDArray[np.intp]:
         """Random playlists, at most three of a family."""
         rows = np.random.default_rng(0).permutation(len(self.families))
         taken: Counter[int] = Counter()
@@ -59,9 +59,9 @@ class HeldOut:
         for row in rows if among is None else rows[among[rows]]:
             taken[self.families[row]] += 1
             kept += [row] * (taken[self.families[row]] <= 3)
-        return np.array(kept[:most], np.intp)
+        return np.array(kept[:limit], np.intp)
 
-    def per_family(self, playlists: NDArray[np.intp], scores: Scores) -> list[Any]:
+    def per_family(self, playlists: NDArray[np.intp], scores: MetricValues) -> list[Any]:
         families = self.families[playlists]
         return [scores[families == each].mean(axis=0) for each in np.unique(families)]
 
@@ -84,17 +84,17 @@ def splits_of(name: str, arguments: Namespace) -> Iterator[HeldOut]:
                 _prepare(name, fold, folder)
             with engine.Library(folder) as library:
                 [(_, playlists)] = read_file(library, folder / "held-out.parquet", source=1)
-                corpora = _in_common_terms(library.corpus(), playlists)
+                corpora = _with_shared_spellings(library.corpus(), playlists)
                 atlas = engine.open_atlas(library, model=1)
                 yield HeldOut(atlas, *corpora, np.load(folder / "families.npy"))
 
 
-def interval(scores: Scores) -> str:
+def interval(scores: MetricValues) -> str:
     """The mean, and half the width of its 95% interval."""
     return f"{scores.mean():.4f} ± {1.96 * scores.std(ddof=1) / len(scores) ** 0.5:.4f}"
 
 
-def _in_common_terms(first: Corpus, second: Corpus) -> tuple[Corpus, Corpus]:
+def _with_shared_spellings(first: Corpus, second: Corpus) -> tuple[Corpus, Corpus]:
     """With one list of spellings, so that their matrices have the same columns."""
     both: dict[str, Any] = {
         name: np.append(getattr(first, name), getattr(second, name))
@@ -105,11 +105,11 @@ def _in_common_terms(first: Corpus, second: Corpus) -> tuple[Corpus, Corpus]:
 
 
 def _prepare(name: str, fold: int, folder: Path) -> None:
-    corpus, source_ids, spellings = whole(name)
-    training, playlists, families = held_back(corpus, source_ids, fold)
+    corpus, source_ids, spellings = load_corpus(name)
+    training, playlists, families = hold_out_fold(corpus, source_ids, fold)
     shutil.rmtree(folder, ignore_errors=True)
     with engine.Library(folder) as library:
-        engine.import_files(library, saved(training, spellings, folder / "training.parquet"))
+        engine.import_files(library, save_corpus(training, spellings, folder / "training.parquet"))
         engine.train(library)
-    saved(playlists, spellings, folder / "held-out.parquet")
+    save_corpus(playlists, spellings, folder / "held-out.parquet")
     np.save(folder / "families.npy", families)

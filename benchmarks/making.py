@@ -53,8 +53,8 @@ class Trial:
 
     def vectors(self, tracks: Sequence[Track]) -> tuple[Vectors, Vectors]:
         every, ours, judges = self.every_track
-        places = np.searchsorted(every.ids, TrackArrays.of(tracks).ids)
-        return ours[places], judges[places]
+        indices = np.searchsorted(every.ids, TrackArrays.of(tracks).ids)
+        return ours[indices], judges[indices]
 
     def steps(self, tracks: Sequence[Track]) -> list[Vectors]:
         return [1 - np.einsum("ij,ij->i", v[:-1], v[1:]) for v in self.vectors(tracks)]
@@ -83,8 +83,8 @@ class Trial:
         ours = [each.track for each in bridge(atlas, first, second, _LENGTH)]
         for method, tracks in (("Playscape", ours), ("Straight interpolation", straight)):
             steps, judged = self.steps(tracks)
-            nearness = self.vectors(tracks)[0] @ np.transpose(ends)
-            progress = nearness[:, 1] - nearness[:, 0]
+            cosines = self.vectors(tracks)[0] @ np.transpose(ends)
+            progress = cosines[:, 1] - cosines[:, 0]
             whole, even = np.ptp(progress), np.linspace(0, 1, len(tracks))
             yield method, {
                 "largest step": steps.max(), "judged": judged.max(), "mean step": steps.mean(),
@@ -92,11 +92,11 @@ class Trial:
                 "rank correlation": spearmanr(progress, np.arange(len(tracks))).statistic,
                 "largest advance": np.diff(progress).max() / whole,
                 "off an even pace": np.abs((progress - progress.min()) / whole - even).mean(),
-                "cosine at the ends": (nearness[0, 0] + nearness[-1, 1]) / 2,
+                "cosine at the ends": (cosines[0, 0] + cosines[-1, 1]) / 2,
             }  # fmt: skip
 
     def blending(self, *pair: list[Track]) -> Figures:
-        """Each tool sees every other track. The judge's likeness to the rest stands for liking."""
+        """Each tool sees every other track. The judge's cosine with the rest stands for liking."""
         atlas, seen = self.held.atlas, [tracks[::2] for tracks in pair]
         tastes = to_unit_length(
             np.stack([self.vectors(each[1::2])[1].sum(axis=0) for each in pair])
@@ -115,13 +115,13 @@ class Trial:
 
     def ordering(self, real: list[Track], _: list[Track]) -> Figures:
         atlas, random = self.held.atlas, np.random.default_rng(len(real))
-        shuffled = [real[place] for place in random.permutation(len(real))]
+        shuffled = [real[index] for index in random.permutation(len(real))]
         vectors, start = self.vectors(shuffled)[0], np.arange(len(real))
         greedy = tsp.greedy(1 - vectors @ vectors.T.astype(float), start, start < 0)
         made = {
             "Playscape": order(atlas, shuffled).tracks,
             "Playscape, artists may follow": order(atlas, shuffled, artists_apart=False).tracks,
-            "Greedy": [shuffled[place] for place in greedy],
+            "Greedy": [shuffled[index] for index in greedy],
             "Shuffle": shuffled,
             "The real order": real,
         }

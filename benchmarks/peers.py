@@ -9,18 +9,20 @@ import numpy as np
 import torch
 from gensim.models import Word2Vec
 from implicit.als import AlternatingLeastSquares
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from engine.evaluation.metrics import Scores, track_matrix
+from engine.evaluation.metrics import track_matrix
 from engine.features.corpus import Corpus
 from engine.features.words import words_of
 from engine.ragged import binary_matrix
 
 Pair = tuple[Any, Any]
+TrackScores = NDArray[np.float64]
 
 
 def sif(training: Corpus, queries: Corpus, epochs: int, min_count: int) -> Pair:
@@ -55,7 +57,7 @@ def svd(training: Corpus, queries: Corpus) -> Pair:
 
 def prototype(training: Corpus, queries: Corpus) -> Pair:
     """The plain form of the default encoder: a 256-wide embedding bag, SVD start, 12 epochs."""
-    weighted, asked = (csr_matrix(rows, dtype="f") for rows in tf_idf(training, queries, True))
+    weighted, query_rows = (csr_matrix(rows, dtype="f") for rows in tf_idf(training, queries, True))
     start = TruncatedSVD(256, random_state=0).fit(weighted).components_.T
     bag = torch.nn.EmbeddingBag.from_pretrained(
         torch.tensor(start / start.std()).contiguous(), freeze=False, mode="sum", sparse=True
@@ -72,12 +74,12 @@ def prototype(training: Corpus, queries: Corpus) -> Pair:
             half = weighted[batch]
             half.data *= random.random(half.nnz) < 0.5
             half.eliminate_zeros()
-            likeness = embed(half) @ embed(weighted[batch] - half).T / 0.12
+            logits = embed(half) @ embed(weighted[batch] - half).T / 0.12
             optimiser.zero_grad()
-            torch.autograd.backward(-likeness.log_softmax(1).diagonal().mean())
+            torch.autograd.backward(-logits.log_softmax(1).diagonal().mean())
             optimiser.step()
     with torch.no_grad():
-        return embed(weighted).numpy(), embed(asked).numpy()
+        return embed(weighted).numpy(), embed(query_rows).numpy()
 
 
 def als(training: Corpus, queries: Corpus) -> Pair:
@@ -116,36 +118,36 @@ PEERS: dict[str, Callable[[Corpus, Corpus], Pair]] = {
 }
 
 
-def playlist_knn(training: Corpus, queries: Corpus, artists: bool) -> Iterator[Scores]:
+def playlist_knn(training: Corpus, queries: Corpus, artists: bool) -> Iterator[TrackScores]:
     """The votes of the 100 nearest playlists by TF-IDF cosine."""
     return _votes(*tf_idf(training, queries, artists), track_matrix(training))
 
 
-def _votes(known: Any, asked: Any, tracks: Any) -> Iterator[Scores]:
+def _votes(known: Any, query_rows: Any, tracks: Any) -> Iterator[TrackScores]:
     postings = known.T.tocsr()
-    for query in asked:
+    for query in query_rows:
         cosines = (query @ postings).toarray().ravel()
         nearest = np.argpartition(-cosines, 100)[:100]
         yield cosines[nearest] @ tracks[nearest]
 
 
-def item_knn(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+def item_knn(training: Corpus, queries: Corpus) -> Iterator[TrackScores]:
     """The sum of a track's cosines with the seed tracks, over the playlists that hold each."""
     tracks = normalize(_counts(training, artists=False), axis=0)
     for query in _counts(queries, artists=False):
         yield tracks.T @ (tracks @ query.toarray().ravel())
 
 
-def als_scores(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+def als_scores(training: Corpus, queries: Corpus) -> Iterator[TrackScores]:
     model, folded = _factorised(training, queries)
     return (model.item_factors @ query for query in folded)
 
 
-def popularity(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+def popularity(training: Corpus, queries: Corpus) -> Iterator[TrackScores]:
     return repeat(track_matrix(training).sum(axis=0), len(queries))
 
 
-CONTINUERS: dict[str, Callable[[Corpus, Corpus], Iterator[Scores]]] = {
+CONTINUERS: dict[str, Callable[[Corpus, Corpus], Iterator[TrackScores]]] = {
     "Popularity": popularity,
     "Playlist-kNN, tracks": partial(playlist_knn, artists=False),
     "Playlist-kNN, and artists": partial(playlist_knn, artists=True),
@@ -155,7 +157,7 @@ CONTINUERS: dict[str, Callable[[Corpus, Corpus], Iterator[Scores]]] = {
 """Each gives, for each query, a score for every track id. The two corpora share their spellings."""
 
 
-def title_knn(training: Corpus, queries: Corpus) -> Iterator[Scores]:
+def title_knn(training: Corpus, queries: Corpus) -> Iterator[TrackScores]:
     """The votes of the 100 playlists with the most similar names. Popularity fills the rest."""
     words = TfidfVectorizer(analyzer=lambda name: words_of(name) or [""])
     known, tracks = words.fit_transform(training.names), track_matrix(training)

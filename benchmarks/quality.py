@@ -14,8 +14,9 @@ from scipy.sparse import issparse
 
 import engine
 from benchmarks.corpora import CORPORA, temporary_library
-from benchmarks.held_out import interval, saved, whole
+from benchmarks.held_out import interval, load_corpus, save_corpus
 from benchmarks.peers import PEERS
+from engine.arrays import Indices
 from engine.evaluation import metrics
 from engine.evaluation.splits import TEST_FOLDS, VALIDATION_FOLDS, Split, split
 from engine.library.importer.files import read_file
@@ -25,7 +26,7 @@ K = 10
 OURS, OUR_VECTORS = "Playscape", "Playscape, vectors alone"
 
 
-def nearest(training: Any, queries: Any) -> metrics.Found:
+def nearest(training: Any, queries: Any) -> Indices:
     found = []
     for start in range(0, queries.shape[0], 500):
         cosines = queries[start : start + 500] @ training.T
@@ -35,13 +36,13 @@ def nearest(training: Any, queries: Any) -> metrics.Found:
     return np.concatenate(found)
 
 
-def playscape(held: Split, spellings: pl.DataFrame, preset: str) -> dict[str, metrics.Found]:
+def playscape(held: Split, spellings: pl.DataFrame, preset: str) -> dict[str, Indices]:
     with temporary_library() as library:
         engine.import_files(
-            library, saved(held.training, spellings, library.folder / "training.parquet")
+            library, save_corpus(held.training, spellings, library.folder / "training.parquet")
         )
         model = engine.train(library, engine.Settings(preset=preset))
-        queries = saved(held.seen, spellings, library.folder / "queries.parquet")
+        queries = save_corpus(held.seen, spellings, library.folder / "queries.parquet")
         found = np.full((len(held.seen), K), -1)
         for row, (_, neighbours) in enumerate(model.neighbours_of_file(queries, K, source=1)):
             found[row, : len(neighbours)] = [int(n.playlist.source_id or 0) for n in neighbours]
@@ -50,7 +51,7 @@ def playscape(held: Split, spellings: pl.DataFrame, preset: str) -> dict[str, me
 
 
 def measure(name: str, folds: range, peers: list[str], preset: str) -> None:
-    corpus, source_ids, spellings = whole(name)
+    corpus, source_ids, spellings = load_corpus(name)
     overlaps: dict[str, list[float]] = defaultdict(list)
     names: dict[str, list[float]] = defaultdict(list)
     for fold in folds:

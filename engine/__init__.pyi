@@ -47,6 +47,8 @@ from .errors import PlayscapeError as PlayscapeError
 from .evaluation.bench import Bench as Bench
 from .evaluation.corpus_statistics import Statistics as Statistics
 from .evaluation.corpus_statistics import statistics as statistics
+from .evaluation.custom_encoders import PlaylistArrays as PlaylistArrays
+from .evaluation.custom_encoders import playlist_arrays as playlist_arrays
 from .evaluation.scores import Score as Score
 from .evaluation.scores import Scorecard as Scorecard
 from .library.exporting import export_playlist as export_playlist

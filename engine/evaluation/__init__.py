@@ -1,1 +1,4 @@
-"""Scores models: the thesis's probing tasks, and how good neighbours and maps are."""
+"""Scores encoders on held-out playlists: the thesis's probing tasks, neighbours and continuation.
+
+`Bench` runs them all. `corpus_statistics` describes a library.
+"""

@@ -13,7 +13,7 @@ from engine.library.store import Library
 from engine.model.layout import lay_out
 from engine.settings import Settings
 
-_TRACKS_OF_A_GENRE = 1000
+_MAX_TRACKS_PER_GENRE = 1000
 _MAX_TRACKS = 9000
 
 
@@ -23,13 +23,13 @@ class Statistics:
 
     counts: dict[str, float]
     thesis_filters: list[str]
-    """What each of them would leave out."""
+    """What each of the thesis's filters would leave out."""
     zipf: list[tuple[int, int]]
-    """Some ranks of tracks, and the playlists that have the track of that rank."""
+    """Rank against document frequency, for log-spaced ranks of tracks."""
     lengths: list[tuple[int, int]]
-    """Each length, and its playlists."""
+    """Each length, and its number of playlists."""
     track_map: dict[str, list[Any]]
-    """For each genre, the places of some of its tracks. Empty without a model."""
+    """For each genre, the map coordinates of some of its tracks. Empty without a model."""
 
 
 def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
@@ -73,7 +73,7 @@ def _track_map(atlas: Atlas, corpus: Corpus) -> dict[str, list[Any]]:
     present = [
         g for g in np.unique(facts.genre_of[facts.cluster_of >= 0]) if g < len(atlas.genres) - 1
     ]
-    each = min(_TRACKS_OF_A_GENRE, _MAX_TRACKS // max(len(present), 1))
+    each = min(_MAX_TRACKS_PER_GENRE, _MAX_TRACKS // max(len(present), 1))
     groups = [
         random.permutation(np.flatnonzero((facts.genre_of == g) & (facts.cluster_of >= 0)))[:each]
         for g in present
@@ -81,10 +81,7 @@ def _track_map(atlas: Atlas, corpus: Corpus) -> dict[str, list[Any]]:
     if not groups:
         return {}
     rows = np.searchsorted(corpus.spelling_ids, facts.spelling_ids[np.concatenate(groups)])
-    xy = (
-        lay_out(atlas.model.encoder.encode(corpus.regrouped(rows)), steps=200, seed=0)
-        .astype(float)
-        .round(4)
-    )
+    vectors = atlas.model.encoder.encode(corpus.regrouped(rows))
+    xy = lay_out(vectors, steps=200, seed=0).astype(float).round(4)
     parts = np.split(xy, np.cumsum(list(map(len, groups))))
     return {atlas.genres[genre]: part.tolist() for genre, part in zip(present, parts, strict=False)}

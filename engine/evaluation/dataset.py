@@ -8,27 +8,25 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors, indices_in
+from engine.arrays import Ids, Indices, Mask, Vectors, indices_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRE_SETS, places_in_set
 from engine.atlas.inputs import AtlasInputs
-from engine.evaluation.probes import TooLittleError
+from engine.evaluation.probes import TooFewSamplesError
 from engine.features.corpus import Corpus
 
-Rows = NDArray[np.intp]
-
 MAX_SAMPLES = 3000
-_MAX_OF_A_FAMILY = 5
+_MAX_PER_FAMILY = 5
 _MAX_PLAYLISTS = 60_000
 
 
 @dataclass(frozen=True)
 class Dataset:
-    ids: NDArray[np.int64]
+    ids: Ids
     corpus: Corpus
     """Without names, which would give genres away."""
     families: NDArray[np.int32]
-    ordered: NDArray[np.bool_]
+    ordered: Mask
     genres: dict[str, NDArray[np.intp]]
     """For each kind of label, the genre of each spelling, or -1."""
     playlist_genres: NDArray[np.intp]
@@ -36,32 +34,28 @@ class Dataset:
     coverage: float
 
     @classmethod
-    def of(
-        cls, atlas: Atlas, ids: NDArray[np.int64], families: NDArray[np.int32], coverage: float
-    ) -> Self:
+    def of(cls, atlas: Atlas, ids: Ids, families: NDArray[np.int32], coverage: float) -> Self:
         # Three hundred snapshots of one playlist must not be most of a task.
         order = np.random.default_rng(0).permutation(len(ids))
         by_family = order[np.argsort(families[order], stable=True)]
-        turn = np.arange(len(ids)) - np.searchsorted(families[by_family], families[by_family])
-        rows = np.sort(order[np.isin(order, by_family[turn < _MAX_OF_A_FAMILY])][:_MAX_PLAYLISTS])
+        rank = np.arange(len(ids)) - np.searchsorted(families[by_family], families[by_family])
+        rows = np.sort(order[np.isin(order, by_family[rank < _MAX_PER_FAMILY])][:_MAX_PLAYLISTS])
         ids, library = ids[rows], atlas.library
         inputs = AtlasInputs.read(library, ids, corpus := library.corpus(ids))
 
         unknown = len(GENRE_SETS[atlas.genre_set])
         in_set = np.array(
-            [place if place < unknown else -1 for place in places_in_set(atlas.genre_set)]
+            [index if index < unknown else -1 for index in places_in_set(atlas.genre_set)]
         )
         clustered = np.full(len(corpus.spelling_ids), -1)
         for facts in atlas.facts:
-            places = indices_in(facts.spelling_ids, corpus.spelling_ids)
-            clustered[places >= 0] = facts.genre_of[places[places >= 0]]
+            indices = indices_in(facts.spelling_ids, corpus.spelling_ids)
+            clustered[indices >= 0] = facts.genre_of[indices[indices >= 0]]
         clustered[clustered == unknown] = -1
-        told, hints = inputs.told, inputs.hints
-        tagged = (
-            np.where(np.diff(told.indptr) > 0, in_set[told.argmax(axis=1)], -1)
-            if told.nnz
-            else clustered * 0 - 1
-        )
+        tags, hints = inputs.told, inputs.hints
+        tagged = np.full_like(clustered, -1)
+        if tags.nnz:
+            tagged = np.where(np.diff(tags.indptr) > 0, in_set[tags.argmax(axis=1)], -1)
         has_column = inputs.playlists["genre"].is_not_null().to_numpy() & (
             np.diff(hints.indptr) > 0
         )
@@ -81,19 +75,19 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What is being scored."""
+class Embedding:
+    """What is being scored: the dataset's vectors and, unless a file gave them, their encoder."""
 
     dataset: Dataset
     vectors: Vectors
-    """Of the pool's playlists."""
     encoder: Callable[[Corpus], Vectors] | None = None
 
     def encode(self, corpus: Corpus) -> Vectors:
         if self.encoder is None:
-            raise TooLittleError("It needs an encoder, and a file has only vectors.")
+            raise TooFewSamplesError("It needs an encoder, and a file has only vectors.")
         return self.encoder(corpus)
 
 
-def sample_of(qualifies: NDArray[np.bool_], most: int = MAX_SAMPLES) -> Rows:
-    return np.random.default_rng(1).permutation(np.flatnonzero(qualifies))[:most]
+def sample_rows(qualifies: Mask, limit: int = MAX_SAMPLES) -> Indices:
+    """At most `limit` of the rows that qualify, at random, and the same each time."""
+    return np.random.default_rng(1).permutation(np.flatnonzero(qualifies))[:limit]

@@ -7,11 +7,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.errors import PlayscapeError
+
 SHUFFLES = ("Block shuffle", "Scattered shuffle", "Reversal")
 PAIRINGS = ("paired", "unpaired")
 HELD_OUT, AS_TRAINED, AS_GIVEN = "held out", "as trained", "as given"
+CLICKS = "Continuation, clicks"
+"""The one task whose score is a count. All others are shares from 0 to 1."""
 COVERAGE = 0.3
-"""The share of a playlist's tracks that must have a genre, unless a person asks for another."""
+"""The share of a playlist's tracks that must have a genre, by default."""
 
 
 @dataclass(frozen=True)
@@ -26,18 +30,20 @@ class Score:
     samples: int = 0
     note: str = ""
     proportion: float | None = None
-    """For a permutation, the share of the tracks that it takes in."""
+    """For a permutation, the share of the tracks that it covers."""
 
     @property
     def title(self) -> str:
         return self.task if self.proportion is None else f"{self.task}, {self.proportion:.0%}"
 
+    def format(self, number: float) -> str:
+        """Its value, margin or chance for display: a percentage, except for clicks."""
+        return f"{number if self.task == CLICKS else 100 * number:.1f}"
+
     def __str__(self) -> str:
-        return (
-            "–"
-            if self.value is None
-            else f"{100 * self.value:.1f} ± {100 * (self.margin or 0):.1f}"
-        )
+        if self.value is None:
+            return "–"
+        return f"{self.format(self.value)} ± {self.format(self.margin or 0)}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,13 @@ class Scorecard:
     def label(self) -> str:
         """Its name with its protocol, without which its scores cannot be compared."""
         return f"{self.name} ({self.protocol})"
+
+    def score(self, title: str) -> Score:
+        """The score with this title, such as "Genre" or "Reversal, paired, 100%"."""
+        for score in self.scores:
+            if score.title == title:
+                return score
+        raise PlayscapeError(f"No task has the title {title!r}")
 
     def save(self, file: Path) -> None:
         partial = file.with_suffix(".partial")
@@ -68,14 +81,19 @@ def mean_and_margin(
     families: NDArray[np.integer],
     weights: NDArray[np.floating] | None = None,
 ) -> tuple[float, float]:
-    """Samples of one family rise and fall together, so the interval counts families."""
+    """The weighted mean, and half the width of its 95% interval.
+
+    Samples of one family are correlated, so the standard error is cluster-robust, by family.
+    """
     shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
     family, mean = np.unique(families, return_inverse=True)[1], float(shares @ values)
-    apart = np.bincount(family, shares * (values.astype(float) - mean))
-    return mean, 1.96 * float((apart**2).sum() * len(apart) / max(len(apart) - 1, 1)) ** 0.5
+    residuals = np.bincount(family, shares * (values.astype(float) - mean))
+    variance = (residuals**2).sum() * len(residuals) / max(len(residuals) - 1, 1)
+    return mean, 1.96 * float(variance) ** 0.5
 
 
 def as_table(cards: list[Scorecard]) -> dict[str, list[object]]:
+    """Columns by name, with a row for each score of each card."""
     rows = [
         {"model": card.name, **vars(score), "protocol": card.protocol}
         for card in cards

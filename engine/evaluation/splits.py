@@ -30,14 +30,17 @@ class Split:
 
 
 def split(corpus: Corpus, source_ids: Sequence[str], fold: int) -> Split:
-    """Holds out one of ten folds."""
-    return halved(*held_back(corpus, source_ids, fold), seed=fold)
+    """Holds out one of ten folds, and hides half of each of its playlists."""
+    return split_in_half(*hold_out_fold(corpus, source_ids, fold), seed=fold)
 
 
-def held_back(
+def hold_out_fold(
     corpus: Corpus, source_ids: Sequence[str], fold: int
 ) -> tuple[Corpus, Corpus, NDArray[np.int32]]:
-    """The training playlists, those of the fold, and the family of each of those."""
+    """The training playlists, those of the fold, and the family of each of the latter.
+
+    Repeats and placeholders are dropped, and then playlists with fewer than `MIN_TRACKS`.
+    """
     corpus = corpus.keeping(corpus.first_plays())
     long = np.flatnonzero(np.diff(corpus.offsets) >= MIN_TRACKS)
     corpus = corpus.take(long)
@@ -49,7 +52,10 @@ def held_back(
 def families_and_folds(
     corpus: Corpus, source_ids: Sequence[str]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """An id of the form `family@date` marks a dated snapshot."""
+    """Each playlist's family, and its fold from 0 to 9.
+
+    A family is a playlist's exact duplicates and its dated snapshots, whose ids are `stem@date`.
+    """
     stems = [id.partition("@")[0] for id in source_ids]
     families = _families(corpus, stems)
     # A fold follows from a family's own id, so it does not change with the rest of the corpus.
@@ -57,7 +63,7 @@ def families_and_folds(
     return families, np.array([zlib.crc32(first_stem[f].encode()) % 10 for f in families.tolist()])
 
 
-def halved(training: Corpus, whole: Corpus, families: NDArray[np.int32], seed: int) -> Split:
+def split_in_half(training: Corpus, whole: Corpus, families: NDArray[np.int32], seed: int) -> Split:
     random = np.random.default_rng(seed)
     in_seen = np.concatenate([random.permutation(n) < n // 2 for n in np.diff(whole.offsets)])
     seen = replace(whole.keeping(in_seen), names=[""] * len(whole))
@@ -67,9 +73,8 @@ def halved(training: Corpus, whole: Corpus, families: NDArray[np.int32], seed: i
 def _families(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int32]:
     """Playlists with one stem are a family, and so are families that hold the same playlist."""
     each = np.split(corpus.track_of[corpus.entries], corpus.offsets[1:-1])
-    content = np.unique(digests(np.sort(tracks).tobytes() for tracks in each), return_inverse=True)[
-        1
-    ]
+    hashes = digests(np.sort(tracks).tobytes() for tracks in each)
+    content = np.unique(hashes, return_inverse=True)[1]
     stem, count = np.unique(stems, return_inverse=True)[1], len(stems)
     links = coo_array((np.ones(count), (stem, content + count)), (2 * count, 2 * count))
     return connected_components(links, directed=False)[1][stem]

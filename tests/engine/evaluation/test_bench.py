@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import engine
 from engine.evaluation import metrics
 from engine.evaluation.order_tasks import BIGRAM, rearrangement
-from engine.evaluation.probes import Samples, scored
+from engine.evaluation.probes import Samples, run_probe
 from engine.evaluation.scores import SHUFFLES, mean_and_margin
 from engine.evaluation.splits import Split
 from engine.features.corpus import Corpus
@@ -66,7 +66,7 @@ def test_noise_scores_no_better_than_chance(noise):
     [
         "Genre", "Genre, by tags", "Genre diversity", "Genre switch", "Track genre", "Length",
         "Semantic pairs, length-matched", "Block shuffle, paired, 100%", "Reversal, unpaired, 100%",
-        "Neighbours, overlap@10", "Continuation, NDCG",
+        "Neighbours, overlap@10", "Continuation, NDCG", "Continuation, R-precision",
     ],
 )  # fmt: skip
 def test_an_encoder_that_holds_the_answer_scores_well_above_chance(weave, title):
@@ -132,8 +132,8 @@ def test_a_probe_cannot_score_by_knowing_a_family():
         chance.standard_normal((60, 80), np.float32)[family],
         chance.integers(2, size=60)[family],
     )
-    assert scored("leaky", lambda: Samples(features, labels, np.arange(600))).value > 0.95
-    honest = scored("honest", lambda: Samples(features, labels, family))
+    assert run_probe("leaky", lambda: Samples(features, labels, np.arange(600))).value > 0.95
+    honest = run_probe("honest", lambda: Samples(features, labels, family))
     assert honest.value < 0.7 and honest.margin > 0.1
 
 
@@ -171,5 +171,5 @@ def test_ndcg_by_hand():
 
     split = Split(corpus([1, 2, 3], [1, 3, 4]), corpus([1]), corpus([4, 6]), np.zeros(1))
     # The votes rank 3, 2 and 4, so the one hit is third.
-    found = metrics.ndcg(split, np.array([[0, 1]]), np.array([[0.9, 0.5]], np.float32))
-    assert found == pytest.approx([(1 / np.log2(4)) / (1 + 1 / np.log2(3))])
+    found = metrics.knn_continuation(split, np.array([[0, 1]]), np.array([[0.9, 0.5]], np.float32))
+    assert found[0] == pytest.approx([(1 / np.log2(4)) / (1 + 1 / np.log2(3)), 0, 0])
