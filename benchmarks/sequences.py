@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from benchmarks.timing import timed
-from engine.encoders.memory import WIDEST_TRACK
+from engine.encoders.sequence.encoder import MAX_TRACK_WIDTH
 from engine.encoders.sequence.network import Autoencoder
 from engine.encoders.sequence.training import Learner
 from engine.settings import Settings
@@ -43,7 +43,7 @@ def ours() -> Step:
     random = np.random.default_rng(0)
     learner = Learner(
         SETTINGS,
-        random.standard_normal((_TRACKS, WIDEST_TRACK), np.float32),
+        random.standard_normal((_TRACKS, MAX_TRACK_WIDTH), np.float32),
         np.ones(_TRACKS, np.int64),
     )
     return lambda batch: learner.step(batch, random, left=1)

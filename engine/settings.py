@@ -1,21 +1,12 @@
 """Training settings, declared once. The dialog's form and the command's options come from here."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
-from engine.errors import PlayscapeError
-from engine.presets import AVERAGES, BAGS, SEQUENCES, values_of
+from engine.encoders.registry import ENCODERS, GIVEN, encoder_spec, method
+from engine.options import Option, Validated, choice, number
 
-ENCODERS = {
-    "contrastive": "Learns which tracks, artists and words of names belong together.",
-    "weave": "The same, and also knows a playlist's length, variety and order.",
-    "bow": "From the thesis: the mean of skip-gram track vectors.",
-    "sif": "From the thesis: their weighted mean, less what all playlists share.",
-    "nmt": "From the thesis: a sequence autoencoder that reads forwards.",
-    "gnmt": "From the thesis: the same, with a two-way first layer and residuals.",
-    "dbrnn": "From the thesis: the same, with every layer two-way.",
-    "vae": "Proposed by the thesis: a variational autoencoder, which also generates.",
-}
 DEVICES = {
     "auto": "A GPU if one works and has room, or else the processor.",
     "cpu": "The processor.",
@@ -28,133 +19,114 @@ PRESETS = {
     "best": "Larger vectors and more passes. Takes several times as long.",
     "thesis": "The thesis's filters and sizes. Its sequence models need a GPU.",
 }
-BASIC, FILTERS, ADVANCED = "Basic", "What to train on", "Advanced"
+FILTERS, ADVANCED = "What to train on", "Advanced"
+
+# fmt: off
+_NO_FILTERS = {
+    "min_playlists": 1, "min_share_left": 0.0, "repeats": "keep", "min_length": 1,
+    "max_length": 1_000_000,
+}
+_COMMON_PRESETS: dict[str, dict[str, Any]] = {
+    "quick": _NO_FILTERS | {"dimensions": 64, "layout_steps": 160},
+    "balanced": _NO_FILTERS | {"dimensions": 128, "layout_steps": 250},
+    "best": _NO_FILTERS | {"dimensions": 256, "layout_steps": 500},
+    "thesis": {
+        "min_playlists": 3, "min_share_left": 0.3, "repeats": "drop", "min_length": 10,
+        "max_length": 5000, "dimensions": 300, "layout_steps": 250,
+    },
+}
+_COMMON = ("name", "encoder", "preset", "device", "seed", *_COMMON_PRESETS["balanced"])
+RENAMED = {
+    "most_examples": "max_examples", "most_tracks": "max_tracks", "least_plays": "min_count",
+    "negatives": "negative", "exponent": "ns_exponent", "start": "init",
+    "blindness": "attention_dropout", "read_out": "pooling", "least_playlists": "min_playlists",
+    "least_left": "min_share_left", "shortest": "min_length", "longest": "max_length",
+}
+"""The migration of settings that 0.2.0 stored: each old name, and today's."""
+# fmt: on
+
+_number, _choice = partial(number, group=ADVANCED), partial(choice, group=ADVANCED)
 
 
 @dataclass(frozen=True)
-class Option:
-    """What a form or an option parser needs to know about one setting."""
+class Settings(Validated):
+    """What is left unset takes the preset's value, and so does a 0 where 0 is out of range."""
 
-    label: str
-    meaning: str
-    type: type
-    group: str
-    choices: dict[str, str] | None = None
-    limits: tuple[float, float] | None = None
-    encoders: tuple[str, ...] = tuple(ENCODERS)
-    """Those that it applies to."""
-
-
-def _basic(default: str, label: str, meaning: str, choices: dict[str, str] | None = None) -> Any:
-    return field(default=default, metadata={"option": Option(label, meaning, str, BASIC, choices)})
-
-
-def _number(
-    label: str,
-    meaning: str,
-    low: float,
-    high: float,
-    encoders: tuple[str, ...] = tuple(ENCODERS),
-    group: str = ADVANCED,
-    default: int | None = None,
-) -> Any:
-    option = Option(label, meaning, type(low), group, None, (low, high), encoders)
-    return field(default=default, metadata={"option": option})
-
-
-def _choice(
-    label: str, encoders: tuple[str, ...] = tuple(ENCODERS), group: str = ADVANCED, **choices: str
-) -> Any:
-    meaning = " ".join(f"{choice}: {text}" for choice, text in choices.items())
-    option = Option(label, meaning, str, group, choices, None, encoders)
-    return field(default=None, metadata={"option": option})
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What is left unset takes the preset's value, and so does a 0 where 0 is no value."""
-
-    name: str = _basic("", "Name", "What the list of models calls it.")
-    encoder: str = _basic("contrastive", "Encoder", "How a playlist becomes a vector.", ENCODERS)
-    preset: str = _basic("balanced", "Preset", "Speed against quality.", PRESETS)
-    device: str = _basic("auto", "Device", "Where the encoder trains.", DEVICES)
     # fmt: off
-    dimensions: int = _number("Dimensions", "Numbers in a vector. More hold finer detail.", 8, 1024)
+    name: str = Option("Name", "What the list of models calls it.", str).as_field("")
+    encoder: str = Option(
+        "Encoder", "How a playlist becomes a vector.", str, choices=ENCODERS, unlisted=(GIVEN,)
+    ).as_field("contrastive")
+    preset: str = Option(
+        "Preset", "Speed against quality.", str, choices=PRESETS).as_field("balanced")
+    device: str = Option(
+        "Device", "Where the encoder trains.", str, choices=DEVICES).as_field("auto")
+
+    dimensions: int = _number("Dimensions", "Numbers in a vector. More hold finer detail.", 8, 4096)
     epochs: int = _number("Epochs", "Passes over the library while learning.", 1, 1000)
-    most_examples: int = _number(
-        "Most examples", "Learning stops after this many playlists.", 1000, 10**9, BAGS)
-    batch_size: int = _number(
-        "Batch size", "Playlists that are told apart in one step.", 2, 8192, BAGS)
+    max_examples: int = _number(
+        "Max examples", "Learning stops after this many playlists.", 1000, 10**9)
+    batch_size: int = _number("Batch size", "Playlists that are told apart in one step.", 2, 8192)
     temperature: float = _number(
-        "Temperature", "Lower separates close playlists; higher favours styles.", 0.01, 2, BAGS)
-    learning_rate: float = _number(
-        "Learning rate", "How far one step moves.", 0.00001, 10, BAGS + SEQUENCES)
+        "Temperature", "Lower separates close playlists; higher favours styles.", 0.01, 2)
+    learning_rate: float = _number("Learning rate", "How far one step moves.", 0.00001, 10)
     layout_steps: int = _number("Layout steps", "How long the map settles.", 50, 5000)
-    seed: int = _number("Seed", "Decides all that is left to chance.", 0, 2**31 - 1, default=0)
+    seed: int = _number("Seed", "Decides all that is left to chance.", 0, 2**31 - 1, 0)
 
-    most_tracks: int = _number(
-        "Most tracks", "Learning stops after so many.", 1000, 10**10, AVERAGES + SEQUENCES)
-    least_plays: int = _number(
-        "Least plays", "A track with fewer entries gets no vector.", 1, 1000, AVERAGES + SEQUENCES)
-    window: int = _number("Window", "Tracks on each side that are context.", 1, 100, AVERAGES)
-    negatives: int = _number("Negatives", "Random tracks set against each pair.", 1, 100, AVERAGES)
-    exponent: float = _number(
-        "Exponent", "Of plays, for negatives. Below 0 favours rare ones.", -1.0, 1, AVERAGES)
-    sif_a: float = _number("SIF's a", "Lower weighs popular tracks less.", 0.00001, 1, ("sif",))
+    max_tracks: int = _number("Max tracks", "Learning stops after reading so many.", 1000, 10**10)
+    min_count: int = _number("Min count", "A track with fewer entries gets no vector.", 1, 1000)
+    window: int = _number("Window", "Tracks on each side that are context.", 1, 100)
+    negative: int = _number("Negative", "Random tracks set against each pair.", 1, 100)
+    ns_exponent: float = _number(
+        "NS exponent", "Of counts, in negative sampling. Below 0 favours rare tracks.", -1.0, 1)
+    sif_a: float = _number("SIF's a", "Lower weighs popular tracks less.", 0.00001, 1)
+    workers: int = _number(
+        "Workers", "Threads, or 0 for one on each core. Only 1 is repeatable.", 0, 1024)
 
-    layers: int = _number("Layers", "In the encoder, and again in the decoder.", 1, 8, SEQUENCES)
-    cell: str = _choice(
-        "Cell", SEQUENCES, lstm="Long short-term memory.", gru="Gated recurrent unit.")
+    layers: int = _number("Layers", "In the encoder, and again in the decoder.", 1, 8)
+    cell: str = _choice("Cell", {"lstm": "Long short-term memory.", "gru": "Gated recurrent unit."})
     optimiser: str = _choice(
-        "Optimiser", SEQUENCES, adam="Adam.", sgd="Plain descent. Give it a rate near 1.")
-    start: str = _choice(
-        "Start", SEQUENCES, contrastive="From the default encoder's track vectors.",
-        random="From random track vectors.")
-    blindness: float = _number(
-        "Blindness", "The share of steps with no attention; for vae, with no earlier tracks.",
-        0.0, 1, SEQUENCES)
-    read_out: str = _choice(
-        "Read-out", SEQUENCES, final="The encoder's last state.", mean="The mean of its outputs.")
+        "Optimiser", {"adam": "Adam.", "sgd": "Plain descent. Give it a rate near 1."})
+    init: str = _choice("Init", {
+        "contrastive": "From the default encoder's track vectors.",
+        "random": "From random track vectors."})
+    attention_dropout: float = _number(
+        "Attention dropout",
+        "The share of steps with no attention; for vae, with no earlier tracks.", 0.0, 1)
+    pooling: str = _choice(
+        "Pooling", {"final": "The encoder's last state.", "mean": "The mean of its outputs."})
     patience: int = _number(
-        "Patience", "Checks in a row with no gain, after which it stops.", 1, 100, SEQUENCES)
+        "Patience", "Checks in a row with no gain, after which it stops.", 1, 100)
 
-    least_playlists: int = _number(
-        "Least playlists", "Tracks in fewer are left out.", 1, 1000, group=FILTERS)
-    least_left: float = _number(
-        "Least left", "Playlists with a smaller share left go too.", 0.0, 1, group=FILTERS)
-    repeats: str = _choice(
-        "Repeats", group=FILTERS, keep="A track may come twice.", drop="Only its first counts.")
-    shortest: int = _number(
-        "Shortest", "Playlists with fewer tracks are left out.", 1, 10**6, group=FILTERS)
-    longest: int = _number("Longest", "And those with more.", 1, 10**6, group=FILTERS)
+    min_playlists: int = number(
+        "Min playlists", "Tracks in fewer are left out.", 1, 1000, group=FILTERS)
+    min_share_left: float = number(
+        "Min share left", "Playlists with a smaller share left go too.", 0.0, 1, group=FILTERS)
+    repeats: str = choice("Repeats", {
+        "keep": "A track may come twice.", "drop": "Only its first counts."}, group=FILTERS)
+    min_length: int = number(
+        "Min length", "Playlists with fewer tracks are left out.", 1, 10**6, group=FILTERS)
+    max_length: int = number("Max length", "And those with more.", 1, 10**6, group=FILTERS)
     # fmt: on
 
-    def __post_init__(self) -> None:
-        for name, option in OPTIONS.items():
-            if self._is_unset(name):
-                continue
-            value = getattr(self, name)
-            if option.choices and value not in option.choices:
-                choices = ", ".join(option.choices)
-                raise PlayscapeError(f"{option.label} must be one of {choices}, not {value!r}")
-            if option.limits and not option.limits[0] <= value <= option.limits[1]:
-                low, high = option.limits
-                raise PlayscapeError(f"{option.label} must be from {low:,} to {high:,}")
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        """Reads settings that this version or an earlier one saved as JSON."""
+        return cls(**{RENAMED.get(name, name): value for name, value in stored.items()})
 
     def resolved(self) -> Self:
-        """With the preset's values filled in."""
-        values = values_of(self.encoder, self.preset).items()
-        return replace(self, **{name: value for name, value in values if self._is_unset(name)})
+        """A copy with the preset's values filled in."""
+        values = _COMMON_PRESETS[self.preset] | method(self.encoder).preset(self)
+        return replace(self, **{n: v for n, v in values.items() if getattr(self, n) is None})
 
     def in_use(self) -> dict[str, Any]:
-        """The settings that its encoder reads."""
+        """The resolved values of the settings that its encoder reads."""
         values = vars(self.resolved()).items()
-        return {name: value for name, value in values if self.encoder in OPTIONS[name].encoders}
-
-    def _is_unset(self, name: str) -> bool:
-        value, option = getattr(self, name), OPTIONS[name]
-        is_no_value = value == 0 and option.limits is not None and option.limits[0] > 0
-        return option.group != BASIC and (value is None or is_no_value)
+        return {name: value for name, value in values if applies_to(self.encoder, name)}
 
 
-OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings)}
+OPTIONS = Settings.options()
+
+
+def applies_to(encoder: str, setting: str) -> bool:
+    return setting in _COMMON or setting in encoder_spec(encoder).settings

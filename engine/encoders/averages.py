@@ -5,13 +5,16 @@ that all playlists have in common. Both steps are linear, so they are folded int
 """
 
 import dataclasses
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
+from engine.encoders.cost import Cost, max_vocabulary
 from engine.encoders.vocabulary import tokens_of, vocabulary
 from engine.features.bags import Keys
 from engine.features.corpus import Corpus
@@ -19,6 +22,16 @@ from engine.progress import Progress, Report
 from engine.ragged import binary_matrix, offsets_of
 from engine.settings import Settings
 from engine.worker import Worker
+
+_DEFAULTS = {
+    "min_count": 2, "window": 10, "negative": 5, "ns_exponent": 0.75, "sif_a": 0.001, "workers": 0,
+}  # fmt: skip
+_PRESETS = {
+    "quick": {"epochs": 10, "max_tracks": 100_000_000},
+    "balanced": {"epochs": 30, "max_tracks": 300_000_000},
+    "best": {"epochs": 60, "max_tracks": 1_000_000_000},
+    "thesis": {"epochs": 5, "max_tracks": 10_000_000_000, "min_count": 5, "window": 5},
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,19 @@ class MeanEncoder:
         return sums / np.maximum(np.diff(offsets), 1).astype(np.float32)[:, None]
 
 
+def preset(settings: Settings) -> dict[str, Any]:
+    return _DEFAULTS | _PRESETS[settings.preset]
+
+
+def cost(settings: Settings, playlists: int, entries: int, tracks: int) -> Cost:
+    tokens, width = min(settings.epochs * entries, settings.max_tracks), settings.dimensions
+    pairs = tokens * min(settings.window, entries / max(playlists, 1) / 2 + 1)
+    cores = os.cpu_count() or 1
+    slowdown = cores / min(settings.workers or cores, cores)
+    seconds = pairs * (settings.negative + 1) * (width + 60) * 7e-10 * slowdown
+    return Cost(seconds, max_vocabulary(settings, entries, tracks) * (3 * width + 100))
+
+
 def load(folder: Path) -> MeanEncoder:
     return MeanEncoder(**open_arrays(folder))
 
@@ -45,7 +71,7 @@ def fit(
 ) -> list[str]:
     with Worker("engine.encoders.skip_gram:train") as trainer:
         report(Progress("Counting tracks", 0))
-        keys, plays = vocabulary(corpus, settings.least_plays)
+        keys, plays = vocabulary(corpus, settings.min_count)
         lesson = folder / "lesson"
         save_arrays(folder, keys=keys)
         save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)

@@ -23,9 +23,9 @@ def train(lesson: str, settings: dict[str, Any], report: Report) -> None:
     chosen, arrays = Settings(**settings), open_arrays(Path(lesson))
     tokens, offsets, plays = arrays["tokens"], arrays["offsets"], arrays["plays"]
     model = Word2Vec(
-        vector_size=chosen.dimensions, window=chosen.window, negative=chosen.negatives,
-        ns_exponent=chosen.exponent, sg=1, min_count=1, seed=chosen.seed,
-        workers=os.cpu_count() or 1,
+        vector_size=chosen.dimensions, window=chosen.window, negative=chosen.negative,
+        ns_exponent=chosen.ns_exponent, sg=1, min_count=1, seed=chosen.seed,
+        workers=chosen.workers or os.cpu_count() or 1,
     )  # fmt: skip
     # gensim takes a number for a row of its own table, so the words are texts.
     words = np.array([*map(str, range(len(plays))), "?"], object)
@@ -39,7 +39,7 @@ def train(lesson: str, settings: dict[str, Any], report: Report) -> None:
                     tokens[start : min(start + _LONGEST_SENTENCE, offsets[row + 1])]
                 ].tolist()
 
-    epochs = min(chosen.epochs, math.ceil(chosen.most_tracks / len(tokens)))
+    epochs = min(chosen.epochs, math.ceil(chosen.max_tracks / len(tokens)))
     # An epoch is cut into parts, so that a large library reports progress and a precise loss.
     parts = math.ceil(len(tokens) / 1_000_000)
     rates = pairwise(np.linspace(*_RATES, epochs * parts + 1).tolist())

@@ -71,6 +71,9 @@ class WeaveEncoder:
         return to_unit_length(vectors), places, corpus.artist_of[entries]
 
 
+preset, cost = contrastive.preset, contrastive.cost
+
+
 def load(folder: Path) -> WeaveEncoder:
     return WeaveEncoder(**open_arrays(folder))
 

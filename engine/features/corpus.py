@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import indices_in
+from engine.arrays import Ids, indices_in
 from engine.features.bags import TAGS_PER_TRACK, AudioTags, Bags, FeatureKind, Items
 from engine.features.words import words_of
 from engine.hashing import digests
@@ -65,6 +65,11 @@ class Corpus:
         return Corpus(
             [""] * (len(offsets) - 1), offsets, entries, *identities, audio_tags=self.audio_tags
         )
+
+    def single_tracks(self, tracks: Ids) -> "Corpus":
+        """A nameless playlist for each of these track ids, which must all be in `track_of`."""
+        known, spellings = np.unique(self.track_of, return_index=True)
+        return self.regrouped(spellings[np.searchsorted(known, tracks)])
 
     @cached_property
     def bags(self) -> Bags:

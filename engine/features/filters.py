@@ -32,24 +32,24 @@ def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]
             )
             corpus = left
 
-    if (least := settings.least_playlists) > 1:
+    if (least := settings.min_playlists) > 1:
         tracks, lengths = corpus.track_of[corpus.entries], np.diff(corpus.offsets)
         document_frequency = np.bincount(
             tracks[corpus.first_plays()], minlength=corpus.track_of.max(initial=0) + 1
         )
         common = document_frequency[tracks] >= least
         step(f"Tracks in fewer than {least} playlists", corpus.keeping(common))
-        enough = np.diff(corpus.offsets) >= settings.least_left * lengths - 1e-9
+        enough = np.diff(corpus.offsets) >= settings.min_share_left * lengths - 1e-9
         step(
-            f"Playlists with under {settings.least_left:.0%} left",
+            f"Playlists with under {settings.min_share_left:.0%} left",
             corpus.take(np.flatnonzero(enough)),
         )
     if settings.repeats == "drop":
         step("Repeats", corpus.keeping(corpus.first_plays()))
     lengths = np.diff(corpus.offsets)
-    if not (fits := (lengths >= settings.shortest) & (lengths <= settings.longest)).all():
+    if not (fits := (lengths >= settings.min_length) & (lengths <= settings.max_length)).all():
         step(
-            f"Lengths outside {settings.shortest:,} to {settings.longest:,}",
+            f"Lengths outside {settings.min_length:,} to {settings.max_length:,}",
             corpus.take(np.flatnonzero(fits)),
         )
     return corpus, removals

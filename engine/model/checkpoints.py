@@ -11,11 +11,15 @@ from filelock import FileLock, Timeout
 
 from engine.hashing import digest
 from engine.library.store import Library
-from engine.settings import Settings
+from engine.settings import RENAMED, Settings
 
 
 def checkpoint_of(library: Library, settings: Settings) -> Path:
-    learning = asdict(replace(settings, name="", device="auto", layout_steps=0))
+    """The folder's name is the library's revision, and a digest of the settings that matter."""
+    values = asdict(replace(settings, name="", device="auto")) | {"layout_steps": 0}
+    # The digest is of the settings as 0.2.0 named them, so that its checkpoints are still found.
+    old_names = {new: old for old, new in RENAMED.items()}
+    learning = {old_names.get(key, key): value for key, value in values.items() if key != "workers"}
     name = f"{library.revision}-{digest(json.dumps(learning).encode()) % 2**48:x}"
     return library.folder / "models" / "checkpoints" / name
 

@@ -15,7 +15,9 @@ from engine.library.notes import checked_name
 from engine.library.store import Library
 from engine.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+READABLE_FORMATS = (1, 2)
+"""Format 1 has the settings' old names, which `Settings.from_stored` migrates."""
 SCORECARD = "scores.json"
 
 
@@ -52,11 +54,12 @@ def read_info(library: Library, model: int) -> ModelInfo:
         raise PlayscapeError(f"This library has no model {model}")
     with reading(model):
         stored = json.loads((folder_of(library, model) / "model.json").read_text())
-        if stored.pop("format") != FORMAT_VERSION:
+        if stored.pop("format") not in READABLE_FORMATS:
             raise PlayscapeError(
                 f"Model {model} is from another version of Playscape. Train again."
             )
-        return ModelInfo(**stored | {"id": model, "settings": Settings(**stored["settings"])})
+        settings = Settings.from_stored(stored["settings"])
+        return ModelInfo(**stored | {"id": model, "settings": settings})
 
 
 @contextmanager

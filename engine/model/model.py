@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import checksums
-from engine.arrays import Points, Vectors, indices_in, open_record, save_record
+from engine.arrays import Ids, Points, Vectors, indices_in, open_record, save_record
 from engine.encoders import registry
 from engine.errors import PlayscapeError
 from engine.features.bags import BagRows, FeatureKind, Keys, idf
@@ -26,7 +26,6 @@ from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import Scores, rank
 from engine.model.segment import IndexSegment
-from engine.presets import BAGS
 from engine.settings import Settings
 
 Places = NDArray[np.intp]
@@ -105,13 +104,18 @@ class Model:
     def is_outgrown(self) -> bool:
         """Whether the library has grown so much that this map would no longer describe it.
 
-        So it has if it now holds analysed music, and the encoder could have learnt from that.
+        That is also so if it has gained its first audio tags, and the encoder can use those.
+        A model of given vectors is never outgrown, since no training could replace it.
         """
-        if not self.is_behind:
+        encoder = self.info.settings.encoder
+        if not self.is_behind or encoder == registry.GIVEN:
             return False
-        could_hear = self.info.settings.encoder in BAGS and len(self.library.audio_tags.tracks) > 0
-        is_deaf = could_hear and not FeatureKind.SOUND.among(self._trained.bags.keys).any()
-        return is_deaf or len(self.library) > (1 + _MAX_NEWCOMERS) * len(self._trained.ids)
+        lacks_tags = (
+            registry.encoder_spec(encoder).uses_audio_tags
+            and len(self.library.audio_tags.tracks) > 0
+            and not FeatureKind.SOUND.among(self._trained.bags.keys).any()
+        )
+        return lacks_tags or len(self.library) > (1 + _MAX_NEWCOMERS) * len(self._trained.ids)
 
     @property
     def holds_removed(self) -> bool:
@@ -202,6 +206,20 @@ class Model:
 
     def encode(self, corpus: Corpus) -> Vectors:
         return newcomers.vectors_of(corpus, self.encoder, self._trained)
+
+    def track_vectors(self) -> tuple[Ids, Vectors]:
+        """The rising ids of the library's tracks that the encoder learnt, and their unit vectors.
+
+        Each is encoded as a nameless playlist of that one track, so it compares with `vectors`.
+        """
+        corpus, keys = self.library.corpus(), self.encoder.keys
+        learnt = FeatureKind.numbers(keys[FeatureKind.TRACK.among(keys)])
+        ids = np.intersect1d(learnt, corpus.track_of)
+        if not len(ids):
+            return ids, np.empty((0, self.dimensions), np.float32)
+        vectors = self.encoder.encode(corpus.single_tracks(ids))
+        mask = vectors.any(axis=1)
+        return ids[mask], vectors[mask]
 
     def vectors_of(self, ids: NDArray[np.int64]) -> Vectors:
         vectors = np.empty((len(ids), self.dimensions), np.float32)

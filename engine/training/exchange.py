@@ -29,7 +29,7 @@ from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model
 from engine.progress import Progress, Report, ignore
-from engine.settings import OPTIONS, Settings
+from engine.settings import Settings
 from engine.training.pipeline import build
 
 FilePath = str | os.PathLike[str]
@@ -80,7 +80,7 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
         try:
             _unpack(Path(file), scratch)
             about = json.loads((scratch / "model.json").read_text("utf-8"))
-            if about["format"] != folders.FORMAT_VERSION:
+            if about["format"] not in folders.READABLE_FORMATS:
                 raise BadFileError(str(file), "it is from another version of Playscape")
             settings = _settings(about)
             note = _renumber(library, scratch, dict(about["sources"]), settings.dimensions)
@@ -100,7 +100,7 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
                 str(file), f"it is damaged, or is not a model ({error!s:.200})"
             ) from error
 
-        def take(_: object, folder: Path, __: Report) -> list[str]:
+        def take(_ids: object, _corpus: object, folder: Path, _report: Report) -> list[str]:
             shutil.move(scratch / "encoder", folder)
             return [note]
 
@@ -133,11 +133,10 @@ def _unpack(file: Path, folder: Path) -> None:
 
 def _settings(about: dict[str, Any]) -> Settings:
     name = str(about["name"])[:100].encode(errors="replace").decode()
-    settings = Settings(**about["settings"] | {"name": name}).resolved()
-    for key, value in settings.in_use().items():
-        if not isinstance(value, (int, float) if OPTIONS[key].type is float else OPTIONS[key].type):
-            raise ValueError(f"the setting {key} is of the wrong kind")
-    return settings
+    try:
+        return Settings.from_stored(about["settings"] | {"name": name}).resolved()
+    except PlayscapeError as error:
+        raise ValueError(error) from error
 
 
 def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:

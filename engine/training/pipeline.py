@@ -9,12 +9,13 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine import checksums
-from engine.arrays import Points, even_sample, save_record
+from engine.arrays import Ids, Points, Vectors, even_sample, indices_in, save_record, to_unit_length
 from engine.atlas.building import build_atlas
 from engine.atlas.opening import folder_of, record_checksums
-from engine.encoders import registry
+from engine.encoders import registry, ridge
 from engine.errors import PlayscapeError
 from engine.features.corpus import Corpus
 from engine.library.store import Library
@@ -25,7 +26,6 @@ from engine.model.layout import aligned, lay_out
 from engine.model.model import Model, open_model
 from engine.model.newcomers import on_the_rim
 from engine.model.segment import IndexSegment
-from engine.presets import BAGS, SEQUENCES
 from engine.progress import Progress, Report, between, ignore
 from engine.settings import Settings
 from engine.training.estimates import Size, estimate
@@ -53,23 +53,66 @@ def train(
         raise PlayscapeError(refusal)
     with checkpointing(library, settings) as checkpoint:
 
-        def learn(corpus: Corpus, folder: Path, report: Report) -> list[str]:
+        def learn(_: Ids, corpus: Corpus, folder: Path, report: Report) -> list[str]:
             return registry.learn(corpus, settings, folder, report, checkpoint)
 
         return build(library, settings, learn, report, previews=previews)
 
 
+def model_from_vectors(
+    library: Library, ids: ArrayLike, vectors: ArrayLike, name: str = "", report: Report = ignore
+) -> Model:
+    """Stores a model of your own playlist vectors, with a map and an atlas, and makes it current.
+
+    `vectors` is (len(ids), dimensions), and each row is scaled to length 1. Other playlists, now or
+    later, and single tracks get approximate vectors: a ridge regression from the given playlists'
+    tracks, artists, name words and audio tags to their vectors. A row of zeros counts as not given.
+    """
+    given_ids, given = _validate_vectors(ids, vectors)
+    title = name.strip() or registry.encoder_spec(registry.GIVEN).title
+    settings = Settings(title, registry.GIVEN, dimensions=given.shape[1]).resolved()
+
+    def fit(all_ids: Ids, corpus: Corpus, folder: Path, report: Report) -> list[str]:
+        if ((rows := indices_in(all_ids, given_ids)) < 0).any():
+            raise PlayscapeError(f"No playlist has the id {given_ids[rows < 0][0]}")
+        report(Progress("Fitting tracks, artists and words to the vectors", 0))
+        ridge.fit_to_vectors(corpus.take(rows), given, folder)
+        return [f"Vectors were given for {len(rows):,} of {len(all_ids):,} playlists."]
+
+    return build(library, settings, fit, report, given=(given_ids, given))
+
+
+def _validate_vectors(ids: ArrayLike, vectors: ArrayLike) -> tuple[Ids, Vectors]:
+    """The ids and unit vectors of the rows that are not all zeros."""
+    ids, vectors = np.asarray(ids), np.asarray(vectors)
+    if ids.ndim != 1 or ids.dtype.kind not in "iu" or len(np.unique(ids)) < len(ids):
+        raise PlayscapeError("The ids must be a list of playlist ids, without repeats")
+    if vectors.ndim != 2 or len(vectors) != len(ids):
+        raise PlayscapeError(f"The vectors must have one row for each of the {len(ids):,} ids")
+    if vectors.dtype.kind not in "biuf" or not np.isfinite(vectors).all() or not vectors.any():
+        raise PlayscapeError("The vectors must be finite numbers, and not all zeros")
+    mask = vectors.any(axis=1)
+    # Scaled first, so that no square overflows or vanishes in float32.
+    scaled = vectors[mask] / np.abs(vectors[mask], dtype=float).max(axis=1, keepdims=True)
+    return ids[mask].astype(np.int64), to_unit_length(np.ascontiguousarray(scaled, np.float32))
+
+
 def build(
     library: Library,
     settings: Settings,
-    make_encoder: Callable[[Corpus, Path, Report], list[str]],
+    make_encoder: Callable[[Ids, Corpus, Path, Report], list[str]],
     report: Report,
     *,
     previews: bool = False,
     imported: bool = False,
+    given: tuple[Ids, Vectors] | None = None,
 ) -> Model:
-    """`make_encoder` fills a folder, and returns notes on it."""
+    """`make_encoder` gets the library's playlists, fills a folder, and returns notes on it.
+
+    `given` holds some playlists' ids and unit vectors, which are stored in place of the encoder's.
+    """
     report(Progress("Reading the library", 0))
+    spec = registry.encoder_spec(settings.encoder)
     with library.snapshot():
         ids, revision, corpus = library.ids(), library.revision, library.corpus()
     if not len(ids):
@@ -80,17 +123,19 @@ def build(
         built.mkdir()
         previewer = _Previewer(scratch, settings.seed, enabled=previews)
         notes = make_encoder(
-            corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
+            ids, corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
         )
         checksums.record(built / "encoder")
         unordered = [source.name for source in library.sources() if not source.ordered]
-        if unordered and settings.encoder in (*SEQUENCES, "weave"):
+        if unordered and spec.reads_order:
             notes.append(
                 f"It reads order, and there is no real order in {', '.join(unordered[:5])}."
             )
 
         report(Progress("Encoding playlists", 0.55))
         vectors = registry.method(settings.encoder).load(built / "encoder").encode(corpus)
+        if given:
+            vectors[indices_in(ids, given[0])] = given[1]
         index = Index.build(vectors, settings.seed).pack()
 
         report(Progress("Finding neighbours", 0.6))
@@ -114,10 +159,7 @@ def build(
         corpus = replace(corpus)
         del segment, vectors, index
 
-        title = (
-            settings.encoder.capitalize() if settings.encoder in BAGS else settings.encoder.upper()
-        )
-        name = settings.name.strip() or f"{title}, {settings.preset}"
+        name = settings.name.strip() or f"{spec.title}, {settings.preset}"
         created = datetime.now().astimezone().isoformat(timespec="seconds")
         info = folders.ModelInfo(0, name, created, len(ids), revision, settings, notes, imported)
         model = Model(library, info, built, follow=False)

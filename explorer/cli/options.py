@@ -2,7 +2,7 @@
 
 from argparse import _ActionsContainer
 
-from engine.settings import Option
+from engine.options import Option
 
 
 def add_overwrite(parser: _ActionsContainer) -> None:

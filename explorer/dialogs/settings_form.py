@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine.audio.settings import TransitionSettings
-from engine.settings import BASIC, OPTIONS, Option, Settings
+from engine.options import BASIC, Option
+from engine.settings import OPTIONS, Settings, applies_to
 from explorer.widgets import plain_label
 
 Editor = QComboBox | QDoubleSpinBox | QLineEdit
@@ -43,7 +44,7 @@ class OptionsForm(QTabWidget):
             label, meaning = plain_label(option.label), plain_label(option.meaning, "faint")
             editor = self.editors[name] = self._editor(option, meaning)
             label.setBuddy(editor)
-            label.setMinimumWidth(self.fontMetrics().horizontalAdvance("Most examples "))
+            label.setMinimumWidth(self.fontMetrics().horizontalAdvance("Attention dropout "))
             editor.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 18))
             meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 56))
             self._rows[name] = label, editor, meaning
@@ -53,7 +54,7 @@ class OptionsForm(QTabWidget):
     def _editor(self, option: Option, meaning: QLabel) -> Editor:
         if choices := option.choices:
             box = QComboBox()
-            box.currentTextChanged.connect(lambda choice: meaning.setText(choices[choice]))
+            box.currentTextChanged.connect(lambda choice: meaning.setText(str(choices[choice])))
             box.addItems(list(choices))
             box.activated.connect(self.changed)
             return box
@@ -92,7 +93,7 @@ class SettingsForm(OptionsForm):
 
     def settings(self) -> Settings:
         encoder = _value(self.editors["encoder"])
-        used = {name: option for name, option in OPTIONS.items() if encoder in option.encoders}
+        used = {name: option for name, option in OPTIONS.items() if applies_to(encoder, name)}
         return Settings(
             **{name: option.type(_value(self.editors[name])) for name, option in used.items()}
         )
@@ -106,7 +107,7 @@ class SettingsForm(OptionsForm):
         for name, editor in self.editors.items():
             value, option = getattr(settings, name), OPTIONS[name]
             for widget in self._rows[name]:
-                widget.setVisible(settings.encoder in option.encoders)
+                widget.setVisible(applies_to(settings.encoder, name))
             if value is not None and (everything or option.group != BASIC):
                 _set(editor, value)
         self.blockSignals(False)

@@ -41,7 +41,7 @@ def array(change):
         ("model.json", lambda _: b"[]", "damaged"),
         ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 9}), "another version"),
         ("model.json", lambda old: json.dumps(json.loads(old) | {"sources": 1}), "damaged"),
-        ("model.json", lambda old: old.replace(b'"seed": 0', b'"seed": 0.5'), "seed is of the"),
+        ("model.json", lambda old: old.replace(b'"seed": 0', b'"seed": 0.5'), "a whole number"),
         ("identities.npy", lambda old: old.replace(b"}", b"(", 1), "header is damaged"),
         ("encoder/keys.npy", array(lambda keys: keys[::-1]), "not in order"),
         ("encoder/table.npy", array(lambda table: table[:, :1]), "not as its settings say"),

@@ -167,7 +167,7 @@ def test_on_the_command_line(analysed, music, tmp_path, capsys):
     assert len(tracks) == 5 and Path(tracks[0]["path"]) == seed
     assert tracks[0].keys() >= {"artist", "title", "source_ids", "path"}
     assert paths_in(out) == [track["path"] for track in run("show", "Mine")["tracks"]]
-    assert run("flow", seed, "-n", 0) == "playscape: Length cannot be 0: it is from 1 to 500\n"
+    assert run("flow", seed, "-n", 0) == "playscape: Length must be from 1 to 500\n"
     assert run("flow", tmp_path / "no.mp3").endswith("no.mp3: there is no such file\n")
 
 

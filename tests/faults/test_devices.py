@@ -10,7 +10,7 @@ from engine.audio.store import open_store
 from engine.worker import Worker
 from tests.music import music, prepared  # noqa: F401
 
-SEQUENCE = engine.Settings(encoder="nmt", dimensions=16, epochs=2, start="random", layout_steps=50)
+SEQUENCE = engine.Settings(encoder="nmt", dimensions=16, epochs=2, init="random", layout_steps=50)
 
 
 class StopError(Exception):

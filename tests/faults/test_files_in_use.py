@@ -30,7 +30,7 @@ engine.import_model(library, sys.argv[2])
 show()
 engine.remove_source(library, library.sources()[-1].id)
 show()
-from engine.encoders import unavailable
+from engine.encoders.registry import unavailable
 for encoder in (name for name in ("contrastive", "sif", "nmt") if not unavailable(name)):
     engine.train(library, engine.Settings(encoder=encoder, preset="quick", epochs=2))
     show()

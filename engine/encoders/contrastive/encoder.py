@@ -13,13 +13,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import Vectors, indices_in, open_arrays, save_arrays, to_unit_length
-from engine.encoders.memory import MAX_BAG_NUMBERS
+from engine.encoders.cost import Cost, gpu_gigabytes_for
 from engine.features.bags import Bags, FeatureKind, Items, Keys, feature_weights, idf
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report, between
@@ -27,7 +28,17 @@ from engine.ragged import blocks, offsets_of, row_of_each
 from engine.settings import Settings
 from engine.worker import Worker
 
+MAX_TABLE_FLOATS = 2**27
+"""512 MB of vectors. The rarest features beyond it still count when neighbours are ranked."""
+MAX_ITEMS = 64
+"""A step samples at most this many items of a playlist, so long playlists cost little."""
 _WORD_WEIGHT = 0.7
+_PRESETS = {
+    "quick": {"epochs": 4, "max_examples": 600_000},
+    "balanced": {"epochs": 10, "max_examples": 2_000_000},
+    "best": {"epochs": 24, "max_examples": 6_000_000},
+    "thesis": {"epochs": 10, "max_examples": 2_000_000},
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,23 @@ class BagEncoder:
         return to_unit_length(_times(corpus.bags, self.keys, lambda counts: counts @ self.table))
 
 
+def preset(settings: Settings) -> dict[str, Any]:
+    return {"batch_size": 512, "temperature": 0.2, "learning_rate": 0.6} | _PRESETS[settings.preset]
+
+
+def cost(settings: Settings, playlists: int, entries: int, tracks: int) -> Cost:
+    width, rows = settings.dimensions, min(tracks, MAX_TABLE_FLOATS // settings.dimensions)
+    examples = min(settings.epochs * playlists, settings.max_examples)
+    items = min(entries / max(playlists, 1), MAX_ITEMS)
+    seconds = width * (examples * (4e-8 + 2.5e-9 * items) + 4e-9 * entries)
+    return Cost(seconds, 3 * rows * width, gpu_gigabytes(settings, rows))
+
+
+def gpu_gigabytes(settings: Settings, rows: int) -> float:
+    """A table of `rows` vectors, and a batch's similarities with their softmaxes and gradients."""
+    return gpu_gigabytes_for(rows * (settings.dimensions + 1) + 6 * settings.batch_size**2)
+
+
 def load(folder: Path) -> BagEncoder:
     return BagEncoder(**open_arrays(folder))
 
@@ -50,10 +78,7 @@ def fit(
     with Worker("engine.encoders.contrastive.training:train") as trainer:
         report(Progress("Counting tracks, artists and words", 0))
         bags = corpus.bags
-        learnt = _worth_learning(bags, MAX_BAG_NUMBERS // settings.dimensions)
-        keys = bags.keys[learnt]
-        weights = idf(bags.document_frequency[learnt], len(bags)) * feature_weights(keys)
-        weights[FeatureKind.WORD.among(keys)] *= _WORD_WEIGHT
+        learnt, keys, weights = select_features(bags, settings.dimensions)
 
         report(Progress("Finding a starting point", 0.06))
         start = _starting_table(bags, keys, weights, settings)
@@ -71,16 +96,34 @@ def fit(
     return notes
 
 
-def _worth_learning(bags: Bags, most: int) -> NDArray[np.intp]:
-    """The commonest features that link playlists, and each playlist's own commonest one."""
-    by_spread = np.argsort(bags.document_frequency, stable=True)
-    standing = np.argsort(by_spread)
-    chosen = standing >= len(standing) - most
-    if not chosen.all():
+def select_features(
+    bags: Bags, dimensions: int
+) -> tuple[NDArray[np.intp], Keys, NDArray[np.float32]]:
+    """The features that get a vector: their indices in `bags.keys`, their keys and idf weights.
+
+    They are the most frequent that fit in the table, and each playlist's own most frequent one.
+    A feature of a single playlist links none, and is left out.
+    """
+    by_frequency = np.argsort(bags.document_frequency, stable=True)
+    ranks = np.argsort(by_frequency)
+    mask = ranks >= len(ranks) - MAX_TABLE_FLOATS // dimensions
+    if not mask.all():
         for _, offsets, values in blocks(bags.offsets):
             starts = offsets[:-1][np.diff(offsets) > 0]
-            chosen[by_spread[np.maximum.reduceat(standing[bags.features[values]], starts)]] = True
-    return np.flatnonzero(chosen & (bags.document_frequency > 1))
+            mask[by_frequency[np.maximum.reduceat(ranks[bags.features[values]], starts)]] = True
+    selected = np.flatnonzero(mask & (bags.document_frequency > 1))
+    keys = bags.keys[selected]
+    weights = idf(bags.document_frequency[selected], len(bags)) * feature_weights(keys)
+    weights[FeatureKind.WORD.among(keys)] *= _WORD_WEIGHT
+    return selected, keys, weights
+
+
+def tf_idf(counts: csr_array, weights: NDArray[np.float32]) -> csr_array:
+    """Weights the columns, and scales each row to length 1, in place."""
+    counts.data *= weights[counts.indices]
+    rows = row_of_each(counts.indptr)
+    counts.data /= np.sqrt(np.bincount(rows, counts.data**2))[rows]
+    return counts
 
 
 def _starting_table(
@@ -90,17 +133,11 @@ def _starting_table(
     random = np.random.default_rng(settings.seed)
     table = noise = random.standard_normal((len(keys), settings.dimensions), np.float32)
 
-    def tf_idf(counts: csr_array) -> csr_array:
-        counts.data *= weights[counts.indices]
-        rows = row_of_each(counts.indptr)
-        counts.data /= np.sqrt(np.bincount(rows, counts.data**2))[rows]
-        return counts
-
     def sharpened(table: Vectors) -> Vectors:
-        playlists = _whitened(_times(bags, keys, lambda counts: tf_idf(counts) @ table))
+        playlists = _whitened(_times(bags, keys, lambda counts: tf_idf(counts, weights) @ table))
         sums = np.zeros_like(table)
-        for first, counts in _counts(bags, keys):
-            sums += tf_idf(counts).T @ playlists[first : first + counts.shape[0]]
+        for first, counts in count_blocks(bags, keys):
+            sums += tf_idf(counts, weights).T @ playlists[first : first + counts.shape[0]]
         return sums
 
     for _ in range(3 if len(bags.features) < 10_000_000 else 1):
@@ -133,7 +170,7 @@ def _examples(held: Items, learnt: NDArray[np.intp]) -> dict[str, NDArray[np.gen
     }
 
 
-def _counts(bags: Bags, keys: Keys) -> Iterator[tuple[int, csr_array]]:
+def count_blocks(bags: Bags, keys: Keys) -> Iterator[tuple[int, csr_array]]:
     """Blocks of the (playlists, keys) matrix, with their first rows."""
     column_of = indices_in(keys, bags.keys).astype(np.int32)
     for first, offsets, values in blocks(bags.offsets, 12_000_000):
@@ -150,7 +187,7 @@ def _times(bags: Bags, keys: Keys, product: Callable[[csr_array], Vectors]) -> V
     threads = os.cpu_count() or 1
     parts: list[Vectors] = []
     with ThreadPoolExecutor(threads) as pool:
-        for _, counts in _counts(bags, keys):
+        for _, counts in count_blocks(bags, keys):
             step = max(1000, -(-counts.shape[0] // threads))
             parts += pool.map(
                 product, (counts[i : i + step] for i in range(0, counts.shape[0], step))

@@ -14,14 +14,12 @@ from torch.nn import functional
 
 from engine.arrays import even_sample, open_arrays
 from engine.devices import choose_device, explaining_gpu_errors
-from engine.encoders.memory import gpu_gigabytes
+from engine.encoders.contrastive.encoder import MAX_ITEMS, gpu_gigabytes
 from engine.encoders.torch_tools import descend_rows
 from engine.progress import Progress, Report
 from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
 from engine.settings import Settings
 
-_MAX_ITEMS = 64
-"""A step looks at no more of one playlist than this, so long playlists cost little."""
 _REPORTS = 200
 _PREVIEW_AT = (0.04, 0.35)
 _PREVIEW_PLAYLISTS = 12_000
@@ -49,7 +47,7 @@ class _Lesson:
                 rows = row_of_each(offsets)
                 shuffled = self._items[places][np.argsort(rows + self._random.random(len(rows)))]
                 turn = np.arange(len(rows)) - offsets[rows]
-                sides = [(turn < _MAX_ITEMS) & (turn % 2 == side) for side in (0, 1)]
+                sides = [(turn < MAX_ITEMS) & (turn % 2 == side) for side in (0, 1)]
                 lengths = np.concatenate([np.bincount(rows[side]) for side in sides])
                 items = np.concatenate([shuffled[side] for side in sides])
                 yield self._weighted(offsets_of(lengths), items)
@@ -75,7 +73,7 @@ def train(lesson: str, result: str, settings: dict[str, Any], report: Report) ->
     history = torch.zeros(len(table), device=device)
 
     size = min(chosen.batch_size, len(data.playlists))
-    examples = min(chosen.epochs * len(data.playlists), chosen.most_examples)
+    examples = min(chosen.epochs * len(data.playlists), chosen.max_examples)
     steps = math.ceil(examples / size) if size > 1 else 0
     previews = {math.ceil(share * steps) for share in _PREVIEW_AT}
     stage = choice.stage("Learning")

@@ -34,7 +34,7 @@ def decode(
     if len(tokens) > MAX_TRACKS:
         tokens = np.sort(tokens[np.argpartition(-plays[tokens], MAX_TRACKS)[:MAX_TRACKS]])
     # The network scores how much likelier than usual a track is, so its plays are multiplied in.
-    usual = np.log(plays, dtype=np.float32) * asked["fame"].item()
+    usual = np.log(plays, dtype=np.float32) * asked["log_popularity"].item()
     themes = network.theme(vectors[even_sample(len(vectors), _STOPS)]).cpu().numpy()
     tokens = _shortlist(table, usual, tokens, np.unique(themes, axis=0))
 

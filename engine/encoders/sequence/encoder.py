@@ -17,7 +17,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.contrastive import encoder as contrastive
-from engine.encoders.memory import WIDEST_TRACK
+from engine.encoders.cost import (
+    BATCH_FLOATS,
+    REFERENCE_FLOPS,
+    Cost,
+    gpu_gigabytes_for,
+    max_vocabulary,
+)
 from engine.encoders.vocabulary import tokens_of, vocabulary
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, Keys
@@ -26,6 +32,23 @@ from engine.progress import Progress, Report, between
 from engine.ragged import offsets_of
 from engine.settings import Settings
 from engine.worker import Service, Worker
+
+MAX_TRACK_WIDTH = 256
+"""So that the vectors of 2.5 million tracks take 2.6 GB."""
+_DEFAULTS = {
+    "cell": "lstm", "optimiser": "adam", "learning_rate": 0.003, "min_count": 2, "patience": 2,
+    "init": "contrastive", "attention_dropout": 0.75, "pooling": "final", "layers": 2,
+}  # fmt: skip
+_PRESETS: dict[str, dict[str, Any]] = {
+    "quick": {"epochs": 30, "max_tracks": 1_000_000},
+    "balanced": {"epochs": 30, "max_tracks": 2_500_000},
+    "best": {"epochs": 60, "max_tracks": 20_000_000, "layers": 3},
+    "thesis": {
+        "epochs": 10, "max_tracks": 10_000_000_000, "dimensions": 500, "layers": 3,
+        "learning_rate": 0.001, "init": "random", "attention_dropout": 0.0, "min_count": 3,
+    },
+}  # fmt: skip
+_VAE = {"layers": 1, "pooling": "mean", "attention_dropout": 0.5, "learning_rate": 0.002}
 
 _reader = Service("engine.encoders.sequence.inference:answer")
 
@@ -83,6 +106,32 @@ class SequenceEncoder:
             return {file.stem: np.load(file) for file in Path(exchange, "answer").iterdir()}
 
 
+def preset(settings: Settings) -> dict[str, Any]:
+    return _DEFAULTS | _PRESETS[settings.preset] | (_VAE if settings.encoder == "vae" else {})
+
+
+def cost(settings: Settings, playlists: int, entries: int, tracks: int) -> Cost:
+    tokens = min(settings.epochs * entries, settings.max_tracks)
+    rows, (stack, network) = max_vocabulary(settings, entries, tracks), _parameters(settings)
+    track_width = min(settings.dimensions, MAX_TRACK_WIDTH)
+    flops = tokens * 6 * (network + 700 * track_width) + (entries + tracks) * 2 * stack
+    seconds = 10 + flops / (0.4 * REFERENCE_FLOPS) + 8e-5 * tokens
+    floats = 3 * rows * track_width + 8 * network + BATCH_FLOATS
+    return Cost(seconds, floats, gpu_gigabytes(settings, rows))
+
+
+def gpu_gigabytes(settings: Settings, rows: int) -> float:
+    """A table of `rows` vectors, and each parameter with its gradient and Adam's two moments."""
+    track_width = min(settings.dimensions, MAX_TRACK_WIDTH)
+    return gpu_gigabytes_for(rows * (track_width + 1) + 4 * _parameters(settings)[1])
+
+
+def _parameters(settings: Settings) -> tuple[int, int]:
+    """How many there are in one stack of recurrent layers, and in the whole network."""
+    stack = settings.layers * (8 if settings.cell == "lstm" else 6) * settings.dimensions**2
+    return stack, 2 * stack + 5 * settings.dimensions**2
+
+
 def load(folder: Path) -> SequenceEncoder:
     arrays = open_arrays(folder)
     return SequenceEncoder(folder, arrays["keys"], arrays["centre"])
@@ -97,13 +146,13 @@ def fit(
     checkpoint = checkpoint or lesson / "checkpoint"
     with Worker("engine.encoders.sequence.training:train") as trainer:
         report(Progress("Counting tracks", 0))
-        keys, plays = vocabulary(corpus, settings.least_plays)
+        keys, plays = vocabulary(corpus, settings.min_count)
         save_arrays(folder, keys=keys, play_table=plays)
         save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)
         checkpoint.mkdir(parents=True, exist_ok=True)
         # A checkpoint brings its own track vectors.
         starting = (
-            replace(settings, start="random") if (checkpoint / "latest").is_dir() else settings
+            replace(settings, init="random") if (checkpoint / "latest").is_dir() else settings
         )
         save_arrays(
             lesson, start=_start(corpus, keys, starting, lesson / "bag", between(report, 0, 0.1))
@@ -125,15 +174,13 @@ def fit(
 
 
 def _start(corpus: Corpus, keys: Keys, settings: Settings, folder: Path, report: Report) -> Vectors:
-    width = min(settings.dimensions, WIDEST_TRACK)
+    width = min(settings.dimensions, MAX_TRACK_WIDTH)
     table = np.random.default_rng(settings.seed).standard_normal((len(keys), width), np.float32)
-    if settings.start == "contrastive":
+    if settings.init == "contrastive":
         bag = Settings(preset="quick", dimensions=width, device=settings.device, seed=settings.seed)
         quiet = lambda now: report(Progress("Learning track vectors", now.done))  # noqa: E731
         contrastive.fit(corpus, bag.resolved(), folder, quiet)
-        tracks, spellings = np.unique(corpus.track_of, return_index=True)
-        learnt = contrastive.load(folder).encode(
-            corpus.regrouped(spellings[np.searchsorted(tracks, FeatureKind.numbers(keys))])
-        )
+        singles = corpus.single_tracks(FeatureKind.numbers(keys))
+        learnt = contrastive.load(folder).encode(singles)
         table = 1e-3 * table + learnt
     return to_unit_length(table) * np.float32(0.35 * width**0.5)

@@ -9,8 +9,8 @@ import torch
 
 from engine.arrays import Vectors, open_arrays, save_arrays
 from engine.devices import choose_device, explaining_gpu_errors
-from engine.encoders.memory import gpu_gigabytes
 from engine.encoders.sequence.decoding import decode
+from engine.encoders.sequence.encoder import gpu_gigabytes
 from engine.encoders.sequence.network import Autoencoder, Network
 from engine.encoders.sequence.variational import Variational
 from engine.encoders.vocabulary import Tokens
@@ -66,7 +66,7 @@ def network_for(settings: Settings, track_width: int) -> Network:
 @lru_cache(maxsize=2)
 def _network(encoder: str, stamp: int) -> tuple[Network, int]:
     """`stamp` tells apart models that have had the same folder."""
-    settings = Settings(**json.loads(Path(encoder, "settings.json").read_text()))
+    settings = Settings.from_stored(json.loads(Path(encoder, "settings.json").read_text()))
     arrays = open_arrays(Path(encoder))
     network = network_for(settings, arrays["table"].shape[1])
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})

@@ -31,7 +31,7 @@ class Autoencoder(Network):
         width, layers = settings.dimensions, settings.layers
         cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
         two_way = {"nmt": 0, "gnmt": 1, "dbrnn": layers}[settings.encoder]
-        self._residual, self._read_out = settings.encoder == "gnmt", settings.read_out
+        self._residual, self._pooling = settings.encoder == "gnmt", settings.pooling
         # Each direction has half of the width, so all three give vectors of one size.
         self.encoder = nn.ModuleList(
             cell(
@@ -61,7 +61,7 @@ class Autoencoder(Network):
             if self._residual and depth:
                 outputs = outputs + inputs
                 final = outputs[:, -1]
-        return outputs, final if self._read_out == "final" else outputs.mean(dim=1)
+        return outputs, final if self._pooling == "final" else outputs.mean(dim=1)
 
     def vectors(self, tracks: Tensor) -> Tensor:
         return self.read(tracks)[1]

@@ -18,7 +18,7 @@ from torch import Tensor
 from engine import checksums
 from engine.arrays import open_arrays, save_arrays
 from engine.devices import choose_device, explaining_gpu_errors
-from engine.encoders.memory import gpu_gigabytes
+from engine.encoders.sequence.encoder import gpu_gigabytes
 from engine.encoders.sequence.inference import network_for
 from engine.encoders.sequence.variational import Variational
 from engine.encoders.torch_tools import descend_rows, mixed_precision
@@ -107,7 +107,7 @@ class Learner:
     def step(self, batch: Tokens, random: np.random.Generator, left: float) -> Tensor:
         """`left` is the share of the training that is still to come."""
         loss, rows, vectors = self.loss(
-            batch, random, blind=random.random() < self._settings.blindness
+            batch, random, blind=random.random() < self._settings.attention_dropout
         )
         self._optimiser.zero_grad(set_to_none=False)
         loss.backward()
@@ -128,7 +128,7 @@ class Learner:
 
     @torch.no_grad()
     def check(self, held_back: list[Tokens]) -> float:
-        random, share = np.random.default_rng(0), self._settings.blindness
+        random, share = np.random.default_rng(0), self._settings.attention_dropout
         return sum(
             weight * self.loss(batch, random, blind=blind)[0].item()
             for blind, weight in ((True, share), (False, 1 - share)) if weight
@@ -167,7 +167,7 @@ def train(
     held_back = list(batches(tokens, offsets, held, [0])) if len(held) else []
     in_epoch = np.minimum(np.diff(offsets)[rows], LONGEST_READ).sum()
     total, stage = (
-        min(chosen.epochs * in_epoch, chosen.most_tracks),
+        min(chosen.epochs * in_epoch, chosen.max_tracks),
         learner.choice.stage("Learning"),
     )
 

@@ -18,7 +18,7 @@ class Variational(Network):
     def __init__(self, settings: Settings, track_width: int) -> None:
         super().__init__()
         width, cell = settings.dimensions, nn.LSTM if settings.cell == "lstm" else nn.GRU
-        self._read_out = settings.read_out
+        self._pooling = settings.pooling
         self.encoder = cell(track_width, width, settings.layers, batch_first=True)
         self.decoder = cell(track_width, width, settings.layers, batch_first=True)
         self.unknown, self.opening = (nn.Parameter(torch.zeros(track_width)) for _ in range(2))
@@ -35,7 +35,7 @@ class Variational(Network):
     def posterior(self, tracks: Tensor) -> tuple[Tensor, Tensor]:
         """From (playlists, length, track width): each Gaussian's mean and log variance."""
         outputs = self.encoder(tracks)[0]
-        order = outputs[:, -1] if self._read_out == "final" else outputs.mean(dim=1)
+        order = outputs[:, -1] if self._pooling == "final" else outputs.mean(dim=1)
         both = torch.cat([tracks.mean(dim=1), order], dim=1)
         return self.mean(both), self.log_variance(both)
 

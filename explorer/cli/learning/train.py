@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.audio.settings import TransitionSettings
+from engine.encoders.registry import ENCODERS
 from engine.errors import PlayscapeError
-from engine.settings import ADVANCED, ENCODERS, FILTERS, OPTIONS, Settings
+from engine.settings import ADVANCED, FILTERS, OPTIONS, Settings, applies_to
 from explorer.cli.options import add_option
 from explorer.cli.output import one_line, print_json, progress_bar
 from explorer.wording.common import cost_of, counted
@@ -19,7 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     }
     for name, option in OPTIONS.items():
         default = getattr(Settings(), name)
-        only = f" For {', '.join(option.encoders)}." * (len(option.encoders) < len(ENCODERS))
+        readers = [encoder for encoder in ENCODERS if applies_to(encoder, name)]
+        only = f" For {', '.join(readers)}." * (len(readers) < len(ENCODERS))
         add_option(groups.get(option.group, parser), name, option, default, note=only)
     parser.add_argument("--estimate", action="store_true", help="only say what it would take")
     sound = parser.add_argument_group(

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 import engine
-from engine.encoders.registry import unavailable
+from engine.encoders.registry import ENCODERS, unavailable
 from engine.features.bags import FeatureKind
 from engine.library.importer.files import read_file
-from engine.presets import BAGS, SEQUENCES
-from engine.settings import ENCODERS, Settings
+from engine.settings import Settings
 from tests.tables import scene_of, song, write_table
+
+BAGS = ("contrastive", "weave")
 
 
 @pytest.fixture(scope="module", params=ENCODERS)
@@ -24,7 +25,7 @@ def fitted(request, trained_once, tmp_path_factory):
     with engine.Library(
         shutil.copytree(trained_once, tmp_path_factory.mktemp("fitted") / "l")
     ) as library:
-        epochs = 6 if request.param in SEQUENCES else 40
+        epochs = 6 if "layers" in ENCODERS[request.param].settings else 40
         settings = Settings(encoder=request.param, dimensions=48, epochs=epochs)
         model = engine.train(library, settings, lambda now: losses.append(now.loss))
         yield model, library, [loss for loss in losses if loss is not None]
@@ -78,8 +79,8 @@ def test_only_those_that_read_order_feel_it(fitted, tmp_path):
         ("b", "", *each) for each in songs[::2] + songs[1::2]
     ]
     first, second = encoded(model, tmp_path, rows)
-    assert np.allclose(first, second, atol=1e-4) != (
-        model.info.settings.encoder in (*SEQUENCES, "weave")
+    assert (
+        np.allclose(first, second, atol=1e-4) != ENCODERS[model.info.settings.encoder].reads_order
     )
 
 

@@ -19,7 +19,7 @@ class StopError(Exception):
 
 
 def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(contrastive, "MAX_BAG_NUMBERS", 128)
+    monkeypatch.setattr(contrastive, "MAX_TABLE_FLOATS", 128)
     contrastive.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore)
     encoder = contrastive.load(tmp_path / "saved")
     assert len(encoder.keys) < 40
@@ -29,7 +29,7 @@ def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, mo
 def test_each_filter_counts_what_it_leaves_out(library, add):
     playlists = ["abcd", "abcda", "abc", "awxyz", "ddd"]
     add([(n, "", "Band", title) for n, titles in enumerate(playlists) for title in titles])
-    left, removals = filtered(library.corpus(), Settings(preset="thesis", shortest=4).resolved())
+    left, removals = filtered(library.corpus(), Settings(preset="thesis", min_length=4).resolved())
     assert [(each.playlists, each.entries) for each in removals] == [(0, 4), (1, 1), (0, 3), (2, 4)]
     assert np.diff(left.offsets).tolist() == [4, 4]
     with pytest.raises(engine.PlayscapeError, match="leave nothing"):
@@ -79,7 +79,7 @@ def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
 
 
 def test_a_stopped_sequence_model_goes_on_to_the_same_result(trained):
-    settings = Settings(encoder="gnmt", dimensions=16, epochs=3, cell="gru", start="random")
+    settings = Settings(encoder="gnmt", dimensions=16, epochs=3, cell="gru", init="random")
     whole, stages = engine.train(trained, settings).vectors, []
 
     def stop(progress):
@@ -103,7 +103,7 @@ def test_a_sequence_model_stops_early_and_says_that_a_source_has_no_order(traine
         optimiser="sgd",
         learning_rate=10,
         patience=1,
-        start="random",
+        init="random",
     )
     done = []
     model = engine.train(trained, settings, lambda now: done.append(now.done) if now.loss else None)
