@@ -14,7 +14,7 @@ import polars as pl
 
 import engine
 from benchmarks.timing import timed
-from engine.library.exporting import WRITERS
+from engine.formats.registry import playlist_writers
 from engine.library.records import Track
 
 _IN_A_PLAYLIST = 50
@@ -78,8 +78,9 @@ def bare_parse(file: Path) -> object:
 
 def measure(count: int, folder: Path) -> None:
     songs = tracks(count)
+    endings = [suffix for writer in playlist_writers() for suffix in writer.suffixes]
     writers = {
-        f"exported{ending}": partial(engine.export_playlist, "Mix", songs) for ending in WRITERS
+        f"exported{ending}": partial(engine.export_playlist, "Mix", songs) for ending in endings
     }
     others = {
         "apple.xml": apple, "rekordbox.xml": rekordbox, "spotify.json": spotify,

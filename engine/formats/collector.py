@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from engine.formats.base import RowError
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS, lists_genres
 from engine.formats.order import is_sorted, playing_order, split_namesakes
 
@@ -71,14 +72,6 @@ class ParsedFile:
             entries=(np.cumsum(kept, dtype=np.int32) - 1)[self.entries[keep]],
             skipped=self.skipped + Counter({reason: len(dropped)}),
         )
-
-
-class RowError(Exception):
-    """A fault in the row that its reader numbered `row`."""
-
-    def __init__(self, row: int, cause: str) -> None:
-        super().__init__(cause)
-        self.row = row
 
 
 def tidy(rows: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-DASH = r"(?:\s+(?:--?|[–—‒−])\s+|\s*—\s*|\s+–|–\s+)"
+from engine.formats.entries import DASH
+
 # What follows the dash in "Yellow - Live at Wembley" is no title.
 _NOTE = (
     rf"(?i)^[^-–—]*{DASH}(?:(?:\d{{4}} )?remaster[^-–—]*|live (?:at|from) [^-–—]*|radio edit"

@@ -7,13 +7,14 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import quote, unquote, unquote_plus
 
 from engine.formats import links
-from engine.formats.listing import Listing
+from engine.formats.context import ParseContext
 
 STREAM = "it is a radio stream"
 NO_SINGLE_TRACK = "it links to a whole playlist or album, or is a short link"
 SPOKEN = "it is a podcast or an audiobook"
 DANGLING = "the file's collection lacks the track that it points at"
 
+DASH = r"(?:\s+(?:--?|[–—‒−])\s+|\s*—\s*|\s+–|–\s+)"
 ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S|(?:spotify|youtube|x-sonos[\w-]*):\S|file:/")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 # "21 Savage - a lot" and "311 - Amber" start with their artists.
@@ -23,14 +24,15 @@ _TRACK_NUMBER = re.compile(
 _COLLECTION = re.compile(r"spotify\.link/|[/:](?:playlist|album|artist)[/:?]")
 
 
-def add_entry(listing: Listing, location: str | None, folder: Path | None, **track: object) -> None:
-    """`folder` is where relative paths start. `duration_ms` is -1 for what has no end."""
+def add_entry(context: ParseContext, location: str | None, **track: object) -> None:
+    """Adds the track at a path or URL, or skips it. A `duration_ms` of -1 marks a live stream."""
+    builder = context.builder
     location, duration = (location or "").strip(), track.pop("duration_ms", None)
-    listing.count_text(location, *track.values())
+    builder.count_text(location, *track.values())
     if isinstance(duration, int) and duration > 0:
         track["duration_ms"] = duration
     if re.match(links.EPISODE, location):
-        return listing.skip(SPOKEN)
+        return builder.skip(SPOKEN)
     if location.startswith("spotify:local:"):
         track = local_to_spotify(location) | {key: value for key, value in track.items() if value}
     elif ADDRESS.match(location) and not location.lower().startswith("file:"):
@@ -40,13 +42,13 @@ def add_entry(listing: Listing, location: str | None, folder: Path | None, **tra
             track["path"] = location
         # A media server's address is not kept, since it may hold a password.
         elif not (track.get("artist") or "duration_ms" in track or _is_search(location)):
-            return listing.skip(NO_SINGLE_TRACK if _COLLECTION.search(location) else STREAM)
+            return builder.skip(NO_SINGLE_TRACK if _COLLECTION.search(location) else STREAM)
     elif location:
-        track["path"] = path_at(location, folder)
+        track["path"] = path_at(location, context.file.folder)
     if not track.get("title") and "path" in track:
         stem = PureWindowsPath(str(track["path"])).stem
         track["title"] = _TRACK_NUMBER.sub("", stem).replace("_", " ")
-    return listing.add(**track)
+    return builder.add(**track)
 
 
 def local_to_spotify(uri: str) -> dict[str, object]:

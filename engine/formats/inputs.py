@@ -11,16 +11,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import IO, ClassVar, cast
 
 from engine.errors import BadFileError
+from engine.formats.registry import FORMATS
 from engine.formats.unpacking import Bounded, check_members, check_method, room_for
 
-# In folders and zips, only these are opened. A file that is named directly always is.
-SUFFIXES = (
-    ".csv", ".tsv", ".txt", ".parquet", ".json", ".jspf", ".xml", ".xspf", ".nml", ".m3u", ".m3u8",
-    ".pls", ".sql", ".gz", ".zip",
-)  # fmt: skip
+SUFFIXES = (*dict.fromkeys(s for format in FORMATS for s in format.suffixes), ".gz", ".zip")
+"""In folders and zips, only these are opened. A file that is named directly always is."""
 HIDDEN = re.compile(r"\.[^\W\d]")
 """A folder such as .Trash, and not "...And Justice for All"."""
 _REFUSED_ALOUD = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
@@ -28,6 +26,9 @@ _REFUSED_ALOUD = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
 
 @dataclass
 class InputFile:
+    """A file on disk or in a zip."""
+
+    is_pasted: ClassVar[bool] = False
     path: Path
     size: int
     member: str | None = None
@@ -106,6 +107,7 @@ class InputFile:
 class Pasted(InputFile):
     """Text that is in no file."""
 
+    is_pasted = True
     content: bytes = b""
     title: str = ""
 

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from engine.formats.base import RowError
 from engine.formats.collector import (
     NO_TRACK,
     Distinct,
     ParsedFile,
-    RowError,
     check_size,
     names_a_track,
     tidy,

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.errors import BadFileError
 from engine.formats.inputs import InputFile, find
 from engine.formats.registry import faults_named, head_of
-from engine.formats.tables import delimited, parquet
+from engine.formats.tables import delimited, parquet, row_groups
 from engine.formats.text import ENCODINGS, RARE_ENCODINGS, decode, ranked
 
 _PREVIEW_LINES = 12
@@ -18,8 +18,9 @@ def first_rows(path: Path, encoding: str | None = None) -> list[list[str]]:
     file = _only_file(path)
     with faults_named(file):
         head = head_of(file)
-        if head.startswith(b"PAR1"):
-            return parquet.first_rows(file)
+        if head.startswith(parquet.MAGIC):
+            with row_groups.opened(file) as table:
+                return [table.schema.names, *row_groups.top_rows(table, 20)]
         return delimited.first_rows(decode(str(file), head, encoding, whole=False)[0].rstrip())
 
 

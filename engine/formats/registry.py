@@ -1,36 +1,66 @@
-"""Reads a playlist file of any known format, which its content gives away."""
+"""The playlist formats, and `read`, which detects a file's format by its content and parses it.
+
+To add a format, write a module that declares a `base.Format`, and add a line to `FORMATS`.
+"""
 
 import gzip
-import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats import documents
-from engine.formats.collector import ParsedFile
+from engine.errors import BadFileError, OtherFileError, UnknownColumnsError
+from engine.formats.base import Format, RowError, Writer
 from engine.formats.columns import Assignment
-from engine.formats.corpora import aotm, nowplaying, playlist2vec
-from engine.formats.inputs import InputFile, Pasted
-from engine.formats.players import m3u, plain, pls
-from engine.formats.tables import delimited, parquet
-from engine.formats.text import decode, is_unicode
+from engine.formats.context import ParseContext, Syntax
+from engine.formats.corpora import aotm, mpd, nowplaying, playlist2vec
+from engine.formats.players import itunes, jspf, m3u, plain, pls, rekordbox, traktor, xspf
+from engine.formats.services import spotify_account
+from engine.formats.tables import csv_table, json_rows, parquet
+from engine.formats.text import is_unicode
 from engine.progress import Progress, Report, ignore
 
+if TYPE_CHECKING:
+    from engine.formats.collector import ParsedFile
+    from engine.formats.inputs import InputFile
+
+FORMATS = (
+    parquet.FORMAT,
+    aotm.FORMAT,
+    nowplaying.FORMAT,
+    playlist2vec.FORMAT,
+    pls.FORMAT,
+    m3u.FORMAT,
+    csv_table.FORMAT,
+    xspf.FORMAT,
+    itunes.FORMAT,
+    rekordbox.FORMAT,
+    traktor.FORMAT,
+    spotify_account.PLAYLISTS,
+    mpd.FORMAT,
+    jspf.FORMAT,
+    spotify_account.LIBRARY,
+    json_rows.FORMAT,
+    plain.FORMAT,
+)
+"""Those of the syntax "bytes" are tried first, and then those of the file's, each in this order."""
+
 _HEAD_BYTES = 4 << 20
-_TELLING_LINES = 200
-_XML = re.compile(r"(?i)\s*<(?:[?!]|(?:\w+:)?[a-z_]+(?:\s+[\w:]+=|\s*/?>\s*(?:<|$)))")
-_JSON = re.compile(r'\s*(?://.*+\s*)?(?:\{\s*["}]|\[\s*[\[{"\]])')
+_WRONG_JSON_VALUE = (AttributeError, TypeError, ValueError, OverflowError)
+
+
+def playlist_writers() -> list[Writer]:
+    return [format.writer for format in FORMATS if format.writer]
 
 
 def read(
-    file: InputFile,
+    file: "InputFile",
     report: Report = ignore,
     assigned: Assignment | None = None,
     encoding: str | None = None,
-) -> ParsedFile:
+) -> "ParsedFile":
     """With `assigned`, a text file is read as a table with those columns.
 
     Without `encoding` it is detected, and `UnknownEncodingError` says that it cannot be told.
@@ -41,7 +71,8 @@ def read(
 
     on_batch()
     with faults_named(file):
-        found = _read(file, on_batch, assigned, encoding)
+        context = ParseContext(file, head_of(file), on_batch, assigned, encoding)
+        found = parse(context, _detect(context))
     if found.skipped and not len(found.entries):
         causes = "; ".join(f"{count:,} because {why}" for why, count in found.skipped.items())
         raise BadFileError(str(file), f"all of its entries were left out: {causes}")
@@ -51,7 +82,7 @@ def read(
 
 
 @contextmanager
-def faults_named(file: InputFile) -> Iterator[None]:
+def faults_named(file: "InputFile") -> Iterator[None]:
     try:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
@@ -62,62 +93,46 @@ def faults_named(file: InputFile) -> Iterator[None]:
         raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
 
 
-def head_of(file: InputFile) -> bytes:
+def head_of(file: "InputFile") -> bytes:
     """The start of the file, ending on a whole character."""
     with file.open() as stream:
         head = stream.read(_HEAD_BYTES) + stream.readline(_HEAD_BYTES)
         return head + stream.read(len(head) % 2 if head.startswith(b"\xff\xfe") else 0)
 
 
-def _read(
-    file: InputFile, on_batch: Callable[[], None], assigned: Assignment | None, encoding: str | None
-) -> ParsedFile:
-    head = head_of(file)
-    if not head.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
-        raise BadFileError(str(file), "it is empty")
-    if head.startswith(b"PK\x03\x04"):
+def _detect(context: ParseContext) -> Format:
+    def formats_of(syntax: Syntax) -> list[Format]:
+        return [f for f in FORMATS if f.syntax == syntax and not (f.is_corpus and context.assigned)]
+
+    def first_match(syntax: Syntax) -> Format | None:
+        return next((format for format in formats_of(syntax) if format.recognises(context)), None)
+
+    if not context.head.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+        raise context.error("it is empty")
+    if context.head.startswith(b"PK\x03\x04"):
         cause = "it is a spreadsheet, or a damaged or nested zip: save or unpack it as CSV"
-        raise BadFileError(str(file), cause)
-    if head.startswith(b"PAR1"):
-        return parquet.read(file, on_batch, assigned)
-    for corpus in () if assigned else (aotm, nowplaying, playlist2vec):
-        if corpus.recognises(head):
-            return replace(corpus.read(file, on_batch), public=True)
-    found, codec = _read_text(file, head, on_batch, assigned, encoding)
-    return found if is_unicode(codec) else replace(found, encoding=codec)
+        raise context.error(cause)
+    if format := first_match("bytes") or first_match(context.text_syntax):
+        return format
+    if context.text_syntax == "xml":
+        *names, last = (format.name for format in formats_of("xml"))
+        raise OtherFileError(str(context.file), f"this XML is not {', '.join(names)} or {last}")
+    if context.text_syntax == "json":
+        raise OtherFileError(str(context.file), "this JSON holds no playlists in a known layout")
+    assert isinstance(context.table_layout, UnknownColumnsError)
+    raise context.table_layout
 
 
-def _read_text(
-    file: InputFile,
-    head: bytes,
-    on_batch: Callable[[], None],
-    assigned: Assignment | None,
-    encoding: str | None,
-) -> tuple[ParsedFile, str]:
-    text, codec = decode(str(file), head, encoding, whole=False)
-    if not head.isascii():
-        encoding = codec  # The rest of a document need not be examined.
-    lines = list(filter(None, map(str.strip, text[:200_000].split("\n"))))[:_TELLING_LINES]
-    if _XML.match(text):
-        return documents.read(file, documents.read_xml, encoding)
-    if _JSON.match(text):
-        return documents.read(file, documents.read_json, encoding)
-    if pls.recognises(lines):
-        return documents.read(file, pls.read, encoding)
-    if m3u.is_marked(lines):
-        return documents.read(file, m3u.read, encoding)
-    is_list = not assigned and plain.recognises(lines) and not delimited.is_regular(lines)
+def parse(context: ParseContext, format: Format) -> "ParsedFile":
+    """Runs the format's reader, and adds to its errors where in the file they are."""
     try:
-        layout = delimited.find_layout(file, text, codec, assigned)
-    except UnknownColumnsError:
-        if m3u.lists_files(lines):
-            return documents.read(file, m3u.read, encoding)
-        if isinstance(file, Pasted) and all(line.count("\t") == 1 for line in lines):
-            return documents.read(file, plain.read, encoding)
-        if not is_list:
+        parsed = format.read(context) or context.builder.finish()
+    except RowError as error:
+        raise context.error(str(error), f"{format.row_name} {error.row}") from error
+    except _WRONG_JSON_VALUE as error:
+        if format.syntax != "json":
             raise
-    else:
-        # A word such as "Song" may as well stand in a typed list.
-        if len(layout.columns) > 1 or not is_list:
-            return delimited.read(file, layout, on_batch), codec
-    return documents.read(file, plain.read, encoding)
+        cause = "a value is not of the kind that this format has there"
+        raise context.error(cause, f"playlist {max(len(context.builder), 1)}") from error
+    encoding = None if is_unicode(context.codec) else context.codec
+    return replace(parsed, encoding=encoding, public=parsed.public or format.is_corpus)

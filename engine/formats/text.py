@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse
 
-import chardet
-
 from engine.errors import BadFileError, PlayscapeError, UnknownEncodingError
 
 ENCODINGS = {
@@ -86,6 +84,8 @@ def is_unicode(codec: str) -> bool:
 
 def ranked(content: bytes) -> dict[str, float]:
     """chardet's confidence in each codec that fits, highest first. Empty for binary content."""
+    import chardet  # slow to import
+
     sample = _sample(content)
     results = chardet.detect_all(
         sample,

@@ -6,35 +6,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import PlayscapeError
+from engine.formats.base import Song
 from engine.formats.links import id_at, links_to
-from engine.formats.players import jspf, m3u, plain, xspf
-from engine.formats.songs import Song
-from engine.formats.tables import spreadsheet
+from engine.formats.registry import playlist_writers
 from engine.library.outputs import writing
 from engine.library.records import Track
-
-WRITERS = {
-    ".m3u8": m3u.write,
-    ".m3u": m3u.write,
-    ".xspf": xspf.write,
-    ".jspf": jspf.write,
-    ".txt": plain.write,
-    ".csv": spreadsheet.write,
-}
 
 
 def export_playlist(name: str, tracks: Sequence[Track], file: str | os.PathLike[str]) -> None:
     target = Path(file).expanduser()
-    if (write := WRITERS.get(target.suffix.lower())) is None:
-        raise PlayscapeError(f"{file}: the name must end in one of {', '.join(WRITERS)}")
+    writers = {suffix: writer for writer in playlist_writers() for suffix in writer.suffixes}
+    if (writer := writers.get(target.suffix.lower())) is None:
+        raise PlayscapeError(f"{file}: the name must end in one of {', '.join(writers)}")
     songs = list(map(_song, tracks))
     nameless = sum(not (song.label or song.locations) for song in songs)
-    if nameless and write is not spreadsheet.write:
+    if nameless and not writer.holds_bare_ids:
         raise PlayscapeError(
             f"Only CSV can hold tracks that have nothing but an id ({nameless} here)"
         )
     with writing(target) as stream:
-        stream.write(write(" ".join(name.split()) or target.stem, songs).encode(errors="replace"))
+        text = writer.write(" ".join(name.split()) or target.stem, songs)
+        stream.write(text.encode(errors="replace"))
 
 
 def _song(track: Track) -> Song:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 
 from engine.errors import EXPECTED_ERRORS, PlayscapeError
+from engine.formats.registry import playlist_writers
 from engine.library.history.saving import save_playlist
 from engine.library.importer.copying import copy_playlist, copy_saved_playlists
 from engine.library.records import Playlist, Track
@@ -19,14 +20,6 @@ from explorer.wording.common import counted
 
 if TYPE_CHECKING:
     from explorer.window import MainWindow
-
-_KINDS = (
-    "CSV, for Soundiiz and TuneMyMusic (*.csv)",
-    "M3U8, for players (*.m3u8)",
-    "XSPF (*.xspf)",
-    "JSPF (*.jspf)",
-    "Text (*.txt)",
-)
 
 
 def save(
@@ -86,8 +79,9 @@ def recover_from_sample(window: "MainWindow") -> None:
 def export(window: "MainWindow", name: str, tracks: Sequence[Track]) -> None:
     from engine.library.exporting import export_playlist  # polars is slow to import
 
-    for_players = all(track.path for track in tracks)
-    kinds = sorted(_KINDS, key=lambda kind: not (for_players and "M3U8" in kind))
+    default = ".m3u8" if all(track.path for track in tracks) else ".csv"
+    writers = sorted(playlist_writers(), key=lambda writer: default not in writer.suffixes)
+    kinds = [f"{writer.label} (*{writer.suffixes[0]})" for writer in writers]
     if file := ask_file(window, "Export the playlist", name, ";;".join(kinds)):
         try:
             export_playlist(name, tracks, file)

@@ -3,13 +3,11 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
-from engine.errors import BadFileError
-from engine.formats.collector import NO_TRACK, ParsedFile, RowError
-from engine.formats.inputs import InputFile
-from engine.formats.listing import Listing
+from engine.formats.base import Format, RowError
+from engine.formats.context import ParseContext
 
 MAX_MIX_CHARACTERS = 1 << 20
 
@@ -23,19 +21,16 @@ def recognises(head: bytes) -> bool:
     return bool(_START.match(head)) and b'"mix_id"' in head and b'"playlist"' in head
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
-    listing = Listing()
+def read(context: ParseContext) -> None:
+    context.builder.ordered = True
     try:
-        with file.open() as stream:
+        with context.file.open() as stream:
             for number, mix in _mixes(io.TextIOWrapper(stream, "utf-8-sig")):
-                _add(listing, number, mix)
+                _add(context, number, mix)
                 if number % _MIXES_IN_BATCH == 0:
-                    on_batch()
-        return listing.finish(ordered=True)
-    except RowError as error:
-        raise BadFileError(str(file), str(error), f"mix {error.row}") from error
+                    context.on_batch()
     except UnicodeDecodeError as error:
-        raise BadFileError(str(file), "the text is not UTF-8") from error
+        raise context.error("the text is not UTF-8") from error
 
 
 def _mixes(text: IO[str]) -> Iterator[tuple[int, Any]]:
@@ -57,12 +52,12 @@ def _mixes(text: IO[str]) -> Iterator[tuple[int, Any]]:
         yield number, mix
 
 
-def _add(listing: Listing, number: int, mix: Any) -> None:
+def _add(context: ParseContext, number: int, mix: Any) -> None:
     match mix:
         case {"mix_id": id, "playlist": list(entries)}:
             user = mix.get("user")
             # Mixes have no titles. The category is all that their makers said of them.
-            listing.begin(
+            context.builder.begin(
                 mix.get("category"), id, user.get("name") if isinstance(user, dict) else None
             )
         case _:
@@ -71,6 +66,12 @@ def _add(listing: Listing, number: int, mix: Any) -> None:
         match entry:
             case [[artist, title], *matched]:
                 song_id = matched[0] if matched else None  # In the Million Song Dataset.
-                listing.add(artist=artist, title=title, track_id=song_id)
+                context.builder.add(artist=artist, title=title, track_id=song_id)
             case _:
-                listing.skip(NO_TRACK)
+                context.builder.add()  # The builder counts it as an entry that names no track.
+
+
+FORMAT = Format(
+    "Art of the Mix", (".json",), "bytes", lambda context: recognises(context.head), read,
+    row_name="mix", is_corpus=True,
+)  # fmt: skip

@@ -4,15 +4,19 @@ No CSV reader can tell the quotes in `"Return of the "G""` from those around it.
 one line, and `","` stands between its values.
 """
 
+from __future__ import annotations
+
 import io
 import re
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-import polars as pl
+from engine.formats.base import Format
+from engine.formats.context import ParseContext
 
-from engine.errors import BadFileError
-from engine.formats.collector import Collector, ParsedFile, RowError, tidy
-from engine.formats.inputs import InputFile
+if TYPE_CHECKING:
+    import polars as pl
+
+    from engine.formats.collector import ParsedFile
 
 BROKEN_ROW = "the line is not a whole row"
 
@@ -26,35 +30,39 @@ def recognises(head: bytes) -> bool:
     return bool(_HEADER.match(head))
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
-    collector, broken, next_line = Collector(file.stem), 0, 2
+def read(context: ParseContext) -> ParsedFile:
+    import polars as pl
+
+    from engine.formats.collector import Collector, tidy
+
+    collector, broken, next_line = Collector(context.file.stem), 0, 2
     try:
-        with file.open() as stream:
+        with context.file.open() as stream:
             text = io.TextIOWrapper(stream, "utf-8-sig")
             text.readline()
             while block := text.read(_BATCH_CHARACTERS) + text.readline(_BATCH_CHARACTERS):
                 lines = pl.DataFrame({"line": block.removesuffix("\n").split("\n")})
                 filled = tidy(lines.with_row_index("row", offset=next_line)).drop_nulls()
-                rows = _rows(filled)
-                collector.add(rows)
+                rows = tidy(_split_lines(filled))
+                collector.add(rows.with_columns(pl.col("playlist_name").fill_null("Untitled")))
                 broken += len(filled) - len(rows)
                 next_line += len(lines)
-                on_batch()
-    except RowError as error:
-        raise BadFileError(str(file), str(error), f"line {error.row}") from error
+                context.on_batch()
     except UnicodeDecodeError as error:
-        raise BadFileError(str(file), "the text is not UTF-8, as #nowplaying's is") from error
+        raise context.error("the text is not UTF-8, as #nowplaying's is") from error
     found = collector.finish(unordered=True)
     if broken:
         found.skipped[BROKEN_ROW] = broken
     return found
 
 
-def _rows(lines: pl.DataFrame) -> pl.DataFrame:
+def _split_lines(lines: pl.DataFrame) -> pl.DataFrame:
+    import polars as pl
+
     line, values = pl.col("line"), pl.col("values").list
     quoted = lines.filter(line.str.starts_with('"') & line.str.ends_with('"'))
     split = quoted.select("row", values=line.str.slice(1).str.head(-1).str.split(_BETWEEN))
-    rows = split.filter(values.len() >= 4).select(
+    return split.filter(values.len() >= 4).select(
         "row",
         owner=values.get(0),
         artist=values.get(1),
@@ -62,4 +70,9 @@ def _rows(lines: pl.DataFrame) -> pl.DataFrame:
         title=values.slice(2, values.len() - 3).list.join(_BETWEEN),
         playlist_name=values.last(),
     )
-    return tidy(rows).with_columns(pl.col("playlist_name").fill_null("Untitled"))
+
+
+FORMAT = Format(
+    "#nowplaying", (".csv",), "bytes", lambda context: recognises(context.head), read,
+    row_name="line", is_corpus=True,
+)  # fmt: skip

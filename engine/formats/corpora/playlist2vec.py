@@ -6,19 +6,21 @@ names are joined on afterwards, once for each track. Until then the other tables
 64-bit hashes.
 """
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-import polars as pl
-import pyarrow as pa
-import pyarrow.csv
+from engine.formats.base import Format, RowError
+from engine.formats.context import ParseContext
 
-from engine.errors import BadFileError
-from engine.formats.collector import Collector, ParsedFile, RowError, tidy
-from engine.formats.inputs import InputFile
+if TYPE_CHECKING:
+    import polars as pl
+
+    from engine.formats.collector import ParsedFile
 
 MAX_LINE_BYTES = 64 << 20
 
@@ -42,25 +44,26 @@ def recognises(head: bytes) -> bool:
     return head.startswith(b"-- MySQL dump") and b"CREATE TABLE `album`" in head
 
 
-def read(file: InputFile, on_batch: Callable[[], None]) -> ParsedFile:
-    collector = Collector(file.stem)
+def read(context: ParseContext) -> ParsedFile:
+    import polars as pl
+
+    from engine.formats.collector import Collector
+
+    collector = Collector(context.file.stem)
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
     details = None
-    try:
-        with file.open() as stream:
-            for table, line, values in _batches(stream):
-                rows = _parse(table, line, values)
-                if table == _ENTRIES:
-                    # Joining takes much memory, so it is over before the entries take theirs.
-                    details = details or _details(parts, line)
-                    collector.add(rows.drop_nulls("playlist_id"))
-                else:
-                    parts[table].append(rows.drop("row").with_columns(pl.col("^.*_key$").hash()))
-                on_batch()
-    except RowError as error:
-        raise BadFileError(str(file), str(error), f"line {error.row}") from error
+    with context.file.open() as stream:
+        for table, line, values in _batches(stream):
+            rows = _parse(table, line, values)
+            if table == _ENTRIES:
+                # Joining takes much memory, so it is over before the entries take theirs.
+                details = details or _details(parts, line)
+                collector.add(rows.drop_nulls("playlist_id"))
+            else:
+                parts[table].append(rows.drop("row").with_columns(pl.col("^.*_key$").hash()))
+            context.on_batch()
     if details is None:
-        raise BadFileError(str(file), f"it is cut short before the table {_ENTRIES}")
+        raise context.error(f"it is cut short before the table {_ENTRIES}")
 
     found, (names, tracks) = collector.finish(unordered=True), details
     return replace(
@@ -90,6 +93,12 @@ def _batches(stream: IO[bytes]) -> Iterator[tuple[str, int, list[bytes]]]:
 
 
 def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
+    import polars as pl
+    import pyarrow as pa
+    import pyarrow.csv
+
+    from engine.formats.collector import tidy
+
     # A dump escapes its line breaks. So a raw one in a value was that value's own "),(".
     text = b"\n".join(values).replace(_BETWEEN_ROWS.encode(), b"\n")
     if b"\\" in text:
@@ -119,6 +128,7 @@ def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
 
 def _details(parts: dict[str, list[pl.DataFrame]], line: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """What is known of each playlist and each track. Each table is freed once it is joined."""
+    import polars as pl
 
     def take(table: str) -> pl.DataFrame:
         if table not in parts:
@@ -144,6 +154,12 @@ def _described(bare: pl.DataFrame, kind: str, details: pl.DataFrame) -> pl.DataF
     """Playlists or spellings that had only ids, in the same order, with what their table says."""
     key = f"{kind}_key"
     places = details.select(key).with_row_index().unique(key)
-    keys = bare.select(pl.col(f"{kind}_id").hash().alias(key))
+    keys = bare[f"{kind}_id"].hash().to_frame(key)
     rows = keys.join(places, on=key, how="left", maintain_order="left")["index"]
     return bare.with_columns(column.gather(rows) for column in details.drop(key))
+
+
+FORMAT = Format(
+    "Playlist2vec", (".sql",), "bytes", lambda context: recognises(context.head), read,
+    row_name="line", is_corpus=True,
+)  # fmt: skip

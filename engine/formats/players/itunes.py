@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element
 
+from engine.formats.base import Format
+from engine.formats.context import ParseContext
 from engine.formats.entries import DANGLING, SPOKEN, STREAM, add_entry, milliseconds
-from engine.formats.inputs import InputFile
-from engine.formats.listing import Listing
 
 SYSTEM = "it is in a system playlist or a folder"
 VIDEO = "it is a film or a TV show"
@@ -18,32 +18,32 @@ _NOT_MUSIC = {
 }  # fmt: skip
 
 
-def read(root: Element, file: InputFile, listing: Listing) -> None:
-    library = _members(root.find("dict"))
+def read(context: ParseContext) -> None:
+    library = _members(context.xml.find("dict"))
     tracks = {id: _values(track) for id, track in _members(library.get("Tracks")).items()}
     for element in library.get("Playlists", ()):
         playlist, items = _values(element), _members(element).get("Playlist Items", ())
         # A folder lists again all that its playlists hold.
         if playlist.keys() & {"Master", "Distinguished Kind", "Folder"}:
-            listing.passed_over["system playlists and folders"] += 1
-            listing.skip(SYSTEM, len(items))
+            context.builder.passed_over["system playlists and folders"] += 1
+            context.builder.skip(SYSTEM, len(items))
             continue
-        listing.begin(playlist.get("Name"))
+        context.builder.begin(playlist.get("Name"))
         for item in items:
-            _add(listing, tracks.get(item.findtext("integer", "")), file)
+            _add(context, tracks.get(item.findtext("integer", "")))
 
 
-def _add(listing: Listing, track: dict[str, str | None] | None, file: InputFile) -> None:
+def _add(context: ParseContext, track: dict[str, str | None] | None) -> None:
     if track is None:
-        listing.skip(DANGLING)
+        context.builder.skip(DANGLING)
     elif kinds := [reason for flag, reason in _NOT_MUSIC.items() if flag in track]:
-        listing.skip(kinds[0])
+        context.builder.skip(kinds[0])
     elif track.get("Track Type") == "URL" and "Total Time" not in track:
-        listing.skip(STREAM)
+        context.builder.skip(STREAM)
     else:
         said = {column: track.get(key) for column, key in _COLUMNS.items()}
         duration = milliseconds(track.get("Total Time"), 1)
-        add_entry(listing, track.get("Location"), file.folder, duration_ms=duration, **said)
+        add_entry(context, track.get("Location"), duration_ms=duration, **said)
 
 
 def _members(dictionary: Element | None) -> dict[str, Element]:
@@ -56,3 +56,6 @@ def _members(dictionary: Element | None) -> dict[str, Element]:
 def _values(dictionary: Element) -> dict[str, str | None]:
     """A flag is there only if it is true."""
     return {key: value.text for key, value in _members(dictionary).items() if value.tag != "false"}
+
+
+FORMAT = Format("Apple Music", (".xml",), "xml", lambda context: context.root_tag == "plist", read)

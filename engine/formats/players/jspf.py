@@ -4,24 +4,32 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from engine.formats.base import Format, Song, Writer
+from engine.formats.context import ParseContext
 from engine.formats.entries import add_entry, milliseconds
-from engine.formats.inputs import InputFile
 from engine.formats.links import id_at
-from engine.formats.listing import Listing
-from engine.formats.songs import Song
 
 _ISRC = ("urn:isrc:", "isrc:")
 
 
-def read(playlist: Mapping[str, Any], file: InputFile, listing: Listing) -> None:
-    listing.begin(playlist.get("title") or file.stem, id=_first(playlist.get("identifier")))
+def recognises(context: ParseContext) -> bool:
+    return isinstance(context.json, dict) and isinstance(context.json.get("playlist"), dict)
+
+
+def read(context: ParseContext) -> None:
+    add_playlist(context, context.json["playlist"])
+
+
+def add_playlist(context: ParseContext, playlist: Mapping[str, Any]) -> None:
+    context.builder.begin(
+        playlist.get("title") or context.file.stem, id=_first(playlist.get("identifier"))
+    )
     for track in playlist.get("track") or ():
         track = track or {}
         locations, identifiers = _all(track.get("location")), _all(track.get("identifier"))
         add_entry(
-            listing,
+            context,
             _first(locations),
-            file.folder,
             artist=track.get("creator"),
             title=track.get("title"),
             album=track.get("album"),
@@ -56,3 +64,6 @@ def _all(given: object) -> list[str]:
 
 def _first(given: object) -> str | None:
     return next(iter(_all(given)), None)
+
+
+FORMAT = Format("JSPF", (".jspf",), "json", recognises, read, Writer("JSPF", (".jspf",), write))

@@ -3,31 +3,35 @@
 import re
 from collections.abc import Sequence
 
+from engine.errors import UnknownColumnsError
+from engine.formats.base import Format, Song, Writer
+from engine.formats.context import ParseContext
 from engine.formats.entries import add_entry, milliseconds, url_of
-from engine.formats.inputs import InputFile
 from engine.formats.links import AUDIO_FILE, search_link
-from engine.formats.listing import Listing
-from engine.formats.songs import Song
 
 _NAME = re.compile(r"(?im)^[^\S\n]*#(?:PLAYLIST:|name=)(.+)")
 _INFO = re.compile(r'(?i)#EXTINF:\s*([^\s,]*)(?:"[^"]*"|[^,"])*+,?(.*)')
 _NOTES = {"#EXTART:": "artist", "#EXTALB:": "album", "#EXTGENRE:": "genre"}
 
 
-def is_marked(lines: list[str]) -> bool:
-    return any(line.upper().startswith(("#EXTM3U", "#EXTINF:")) for line in lines)
+def recognises(context: ParseContext) -> bool:
+    lines = context.first_lines
+    if any(line.upper().startswith(("#EXTM3U", "#EXTINF:")) for line in lines):
+        return True
+    return _lists_files(lines) and isinstance(context.table_layout, UnknownColumnsError)
 
 
-def lists_files(lines: list[str]) -> bool:
+def _lists_files(lines: list[str]) -> bool:
     entries = [line for line in lines if not line.startswith("#")]
     is_table = any(re.search(r"[\t,;|](?:/|[A-Z]:[\\/])", line) for line in entries)
     files = sum(bool(AUDIO_FILE.search(line)) for line in entries)
     return not is_table and 2 * files >= max(len(entries), 1)
 
 
-def read(text: str, file: InputFile, listing: Listing) -> None:
+def read(context: ParseContext) -> None:
+    text = context.read_text()
     named = _NAME.search(text)
-    listing.begin(named[1] if named else file.stem)
+    context.builder.begin(named[1] if named else context.file.stem)
     said: dict[str, object] = {}
 
     def add(location: str | None) -> None:
@@ -36,7 +40,7 @@ def read(text: str, file: InputFile, listing: Listing) -> None:
             said["title"] = title.removeprefix(f"{said['artist']} - ")
         elif " - " in title:
             said.pop("album", None)  # With one, the label would be taken for a title alone.
-        add_entry(listing, location, file.folder, **said)
+        add_entry(context, location, **said)
         said.clear()
 
     for line in filter(None, map(str.strip, text.split("\n"))):
@@ -67,3 +71,9 @@ def _location(song: Song) -> str:
         return url_of(song.path) if re.search(r"^#|[%\r\n]", song.path) else song.path
     # Every entry needs one.
     return song.link or search_link("Spotify", song.artist, song.title)
+
+
+_SUFFIXES = ".m3u8", ".m3u"
+FORMAT = Format(
+    "M3U", _SUFFIXES, "text", recognises, read, Writer("M3U8, for players", _SUFFIXES, write)
+)

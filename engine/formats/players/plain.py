@@ -4,12 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from engine.formats.dashes import DASH
-from engine.formats.entries import ADDRESS, add_entry
-from engine.formats.inputs import InputFile
+from engine.formats.base import Format, Song, Writer
+from engine.formats.context import ParseContext
+from engine.formats.entries import ADDRESS, DASH, add_entry
 from engine.formats.links import id_at
-from engine.formats.listing import Listing
-from engine.formats.songs import Song
 
 NO_DASH = 'lines that are not "Artist - Title"'
 
@@ -21,22 +19,33 @@ _NUMBER = re.compile(r"#?(\d{1,6})(?:[.)]|\s+[-–—]\s+|\s+)")
 _LINK = re.compile(r"\s(https?://\S+)$")
 
 
-def recognises(lines: list[str]) -> bool:
-    return 2 * sum(map(_is_entry, lines)) >= len(lines)
+def recognises(context: ParseContext) -> bool:
+    has_two_cells = all(line.count("\t") == 1 for line in context.first_lines)
+    return (context.file.is_pasted and has_two_cells) or is_typed_list(context)
 
 
-def read(text: str, file: InputFile, listing: Listing) -> None:
-    listing.begin(file.stem)
+def is_typed_list(context: ParseContext) -> bool:
+    """Whether at least half of the lines are entries, and they don't form a table."""
+    from engine.formats.tables.delimited import is_regular
+
+    lines = context.first_lines
+    has_entries = 2 * sum(map(_is_entry, lines)) >= len(lines)
+    return not context.assigned and has_entries and not is_regular(lines)
+
+
+def read(context: ParseContext) -> None:
+    text = context.read_text()
+    context.builder.begin(context.file.stem)
     # Two cells that were copied from a spreadsheet have a tab between them.
     lines = (re.sub(r"^([^\t]*)\t([^\t]*)$", _joined, line.strip()) for line in text.split("\n"))
     for line in _unmarked([line for line in lines if line]):
         if ADDRESS.match(line):
-            add_entry(listing, line, None)
+            add_entry(context, line)
         elif _DASH.search(line) and line.lower() not in ("artist - title", "title - artist"):
             label, link, *_ = *_LINK.split(line), ""
-            listing.add(title=label, track_id=id_at(link))
+            context.builder.add(title=label, track_id=id_at(link))
         else:
-            listing.passed_over[NO_DASH] += 1
+            context.builder.passed_over[NO_DASH] += 1
 
 
 def write(name: str, songs: Sequence[Song]) -> str:
@@ -74,3 +83,6 @@ def _unmarked(lines: list[str]) -> list[str]:
         else _MARK.sub("", line)
         for line, number in zip(lines, numbers, strict=True)
     ]
+
+
+FORMAT = Format("Text", (".txt",), "text", recognises, read, Writer("Text", (".txt",), write))

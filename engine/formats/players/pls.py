@@ -3,19 +3,21 @@
 import re
 from collections import defaultdict
 
+from engine.formats.base import Format
+from engine.formats.context import ParseContext
 from engine.formats.entries import add_entry, milliseconds
-from engine.formats.inputs import InputFile
-from engine.formats.listing import Listing
 
 _FIELD = re.compile(r"(?im)^[ \t]*(file|title|length)(\d{1,9})[ \t]*=(.*)")
 _NAME = re.compile(r"(?im)^(?:X-GNOME-Title|PlaylistName)=(.+)")
 
 
-def recognises(lines: list[str]) -> bool:
+def recognises(context: ParseContext) -> bool:
+    lines = context.first_lines
     return "[playlist]" in map(str.lower, lines) and any(map(_FIELD.match, lines))
 
 
-def read(text: str, file: InputFile, listing: Listing) -> None:
+def read(context: ParseContext) -> None:
+    text = context.read_text()
     entries: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
     # In lists that were joined end to end, the numbers start again.
     part = 0
@@ -23,7 +25,10 @@ def read(text: str, file: InputFile, listing: Listing) -> None:
         part += field.lower() == "file" and "file" in entries[part, int(number)]
         entries[part, int(number)][field.lower()] = value.strip()
     named = _NAME.search(text)
-    listing.begin(named[1] if named else file.stem)
+    context.builder.begin(named[1] if named else context.file.stem)
     for _, entry in sorted(entries.items()):
         said = {"title": entry.get("title"), "duration_ms": milliseconds(entry.get("length"))}
-        add_entry(listing, entry.get("file"), file.folder, **said)
+        add_entry(context, entry.get("file"), **said)
+
+
+FORMAT = Format("PLS", (".pls",), "text", recognises, read)

@@ -3,28 +3,28 @@
 import re
 from xml.etree.ElementTree import Element
 
+from engine.formats.base import Format
+from engine.formats.context import ParseContext
 from engine.formats.entries import add_entry, milliseconds
-from engine.formats.inputs import InputFile
-from engine.formats.listing import Listing
 
 _SYSTEM = ("_LOOPS", "_RECORDINGS")
 
 
-def read(root: Element, file: InputFile, listing: Listing) -> None:
+def read(context: ParseContext) -> None:
     tracks = {
         "".join(_of(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): _said(entry)
-        for entry in root.iterfind("COLLECTION/ENTRY")
+        for entry in context.xml.iterfind("COLLECTION/ENTRY")
     }
-    for node in root.iterfind(".//NODE[@TYPE='PLAYLIST']"):
+    for node in context.xml.iterfind(".//NODE[@TYPE='PLAYLIST']"):
         keys = [_of(entry, "PRIMARYKEY", "KEY") for entry in node.iterfind("PLAYLIST/ENTRY")]
         if node.get("NAME") in _SYSTEM:
-            listing.passed_over["system playlists and folders"] += 1
-            listing.skip("it is a loop or a recording", len(keys))
+            context.builder.passed_over["system playlists and folders"] += 1
+            context.builder.skip("it is a loop or a recording", len(keys))
             continue
-        listing.begin(node.get("NAME"))
+        context.builder.begin(node.get("NAME"))
         for key in keys:
             # The path alone still names a track that the collection lacks.
-            add_entry(listing, _path(key), file.folder, **tracks.get(key, {}))
+            add_entry(context, _path(key), **tracks.get(key, {}))
 
 
 def _said(track: Element) -> dict[str, object]:
@@ -49,3 +49,6 @@ def _path(key: str) -> str:
     if parts and not re.fullmatch(r"[A-Za-z]:", volume):
         volume = "" if parts[0] == "Users" else f"/Volumes/{volume}"
     return "/".join([volume, *parts])
+
+
+FORMAT = Format("Traktor", (".nml",), "xml", lambda context: context.root_tag == "NML", read)

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from engine.formats.inputs import InputFile
-from engine.formats.listing import Listing
+from engine.formats.base import Format, Song, Writer
+from engine.formats.context import ParseContext
 from engine.formats.players import jspf
-from engine.formats.songs import Song
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def read(root: Element, file: InputFile, listing: Listing) -> None:
-    tracks = [_fields(track) for track in root.iterfind("{*}trackList/{*}track")]
-    jspf.read(_fields(root) | {"track": tracks}, file, listing)
+def read(context: ParseContext) -> None:
+    tracks = [_fields(track) for track in context.xml.iterfind("{*}trackList/{*}track")]
+    jspf.add_playlist(context, _fields(context.xml) | {"track": tracks})
 
 
 def write(name: str, songs: Sequence[Song]) -> str:
@@ -41,3 +40,9 @@ def _fields(element: Element) -> dict[str, Any]:
         else:
             fields[name] = child.text
     return fields
+
+
+_WRITER = Writer("XSPF", (".xspf",), write)
+FORMAT = Format(
+    "XSPF", (".xspf",), "xml", lambda context: context.root_tag == "playlist", read, _WRITER
+)

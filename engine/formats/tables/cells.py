@@ -4,14 +4,23 @@ from dataclasses import replace
 
 import polars as pl
 
-from engine.formats import exporter_layouts
 from engine.formats.collector import ParsedFile
 from engine.formats.columns import plain_names
 from engine.formats.entries import SPOKEN, STREAM
 from engine.formats.links import EPISODE
-from engine.formats.tables.spreadsheet import unguarded
+from engine.formats.tables import exporter_layouts
 
 _TOTALS = r"(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|totale)(?::\s*\d.*|\W*)$"
+_FORMULA = r"('*[=+@\t\r-](?:\D|\d+\D|$))"
+
+
+def guarded(text: pl.Expr) -> pl.Expr:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return text.str.replace(f"^{_FORMULA}", "'$1")
+
+
+def unguarded(text: pl.Expr) -> pl.Expr:
+    return text.str.replace(f"^'{_FORMULA}", "$1")
 
 
 def cleaned(found: ParsedFile, header: list[str], columns: dict[str, int]) -> ParsedFile:

@@ -20,7 +20,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats.collector import Collector, ParsedFile, RowError, tidy
+from engine.formats.base import RowError
+from engine.formats.collector import Collector, ParsedFile, tidy
 from engine.formats.columns import (
     ESSENTIAL,
     Assignment,
@@ -29,9 +30,9 @@ from engine.formats.columns import (
     plain_names,
     recognise,
 )
-from engine.formats.exporter_layouts import is_video_id
 from engine.formats.inputs import InputFile
 from engine.formats.tables.cells import cleaned
+from engine.formats.tables.exporter_layouts import is_video_id
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 50
@@ -66,10 +67,7 @@ def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> Parse
     if not layout.spaced:
         with suppress(RowError, pa.ArrowInvalid, UnicodeError):
             return _collect(file, layout, _by_arrow(file, layout), on_batch)
-    try:
-        return _collect(file, layout, _line_by_line(file, layout), on_batch)
-    except RowError as error:
-        raise BadFileError(str(file), str(error), f"line {error.row}") from error
+    return _collect(file, layout, _line_by_line(file, layout), on_batch)
 
 
 def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment | None) -> Layout:

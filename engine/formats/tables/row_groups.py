@@ -6,7 +6,7 @@ a row may be a long list, dictionaries are kept, and measured before they are sp
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import IO, Any
 
@@ -17,6 +17,7 @@ from pyarrow.parquet import ParquetFile
 from pyarrow.types import is_dictionary
 
 from engine.errors import BadFileError
+from engine.formats.collector import BLANKS
 from engine.formats.inputs import InputFile
 from engine.formats.unpacking import SWELLS
 
@@ -151,3 +152,32 @@ def _spelt_out(values: pa.Array) -> pa.Array:
     if is_list(values.type) and is_dictionary(values.type.value_type):
         return values.cast(pa.large_list(values.type.value_type.value_type))
     return values.dictionary_decode() if is_dictionary(values.type) else values
+
+
+def top_rows(table: RowGroups, count: int) -> list[list[str]]:
+    """Blank for what is no text, such as a cover's picture."""
+    flat = {place for place, kind in enumerate(table.schema.types) if is_flat(kind, listed=True)}
+    batch = next(table.batches(flat, count), {})
+    rows = [[""] * len(table.schema) for _ in next(iter(batch.values()), ())]
+    for place, values in batch.items():
+        with suppress(pa.ArrowException):
+            for row, text in zip(rows, as_text(values), strict=True):
+                row[place] = text or ""
+    return rows
+
+
+def is_flat(kind: pa.DataType, *, listed: bool) -> bool:
+    return not pa.types.is_nested(kind.value_type if listed and is_list(kind) else kind)
+
+
+def as_text(values: pa.Array) -> pl.Series:
+    """Trimmed. Arrow converts most types, since polars panics on some."""
+    if is_list(values.type):
+        texts = pl.Series(values.cast(pa.large_list(pa.large_string())))
+        return texts.list.join("; ").str.strip_chars(BLANKS)
+    if pa.types.is_floating(values.type):
+        # pandas saves whole numbers as floats when one is missing: the id 7.0 is the id 7.
+        return pl.Series(values).fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if pa.types.is_integer(values.type):
+        return pl.Series(values).cast(pl.String)
+    return pl.Series(pyarrow.compute.utf8_trim(values.cast(pa.large_string()), BLANKS))

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import BadFileError
+from engine.formats import registry
 from engine.formats.collector import NO_TRACK
+from engine.formats.context import ParseContext
 from engine.formats.corpora import aotm, nowplaying, playlist2vec
 from engine.formats.inputs import find
 from tests.engine.sources import layouts
@@ -30,7 +32,7 @@ def parse(tmp_path_factory):
         content = content.encode() if isinstance(content, str) else content
         file = folder / ("corpus.zip" if content.startswith(b"PK") else "corpus")
         file.write_bytes(content)
-        return reader.read(find(file)[-1], lambda: None)
+        return registry.parse(ParseContext(find(file)[-1], b"", lambda: None), reader.FORMAT)
 
     return parse_content
 
