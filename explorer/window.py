@@ -1,11 +1,12 @@
 """The main window: the map in the middle, playlists on the left, the pick on the right."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMainWindow, QTabWidget, QWidget
 
 from engine.errors import PlayscapeError
 from engine.model import folders
@@ -14,22 +15,44 @@ from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs.workflow import Workflow
 from explorer.map.tools import MapWithTools
-from explorer.menus.menu_bar import MenuBar
-from explorer.panels.cards import MapCards
+from explorer.menus.file import FileMenu
+from explorer.menus.help import HelpMenu
+from explorer.menus.make import MakeMenu
+from explorer.menus.menu import MenuContext
+from explorer.menus.model import ModelMenu
+from explorer.menus.online import OnlineMenu
+from explorer.menus.select import SelectMenu
+from explorer.menus.sound import SoundMenu
+from explorer.menus.view import ViewMenu
+from explorer.panels.cards import CardActions, MapCards
 from explorer.panels.comparison import ComparisonPanel
 from explorer.panels.details import DetailsPanel
-from explorer.panels.focus import Focus
+from explorer.panels.docks import Docks
+from explorer.panels.focus import FocusOrder
 from explorer.panels.legend import Legend
 from explorer.panels.playlists import PlaylistsPanel
 from explorer.panels.query_box import QueryBox
+from explorer.panels.summary import SummaryPanel
 from explorer.state.appearance import Appearance
 from explorer.state.selection import Selection
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, shortened
 
 
+@dataclass(frozen=True)
+class _Menus:
+    file: FileMenu
+    view: ViewMenu
+    select: SelectMenu
+    make: MakeMenu
+    sound: SoundMenu
+    model: ModelMenu
+    online: OnlineMenu
+    help: HelpMenu
+
+
 class MainWindow(QMainWindow):
-    closing = Signal()
+    """Creates every part of the window, and passes each one what it needs."""
 
     def __init__(self, folder: Path, appearance: Appearance) -> None:
         super().__init__()
@@ -45,22 +68,17 @@ class MainWindow(QMainWindow):
         middle = column_of(self.map, self.legend, stretched=self.map, spacing=0)
         self.setCentralWidget(middle)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        self.focus = Focus(self, home=self.map)
-        self.docks = [
-            self.add_dock("Playlists", Qt.DockWidgetArea.LeftDockWidgetArea),
-            self.add_dock("Details", Qt.DockWidgetArea.RightDockWidgetArea),
-            self.add_dock("Comparison", Qt.DockWidgetArea.BottomDockWidgetArea),
-        ]
-        self.menus = MenuBar(self)
-        self.details = DetailsPanel(state, self.menus)
-        for dock, panel in zip(
-            self.docks, (self.playlists, self.details, self.comparison), strict=True
-        ):
-            dock.setWidget(panel)
-        self.cards = MapCards(self.map, self.workflow, self.menus)
+        self.focus = FocusOrder(self, fallback=self.map)
+        self.docks = Docks(self, self.focus)
+        self.menus = self._create_menus()
+        self.details = self._create_details()
+        self.docks.playlists.setWidget(self.playlists)
+        self.docks.details.setWidget(self.details)
+        self.docks.comparison.setWidget(self.comparison)
+        self.cards = self._create_cards()
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         toolbar = self._add_toolbar()
-        self.focus.first = [toolbar, self.docks[0], self.map, self.legend]
+        self.focus.first = [toolbar, self.docks.playlists, self.map, self.legend]
         self.setAcceptDrops(True)
 
         self.models.activated.connect(self._use_model)
@@ -74,30 +92,49 @@ class MainWindow(QMainWindow):
         self.jobs.previewed.connect(self.map.show_preview)
         self.jobs.stopped.connect(self.map.preview.clear)
         self.jobs.failed.connect(self._show_failure)
-        # The new map is drawn first, so that the two waits are not one long one.
-        self.workflow.landed.connect(self._show_landed, Qt.ConnectionType.QueuedConnection)
+        # Queued, so that the new map is drawn before the window blocks on the pick.
+        self.workflow.playlists_placed.connect(
+            self._show_imported, Qt.ConnectionType.QueuedConnection
+        )
         self._restore_layout()
         self.map.setFocus()
 
-    def add_dock(self, title: str, side: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(title)
-        dock.setTitleBarWidget(QWidget())
-        dock.visibilityChanged.connect(self.focus.keep_in_sight)
-        self.addDockWidget(side, dock)
-        return dock
+    def _create_menus(self) -> _Menus:
+        """In the order of the menu bar."""
+        context = MenuContext(self, self.state, self.workflow, self.docks)
+        return _Menus(
+            FileMenu(context, self.map, self.playlists, self.comparison),
+            ViewMenu(context, self.map, self.search, self.playlists, self.focus),
+            select := SelectMenu(context, self.map),
+            MakeMenu(context, self.map, select.tools, self.training),
+            SoundMenu(context, self.training),
+            ModelMenu(context, self.training, self.models_dialog),
+            OnlineMenu(context),
+            HelpMenu(context),
+        )
 
-    def bring_forward(self, dock: QDockWidget, height: int = 0) -> None:
-        """Two panels on one side become tabs, since a small screen has no room for both."""
-        if dock.isHidden():
-            for other in self.findChildren(QDockWidget):
-                if not other.isHidden() and self.dockWidgetArea(other) == self.dockWidgetArea(dock):
-                    self.tabifyDockWidget(other, dock)
-                    height = height and max(height, other.height())
-            dock.show()
-            if height:
-                self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
-        dock.raise_()
+    def _create_details(self) -> DetailsPanel:
+        select, make = self.menus.select, self.menus.make
+        on_selection = [
+            [select.save, select.export, select.map_alone],
+            make.on_selection,
+            [select.compare, select.compare_each, select.rename],
+        ]
+        on_pick = [[select.compare, select.more_like, self.menus.file.export], make.on_pick]
+        summary = SummaryPanel(self.state, on_selection, region_only=select.rename)
+        return DetailsPanel(self.state, on_pick, summary)
+
+    def _create_cards(self) -> MapCards:
+        menus = self.menus
+        actions = CardActions(
+            open_playlists=menus.file.open,
+            train=menus.model.train,
+            update_map=menus.model.update_map,
+            get_corpus=menus.online.corpus,
+            leave_sheet=menus.view.whole_library,
+            tools=[*menus.select.tools.values(), menus.view.whole_map],
+        )
+        return MapCards(self.map, self.workflow, actions)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         self.focus.to_next_widget(1 if forward else -1)
@@ -118,26 +155,28 @@ class MainWindow(QMainWindow):
         return bar
 
     def _restore_layout(self) -> None:
-        remembered = QSettings()
+        settings = QSettings()
         frame = QSize(16, 64)
         self.resize((self.screen().availableSize() - frame).boundedTo(QSize(1500, 940)))
-        self.resizeDocks(self.docks[:2], [270, 340], Qt.Orientation.Horizontal)
-        if remembered.contains("geometry"):
-            self.restoreGeometry(remembered.value("geometry"))
-            self.restoreState(remembered.value("panels"))
+        self.resizeDocks(
+            [self.docks.playlists, self.docks.details], [270, 340], Qt.Orientation.Horizontal
+        )
+        if settings.contains("geometry"):
+            self.restoreGeometry(settings.value("geometry"))
+            self.restoreState(settings.value("panels"))
         # The editor and the details need the whole height more than a comparison needs the width.
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self._hide_empty_comparison()
 
     def _show_comparison(self) -> None:
-        self.bring_forward(self.docks[2], min(270, self.height() // 3))
+        self.docks.bring_forward(self.docks.comparison, min(270, self.height() // 3))
 
     def _hide_empty_comparison(self) -> None:
         if not self.state.comparing.sides:
-            self.docks[2].hide()
+            self.docks.comparison.hide()
 
     def _go_to_answers(self) -> None:
-        self.docks[0].show()
+        self.docks.playlists.show()
         self.playlists.go_to_first()
 
     def _show_library(self) -> None:
@@ -156,7 +195,7 @@ class MainWindow(QMainWindow):
     def _show_failure(self, title: str, error: PlayscapeError) -> None:
         show_error(self, f"{title} failed. Nothing was lost.", error)
 
-    def _show_landed(self, ids: list[int]) -> None:
+    def _show_imported(self, ids: list[int]) -> None:
         if not self.isVisible():
             return
         if ids[1:]:
@@ -166,7 +205,7 @@ class MainWindow(QMainWindow):
             self.selection_state.choose(ids[0], reveal=True)
 
     def changeEvent(self, event: QEvent) -> None:
-        # The command line may have changed the library while the person was elsewhere.
+        # The command line may have changed the library while the window was inactive.
         returned = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
         if returned and self.isVisible() and not self.jobs.busy:
             self.session.refresh()
@@ -178,14 +217,10 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.menus.file.take(event.mimeData())
+        self.menus.file.import_mime_data(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        remembered = QSettings()
-        remembered.setValue("geometry", self.saveGeometry())
-        remembered.setValue("panels", self.saveState())
-        self.closing.emit()
-        self.cards.summary_timer.stop()
-        self.training.close()
-        self.models_dialog.close()
+        settings = QSettings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("panels", self.saveState())
         self.workflow.close()

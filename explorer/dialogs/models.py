@@ -16,6 +16,7 @@ from engine.evaluation.scores import COVERAGE
 from engine.model import folders
 from engine.settings import OPTIONS
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file, ask_name, confirm
+from explorer.jobs import tasks
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.panels.scorecards import ModelTabs
@@ -75,6 +76,7 @@ class ModelsDialog(QDialog):
         ):
             # Queued, so that a job's end has reached the browser first.
             signal.connect(self._fill, Qt.ConnectionType.QueuedConnection)
+        self._session.closing.connect(self.close)
         workflow.jobs.started.connect(self._enable)
 
     def bring_up(self) -> None:
@@ -166,15 +168,15 @@ class ModelsDialog(QDialog):
         if not confirm(self, f"{EXPORT_REVEALS} Export it?"):
             return
         if file := ask_file(self, "Export the model", info.name, _MODEL_FILES):
-            self._workflow.save("export_model", file, model=info.id)
+            self._workflow.save(tasks.export_model, file, model=info.id)
 
     def _import(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Import a model", "", _MODEL_FILES)[0]:
-            self._workflow.run("Importing the model", "import_model", file=file)
+            self._workflow.run("Importing the model", tasks.import_model, file=file)
 
     def _evaluate(self) -> None:
         models, coverage = [info.id for info in self._chosen()], self.coverage.value() / 100
-        self._workflow.run("Evaluating", "evaluate", models=models, coverage=coverage)
+        self._workflow.run("Evaluating", tasks.evaluate, models=models, coverage=coverage)
 
     def _save_report(self) -> None:
         if file := ask_file(self, "Save the report", "scores", f"{TABLES};;{PICTURE}"):

@@ -98,6 +98,9 @@ class SettingsForm(OptionsForm):
             **{name: option.type(_value(self.editors[name])) for name, option in used.items()}
         )
 
+    def set_encoder(self, encoder: str) -> None:
+        _set(self.editors["encoder"], encoder)
+
     def _fill_from_preset(self) -> None:
         chosen = {name: _value(self.editors[name]) for name in ("encoder", "preset", "seed")}
         self._show(Settings(**chosen).resolved())

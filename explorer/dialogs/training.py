@@ -20,6 +20,7 @@ from engine.progress import Progress
 from engine.training.estimates import Size, estimate
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
+from explorer.jobs import sound, tasks
 from explorer.jobs.workflow import Workflow
 from explorer.map.preview import Preview
 from explorer.map.raster import Viewport
@@ -28,7 +29,7 @@ from explorer.state.appearance import Appearance
 from explorer.widgets import column_of, plain_label, row_of
 from explorer.wording.common import cost_of, counted
 
-_TRANSITIONS = "sound:train_transitions"
+_TRAINING_TASKS = tasks.train, sound.train_transitions
 
 
 class TrainingDialog(QDialog):
@@ -82,14 +83,17 @@ class TrainingDialog(QDialog):
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
         workflow.session.library_changed.connect(self._refresh)
+        workflow.session.closing.connect(self.close)
         self._jobs.started.connect(self._reset)
         self._jobs.stopped.connect(self._job_stopped)
         self._jobs.progressed.connect(self._plot_loss)
         self._jobs.previewed.connect(self.sketch.preview.show)
 
-    def bring_up(self, *, transitions: bool = False) -> None:
+    def bring_up(self, *, transitions: bool = False, encoder: str | None = None) -> None:
+        if encoder:
+            self.form.set_encoder(encoder)
         if self._is_training():
-            transitions = self._jobs.task == _TRANSITIONS
+            transitions = self._jobs.task is sound.train_transitions
         (self.of_transitions if transitions else self.of_map).setChecked(True)
         self._show_page()
         self.show()
@@ -101,18 +105,20 @@ class TrainingDialog(QDialog):
             self._workflow.train(self.form.settings())
         else:
             settings = asdict(self.transitions_form.settings())
-            self._workflow.run("Training", _TRANSITIONS, self._tell_outcome, settings=settings)
+            self._workflow.run(
+                "Training", sound.train_transitions, self._tell_outcome, settings=settings
+            )
 
     def _tell_outcome(self, lines: list[str]) -> None:
         self.transitions_trained.emit()
         show_message(self.parentWidget(), lines[0], " ".join(lines[1:]))
 
     def _is_training(self) -> bool:
-        return self._jobs.busy and self._jobs.task in ("train", _TRANSITIONS)
+        return self._jobs.busy and self._jobs.task in _TRAINING_TASKS
 
     def _show_page(self) -> None:
         training = self._is_training()
-        of_map = self._jobs.task == "train" if training else self.of_map.isChecked()
+        of_map = self._jobs.task is tasks.train if training else self.of_map.isChecked()
         self._size = (
             self._size if training and self.isVisible() else Size.of(self._workflow.session.library)
         )
@@ -166,7 +172,7 @@ class TrainingDialog(QDialog):
             self._show_page()
 
     def _job_stopped(self) -> None:
-        if self._jobs.task in ("train", _TRANSITIONS):
+        if self._jobs.task in _TRAINING_TASKS:
             self.hide()
         self._refresh()
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSlider, QVBoxLayout, QWidget
 
 from engine.compose.draft import Draft
 from engine.library.notes import LONGEST_NAME
@@ -20,15 +20,28 @@ from explorer.state.shared import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
 from explorer.wording.common import counted, track_line
 
-if TYPE_CHECKING:
-    from explorer.editor.actions import DraftActions
-
 _NOTCHES = 10
 _INVITATION = "Give it a title or add a few tracks, and then ask for more."
 
 
+class DraftActions(Protocol):
+    """The menu's actions that the editor shows as buttons."""
+
+    more: QAction
+    others: QAction
+    orders: QMenu
+    tidy: QAction
+    remove_doubted: QAction
+    split: QAction
+    undo: QAction
+    redo: QAction
+    save: QAction
+    save_over: QAction
+    export: QAction
+
+
 class EditorPanel(QWidget):
-    def __init__(self, state: State, actions: "DraftActions") -> None:
+    def __init__(self, state: State, actions: DraftActions) -> None:
         super().__init__()
         self._session, self._drafting = state.session, state.drafting
         self._appearance, self._actions = state.appearance, actions

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QItemSelection, QPoint, Qt
 from PySide6.QtGui import QAction, QHideEvent
@@ -18,12 +17,11 @@ from explorer.flow.controls import Controls, small_button
 from explorer.flow.figure import Figure, by_strength
 from explorer.flow.flows import Flows
 from explorer.flow.player import Player
+from explorer.jobs.workflow import Workflow
+from explorer.state.appearance import Appearance
 from explorer.widgets import button_for, column_of, plain_label, row_of, shortened, tooltip
 from explorer.wording.common import counted, track_line
 from explorer.wording.sound import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
 
 _INVITATION = (
     "A flow is a playlist of your own music files,\n"
@@ -32,20 +30,20 @@ _INVITATION = (
 
 
 class FlowPanel(QWidget):
-    def __init__(self, window: "MainWindow", analyse: QAction, close: QAction) -> None:
+    def __init__(
+        self, workflow: Workflow, appearance: Appearance, analyse: QAction, close: QAction
+    ) -> None:
         super().__init__()
-        self._window, self.measure, self._heard = window, FlowSettings().measure, ""
+        self._workflow, self.measure, self._heard = workflow, FlowSettings().measure, ""
         self.flows, self.player, self.controls = Flows(self), Player(self), Controls()
-        self.figures = {
-            m: Figure(f"Flow by {MEASURE_NAMES[m]}", window.appearance) for m in MEASURES
-        }
+        self.figures = {m: Figure(f"Flow by {MEASURE_NAMES[m]}", appearance) for m in MEASURES}
         self.choices = {m: QRadioButton(MEASURE_NAMES[m]) for m in MEASURES}
         self.status = plain_label(style="faint", wrap=True, narrow=True)
         self.hear = self._action("Hear the transition", self._hear, "Into the chosen track (Enter)")
         self.play = self._action("Play", self._play, "All of it, from the chosen track on")
         self.stop = self._action("Stop", self.player.stop, "Stop playing")
-        self.save = self._action("Save…", partial(self._keep, saving.save), "Into the library")
-        self.export = self._action("Export…", partial(self._keep, saving.export), "As a file")
+        self.save = self._action("Save…", self._save, "Into the library")
+        self.export = self._action("Export…", self._export, "As a file")
         self.runners_up = QMenu(self)
         self.swap = small_button("Swap for", "A runner-up. The tracks after it are chosen again.")
         self.swap.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -78,9 +76,9 @@ class FlowPanel(QWidget):
         self.flows.changed.connect(self._show)
         self.player.moved.connect(self._show_playing)
         self.player.failed.connect(self._tell_silence)
-        window.appearance.changed.connect(self._show)
-        window.closing.connect(self.player.stop)
-        window.closing.connect(self.flows.close)
+        appearance.changed.connect(self._show)
+        workflow.session.closing.connect(self.player.stop)
+        workflow.session.closing.connect(self.flows.close)
 
     @property
     def steps(self) -> list[Step]:
@@ -208,7 +206,11 @@ class FlowPanel(QWidget):
             self._tell_silence(error)
 
     def _tell_silence(self, error: PlayscapeError) -> None:
-        show_error(self._window, "That cannot be played.", error)
+        show_error(self.window(), "That cannot be played.", error)
 
-    def _keep(self, how: Callable[..., object]) -> None:
-        how(self._window, flow_name(self.steps), [step.track for step in self.steps])
+    def _save(self) -> None:
+        tracks = [step.track for step in self.steps]
+        saving.save(self.window(), self._workflow, flow_name(self.steps), tracks)
+
+    def _export(self) -> None:
+        saving.export(self.window(), flow_name(self.steps), [step.track for step in self.steps])

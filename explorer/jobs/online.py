@@ -1,94 +1,96 @@
-"""The jobs that use the network. Each runs in a child process, like those of `tasks`."""
+"""Tasks that use the network: downloading a corpus, and the actions on a Spotify account."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, TypeAlias, TypedDict
 
-import engine
 from engine.errors import PlayscapeError
 from engine.library.records import Track
+from engine.library.store import Library
 from engine.progress import Progress, Report
 from engine.sources.spotify.client import Spotify
-from explorer.jobs.tasks import reported
+from explorer.jobs.calls import Call, P, invoke
+from explorer.jobs.results import ImportResult, import_result
 from explorer.wording import spotify as wording
 
 if TYPE_CHECKING:
     from engine.sources.spotify.fetching import FetchReport
 
-Result = dict[str, Any]
+
+class SpotifyResult(TypedDict, total=False):
+    lines: list[str]
+    """A summary for the user."""
+    imported: ImportResult
+    removed_playlists: bool
+    error: str
+    token: str | None
+
+
+SpotifyAction: TypeAlias = Callable[Concatenate[Spotify, Report, P], SpotifyResult]
 
 
 def get_corpus(
-    folder: str, key: str, url: str, file: str | None, downloads: str, report: Report
-) -> Result:
+    library: Library, report: Report, key: str, url: str, file: str | None, downloads: str
+) -> ImportResult:
     from engine.sources import corpora
 
-    with engine.Library(folder) as library:
-        if file:
-            return reported(corpora.import_corpus(library, key, file, report))
-        return reported(corpora.get_corpus(library, key, downloads, report, url=url))
+    if file:
+        return import_result(corpora.import_corpus(library, key, file, report))
+    return import_result(corpora.get_corpus(library, key, downloads, report, url=url))
 
 
-def spotify(
-    folder: str, token: str | None, action: str, report: Report, **arguments: Any
-) -> Result:
-    """Without a keyring, the token comes and goes by the pipe.
+def run_spotify(library: Library, report: Report, token: str | None, call: Call) -> SpotifyResult:
+    """Runs a `SpotifyAction`. Without a keyring, the token is passed in and out through the pipe.
 
-    It may be renewed on the way, so even a refusal is returned with it, and not raised.
+    The action may refresh the token, so an error is returned beside it, and not raised.
     """
-    with engine.Library(folder) as library, Spotify(library, token=token) as account:
+    with Spotify(library, token=token) as account:
         try:
-            result = _ACTIONS[action](account, report, **arguments)
+            result: SpotifyResult = invoke(call, account, report)
         except PlayscapeError as error:
-            result = {"refusal": str(error)}
+            result = {"error": str(error)}
         return result | {"token": account.token_in_memory}
 
 
-def _connect(account: Spotify, report: Report, client_id: str, port: int) -> Result:
+def connect(account: Spotify, report: Report, client_id: str, port: int) -> SpotifyResult:
     account.connect(client_id, port, report)
     return {"lines": [wording.NO_KEYRING] * bool(account.token_in_memory)}
 
 
-def _disconnect(account: Spotify, report: Report, remove_data: bool) -> Result:
+def disconnect(account: Spotify, report: Report, remove_data: bool) -> SpotifyResult:
     report(Progress("Disconnecting", 0))
     account.disconnect(remove_data=remove_data)
-    return {"lines": [wording.REVOKING], "withdrawn": remove_data}
+    return {"lines": [wording.REVOKING], "removed_playlists": remove_data}
 
 
-def _analyse(account: Spotify, report: Report, on: bool) -> Result:
+def set_analysis(account: Spotify, report: Report, on: bool) -> SpotifyResult:
     if on:
         imported = account.start_analysis(report)
-        return {"imported": reported(imported)} if imported.playlists else {}
+        return {"imported": import_result(imported)} if imported.playlists else {}
     report(Progress("Taking the playlists out of the library", 0))
     account.stop_analysis()
-    return {"withdrawn": True}
+    return {"removed_playlists": True}
 
 
-def _fetch(account: Spotify, report: Report, links: list[str]) -> Result:
-    return _told(account.fetch_links(links, report) if links else account.fetch_mine(report))
+def fetch(account: Spotify, report: Report, links: list[str]) -> SpotifyResult:
+    """With no links, it fetches the user's own playlists and liked songs."""
+    fetched = account.fetch_links(links, report) if links else account.fetch_mine(report)
+    return _fetch_result(fetched)
 
 
-def _crawl(account: Spotify, report: Report, terms: list[str], per_term: int) -> Result:
+def crawl(account: Spotify, report: Report, terms: list[str], per_term: int) -> SpotifyResult:
     fetched = account.crawl(terms, per_term, report)
-    return _told(fetched, wording.crawl_standing(account.crawl_plan()))
+    return _fetch_result(fetched, wording.crawl_standing(account.crawl_plan()))
 
 
-def _save(account: Spotify, report: Report, name: str, tracks: list[dict[str, Any]]) -> Result:
+def save(
+    account: Spotify, report: Report, name: str, tracks: list[dict[str, Any]]
+) -> SpotifyResult:
     saved = account.save(name, [Track(**fields) for fields in tracks], report)
     return {"lines": wording.save_summary(saved)}
 
 
-def _told(fetched: "FetchReport", *lines: str) -> Result:
-    result: Result = {"lines": [*lines, *wording.fetch_summary(fetched)]}
+def _fetch_result(fetched: "FetchReport", *lines: str) -> SpotifyResult:
+    result = SpotifyResult(lines=[*lines, *wording.fetch_summary(fetched)])
     if fetched.imported and fetched.imported.playlists:
-        result["imported"] = reported(fetched.imported)
+        result["imported"] = import_result(fetched.imported)
     return result
-
-
-_ACTIONS: dict[str, Callable[..., Result]] = {
-    "connect": _connect,
-    "disconnect": _disconnect,
-    "analyse": _analyse,
-    "fetch": _fetch,
-    "crawl": _crawl,
-    "save": _save,
-}

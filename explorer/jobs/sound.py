@@ -1,22 +1,24 @@
-"""What jobs do with sound. Each function runs in a child process, as those of `tasks` do."""
+"""Tasks on audio files. Each returns the lines of a summary.
+
+The window imports this module too, so the decoders are imported inside the functions.
+"""
 
 from typing import Any
 
-import engine
-from engine.audio.analysis import pipeline
 from engine.audio.settings import TransitionSettings
-from engine.audio.transitions import training
+from engine.library.store import Library
 from engine.progress import Report
 from explorer.wording.sound import analysis_summary, training_summary
 
 
-def analyse(folder: str, music: str, weights: str | None, report: Report) -> list[str]:
-    with engine.Library(folder) as library:
-        done = pipeline.analyse(library, music, report, weights=weights)
-    return analysis_summary(done)
+def analyse(library: Library, report: Report, music: str, weights: str | None) -> list[str]:
+    from engine.audio.analysis import pipeline
+
+    return analysis_summary(pipeline.analyse(library, music, report, weights=weights))
 
 
-def train_transitions(folder: str, settings: dict[str, Any], report: Report) -> list[str]:
-    with engine.Library(folder) as library:
-        trained = training.train_transitions(library, TransitionSettings(**settings), report)
+def train_transitions(library: Library, report: Report, settings: dict[str, Any]) -> list[str]:
+    from engine.audio.transitions import training
+
+    trained = training.train_transitions(library, TransitionSettings(**settings), report)
     return training_summary(trained)

@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.library.store import Library
 from engine.sources.spotify.client import Spotify
+from explorer.jobs.calls import Call, P, import_path
+from explorer.jobs.online import SpotifyAction, SpotifyResult, run_spotify
 from explorer.jobs.workflow import Workflow
-
-_TASK = "online:spotify"
 
 
 class SpotifyJobs(QObject):
-    """Always for the person's own library, even while the sample is on screen."""
+    """They always work on the user's own library, even while the sample is on screen."""
 
-    refused = Signal(str, str)
-    """The job's title, and why."""
+    failed = Signal(str, str)
+    """The job's title, and the error message."""
 
     def __init__(self, workflow: Workflow) -> None:
         super().__init__()
@@ -27,30 +26,36 @@ class SpotifyJobs(QObject):
 
     @property
     def running(self) -> bool:
-        return self.workflow.jobs.busy and self.workflow.jobs.task == _TASK
+        return self.workflow.jobs.busy and self.workflow.jobs.task is run_spotify
 
     @contextmanager
-    def opened(self) -> Iterator[Spotify]:
-        """For what needs no network."""
+    def open_client(self) -> Iterator[Spotify]:
+        """A client in the window's own process, for calls that need no network."""
         with Library(self.workflow.own_folder) as library, Spotify(library) as spotify:
             yield spotify
 
     def start(
-        self, title: str, action: str, then: Callable[[list[str]], object], **arguments: object
+        self,
+        title: str,
+        action: SpotifyAction[P],
+        then: Callable[[list[str]], object],
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> None:
-        """`then` gets the lines that say how it went."""
+        """On success, `then` gets the lines of a summary."""
         workflow, folder = self.workflow, self.workflow.own_folder
 
-        def finish(result: dict[str, Any]) -> None:
+        def finish(result: SpotifyResult) -> None:
             self._tokens[folder] = result["token"]
-            if "refusal" in result:
-                return self.refused.emit(title, result["refusal"])
+            if "error" in result:
+                self.failed.emit(title, result["error"])
+                return
             if "imported" in result:
-                workflow.map_import(result["imported"])
-            elif result.get("withdrawn"):
+                workflow.finish_import(result["imported"])
+            elif result.get("removed_playlists"):
                 workflow.update_map()
             then(result.get("lines", []))
-            return None
 
-        given = {"folder": str(folder), "token": self._tokens.get(folder), "action": action}
-        workflow.jobs.start(title, _TASK, finish, **given, **arguments)
+        call = Call(function=import_path(action), args=args, kwargs=kwargs)
+        workflow.run_on_own(title, run_spotify, finish, self._tokens.get(folder), call)

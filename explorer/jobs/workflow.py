@@ -1,4 +1,4 @@
-"""Chains jobs, so that opening playlists ends with them on a map."""
+"""Starts the window's jobs, and chains them so that an import ends with an up-to-date map."""
 
 import tempfile
 import threading
@@ -6,47 +6,63 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Concatenate, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from engine.arrays import Ids
+from engine.errors import EXPECTED_ERRORS
 from engine.files import partial_of
+from engine.library.importer.copying import copy_saved_playlists
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import pending_training
+from engine.progress import Report
 from engine.settings import Settings
+from explorer.jobs import tasks
+from explorer.jobs.calls import OnSuccess, P, R, Task
+from explorer.jobs.results import ImportOptions, ImportResult, MissingOption
 from explorer.jobs.runner import JobRunner
 from explorer.places import sample_library
 from explorer.state.session import Session
+from explorer.wording.common import counted
 
 
 class Workflow(QObject):
     imported = Signal(list, bool)
     """The lines of the summary, and whether some files could not be read."""
-    reported = Signal(dict)
-    """All that `tasks.reported` says of an import."""
-    columns_wanted = Signal(str)
-    """The path of a table that could not be read without them."""
-    encoding_wanted = Signal(str)
-    """The path of a file whose encoding cannot be told."""
-    landed = Signal(list)
-    """The ids of a person's new playlists, once they are on the map."""
+    import_reported = Signal(object)
+    """The whole `ImportResult`."""
+    columns_needed = Signal(str)
+    """The path of a table whose columns the user must assign."""
+    encoding_needed = Signal(str)
+    """The path of a file whose encoding could not be detected."""
+    playlists_placed = Signal(list)
+    """The ids of newly imported playlists, once they are on the map."""
 
     def __init__(self, own_folder: Path) -> None:
         super().__init__()
         self.own_folder = own_folder
+        """The user's library. The session may be showing the sample instead."""
         self.session = Session(own_folder)
         self.jobs = JobRunner()
         self._partial: Path | None = None
-        self.jobs.stopped.connect(self._tidy)
+        self.jobs.stopped.connect(self._clean_up)
 
     def begin(self) -> None:
+        """Shows the user's library, or the sample if that is empty."""
+        copies = []
+        # Playscape 0.2.0 saved playlists into the sample. A damaged cache or a read-only library
+        # must not stop the launch, and the next one tries again.
+        with suppress(*EXPECTED_ERRORS):
+            copies = copy_saved_playlists(sample_library(), self.session.library)
         if self.session.library.revision:
             self.show_own(self.own_folder)
         else:
             self.show_sample()
+        if copies:
+            line = f"Copied {counted(len(copies), 'playlist')} that you saved in the sample."
+            self.imported.emit([line], False)
 
     def show_own(self, folder: Path) -> None:
         Library(folder).close()  # Refuses a bad folder before anything changes.
@@ -57,7 +73,7 @@ class Workflow(QObject):
     def show_sample(self) -> None:
         self.session.open(sample_library())
         if self.session.model is None:
-            self.run("Preparing the sample", "build_sample")
+            self.run("Preparing the sample", tasks.build_sample)
         else:
             self.update_map()
 
@@ -65,33 +81,32 @@ class Workflow(QObject):
         self.session.use_model(model)
         self.update_map()
 
-    def import_files(self, paths: Sequence[str], **hints: object) -> None:
-        """Always into the person's own library, even while the sample is on screen."""
-        self._import("import_files", paths=paths, **hints)
+    def import_files(self, paths: Sequence[str], **options: Unpack[ImportOptions]) -> None:
+        self.run_on_own("Importing", tasks.import_files, self.finish_import, list(paths), options)
 
     def import_text(self, text: str, name: str, title_first: bool | None) -> None:
-        self._import("import_text", text=text, name=name, title_first=title_first)
+        self.run_on_own("Importing", tasks.import_text, self.finish_import, text, name, title_first)
 
     def remove_source(self, source: int) -> None:
-        self._delete("Removing", "remove_source", source=source)
+        self._run_deleting("Removing", tasks.remove_source, source)
 
     def undo(self, *, redo: bool = False) -> None:
-        self._delete("Redoing" if redo else "Undoing", "undo", redo=redo)
+        self._run_deleting("Redoing" if redo else "Undoing", tasks.undo, redo)
 
-    def merge_playlists(self, pairs: Sequence[Sequence[int]]) -> None:
+    def merge_playlists(self, pairs: list[list[int]]) -> None:
         self.session.open(self.own_folder)
-        self._delete("Merging", "merge_playlists", pairs=pairs)
+        self._run_deleting("Merging", tasks.merge_playlists, pairs)
 
     def train(self, settings: Settings) -> None:
-        self.run("Training", "train", settings=asdict(settings))
+        self.run("Training", tasks.train, settings=asdict(settings))
 
     def update_map(self) -> None:
-        """Takes in the playlists and genres that the map has not seen, if there are any."""
+        """Adds the playlists and genres that are newer than the map, if there are any."""
         if self.session.is_behind:
-            self.run("Updating the map", "update_map")
+            self.run("Updating the map", tasks.update_map)
 
-    def map_again(self, ids: NDArray[np.int64]) -> None:
-        """Ends with these playlists on a sheet of their own."""
+    def map_selection(self, ids: Ids) -> None:
+        """Lays out these playlists on a sheet of their own, and shows it."""
         into = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
         def show(_: object) -> None:
@@ -99,70 +114,79 @@ class Workflow(QObject):
                 self.session.show_sheet(self.session.atlas.open_sheet(Path(into.name)))
             into.cleanup()
 
-        arguments = {"ids": ids.tolist(), "into": into.name}
-        self.run("Mapping the selection", "map_again", show, **arguments)
-
-    def find_duplicates(self, then: Callable[[list[list[int]]], object]) -> None:
-        self.run("Finding near-duplicates", "find_duplicates", then)
+        self.run("Mapping the selection", tasks.map_selection, show, ids.tolist(), into.name)
 
     def save_table(
-        self, kind: str, file: Path, ids: Sequence[int] = (), **columns: Sequence[float]
+        self, kind: tasks.TableKind, file: Path, ids: Sequence[int] = (), **columns: list[float]
     ) -> None:
-        self.save("save_table", file, kind=kind, ids=ids, columns=columns)
+        self.save(tasks.save_table, file, kind, list(ids), columns)
 
-    def save(self, task: str, file: Path, **arguments: object) -> None:
-        """Starts a task that writes a file. If it is stopped, no half of one is left."""
+    def save(
+        self,
+        task: Callable[Concatenate[Library, Report, str, P], None],
+        file: Path,
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> None:
+        """Starts a task that writes `file`. If it is stopped, the partial file is deleted."""
         self._partial = partial_of(file)
-        self.run("Saving", task, None, file=str(file), **arguments)
+        self.run("Saving", task, None, str(file), *args, **kwargs)
 
     def run(
         self,
         title: str,
-        task: str,
-        then: Callable[[Any], object] | None = None,
-        **arguments: object,
+        task: Task[P, R],
+        then: OnSuccess[R] = None,
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
     ) -> None:
         """Starts a task on the library that is on screen."""
-        self.jobs.start(title, task, then, folder=str(self.session.library.folder), **arguments)
+        self.jobs.start(title, self.session.library.folder, task, then, *args, **kwargs)
+
+    def run_on_own(
+        self, title: str, task: Task[P, R], then: OnSuccess[R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Starts a task on the user's library, even while the sample is on screen."""
+        self.jobs.start(title, self.own_folder, task, then, *args, **kwargs)
 
     def close(self) -> None:
+        self.session.closing.emit()
         self.jobs.blockSignals(True)
         self.jobs.cancel()
         self._discard_partial()
         folders.sweep(self.session.library.folder)
         self.session.library.close()
 
-    def map_import(self, result: dict[str, Any]) -> None:
-        if "table" in result:
-            return self.columns_wanted.emit(result["table"])
-        if "undecoded" in result:
-            return self.encoding_wanted.emit(result["undecoded"])
-        self.map_own()
+    def finish_import(self, result: ImportResult | MissingOption) -> None:
+        if "missing" in result:
+            needed = self.columns_needed if result["missing"] == "columns" else self.encoding_needed
+            needed.emit(result["path"])
+            return
+        self.map_own_library()
         if result["ids"] and not self.jobs.busy:
-            self.landed.emit(result["ids"])
+            self.playlists_placed.emit(result["ids"])
         self.imported.emit(result["summary"], result["has_failures"])
-        return self.reported.emit(result)
+        self.import_reported.emit(result)
 
-    def map_own(self) -> None:
-        """Shows the person's library, and starts whatever its map needs."""
+    def map_own_library(self) -> None:
+        """Shows the user's library, and starts whichever job its map needs."""
         self.session.open(self.own_folder)
-        self._map()
+        self._train_or_update()
 
-    def _delete(self, title: str, task: str, **arguments: object) -> None:
-        """Starts a task that may delete playlists. None is shown until it has ended."""
-        self.session.put_away()
-        self.run(title, task, lambda _: self._map(), **arguments)
+    def _run_deleting(
+        self, title: str, task: Task[P, None], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Starts a task that may delete playlists. The window shows none until it has ended."""
+        self.session.unload()
+        self.run(title, task, lambda _: self._train_or_update(), *args, **kwargs)
 
-    def _map(self) -> None:
+    def _train_or_update(self) -> None:
         if settings := pending_training(self.session.library):
             self.train(settings)
         else:
             self.update_map()
-
-    def _import(self, task: str, **arguments: object) -> None:
-        self.jobs.start(
-            "Importing", task, self.map_import, folder=str(self.own_folder), **arguments
-        )
 
     def _discard_partial(self) -> None:
         if self._partial:
@@ -170,7 +194,7 @@ class Workflow(QObject):
                 self._partial.unlink()
         self._partial = None
 
-    def _tidy(self) -> None:
+    def _clean_up(self) -> None:
         self._discard_partial()
         # A killed job leaves its temporary folder behind, which can be gigabytes.
         threading.Thread(target=folders.sweep, args=(self.session.library.folder,)).start()

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QAction, QActionGroup
@@ -19,36 +18,45 @@ from explorer.dialogs.library.import_report import ImportReportDialog, ask_encod
 from explorer.dialogs.library.pasting import PasteDialog
 from explorer.dialogs.library.sources import SourcesDialog
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
+from explorer.jobs.results import ImportResult
+from explorer.jobs.tasks import TableKind
 from explorer.map.picture import save_picture
-from explorer.menus.menu import Key, Menu
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
+from explorer.map.tools import MapWithTools
+from explorer.menus.menu import Key, Menu, MenuContext
+from explorer.panels.comparison import ComparisonPanel
+from explorer.panels.playlists import PlaylistsPanel
 
 _PRINT_PIXELS = 4200
 
 
 class FileMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "&File")
-        add, idle, workflow = self.add, self.idle, self.workflow
+    def __init__(
+        self,
+        context: MenuContext,
+        canvas: MapWithTools,
+        playlists: PlaylistsPanel,
+        comparison: ComparisonPanel,
+    ) -> None:
+        super().__init__(context, "&File")
+        self._canvas, self._playlists, self._comparison = canvas, playlists, comparison
+        add, idle, window, workflow = self.add, self.idle, self.window, self.workflow
         opening = "Open your playlists…"
         self.open = add(f"&{opening}", self._open_files, Key.Open, when=idle, short=opening)
         add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=idle)
         self.paste = add(
             "Paste a pla&ylist…",
-            lambda: self.take(QApplication.clipboard().mimeData()),
+            lambda: self.import_mime_data(QApplication.clipboard().mimeData()),
             Key.Paste,
             when=idle,
         )
         add("Open a table and choose its col&umns…", self._open_table, when=idle)
-        self._last_import: dict[str, Any] = {}
+        self._last_import: ImportResult | None = None
         self.report = add(
             "The last &import's report", self._show_report, when=lambda: self._last_import
         )
-        workflow.reported.connect(self._keep_report)
-        workflow.columns_wanted.connect(partial(ask_columns, window, workflow))
-        workflow.encoding_wanted.connect(partial(ask_encoding, window, workflow))
+        workflow.import_reported.connect(self._keep_report)
+        workflow.columns_needed.connect(partial(ask_columns, window, workflow))
+        workflow.encoding_needed.connect(partial(ask_encoding, window, workflow))
         self.menu.addSeparator()
         self.export = add(
             "&Export the picked playlist…", self._export, "Ctrl+Shift+E",
@@ -59,12 +67,12 @@ class FileMenu(Menu):
         add(
             "Show &my library",
             lambda: workflow.show_own(workflow.own_folder),
-            when=lambda: idle() and not self._on_own(),
+            when=lambda: idle() and not self._shows_own_library(),
         )
         add(
             "Show the sam&ple",
             workflow.show_sample,
-            when=lambda: idle() and (self._on_own() or not self.mapped()),
+            when=lambda: idle() and (self._shows_own_library() or not self.mapped()),
         )
         add("Use another &library folder…", self._change_library, when=idle)
         add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=idle)
@@ -105,12 +113,12 @@ class FileMenu(Menu):
         self.menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-    def take(self, given: QMimeData | None) -> None:
+    def import_mime_data(self, data: QMimeData | None) -> None:
         """Imports files that were dropped or copied. Any other text goes to a dialog first."""
-        if given and (paths := [url.toLocalFile() for url in given.urls() if url.isLocalFile()]):
+        if data and (paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]):
             self.workflow.import_files(paths)
         else:
-            PasteDialog(self.window, self.workflow, given.text() if given else "").open()
+            PasteDialog(self.window, self.workflow, data.text() if data else "").open()
 
     def _add_services(self, menu: QMenu) -> None:
         group = QActionGroup(self)
@@ -120,14 +128,15 @@ class FileMenu(Menu):
             action.setChecked(service == listening.service())
             group.addAction(action)
 
-    def _keep_report(self, result: dict[str, Any]) -> None:
+    def _keep_report(self, result: ImportResult) -> None:
         self._last_import = result
         self.report.setEnabled(True)
-        if result["needs_reading"]:
+        if result["needs_review"]:
             self._show_report()
 
     def _show_report(self) -> None:
-        ImportReportDialog(self.window, self.workflow, self._last_import).show()
+        if self._last_import:
+            ImportReportDialog(self.window, self.workflow, self._last_import).show()
 
     def _show_versions(self) -> None:
         if pick := self.selection_state.pick:
@@ -141,7 +150,7 @@ class FileMenu(Menu):
         if path := QFileDialog.getOpenFileName(self.window, "Open a table")[0]:
             ask_columns(self.window, self.workflow, path)
 
-    def _on_own(self) -> bool:
+    def _shows_own_library(self) -> bool:
         return self.session.library.folder == self.workflow.own_folder.absolute()
 
     def _open_files(self) -> None:
@@ -158,10 +167,7 @@ class FileMenu(Menu):
             self.workflow.show_own(Path(folder))
 
     def _save_picture(self) -> None:
-        file, canvas = (
-            ask_file(self.window, "Save a picture", "map", PICTURE),
-            self.window.map,
-        )
+        file, canvas = ask_file(self.window, "Save a picture", "map", PICTURE), self._canvas
         if file and canvas.map:
             view = canvas.view
             ratio = _PRINT_PIXELS / view.width
@@ -169,30 +175,31 @@ class FileMenu(Menu):
                 canvas.map, replace(view, pixel_ratio=ratio), self.state.colour_state.kind, file
             )
 
-    def _save_listed(self, kind: str) -> None:
+    def _save_listed(self, kind: TableKind) -> None:
         if file := ask_file(self.window, "Save a table", kind, TABLES):
-            listed = self.window.playlists.in_full()
+            listed = self._playlists.in_full()
             extra = {} if listed.values is None else {listed.extra.lower(): listed.values.tolist()}
             self.workflow.save_table(kind, file, listed.ids.tolist(), **extra)
 
-    def _save_map(self, kind: str, kinds: str) -> None:
+    def _save_map(self, kind: TableKind, kinds: str) -> None:
         if file := ask_file(self.window, f"Save the {kind}", kind, kinds):
             self.workflow.save_table(kind, file)
 
     def _save_neighbours(self) -> None:
-        rows = self.window.details.neighbours.neighbours.rows
-        self._save_small("neighbours", {
-            "id": [near.neighbour.playlist.id for near in rows],
-            "name": [near.neighbour.playlist.name for near in rows],
-            "score": [near.neighbour.score for near in rows],
-            "reason": [str(near.reason) for near in rows],
-            "near_duplicates": [len(near.copies) for near in rows],
+        pick = self.selection_state.pick
+        rows = (pick and pick.neighbours) or []
+        self._save_columns("neighbours", {
+            "id": [row.neighbour.playlist.id for row in rows],
+            "name": [row.neighbour.playlist.name for row in rows],
+            "score": [row.neighbour.score for row in rows],
+            "reason": [str(row.reason) for row in rows],
+            "near_duplicates": [len(row.copies) for row in rows],
         })  # fmt: skip
 
     def _save_comparison(self) -> None:
-        self._save_small("comparison", self.window.comparison.table())
+        self._save_columns("comparison", self._comparison.table())
 
-    def _save_small(self, name: str, columns: dict[str, list[object]]) -> None:
+    def _save_columns(self, name: str, columns: dict[str, list[object]]) -> None:
         from engine.analysis.tables import save_table  # polars and Arrow are slow to import
 
         if file := ask_file(self.window, "Save a table", name, TABLES):

@@ -3,34 +3,31 @@
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from engine.atlas.atlas import Atlas
-from engine.compose.blending import MAX_BLENDED, blend
-from engine.compose.bridging import bridge, follow, waypoints_of
+from engine.compose.bridging import follow, waypoints_of
 from engine.compose.draft import Draft, Recipe
 from engine.compose.generating import generate, generator_of
 from engine.compose.making import Voters, make
+from engine.compose.registry import TOOLS, Tool
 from engine.library.notes import LONGEST_NAME
 from engine.library.records import Playlist
 from engine.model.model import open_model
-from explorer.dialogs import saving
 from explorer.dialogs.prompts import confirm
-from explorer.editor.actions import FIRST, MORE, DraftActions
+from explorer.dialogs.training import TrainingDialog
 from explorer.editor.choosing import PlaylistChooser
 from explorer.editor.panel import EditorPanel
-from explorer.menus.menu import Key, Menu
+from explorer.map.tools import MapWithTools
+from explorer.menus.draft import FIRST, MORE, DraftMenuItems
+from explorer.menus.menu import Key, Menu, MenuContext
 from explorer.widgets import shortened
 from explorer.wording.common import counted
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
 
 _LENGTH = 30
 
@@ -39,9 +36,16 @@ class MakeMenu(Menu):
     _warmed_up = Signal(object)
     """What to do now that the vae model's process runs."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "Ma&ke")
+    def __init__(
+        self,
+        context: MenuContext,
+        canvas: MapWithTools,
+        map_tools: dict[str, QAction],
+        training: TrainingDialog,
+    ) -> None:
+        super().__init__(context, "Ma&ke")
         add, selection_state, mapped = self.add, self.selection_state, self.mapped
+        self._canvas, self._map_tools, self._training = canvas, map_tools, training
         self._drafting = drafting = self.state.drafting
 
         def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
@@ -54,9 +58,14 @@ class MakeMenu(Menu):
         self.extend = on_the_pick("Extend", MORE, None)
         self.order = on_the_pick("Order", 0, drafting.order)
         self.tidy = on_the_pick("Tidy", 0, drafting.tidy)
-        self.bridge = add("&Bridge two playlists…", self._bridge, "Shift+B", when=mapped)
+        self.tools = {
+            tool.name: add(
+                f"{tool.label}…", partial(self._start_tool, tool), tool.shortcut,
+                when=mapped, short=f"{tool.name.capitalize()}…",
+            )
+            for tool in TOOLS
+        }  # fmt: skip
         self.path = add("Follow a &path on the map", self._draw_path, when=mapped)
-        self.blend = add("Blend pla&ylists…", self._blend, when=mapped, short="Blend…")
         self.typical = add(
             "&From the selection, or else the search", self._make_typical, "N",
             when=lambda: mapped() and (selection_state.selection or self.state.search.answer),
@@ -66,28 +75,28 @@ class MakeMenu(Menu):
             "From the spot at the &cross", self._make_in_the_middle, "Shift+N", when=mapped
         )
         self.generate = add("&Generate…", self._generate, "G", when=mapped)
+        self.on_pick = [self.extend, self.order, self.tidy]
+        # A selection has no first and last playlist, which a journey needs.
+        self.on_selection = [self.typical, *(self.tools[t.name] for t in TOOLS if not t.is_journey)]
         self.menu.addSeparator()
-        self.draft = DraftActions(self)
+        self.draft = DraftMenuItems(self)
 
         self.editor = EditorPanel(self.state, self.draft)
-        self.dock = window.add_dock("Editor", Qt.DockWidgetArea.RightDockWidgetArea)
-        self.dock.setWidget(self.editor)
-        self.dock.hide()
+        self.docks.editor.setWidget(self.editor)
+        self.docks.editor.hide()
         self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
         self.earlier = self.menu.addMenu("Earlier drafts")
         self.earlier.aboutToShow.connect(self._list_earlier)
 
-        window.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        window.map.customContextMenuRequested.connect(self._offer_at)
-        window.map.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
-        drafting.opened.connect(partial(window.bring_forward, self.dock))
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(self._offer_at)
+        canvas.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
+        drafting.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
         drafting.changed.connect(self._enable)
         selection_state.changed.connect(self._show_details)
         for signal in (drafting.changed, self.session.library_changed):
             signal.connect(self._hide_empty_editor)
-        window.closing.connect(drafting.put_away)
         self._warmed_up.connect(self._run)
-        saving.recover_from_sample(window)
 
     @property
     def _atlas(self) -> Atlas:
@@ -97,7 +106,7 @@ class MakeMenu(Menu):
     def _return_to_editor(self) -> None:
         if self._drafting.draft is None:
             self._drafting.reopen()
-        self.window.bring_forward(self.dock)
+        self.docks.bring_forward(self.docks.editor)
         self.editor.take_keyboard()
 
     def _list_earlier(self) -> None:
@@ -113,15 +122,15 @@ class MakeMenu(Menu):
 
     def _show_details(self) -> None:
         if self.selection_state.pick or self.selection_state.selection:
-            self.window.docks[1].raise_()
+            self.docks.details.raise_()
 
     def _hide_empty_editor(self) -> None:
         if self._drafting.draft is None:
-            self.dock.hide()
+            self.docks.editor.hide()
 
-    def _open(self, name: str, recipe: Recipe, *, is_journey: bool = False) -> None:
+    def _open(self, name: str, recipe: Recipe, count: int = 0, *, is_journey: bool = False) -> None:
         draft = Draft(shortened(name, LONGEST_NAME), recipe=recipe, is_journey=is_journey)
-        self._drafting.open(draft, FIRST if is_journey else _LENGTH)
+        self._drafting.open(draft, count or (FIRST if is_journey else _LENGTH))
 
     def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
         if pick := self.selection_state.pick:
@@ -147,32 +156,17 @@ class MakeMenu(Menu):
             lambda playlists: self._run(partial(then, playlists)),
         ).open()  # fmt: skip
 
-    def _bridge(self) -> None:
-        def build(ends: list[Playlist]) -> None:
-            self._open(_from_to(ends), partial(bridge, start=ends[0], end=ends[1]), is_journey=True)
-
-        self._choose(
-            "Bridge",
-            "From the first of two playlists, gradually to the second.",
-            range(2, 3),
-            build,
-        )
-
-    def _blend(self) -> None:
+    def _start_tool(self, tool: Tool) -> None:
         def build(playlists: list[Playlist]) -> None:
-            name = " + ".join(shortened(each.label, 30) for each in playlists)
-            self._open(name, partial(blend, starts=playlists))
+            recipe = tool.recipe(playlists)
+            self._open(tool.title(playlists), recipe, tool.count, is_journey=tool.is_journey)
 
-        meaning = f"One playlist for the owners of 2 to {MAX_BLENDED} others."
-        self._choose("Blend", meaning, range(2, MAX_BLENDED + 1), build)
+        self._choose(tool.name.capitalize(), tool.summary, tool.playlists, build)
 
     def _generate(self) -> None:
         if (info := generator_of(self._atlas)) is None:
             if confirm(self.window, "Generating needs a model with the vae encoder. Train one?"):
-                encoders = self.window.training.form.editors["encoder"]
-                assert isinstance(encoders, QComboBox)
-                encoders.setCurrentText("vae")
-                self.window.training.bring_up()
+                self._training.bring_up(encoder="vae")
             return
         # torch takes seconds to start, which it can do while the person chooses.
         starting = threading.Thread(
@@ -182,7 +176,8 @@ class MakeMenu(Menu):
 
         def build(ends: list[Playlist]) -> None:
             recipe = partial(generate, start=ends[0], end=[*ends, None][1])
-            name = _from_to(ends) if ends[1:] else f"Around {ends[0].label}"
+            labels = " to ".join(shortened(each.label, 44) for each in ends)
+            name = f"From {labels}" if ends[1:] else f"Around {ends[0].label}"
             self._open(name, recipe, is_journey=len(ends) > 1)
 
         def build_when_warm(ends: list[Playlist]) -> None:
@@ -196,14 +191,14 @@ class MakeMenu(Menu):
         self._choose("Generate", meaning, range(1, 3), build_when_warm)
 
     def _draw_path(self) -> None:
-        self.window.menus.select.tools["path"].trigger()
+        self._map_tools["path"].trigger()
 
     def _follow(self, stroke: NDArray[np.float64]) -> None:
         waypoints = waypoints_of(stroke)
         recipe = partial(follow, waypoints=waypoints, sheet=self.session.sheet)
         first, last = (self._region_at(*waypoints[end]) for end in (0, -1))
         self._open(f"From {first} to {last}", recipe, is_journey=True)
-        self.window.menus.select.tools["move"].trigger()
+        self._map_tools["move"].trigger()
 
     def _make_typical(self) -> None:
         atlas, selection, search = self._atlas, self.selection_state.selection, self.state.search
@@ -216,10 +211,10 @@ class MakeMenu(Menu):
         self._open(name, partial(make, voters=voters))
 
     def _make_in_the_middle(self) -> None:
-        self._make_at(self.window.map.viewport().rect().center())
+        self._make_at(self._canvas.viewport().rect().center())
 
     def _make_at(self, point: QPoint) -> None:
-        x, y = self.window.map.view.to_map(point.toTuple())
+        x, y = self._canvas.view.to_map(point.toTuple())
         voters = Voters.around(self._atlas, x, y, self.session.sheet)
         self._open(f"Near {self._region_at(x, y)}", partial(make, voters=voters))
 
@@ -230,21 +225,9 @@ class MakeMenu(Menu):
 
     def _offer_at(self, point: QPoint) -> None:
         if self.mapped():
-            menu = QMenu(self.window.map)
+            menu = QMenu(self._canvas)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             self.add("Make a playlist from this spot", partial(self._make_at, point), into=menu)
-            offers = (
-                self.typical,
-                self.extend,
-                self.order,
-                self.tidy,
-                self.bridge,
-                self.blend,
-                self.path,
-            )
+            offers = self.typical, *self.on_pick, *self.tools.values(), self.path
             menu.addActions([action for action in offers if action.isEnabled()])
-            menu.popup(self.window.map.mapToGlobal(point))
-
-
-def _from_to(ends: list[Playlist]) -> str:
-    return "From {} to {}".format(*(shortened(each.label, 44) for each in ends))
+            menu.popup(self._canvas.mapToGlobal(point))

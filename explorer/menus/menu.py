@@ -1,30 +1,40 @@
-"""A menu whose commands know when they can be used."""
+"""The base class of the menus, which enables each action only while it can be used."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.errors import EXPECTED_ERRORS
 from explorer.dialogs.messages import show_error
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
+from explorer.jobs.workflow import Workflow
+from explorer.panels.docks import Docks
+from explorer.state.shared import State
 
 Key = QKeySequence.StandardKey
 
 
+@dataclass(frozen=True)
+class MenuContext:
+    window: QMainWindow
+    """Holds the menu bar, and is the parent of dialogs."""
+    state: State
+    workflow: Workflow
+    docks: Docks
+
+
 class Menu(QObject):
-    def __init__(self, window: "MainWindow", title: str) -> None:
-        super().__init__(window)
-        self.window, self.workflow, self.session = window, window.workflow, window.session
-        self.state, self.selection_state = window.state, window.selection_state
-        self.menu = window.menuBar().addMenu(title)
+    def __init__(self, context: MenuContext, title: str) -> None:
+        super().__init__(context.window)
+        self.window, self.workflow, self.docks = context.window, context.workflow, context.docks
+        self.state, self.session = context.state, context.state.session
+        self.selection_state = self.state.selection_state
+        self.menu = self.window.menuBar().addMenu(title)
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         for signal in (
-            window.jobs.started, window.jobs.stopped, self.session.sheet_changed,
+            self.workflow.jobs.started, self.workflow.jobs.stopped, self.session.sheet_changed,
             self.session.library_changed, self.selection_state.changed, self.state.search.changed,
             self.state.comparing.changed,
         ):  # fmt: skip
@@ -39,9 +49,9 @@ class Menu(QObject):
         short: str = "",
         into: QMenu | None = None,
     ) -> QAction:
-        """`short` is its text on a button."""
+        """Adds an action that is enabled while `when()` is true. `short` labels its buttons."""
         action = (into or self.menu).addAction(text)
-        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcuts([QKeySequence(key) for key in keys if key])
         action.triggered.connect(lambda: self._run(run))
         if short:
             shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

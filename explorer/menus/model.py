@@ -1,26 +1,26 @@
 """The Model menu."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from explorer.dialogs.genres import GenresDialog
+from explorer.dialogs.models import ModelsDialog
 from explorer.dialogs.statistics import StatisticsDialog
-from explorer.menus.menu import Menu
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
+from explorer.dialogs.training import TrainingDialog
+from explorer.jobs import tasks
+from explorer.menus.menu import Menu, MenuContext
 
 
 class ModelMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "&Model")
+    def __init__(
+        self, context: MenuContext, training: TrainingDialog, models: ModelsDialog
+    ) -> None:
+        super().__init__(context, "&Model")
         add, session = self.add, self.session
         self.train = add(
-            "&Train a model…", window.training.bring_up, "Ctrl+T",
+            "&Train a model…", training.bring_up, "Ctrl+T",
             when=lambda: session.library.revision, short="Train a model…",
         )  # fmt: skip
-        self.models = add(
-            "&Models and their scores…", window.models_dialog.bring_up, "Ctrl+Shift+M"
-        )
+        self.models = add("&Models and their scores…", models.bring_up, "Ctrl+Shift+M")
         self.statistics = add(
             "Library &statistics…",
             self._describe,
@@ -39,10 +39,10 @@ class ModelMenu(Menu):
         )
 
     def _describe(self) -> None:
-        def show(found: dict[str, Any]) -> None:
-            StatisticsDialog(self.window, found, self.window.appearance.theme).show()
+        def show(statistics: dict[str, Any]) -> None:
+            StatisticsDialog(self.window, statistics, self.state.appearance.theme).show()
 
-        self.workflow.run("Describing the library", "describe_library", show)
+        self.workflow.run("Describing the library", tasks.describe_library, show)
 
     def _review(self) -> None:
         if self.session.atlas:

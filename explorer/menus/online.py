@@ -2,29 +2,26 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.online.corpus import CorpusDialog
 from explorer.dialogs.online.spotify import SpotifyDialog
 from explorer.dialogs.prompts import ask_name
+from explorer.jobs import online
 from explorer.jobs.spotify_jobs import SpotifyJobs
-from explorer.menus.menu import Menu
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
+from explorer.menus.menu import Menu, MenuContext
 
 _MAX_LINES = 8
 
 
 class OnlineMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "O&nline")
+    def __init__(self, context: MenuContext) -> None:
+        super().__init__(context, "O&nline")
         self._spotify_jobs = SpotifyJobs(self.workflow)
-        self._spotify_jobs.refused.connect(self._show_refusal)
+        self._spotify_jobs.failed.connect(self._show_failure)
         self.corpus = self.add(
             "Get a &corpus…",
-            lambda: CorpusDialog(window, self.workflow).open(),
+            lambda: CorpusDialog(self.window, self.workflow).open(),
             when=self.idle,
             short="Get a corpus…",
         )
@@ -38,12 +35,10 @@ class OnlineMenu(Menu):
 
     @cached_property
     def spotify_dialog(self) -> SpotifyDialog:
-        dialog = SpotifyDialog(self.window, self._spotify_jobs)
-        self.window.closing.connect(dialog.close)
-        return dialog
+        return SpotifyDialog(self.window, self._spotify_jobs)
 
     def _save(self) -> None:
-        with self._spotify_jobs.opened() as spotify:
+        with self._spotify_jobs.open_client() as spotify:
             account, pick = spotify.account, self.selection_state.pick
         if not (account.user_id and pick):
             self.spotify_dialog.bring_up()
@@ -51,7 +46,7 @@ class OnlineMenu(Menu):
         question = "Its name in your account, where it stays off your profile:"
         if name := ask_name(self.window, "Save to Spotify", question, pick.playlist.label):
             tracks = list(map(asdict, pick.tracks))
-            self._spotify_jobs.start("Saving", "save", self._show_saved, name=name, tracks=tracks)
+            self._spotify_jobs.start("Saving", online.save, self._show_saved, name, tracks)
 
     def _show_saved(self, lines: list[str]) -> None:
         everything = "\n".join(lines) if lines[_MAX_LINES:] else ""
@@ -59,5 +54,5 @@ class OnlineMenu(Menu):
             self.window, "The playlist is on Spotify.", "\n".join(lines[:_MAX_LINES]), everything
         )
 
-    def _show_refusal(self, title: str, cause: str) -> None:
+    def _show_failure(self, title: str, cause: str) -> None:
         show_message(self.window, f"{title} did not finish.", cause)

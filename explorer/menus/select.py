@@ -1,7 +1,6 @@
 """The Select menu: the tools that make a selection, and what can be done with one."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QActionGroup
@@ -10,27 +9,21 @@ from engine.analysis.comparison import MAX_SIDES
 from engine.library.notes import checked_name
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.prompts import TABLES, ask_file, ask_name, confirm
-from explorer.map.tools import TOOLS
-from explorer.menus.menu import Menu
+from explorer.jobs import tasks
+from explorer.map.tools import TOOLS, MapWithTools
+from explorer.menus.menu import Menu, MenuContext
 from explorer.state.selection import Selection
 from explorer.widgets import shortened
 from explorer.wording.common import counted
-
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
 
 _MIN_TO_MAP = 3
 
 
 class SelectMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "&Select")
-        add, selection_state, canvas, mapped = (
-            self.add,
-            self.selection_state,
-            window.map,
-            self.mapped,
-        )
+    def __init__(self, context: MenuContext, canvas: MapWithTools) -> None:
+        super().__init__(context, "&Select")
+        add, selection_state, mapped = self.add, self.selection_state, self.mapped
+        self._canvas = canvas
         self.tools, group = {}, QActionGroup(self)
         for tool, key in TOOLS.items():
             name = tool.capitalize()
@@ -75,8 +68,8 @@ class SelectMenu(Menu):
             when=chosen,
             short="More like this",
         )
-        self.map_again = add(
-            "Map it on its &own", self._map_again, "Ctrl+R",
+        self.map_alone = add(
+            "Map it on its &own", self._map_alone, "Ctrl+R",
             when=lambda: self.idle() and size() >= _MIN_TO_MAP, short="Map alone",
         )  # fmt: skip
         self.rename = add(
@@ -107,8 +100,8 @@ class SelectMenu(Menu):
         self.menu.aboutToShow.connect(self._list_saved)
 
     def _use_tool(self, tool: str) -> None:
-        self.window.map.use_tool(tool)
-        self.window.map.setFocus()
+        self._canvas.use_tool(tool)
+        self._canvas.setFocus()
 
     def _step_out(self) -> None:
         if self.selection_state.pick or self.selection_state.selection:
@@ -133,11 +126,11 @@ class SelectMenu(Menu):
             title = f"Near-duplicates, in {counted(len(groups), 'group')}"
             self.selection_state.select(Selection(np.concatenate(groups), title, groups=numbers))
 
-        self.workflow.find_duplicates(show)
+        self.workflow.run("Finding near-duplicates", tasks.find_duplicates, show)
 
-    def _map_again(self) -> None:
+    def _map_alone(self) -> None:
         if self.selection_state.selection:
-            self.workflow.map_again(self.selection_state.selection.ids)
+            self.workflow.map_selection(self.selection_state.selection.ids)
 
     def _rename(self) -> None:
         sheet, region = self.session.sheet, self.selection_state.region

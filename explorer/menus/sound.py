@@ -2,19 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDockWidget, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.audio.transitions.training import trained_transitions
 from engine.library.audio_tags import last_saved
 from explorer.dialogs.messages import show_message
-from explorer.menus.menu import Menu
+from explorer.dialogs.training import TrainingDialog
+from explorer.jobs import sound
+from explorer.menus.menu import Menu, MenuContext
 from explorer.wording.common import counted
 
 if TYPE_CHECKING:
     from explorer.flow.panel import FlowPanel
-    from explorer.window import MainWindow
 
 _MAX_LISTED = 5
 _ABOUT_THE_TAGGER = (
@@ -25,35 +26,33 @@ _ABOUT_THE_TAGGER = (
 
 
 class SoundMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "S&ound")
+    def __init__(self, context: MenuContext, training: TrainingDialog) -> None:
+        super().__init__(context, "S&ound")
         self.panel: FlowPanel | None = None
         """Made on first use, so that the window starts without decoders."""
-        self._dock: QDockWidget | None = None
         self.analyse = self.add(
             "&Analyse a music folder…", self._analyse, when=self.idle, short="Analyse a folder…"
         )
         self.flow = self.add("Make a &flow", self._go_to_panel, "Ctrl+Shift+L")
         self.train = self.add(
             "&Train transitions…",
-            lambda: window.training.bring_up(transitions=True),
+            lambda: training.bring_up(transitions=True),
             when=lambda: self.session.library.revision,
         )
         self._shown: object = None
         self.session.library_changed.connect(self._refresh)
-        window.training.transitions_trained.connect(self._refresh)
+        training.transitions_trained.connect(self._refresh)
 
     def show_panel(self) -> None:
-        if self._dock is None:
+        if self.panel is None:
             from explorer.flow.panel import FlowPanel
 
-            self._dock = self.window.add_dock("Flow", Qt.DockWidgetArea.BottomDockWidgetArea)
             close = QAction("Close", self)
-            close.triggered.connect(self._dock.hide)
-            self.panel = FlowPanel(self.window, self.analyse, close)
-            self._dock.setWidget(self.panel)
-            self._dock.hide()
-        self.window.bring_forward(self._dock, round(0.6 * self.window.height()))
+            close.triggered.connect(self.docks.flow.hide)
+            self.panel = FlowPanel(self.workflow, self.state.appearance, self.analyse, close)
+            self.docks.flow.setWidget(self.panel)
+            self.docks.flow.hide()
+        self.docks.bring_forward(self.docks.flow, round(0.6 * self.window.height()))
         self._refresh()
 
     def _go_to_panel(self) -> None:
@@ -63,7 +62,7 @@ class SoundMenu(Menu):
 
     def _refresh(self) -> None:
         """Only if the music or the network has changed, since a person's swaps are then lost."""
-        if self.panel and self._dock and not self._dock.isHidden():
+        if self.panel and not self.docks.flow.isHidden():
             library, folder = self.session.library, self.session.library.folder
             state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
             if state != self._shown:
@@ -79,13 +78,7 @@ class SoundMenu(Menu):
             return
         goes_on, weights = (True, None) if has_weights() else self._ask_for_weights()
         if goes_on:
-            # As with an import, the sample is never what a person means.
-            arguments = {
-                "folder": str(self.workflow.own_folder),
-                "music": music,
-                "weights": weights,
-            }
-            self.workflow.jobs.start("Analysing", "sound:analyse", self._analysed, **arguments)
+            self.workflow.run_on_own("Analysing", sound.analyse, self._analysed, music, weights)
 
     def _ask_for_weights(self) -> tuple[bool, str | None]:
         """Whether to go on, and where the weights are if they are not to be downloaded."""
@@ -106,7 +99,7 @@ class SoundMenu(Menu):
         return bool(chosen) or box.clickedButton() is download, chosen or None
 
     def _analysed(self, lines: list[str]) -> None:
-        self.workflow.map_own()
+        self.workflow.map_own_library()
         self.show_panel()
         summary, *skipped = lines
         self.workflow.imported.emit([summary], False)

@@ -2,24 +2,32 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QLineEdit
 
 from explorer.dialogs.query_form import QueryForm
-from explorer.menus.menu import Key, Menu
+from explorer.map.tools import MapWithTools
+from explorer.menus.menu import Key, Menu, MenuContext
+from explorer.panels.focus import FocusOrder
+from explorer.panels.playlists import PlaylistsPanel
 from explorer.theme import THEMES
 from explorer.wording.common import COLOURINGS
 
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
-
 
 class ViewMenu(Menu):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "&View")
-        add, selection_state, canvas = self.add, self.selection_state, window.map
+    def __init__(
+        self,
+        context: MenuContext,
+        canvas: MapWithTools,
+        search: QLineEdit,
+        playlists: PlaylistsPanel,
+        focus: FocusOrder,
+    ) -> None:
+        super().__init__(context, "&View")
+        add, selection_state, docks = self.add, self.selection_state, self.docks
+        self._search_box = search
         add("&Search", self._search, Key.Find)
         self.build_query = add(
             "Build a &query…",
@@ -46,8 +54,8 @@ class ViewMenu(Menu):
         )
         self.menu.addSeparator()
         add("Go to the &map", lambda: canvas.setFocus(Qt.FocusReason.TabFocusReason), "Ctrl+M")
-        add("Go to the &next panel", lambda: window.focus.to_next_part(1), "F6")
-        add("Go to the p&revious panel", lambda: window.focus.to_next_part(-1), "Shift+F6")
+        add("Go to the &next panel", lambda: focus.to_next_part(1), "F6")
+        add("Go to the p&revious panel", lambda: focus.to_next_part(-1), "Shift+F6")
         add("Zoom &in", lambda: canvas.zoom(1.5), Key.ZoomIn, "Ctrl+=")
         add("Zoom &out", lambda: canvas.zoom(1 / 1.5), Key.ZoomOut)
         self.whole_map = add("&Whole map", canvas.show_whole, "Ctrl+0", short="Whole map")
@@ -57,26 +65,26 @@ class ViewMenu(Menu):
             short="‹ The whole library",
         )  # fmt: skip
         self.menu.addSeparator()
-        colour_state, appearance = self.state.colour_state, window.appearance
-        self.colours = self._one_of(
+        colour_state, appearance = self.state.colour_state, self.state.appearance
+        self.colours = self._add_radio_menu(
             "&Colour by", COLOURINGS, colour_state.colour_by, lambda: colour_state.kind
         )
         for number, action in enumerate(self.colours.values(), start=1):
             action.setShortcut(f"Alt+{number}")
-        header = window.playlists.table.horizontalHeader()
-        self.sorts = self._one_of(
+        header = playlists.table.horizontalHeader()
+        self.sorts = self._add_radio_menu(
             "Sort the list b&y",
             {"-1": "&Nothing", "0": "N&ame", "1": "&Length"},
             lambda column: header.setSortIndicator(int(column), Qt.SortOrder.AscendingOrder),
             lambda: str(header.sortIndicatorSection()),
         )
         themes = {name: f"&{name.capitalize()}" for name in ("system", *THEMES)}
-        self._one_of("&Theme", themes, appearance.choose, lambda: appearance.choice)
-        for number, dock in enumerate(window.docks, start=1):
+        self._add_radio_menu("&Theme", themes, appearance.choose, lambda: appearance.choice)
+        for number, dock in enumerate((docks.playlists, docks.details, docks.comparison), start=1):
             dock.toggleViewAction().setShortcut(f"Ctrl+{number}")
             self.menu.addAction(dock.toggleViewAction())
 
-    def _one_of(
+    def _add_radio_menu(
         self,
         title: str,
         labels: Mapping[str, str],
@@ -93,9 +101,9 @@ class ViewMenu(Menu):
         return actions
 
     def _search(self) -> None:
-        self.window.docks[0].show()
-        self.window.search.setFocus()
-        self.window.search.selectAll()
+        self.docks.playlists.show()
+        self._search_box.setFocus()
+        self._search_box.selectAll()
 
     def _build_query(self) -> None:
         if self.session.atlas:

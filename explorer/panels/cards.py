@@ -1,11 +1,13 @@
 """The cards that float over the map: its tools, what is on screen, and what is being done."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from engine.sources.catalogue import CORPORA
 from explorer.jobs.workflow import Workflow
-from explorer.menus.menu_bar import MenuBar
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of, shortened
 
@@ -14,9 +16,19 @@ _FEW_PLAYLISTS = 1000
 _DECLINED = "corpus-declined"
 
 
+@dataclass(frozen=True)
+class CardActions:
+    open_playlists: QAction
+    train: QAction
+    update_map: QAction
+    get_corpus: QAction
+    leave_sheet: QAction
+    tools: list[QAction]
+
+
 class MapCards:
-    def __init__(self, over: QWidget, workflow: Workflow, menus: MenuBar) -> None:
-        self._session, self._jobs, self._menus = workflow.session, workflow.jobs, menus
+    def __init__(self, over: QWidget, workflow: Workflow, actions: CardActions) -> None:
+        self._session, self._jobs, self._actions = workflow.session, workflow.jobs, actions
         self.notice, self.offer = plain_label(), QPushButton()
         self.offer.setObjectName("primary")
         self.summary = plain_label()
@@ -24,17 +36,16 @@ class MapCards:
         self.progress.setMinimumWidth(400)
         self._notice_card = _card(self.notice, self.offer)
         self._summary_card, self._job_card = _card(self.summary), _card(self.progress)
-        self._offered = menus.file.open
-        self.get_corpus = QPushButton(menus.online.corpus.iconText())
+        self._offered = actions.open_playlists
+        self.get_corpus = QPushButton(actions.get_corpus.iconText())
         self.get_corpus.setObjectName("primary")
         self.no_corpus = QPushButton("No, thanks")
         self._corpus_card = _card(
             plain_label("See your playlists among\na hundred thousand others."),
             row_of(self.get_corpus, self.no_corpus),
         )
-        self.leave_sheet = button_for(menus.view.whole_library)
-        tools = [*menus.select.tools.values(), menus.view.whole_map]
-        self.tools = row_of(*map(button_for, tools))
+        self.leave_sheet = button_for(actions.leave_sheet)
+        self.tools = row_of(*map(button_for, actions.tools))
         self.tools.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
         layout = QVBoxLayout(over)
@@ -52,9 +63,10 @@ class MapCards:
         self.summary_timer.timeout.connect(self._summary_card.hide)
 
         self.offer.clicked.connect(lambda: self._offered.trigger())
-        self.get_corpus.clicked.connect(menus.online.corpus.trigger)
+        self.get_corpus.clicked.connect(actions.get_corpus.trigger)
         self.no_corpus.clicked.connect(self._decline_corpus)
         self._session.library_switched.connect(self._summary_card.hide)
+        self._session.closing.connect(self.summary_timer.stop)
         workflow.imported.connect(self._summarise)
         for signal in (
             self.summary_timer.timeout,
@@ -77,7 +89,7 @@ class MapCards:
         self._job_card.setVisible(busy)
         self.tools.setVisible(atlas is not None)
         self.leave_sheet.setVisible(atlas is not None and self._session.sheet is not atlas.sheet)
-        text, self._offered = "", self._menus.file.open
+        text, self._offered = "", self._actions.open_playlists
         if library.simulated:
             text = "This is a sample: simulated\nplaylists of real songs."
         elif not library.revision:
@@ -85,9 +97,9 @@ class MapCards:
         elif self._session.model is None:
             damaged = self._session.model_fault is not None
             text = "The model cannot be opened." if damaged else "These playlists have no map yet."
-            self._offered = self._menus.model.train
+            self._offered = self._actions.train
         elif self._session.is_behind:
-            text, self._offered = "The map is behind the library.", self._menus.model.update_map
+            text, self._offered = "The map is behind the library.", self._actions.update_map
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
 from engine.arrays import indices_in
@@ -13,7 +13,6 @@ from engine.library.store import ids_of
 from engine.model.playlist_coverage import coverage
 from explorer.colourings import genre_colours
 from explorer.listening import listen
-from explorer.menus.menu_bar import MenuBar
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip
 from explorer.panels.summary import SummaryPanel
@@ -73,7 +72,8 @@ class TrackRows(QAbstractTableModel):
 
 
 class DetailsPanel(QStackedWidget):
-    def __init__(self, state: State, menus: MenuBar) -> None:
+    def __init__(self, state: State, actions: list[list[QAction]], summary: SummaryPanel) -> None:
+        """`actions` are the rows of buttons for the pick. `summary` is the selection's page."""
         super().__init__()
         self._state, appearance = state, state.appearance
         self.title = plain_label(style="title", wrap=True, narrow=True)
@@ -87,7 +87,7 @@ class DetailsPanel(QStackedWidget):
         self.fold = QCheckBox("Fold near-duplicates")
         self.fold.setChecked(state.selection_state.folds)
         self.neighbours = NeighbourList(state.selection_state, appearance)
-        self.summary = SummaryPanel(state, menus)
+        self.summary = summary
         self.tracks = TrackRows(appearance)
         self._table = plain_table()
         self._table.setAccessibleName("Tracks")
@@ -114,15 +114,7 @@ class DetailsPanel(QStackedWidget):
         halves.setSizes([550, 450])
         # Tab follows the stacking, which a splitter turns round.
         upper.lower()
-        buttons = row_of(
-            *map(
-                button_for,
-                (menus.select.compare, menus.select.more_like, menus.file.export),
-            ),
-            None,
-        )
-        making = menus.make.extend, menus.make.order, menus.make.tidy
-        buttons = column_of(buttons, row_of(*map(button_for, making), None))
+        buttons = column_of(*(row_of(*map(button_for, row), None) for row in actions))
         page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
         page.setContentsMargins(8, 10, 4, 0)
         invitation = plain_label(_INVITATION, "faint", wrap=True)

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QMainWindow, QTabBar, QWidget
 
 
-class Focus(QObject):
-    def __init__(self, window: QMainWindow, home: QWidget) -> None:
-        """A keyboard that has lost its place goes `home`."""
+class FocusOrder(QObject):
+    def __init__(self, window: QMainWindow, fallback: QWidget) -> None:
+        """`fallback` gets the focus when the focused widget is hidden."""
         super().__init__(window)
-        self._window, self._home = window, home
+        self._window, self._fallback = window, fallback
         self.first: list[QWidget] = []
         """The window's other panels follow these, from the top down."""
 
@@ -21,7 +21,7 @@ class Focus(QObject):
         if (now := self._window.focusWidget()) in stops:
             stops[(stops.index(now) + step) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
         else:
-            self._home.setFocus()
+            self._fallback.setFocus()
 
     def to_next_part(self, step: int) -> None:
         """To its first list, if it has one."""
@@ -32,7 +32,7 @@ class Focus(QObject):
         lists = [stop for stop in stops if isinstance(stop, QAbstractItemView)]
         (lists or stops)[0].setFocus(Qt.FocusReason.TabFocusReason)
 
-    def keep_in_sight(self) -> None:
+    def keep_visible(self) -> None:
         """Keys would otherwise go on editing a draft that lies behind another tab."""
         # A panel that was just raised has its place only once the window is laid out.
         QTimer.singleShot(0, self, self._leave_hidden_part)
@@ -40,7 +40,7 @@ class Focus(QObject):
     def _leave_hidden_part(self) -> None:
         now = self._window.focusWidget()
         if now and not any(part.isAncestorOf(now) for part in self._parts()):
-            self._home.setFocus()
+            self._fallback.setFocus()
 
     def _parts(self) -> list[QWidget]:
         window = self._window

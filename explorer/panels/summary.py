@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis.summary import SAMPLE, Summary, holding, summarise
@@ -12,7 +13,6 @@ from engine.atlas.genres import UNKNOWN
 from engine.query.filters import filter_for
 from engine.query.parser import Term
 from explorer.colourings import LENGTH_EDGES, genre_colours, ranges
-from explorer.menus.menu_bar import MenuBar
 from explorer.panels.bars import Bar, Bars
 from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
@@ -29,21 +29,17 @@ _MAX_GENRES = 6
 
 
 class SummaryPanel(QWidget):
-    def __init__(self, state: State, menus: MenuBar) -> None:
+    def __init__(self, state: State, actions: list[list[QAction]], region_only: QAction) -> None:
+        """`actions` are the rows of buttons. That of `region_only` shows only for a region."""
         super().__init__()
-        self._state, select = state, menus.select
+        self._state = state
         self.summary: Summary | None = None
         self.title = plain_label(style="title", wrap=True, narrow=True)
         self.about = plain_label(style="faint", wrap=True, narrow=True)
-        self._rename = button_for(select.rename)
-        actions = (select.save, select.export, select.map_again)
-        top = column_of(
-            self.title,
-            self.about,
-            row_of(*map(button_for, actions), None),
-            row_of(button_for(menus.make.typical), button_for(menus.make.blend), None),
-            row_of(button_for(select.compare), button_for(select.compare_each), self._rename, None),
-        )
+        buttons = {action: button_for(action) for row in actions for action in row}
+        self._region_button = buttons[region_only]
+        rows = (row_of(*map(buttons.get, row), None) for row in actions)
+        top = column_of(self.title, self.about, *rows)
         top.setContentsMargins(6, 0, 0, 0)
         self.charts = {kind: Bars(title, state.appearance) for kind, title in _CHARTS.items()}
         self._sections = {}
@@ -62,7 +58,7 @@ class SummaryPanel(QWidget):
         # The map shows a new selection first, and the summary follows.
         self._soon = QTimer(self, singleShot=True, interval=20)
         self._soon.timeout.connect(self.fill)
-        select.window.closing.connect(self._soon.stop)
+        state.session.closing.connect(self._soon.stop)
         for signal in (
             state.selection_state.selection_changed,
             state.session.sheet_changed,
@@ -84,7 +80,7 @@ class SummaryPanel(QWidget):
         self.summary = summarise(atlas, atlas.ids[rows]) if atlas and len(rows) else None
         self.title.setText(shortened(selection.title or "Selection", 90) if selection else "")
         self.about.setText(counted(len(selection.ids), "playlist") if selection else "")
-        self._rename.setVisible(self._state.selection_state.region is not None)
+        self._region_button.setVisible(self._state.selection_state.region is not None)
         bars: dict[str, list[Bar]] = {kind: [] for kind in _CHARTS}
         if atlas and (summary := self.summary):
             typical = counted(int(np.median(summary.lengths)), "track")

@@ -44,7 +44,8 @@ class Drafting(QObject):
         self.fault = ""
         """Why the last change could not be made."""
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
-        self._autosave.timeout.connect(self.put_away)
+        self._autosave.timeout.connect(self.save)
+        session.closing.connect(self.save)
         session.library_switched.connect(self._follow_library)
         session.library_changed.connect(self._follow_library)
 
@@ -90,7 +91,7 @@ class Drafting(QObject):
         self._flush()
         return kept_drafts(self._session.library)
 
-    def put_away(self) -> None:
+    def save(self) -> None:
         self._autosave.stop()
         if (draft := self.draft) and draft.rows:
             keep_draft(self._library[0], draft)
@@ -158,7 +159,7 @@ class Drafting(QObject):
     def _flush(self) -> None:
         """Stores a change that is waiting for the timer."""
         if self._autosave.isActive():
-            self.put_away()
+            self.save()
 
     def _show(self, fault: str = "") -> None:
         self.fault = fault
@@ -168,7 +169,7 @@ class Drafting(QObject):
         """A draft stays in its own library, and loses the tracks of a source that is removed."""
         library, draft = self._session.library, self.draft
         if self._library != (now := (library.folder, library.last_removal)):
-            self.put_away()
+            self.save()
             if library.folder == self._library[0] and draft:
                 self._steps = [Step(restored(library, packed(draft)))]
             else:

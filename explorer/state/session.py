@@ -24,6 +24,8 @@ class Session(QObject):
     sheet_changed = Signal()
     notes_changed = Signal()
     """A region's name, a source's mark or a saved selection has changed."""
+    closing = Signal()
+    """The window is closing. The library is still open."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -72,7 +74,7 @@ class Session(QObject):
         if changed:
             self.library_changed.emit()
 
-    def put_away(self) -> None:
+    def unload(self) -> None:
         """Shows nothing until the next `refresh`, while a job removes playlists."""
         self._forget()
         for signal in (self.sheet_changed, self.atlas_changed, self.library_changed):

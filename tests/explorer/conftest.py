@@ -2,7 +2,6 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from explorer.dialogs import saving
 from explorer.jobs import workflow
 from explorer.state.appearance import Appearance
 from explorer.window import MainWindow
@@ -14,8 +13,7 @@ def open_window(qtbot, qapp, tmp_path, monkeypatch):
     qapp.setOrganizationName("Playscape tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
-    for module in (workflow, saving):
-        monkeypatch.setattr(module, "sample_library", lambda: tmp_path / "sample")
+    monkeypatch.setattr(workflow, "sample_library", lambda: tmp_path / "sample")
 
     def open_on(folder):
         window = MainWindow(folder, Appearance())

@@ -19,7 +19,7 @@ SALSA = [song("salsa", number) for number in range(3)]
 def drop(window, *files):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(file) for file in files])
-    window.menus.file.take(dropped)
+    window.menus.file.import_mime_data(dropped)
 
 
 def test_a_pasted_list_lands_is_exported_and_is_removed(
@@ -67,8 +67,8 @@ def test_an_unknown_table_among_dropped_files_waits_for_its_columns(
 
     dialog = window.findChild(ColumnsDialog)
     assert not dialog.start.isEnabled()
-    for selection_state, column in zip(dialog.choices, ("Artist", "Title"), strict=True):
-        selection_state.setCurrentText(column)
+    for choice, column in zip(dialog.choices, ("Artist", "Title"), strict=True):
+        choice.setCurrentText(column)
     dialog.header_line.setValue(1)
     dialog.start.click()
     finish_jobs(qtbot, window)

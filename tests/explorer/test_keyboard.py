@@ -74,7 +74,9 @@ def test_the_panels_below_share_their_room_and_leave_the_editor_its_height(qtbot
     press(Key.Key_E)
     press(Key.Key_L, CTRL | SHIFT)
     qtbot.waitUntil(lambda: not window.menus.sound.panel.flows.busy)
-    assert window.tabifiedDockWidgets(window.docks[2]) == [window.menus.sound.panel.parent()]
+    assert window.tabifiedDockWidgets(window.docks.comparison) == [
+        window.menus.sound.panel.parent()
+    ]
     assert window.menus.make.editor.rows.height() > window.height() / 3
 
 

@@ -166,7 +166,7 @@ def test_a_title_starts_a_playlist_whose_dot_follows_its_tracks(explorer, make, 
 
 def test_a_bridge_is_chosen_in_a_dialog_and_a_path_is_drawn(explorer, make):
     pick(explorer, "blues-1")
-    make.bridge.trigger()
+    make.tools["bridge"].trigger()
     chooser = explorer.findChild(PlaylistChooser)
     assert not chooser.start.isEnabled()
     QTest.keyClicks(chooser.finder, "salsa porch 1")
@@ -199,7 +199,7 @@ def test_a_draft_outlasts_the_window(explorer, make, open_window, described):
     before = [(row.track, row.suggested, row.kept) for row in rows(explorer)]
     explorer.close()
     again = open_window(described.folder)
-    assert not again.menus.make.dock.isVisible()
+    assert not again.docks.editor.isVisible()
     again.menus.make.last.trigger()
     assert [(row.track, row.suggested, row.kept) for row in rows(again)] == before
     assert before[16][1:] == (True, True)

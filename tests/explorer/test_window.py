@@ -190,11 +190,12 @@ def test_the_theme_repaints_the_map_and_the_layout_is_remembered(open_window, wi
     assert lightness() > 200
     window.appearance.choose("dark")
     assert lightness() < 50
-    window.docks[0].toggleViewAction().trigger()
+    window.docks.playlists.toggleViewAction().trigger()
     window.close()
     again = open_window(trained.folder)
     assert again.appearance.theme.dark
-    assert [dock.isVisible() for dock in again.docks] == [False, True, False]
+    docks = again.docks.playlists, again.docks.details, again.docks.comparison
+    assert [dock.isVisible() for dock in docks] == [False, True, False]
 
 
 def test_a_source_can_be_marked_unordered(window, trained):

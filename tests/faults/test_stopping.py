@@ -14,6 +14,7 @@ import engine
 from engine.audio.store import open_store
 from engine.files import partial_of
 from explorer.cli import main
+from explorer.jobs import online, sound, tasks
 from tests.engine.sources import layouts
 from tests.explorer.gestures import PATIENCE, finish_jobs
 
@@ -107,12 +108,12 @@ def jobs_of(window, table, scratch):
     return {
         "import": lambda: workflow.import_files([str(table)]),
         "train": lambda: workflow.train(engine.Settings(epochs=1000)),
-        "evaluate": lambda: workflow.run("", "evaluate", models=[1], coverage=0.3),
-        "duplicates": lambda: workflow.find_duplicates(print),
-        "map again": lambda: workflow.map_again(ids[:100]),
-        "statistics": lambda: workflow.run("", "describe_library"),
+        "evaluate": lambda: workflow.run("", tasks.evaluate, models=[1], coverage=0.3),
+        "duplicates": lambda: workflow.run("", tasks.find_duplicates),
+        "map again": lambda: workflow.map_selection(ids[:100]),
+        "statistics": lambda: workflow.run("", tasks.describe_library),
         "save a table": lambda: workflow.save_table("vectors", scratch / "map.csv"),
-        "export": lambda: workflow.save("export_model", scratch / "m.zip", model=1),
+        "export": lambda: workflow.save(tasks.export_model, scratch / "m.zip", model=1),
     }
 
 
@@ -142,14 +143,14 @@ def test_a_stopped_save_leaves_no_half_of_a_file(qtbot, open_window, precious, t
 
 
 def test_closing_the_window_during_work_on_sound(qtbot, open_window, analysed, music):
-    before, folder = list(analysed), str(analysed.folder)
+    before, folder = list(analysed), analysed.folder
     engine.train(analysed, engine.Settings(preset="quick"))
     for task, given in (
-        ("sound:analyse", {"music": str(music), "weights": None}),
-        ("sound:train_transitions", {"settings": {}}),
+        (sound.analyse, {"music": str(music), "weights": None}),
+        (sound.train_transitions, {"settings": {}}),
     ):
         window = open_window(analysed.folder)
-        close_during(qtbot, window, partial(window.jobs.start, "", task, folder=folder, **given))
+        close_during(qtbot, window, partial(window.jobs.start, "", folder, task, **given))
     assert list(analysed) == before
     assert len(engine.flow(analysed, music / "Anvil" / "9.mp3", engine.FlowSettings(length=4))) == 4
 
@@ -158,7 +159,7 @@ def test_closing_the_window_during_a_download(qtbot, open_window, precious, cont
     before, window = contents(), open_window(precious)
     host.content, host.drop_after = layouts.aotm({"Mix": [("A", "B")]}), 1
     given = {"key": "aotm", "url": host.url, "file": None, "downloads": str(precious / "files")}
-    close_during(qtbot, window, lambda: window.workflow.run("", "online:get_corpus", **given))
+    close_during(qtbot, window, lambda: window.workflow.run("", online.get_corpus, **given))
     assert contents() == before
     host.drop_after = None
     with engine.Library(precious) as library:

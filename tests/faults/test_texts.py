@@ -30,7 +30,8 @@ import sys
 from pathlib import Path
 from explorer.app import *
 app, window = application(), MainWindow(Path(sys.argv[1]), Appearance())
-window.workflow.begin(), window.show(), window.choice.choose(1), app.processEvents(), window.close()
+window.workflow.begin(), window.show(), window.selection_state.choose(1)
+app.processEvents(), window.close()
 """
 
 

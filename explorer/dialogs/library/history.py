@@ -15,6 +15,7 @@ from engine.library.history.saving import restore_version
 from engine.library.history.undo_redo import MAX_CHANGES, Change, changes, next_change, versions
 from engine.library.records import Playlist
 from explorer.dialogs.prompts import confirm
+from explorer.jobs import tasks
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label, plain_tree, shortened
 from explorer.wording.common import track_line
@@ -68,7 +69,7 @@ class HistoryDialog(_Dialog):
     def _clear(self) -> None:
         question = "Forget every change? Removed playlists and earlier versions go for good."
         if confirm(self, question):
-            self._workflow.run("Clearing the history", "clear_history")
+            self._workflow.run("Clearing the history", tasks.clear_history)
 
 
 class VersionsDialog(_Dialog):

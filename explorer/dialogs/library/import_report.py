@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from explorer.dialogs.library.columns import ask_columns
 from explorer.dialogs.library.encoding import EncodingDialog
+from explorer.jobs.results import ImportResult
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, plain_label, shortened
 from explorer.wording.common import counted
@@ -30,7 +30,7 @@ def ask_encoding(parent: QWidget, workflow: Workflow, path: str) -> None:
 
 
 class ImportReportDialog(QDialog):
-    def __init__(self, parent: QWidget, workflow: Workflow, result: dict[str, Any]) -> None:
+    def __init__(self, parent: QWidget, workflow: Workflow, result: ImportResult) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -40,13 +40,11 @@ class ImportReportDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.buttons.rejected.connect(self.reject)
         self._workflow = workflow
-        for kind, other in (("unsure", "Title - Artist"), ("reversed", "Artist - Title")):
-            if files := result[kind]:
-                again = partial(
-                    workflow.import_files,
-                    files,
-                    **result["hints"] | {"title_first": kind == "unsure"},
-                )
+        for files, title_first in ((result["unsure"], True), (result["reversed"], False)):
+            if files:
+                options = result["options"] | {"title_first": title_first}
+                again = partial(workflow.import_files, files, **options)
+                other = "Title - Artist" if title_first else "Artist - Title"
                 self._offer(f"Read {counted(len(files), 'file')} as “{other}”", again)
         for files, what, ask in (
             (result["tables"], "Columns", ask_columns),
@@ -65,8 +63,7 @@ class ImportReportDialog(QDialog):
         workflow.jobs.stopped.connect(self._enable)
         self._enable()
 
-    def _offer_merge(self, layout: QVBoxLayout, namesakes: list[list[Any]]) -> None:
-        """Each of `namesakes` is a name, and the ids of the older and the newer playlist."""
+    def _offer_merge(self, layout: QVBoxLayout, namesakes: list[tuple[str, int, int]]) -> None:
         self.namesakes.setAccessibleName("Playlists to merge")
         for name, *pair in namesakes:
             item = QListWidgetItem(shortened(name), self.namesakes)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from engine.sources.catalogue import CORPORA, PublicCorpus
 from explorer import places
+from explorer.jobs import online
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label
 
@@ -70,11 +71,10 @@ class CorpusDialog(QDialog):
 
     def _start(self, file: str | None = None) -> None:
         corpus, workflow = CORPORA[self.choices.checkedId()], self._workflow
-        workflow.jobs.start(
+        workflow.run_on_own(
             f"Getting {corpus.name}",
-            "online:get_corpus",
-            workflow.map_import,
-            folder=str(workflow.own_folder),
+            online.get_corpus,
+            workflow.finish_import,
             key=corpus.key,
             url=self.address.text().strip(),
             file=file,

@@ -1,7 +1,5 @@
 """Connects to Spotify, fetches and lists playlists, and holds the switch for analysing them."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,6 +10,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
+    QWidget,
 )
 
 from engine.errors import PlayscapeError
@@ -22,23 +21,22 @@ from explorer.dialogs.messages import show_error
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
 from explorer.dialogs.online.spotify_setup import SpotifySetup
 from explorer.dialogs.prompts import confirm
+from explorer.jobs import online
+from explorer.jobs.calls import P
 from explorer.jobs.spotify_jobs import SpotifyJobs
 from explorer.panels.progress import JobProgress
 from explorer.widgets import AnyIndex, Role, column_of, plain_label, plain_table, row_of, shortened
 from explorer.wording.common import counted
 from explorer.wording.spotify import connection, loss_of
 
-if TYPE_CHECKING:
-    from explorer.window import MainWindow
-
 _TOP = QModelIndex()
 
 
 class SpotifyDialog(QDialog):
-    def __init__(self, window: "MainWindow", jobs: SpotifyJobs) -> None:
-        super().__init__(window)
+    def __init__(self, parent: QWidget, jobs: SpotifyJobs) -> None:
+        super().__init__(parent)
         self.setWindowTitle("Spotify")
-        self._window, self._jobs = window, jobs
+        self._jobs, runner, session = jobs, jobs.workflow.jobs, jobs.workflow.session
         self.standing, self.setup = plain_label(style="title"), SpotifySetup()
         self.leave = _button("Disconnect…")
         self.mine, self.crawl = _button("Fetch my playlists and liked songs"), _button("Crawl…")
@@ -56,7 +54,7 @@ class SpotifyDialog(QDialog):
         self.outcome.setAccessibleName("What happened")
         self.outcome.setFixedHeight(5 * self.fontMetrics().height())
         self.analyse = QCheckBox("&Analyse fetched playlists, and put them on my map")
-        self.progress = JobProgress(window.jobs)
+        self.progress = JobProgress(runner)
         self.export, close = _button("Export…"), _button("Close")
 
         layout = QVBoxLayout(self)
@@ -75,7 +73,7 @@ class SpotifyDialog(QDialog):
 
         self.setup.sign_in.clicked.connect(self._connect)
         self.leave.clicked.connect(self._disconnect)
-        self.mine.clicked.connect(lambda: self._start("Fetching", "fetch", links=[]))
+        self.mine.clicked.connect(lambda: self._start("Fetching", online.fetch, links=[]))
         self.fetch.clicked.connect(self._fetch_links)
         self.links.returnPressed.connect(self.fetch.click)
         self.crawl.clicked.connect(self._crawl)
@@ -83,12 +81,13 @@ class SpotifyDialog(QDialog):
         self.export.clicked.connect(self._export)
         close.clicked.connect(self.reject)
         self.table.selectionModel().selectionChanged.connect(self._enable_export)
-        for signal in (window.jobs.started, window.jobs.stopped, window.session.library_switched):
+        for signal in (runner.started, runner.stopped, session.library_switched):
             signal.connect(self._refresh)
+        session.closing.connect(self.close)
         self.outcome.hide()
 
     def bring_up(self) -> None:
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             self.setup.fill(spotify.account)
         # First, so that it is placed on the screen by the size that it will have.
         self._fill()
@@ -101,11 +100,11 @@ class SpotifyDialog(QDialog):
             self._fill()
 
     def _fill(self) -> None:
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             account, playlists = spotify.account, spotify.playlists()
         if playlists != self.rows.playlists:
             self.rows.show(playlists)
-        connected, idle = account.user_id is not None, not self._window.jobs.busy
+        connected, idle = account.user_id is not None, not self._jobs.workflow.jobs.busy
         self.standing.setText(
             shortened(connection(account), 44) if connected else "Connect to Spotify"
         )
@@ -125,9 +124,11 @@ class SpotifyDialog(QDialog):
     def _enable_export(self) -> None:
         self.export.setEnabled(self.table.selectionModel().hasSelection())
 
-    def _start(self, title: str, action: str, **arguments: object) -> None:
+    def _start(
+        self, title: str, action: online.SpotifyAction[P], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None:
         self._show_outcome([])
-        self._jobs.start(title, action, self._show_outcome, **arguments)
+        self._jobs.start(title, action, self._show_outcome, *args, **kwargs)
 
     def _show_outcome(self, lines: list[str]) -> None:
         self.outcome.setPlainText("\n".join(lines))
@@ -139,7 +140,9 @@ class SpotifyDialog(QDialog):
         except PlayscapeError as error:
             show_error(self, "That is not a Client ID.", error)
         else:
-            self._start("Signing in", "connect", client_id=client_id, port=self.setup.port.value())
+            self._start(
+                "Signing in", online.connect, client_id=client_id, port=self.setup.port.value()
+            )
 
     def _fetch_links(self) -> None:
         try:
@@ -148,29 +151,29 @@ class SpotifyDialog(QDialog):
             show_error(self, "Nothing was fetched.", error)
         else:
             self.links.clear()
-            self._start("Fetching", "fetch", links=ids)
+            self._start("Fetching", online.fetch, links=ids)
 
     def _crawl(self) -> None:
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             dialog = CrawlDialog(self, spotify.crawl_plan())
 
         def start() -> None:
             terms = dialog.terms.toPlainText().splitlines()
-            self._start("Crawling", "crawl", terms=terms, per_term=dialog.per_term.value())
+            self._start("Crawling", online.crawl, terms=terms, per_term=dialog.per_term.value())
 
         dialog.accepted.connect(start)
         dialog.open()
 
     def _switch_analysis(self, on: bool) -> None:
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             loss = "" if on else loss_of(spotify.models_taught())
         if not loss or confirm(self, f"The fetched playlists leave your library. {loss} Go on?"):
-            self._start("Switching analysis", "analyse", on=on)
+            self._start("Switching analysis", online.set_analysis, on=on)
         else:
             self._refresh()
 
     def _disconnect(self) -> None:
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             count, loss = len(spotify.playlists()), loss_of(spotify.models_taught())
         question = (
             f"Remove the {counted(count, 'fetched playlist')} from this computer, as Spotify's"
@@ -186,16 +189,16 @@ class SpotifyDialog(QDialog):
         for text, remove in answers.items():
             box.addButton(text, roles.AcceptRole).clicked.connect(
                 lambda _=False, remove=remove: self._start(
-                    "Disconnecting", "disconnect", remove_data=remove
+                    "Disconnecting", online.disconnect, remove_data=remove
                 )
             )
         box.open()
 
     def _export(self) -> None:
         playlist = self.rows.playlists[self.table.currentIndex().row()]
-        with self._jobs.opened() as spotify:
+        with self._jobs.open_client() as spotify:
             tracks = spotify.tracks(playlist)
-        saving.export(self._window, playlist.name, tracks)
+        saving.export(self, playlist.name, tracks)
 
 
 class _FetchedRows(QAbstractTableModel):

@@ -1,4 +1,4 @@
-"""What can be done to the draft as a whole. They are the lower part of the Make menu."""
+"""The lower part of the Make menu: the actions on the whole draft, which the editor shows too."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,13 +13,13 @@ from explorer.widgets import shortened
 FIRST, MORE = 20, 10
 
 
-class DraftActions:
+class DraftMenuItems:
     def __init__(self, menu: Menu) -> None:
-        self._window, add = menu.window, menu.add
+        self._window, self._workflow, add = menu.window, menu.workflow, menu.add
         self._drafting = drafting = menu.state.drafting
 
-        def rows(having: str = "track") -> bool:
-            return any(getattr(row, having) for row in self._draft.rows)
+        def has_rows() -> bool:
+            return bool(self._draft.rows)
 
         self.more = add(
             "Suggest &more tracks", self._suggest_more, "Ctrl+Shift+N",
@@ -27,23 +27,24 @@ class DraftActions:
         )  # fmt: skip
         self.others = add(
             "Suggest ot&hers for those not kept", partial(drafting.suggest, Draft.with_others),
-            "F5", when=lambda: menu.mapped() and rows("is_open"), short="Others",
+            "F5", short="Others",
+            when=lambda: menu.mapped() and any(row.is_open for row in self._draft.rows),
         )  # fmt: skip
         self.orders = menu.menu.addMenu("Or&der the draft")
         self.orders.menuAction().setIconText("Order")
-        self.order = add("For &smooth transitions", drafting.order, when=rows, into=self.orders)
+        self.order = add("For &smooth transitions", drafting.order, when=has_rows, into=self.orders)
         self.arcs = {}
         for by in ARC_MEASURES:
             self.orders.addSeparator()
             for arc in ARCS:
                 run = partial(drafting.order, arc, by)
                 self.arcs[by, arc] = add(
-                    f"{by.capitalize()}: {arc}", run, when=rows, into=self.orders
+                    f"{by.capitalize()}: {arc}", run, when=has_rows, into=self.orders
                 )
-        self.tidy = add("T&idy the draft", drafting.tidy, when=rows, short="Tidy")
+        self.tidy = add("T&idy the draft", drafting.tidy, when=has_rows, short="Tidy")
         self.remove_doubted = add(
             "Remo&ve its repeats and misfits", partial(drafting.edit, Draft.without_doubted),
-            when=lambda: rows("doubt"), short="Remove the marked",
+            when=lambda: any(row.doubt for row in self._draft.rows), short="Remove the marked",
         )  # fmt: skip
         self.split = add(
             "Save it as two play&lists",
@@ -63,14 +64,18 @@ class DraftActions:
         )
         menu.menu.addSeparator()
         self.save = add(
-            "&Save the draft as new…", self._save, "Ctrl+Shift+S", when=rows, short="Save as new…"
+            "&Save the draft as new…",
+            self._save,
+            "Ctrl+Shift+S",
+            when=has_rows,
+            short="Save as new…",
         )
         self.save_over = add(
             "Save it over the origin&al…", self._save_over,
-            when=lambda: rows() and self._draft.origin and not menu.session.library.simulated,
+            when=lambda: has_rows() and self._draft.origin and not menu.session.library.simulated,
             short="Save over…",
         )  # fmt: skip
-        self.export = add("E&xport the draft…", self._export, when=rows, short="Export…")
+        self.export = add("E&xport the draft…", self._export, when=has_rows, short="Export…")
 
     @property
     def _draft(self) -> Draft:
@@ -83,13 +88,12 @@ class DraftActions:
 
     def _save(self, *, over: bool = False) -> None:
         draft = self._draft
-        if saved := saving.save(
-            self._window, draft.name, draft.tracks, draft.origin if over else None
-        ):
+        replacing = draft.origin if over else None
+        if saved := saving.save(self._window, self._workflow, draft.name, draft.tracks, replacing):
             # An origin must be a playlist of the library on screen.
-            origin = draft.origin if self._window.session.library.simulated else saved
+            origin = draft.origin if self._workflow.session.library.simulated else saved
             self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
-            self._drafting.say(saving.saved_note(self._window, [saved]))
+            self._drafting.say(saving.saved_note(self._workflow, [saved]))
 
     def _save_over(self) -> None:
         origin = self._draft.origin
@@ -100,10 +104,10 @@ class DraftActions:
         saving.export(self._window, self._draft.name or "Playlist", self._draft.tracks)
 
     def _split(self) -> None:
-        window, tracks, parts = self._window, self._draft.tracks, self._drafting.parts
+        workflow, tracks, parts = self._workflow, self._draft.tracks, self._drafting.parts
         saved = [
-            saving.store(window, name, [tracks[place] for place in part.places])
+            saving.store(workflow, name, [tracks[place] for place in part.places])
             for name, part in parts.items()
         ]
-        saving.show_saved(window)
-        self._drafting.say(saving.saved_note(window, saved))
+        saving.show_saved(workflow)
+        self._drafting.say(saving.saved_note(workflow, saved))
