@@ -102,6 +102,10 @@ def test_what_a_person_said_in_format_2_is_kept(tmp_path):
 def test_a_library_of_each_format_opens_whole_and_still_matches_imports(tmp_path, version):
     here = Path(__file__).parent
     with stored_library(tmp_path, version) as library:
+        if version >= 4:  # From then on, a library has a history.
+            assert [track.title for track in library.tracks(2)] == ["Track 01", "Help"]
+            assert engine.undo(library).description == "Save over “Gym”"
+            assert [track.title for track in library.tracks(2)] == ["Help", "Track 01"]
         assert [(p.name, p.length) for p in library] == [("Café", 3), ("Gym", 2)]
         assert [t.title for t in library.tracks(1)] == ["Jóga", "Help! - Remastered 2009", "Jóga"]
         assert [playlist.id for playlist in library.search("cafe")] == [1]
