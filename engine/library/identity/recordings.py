@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from engine.formats.links import id_at
 from engine.library.identity.paths import file_key, is_named_by_path
+from engine.library.records import is_missing
 
 _SAME_LENGTH_MS = 3000
 _NEUTRAL = re.compile(
@@ -43,12 +44,17 @@ class Fields(NamedTuple):
 
 
 def completed(own: Fields, others: Sequence[Fields]) -> tuple[Fields, tuple[str, ...]]:
-    """The spelling with its gaps filled, and the ids of its recording, its own first."""
-    same, rest = [own], [other for other in others if other != own]
+    """The spelling with its gaps filled, and the ids of its recording, its own first.
+
+    A marker such as `<MISSING>` counts as a gap, and stays only if nothing fills it.
+    """
+    rest = [other for other in others if other != own]
     if not rest:
         return own, (own.track_id,) if own.track_id else ()
     if not any(own):  # A removal blanked it, and a model still knows its track by it.
         return completed(rest[0], rest)
+    written, own, rest = own, _without_markers(own), list(map(_without_markers, rest))
+    same = [own]
     rest.sort(key=lambda other: other.title != own.title)
     known = dict(_identifiers(own))
     while found := _next_of_recording(same, known, rest):
@@ -66,7 +72,18 @@ def completed(own: Fields, others: Sequence[Fields]) -> tuple[Fields, tuple[str,
         artist=next((one.artist for one in everyone if one.artist), None),
         title=next((one.title for one in everyone if one.title), None),
     )
-    return filled, tuple(dict.fromkeys(one.track_id for one in same if one.track_id))
+    filled = Fields(*(value or marker for value, marker in zip(filled, written, strict=True)))
+    ids = (filled.track_id, *(one.track_id for one in same))
+    return filled, tuple(dict.fromkeys(filter(None, ids)))
+
+
+@lru_cache(4096)
+def _without_markers(fields: Fields) -> Fields:
+    """Beside a real artist, "Unknown" and "?" may be real titles."""
+    has_artist = bool(fields.artist) and not is_missing(fields.artist, may_be_a_name=False)
+    return Fields(
+        *(None if is_missing(text, may_be_a_name=has_artist) else text for text in fields)
+    )
 
 
 def _next_of_recording(

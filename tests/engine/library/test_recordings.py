@@ -113,3 +113,24 @@ def test_a_remixer_does_not_chain_two_artists(library, add):
     for artist in ("Miguel", "RAC", "Luna Shadows"):
         add(rows_of(artist, (artist, "Waves - RAC Mix")), HEADER)
     assert [tracks_of(library, playlist) for playlist in (1, 2, 3)] == [[1], [1], [3]]
+
+
+def test_a_missing_value_is_filled_from_another_spelling_of_its_track(library, add):
+    uri = "spotify:track:{:a>22}".format
+    rows = [
+        ("Gaps", "<MISSING>", "<MISSING>", "N/A", uri(1)),
+        ("Gaps", "Unknown", "Lullaby", "", uri(2)),
+        ("Gaps", "Hozier", "Unknown", "", uri(3)),
+        ("Gaps", "Low", "<MISSING>", "", uri(4)),
+        ("Names", "Low", "Words", "Hope", uri(1)),
+        ("Names", "Low", "Lullaby", "", uri(2)),
+        ("Names", "Hozier", "Unknown / Nth", "", uri(3)),
+        ("Names", "Low", "null", "", uri(4)),
+    ]
+    add(rows, ["playlist_name", "artist", "title", "album", "track_id"])
+    assert [(track.artist, track.title, track.album) for track in library.tracks(1)] == [
+        ("Low", "Words", "Hope"),
+        ("Low", "Lullaby", None),
+        ("Hozier", "Unknown", None),
+        ("Low", "<MISSING>", None),
+    ]
