@@ -1,4 +1,4 @@
-"""The ways to colour a map. Each sorts the playlists into a few classes, which a legend lists."""
+"""The ways to colour a map. Each assigns the playlists to a few classes, which a legend lists."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
-from engine.arrays import even_sample
+from engine.arrays import Ids, Indices, even_sample
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import UNKNOWN
 from engine.atlas.regions import cell_of
@@ -17,19 +17,17 @@ from engine.atlas.sheet import Sheet
 from engine.query.text_search import centre_of, direction
 from explorer.theme import Theme
 
-Codes = NDArray[np.integer]
-
 LENGTH_EDGES = (10, 15, 25, 50, 100, 250)
 _DECADES = range(1970, 2030, 10)
 _TEMPO_EDGES = (90, 105, 120, 130, 150)
 _DIVERSITIES = ("Most focused", "Focused", "Middling", "Varied", "Most varied")
-_CLOSEST = (30, 10, 3, 1)
+_CLOSEST_PERCENTS = (30, 10, 3, 1)
 
 
 @dataclass(frozen=True)
 class Colouring:
-    codes: Codes
-    """For each playlist of the sheet, a place in the two lists."""
+    codes: Indices
+    """For each playlist of the sheet, an index into `labels` and `colours`."""
     labels: list[str]
     colours: list[str]
 
@@ -41,9 +39,9 @@ class Colouring:
 
 
 def colouring(
-    kind: str, atlas: Atlas, sheet: Sheet, theme: Theme, chosen: NDArray[np.int64] | None = None
+    kind: str, atlas: Atlas, sheet: Sheet, theme: Theme, reference_ids: Ids | None = None
 ) -> Colouring:
-    """`kind` is one of `explorer.wording.COLOURINGS`. Similarity is to the `chosen` playlists."""
+    """`kind` is a key of `COLOURINGS`. "similarity" is the cosine to `reference_ids`' centroid."""
     if kind == "region":
         broad = [region.name for region in sheet.regions if region.level == 0]
         return Colouring(sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)])
@@ -51,7 +49,7 @@ def colouring(
     match kind:
         case "genre":
             colours = genre_colours(atlas, theme)
-            return _grouped(traits.genre[rows], atlas.genres, colours, theme)
+            return _categorical(traits.genre[rows], atlas.genres, colours, theme)
         case "source":
             sources = sorted(atlas.library.sources(), key=lambda source: -source.playlists)
             names = [""] * (max(source.id for source in sources) + 1)
@@ -59,58 +57,61 @@ def colouring(
                 # Two folders may each hold a Liked.csv.
                 names[source.id] = source.name + f" ({source.id})" * (source.name in names)
             largest = zip((names[s.id] for s in sources), theme.categories.split(), strict=False)
-            return _grouped(traits.source[rows], names, dict(largest), theme)
+            return _categorical(traits.source[rows], names, dict(largest), theme)
         case "length":
-            return _stepped(
-                traits.length[rows], LENGTH_EDGES, ranges(LENGTH_EDGES, "tracks"), theme
-            )
+            return _binned(traits.length[rows], LENGTH_EDGES, ranges(LENGTH_EDGES, "tracks"), theme)
         case "era":
             labels = [f"Before {_DECADES[0]}", *(f"{decade}s" for decade in _DECADES)]
-            return _stepped(traits.year[rows], _DECADES, labels, theme)
+            return _binned(traits.year[rows], _DECADES, labels, theme)
         case "tempo":
-            return _stepped(traits.tempo[rows], _TEMPO_EDGES, ranges(_TEMPO_EDGES, "BPM"), theme)
+            return _binned(traits.tempo[rows], _TEMPO_EDGES, ranges(_TEMPO_EDGES, "BPM"), theme)
         case "diversity":
             values = traits.diversity[rows]
-            return _stepped(values, _percentiles(values, (20, 40, 60, 80)), _DIVERSITIES, theme)
-    if chosen is None or not (centre := direction(centre_of(atlas, chosen))).any():
+            return _binned(values, _percentiles(values, (20, 40, 60, 80)), _DIVERSITIES, theme)
+    if reference_ids is None or not (centre := direction(centre_of(atlas, reference_ids))).any():
         return Colouring(
             np.zeros(len(sheet.ids), np.uint8), ["Pick or select playlists"], [theme.other]
         )
     cosines = atlas.model.similarities(centre)[rows]
-    edges = _percentiles(cosines, [100 - share for share in _CLOSEST])
-    return _stepped(cosines, edges, ["The rest", *(f"Closest {s}%" for s in _CLOSEST)], theme)
+    edges = _percentiles(cosines, [100 - percent for percent in _CLOSEST_PERCENTS])
+    return _binned(
+        cosines, edges, ["The rest", *(f"Closest {s}%" for s in _CLOSEST_PERCENTS)], theme
+    )
 
 
 def ranges(edges: Sequence[int], unit: str) -> list[str]:
+    """A label for each bin that `edges` define."""
     between = (f"{low}–{high - 1}" for low, high in pairwise(edges))
     return [f"Under {edges[0]} {unit}", *between, f"{edges[-1]} or more"]
 
 
 def region_colours(sheet: Sheet, theme: Theme) -> list[str]:
-    """A broad region takes the colour whose last use is furthest away, and its parts share it."""
+    """A colour for each region. A top-level region takes the colour whose nearest use is furthest
+    away, and its subregions share it.
+    """
     palette, regions = theme.categories.split(), sheet.regions
     broad = sheet.borders.cells[0, ::8, ::8]
-    nearest, chosen = np.full((len(palette), *broad.shape), np.inf), []
+    distances, chosen = np.full((len(palette), *broad.shape), np.inf), []
     for number in range(sum(region.level == 0 for region in regions)):
-        here = broad == number
-        chosen.append(int(nearest.min(axis=(1, 2), where=here, initial=np.inf).argmax()))
-        nearest[chosen[-1]] = np.minimum(nearest[chosen[-1]], distance_transform_edt(~here))
+        mask = broad == number
+        chosen.append(int(distances.min(axis=(1, 2), where=mask, initial=np.inf).argmax()))
+        distances[chosen[-1]] = np.minimum(distances[chosen[-1]], distance_transform_edt(~mask))
     xy = np.array([(region.x, region.y) for region in regions], np.float32)
-    around = sheet.borders.cells[0].ravel()[cell_of(xy)].tolist()
-    return [palette[chosen[n if r.level == 0 else around[n]]] for n, r in enumerate(regions)]
+    parents = sheet.borders.cells[0].ravel()[cell_of(xy)].tolist()
+    return [palette[chosen[n if r.level == 0 else parents[n]]] for n, r in enumerate(regions)]
 
 
 def genre_colours(
-    atlas: Atlas, theme: Theme, wanted: Sequence[str] | None = None
+    atlas: Atlas, theme: Theme, genres: Sequence[str] | None = None
 ) -> dict[str, str]:
-    """The library's twelve commonest genres have colours of their own.
+    """The library's twelve commonest genres have fixed colours.
 
-    If only some are `wanted`, a rarer one among them borrows the colour of one that is not.
+    If only some `genres` are shown, a rarer one among them borrows the colour of one that is not.
     """
     palette = theme.categories.split()
-    colours = dict(zip(_commonest(atlas), palette, strict=False))
-    if wanted is not None:
-        shown = [genre for genre in wanted if genre != UNKNOWN][: len(palette)]
+    colours = dict(zip(_genres_by_frequency(atlas), palette, strict=False))
+    if genres is not None:
+        shown = [genre for genre in genres if genre != UNKNOWN][: len(palette)]
         colours = {genre: colours[genre] for genre in shown if genre in colours}
         spare = (colour for colour in palette if colour not in colours.values())
         colours |= dict(
@@ -120,27 +121,28 @@ def genre_colours(
 
 
 @lru_cache(maxsize=1)
-def _commonest(atlas: Atlas) -> list[str]:
+def _genres_by_frequency(atlas: Atlas) -> list[str]:
     counts = np.bincount(atlas.traits.genre, minlength=len(atlas.genres))[:-1]
     return [atlas.genres[genre] for genre in np.argsort(-counts, stable=True)]
 
 
-def _grouped(
-    codes: Codes, names: Sequence[str], colours: dict[str, str], theme: Theme
+def _categorical(
+    codes: Indices, names: Sequence[str], colours: dict[str, str], theme: Theme
 ) -> Colouring:
     """Names with no colour become "Other"."""
     labels = [*(name for name in colours if name != UNKNOWN), "Other", UNKNOWN]
-    places = np.array(
+    label_indices = np.array(
         [labels.index(name if name in colours else "Other") for name in names], np.uint8
     )
     return Colouring(
-        places.take(codes), labels, [colours.get(name, theme.other) for name in labels]
+        label_indices.take(codes), labels, [colours.get(name, theme.other) for name in labels]
     )
 
 
-def _stepped(
+def _binned(
     values: NDArray[np.number], edges: Sequence[float], labels: Sequence[str], theme: Theme
 ) -> Colouring:
+    """Colours the bins between `edges` along the theme's ramp. NaN is unknown."""
     codes = np.isnan(values).view(np.uint8) * np.uint8(len(labels))
     for edge in edges:
         codes += values >= edge
@@ -151,7 +153,7 @@ def _stepped(
     return Colouring(codes, [*labels, UNKNOWN], [*colours, theme.unknown])
 
 
-def _percentiles(values: NDArray[np.floating], shares: Sequence[float]) -> list[float]:
+def _percentiles(values: NDArray[np.floating], percents: Sequence[float]) -> list[float]:
     sample = values[even_sample(len(values), 50_000)]
     known = sample[~np.isnan(sample)]
-    return np.percentile(known if len(known) else [0], shares).tolist()
+    return np.percentile(known if len(known) else [0], percents).tolist()

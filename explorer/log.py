@@ -1,4 +1,4 @@
-"""Keeps what nobody foresaw in a file, for a person to send with a report of the fault."""
+"""Writes unexpected errors to a log file, which a user can attach to a bug report."""
 
 import logging
 import traceback
@@ -17,7 +17,7 @@ def log_file() -> Path:
 
 
 def record(error: BaseException) -> str:
-    """Returns what it wrote, which is nothing for an error that a person can put right."""
+    """Logs the traceback and returns it. An expected error is not logged, and gives ""."""
     if isinstance(error, WorkerCrashError):
         details = f"{error}\n{error.details}"
     elif isinstance(error, EXPECTED_ERRORS):

@@ -1,4 +1,4 @@
-"""Where Playscape keeps things on this computer."""
+"""The default folders for libraries and downloads."""
 
 from pathlib import Path
 
@@ -15,5 +15,5 @@ def sample_library() -> Path:
 
 
 def downloads() -> Path:
-    """A corpus waits here until it is imported."""
+    """Where a downloaded corpus is kept until it is imported."""
     return platformdirs.user_cache_path("Playscape", appauthor=False) / "downloads"

@@ -21,7 +21,7 @@ class Theme:
     categories: str
     """Twelve colours that stay apart under colour blindness, the most distinct first."""
     ramp: str
-    """From little to much, in steps of lightness."""
+    """A sequential palette, from low to high values, in steps of lightness."""
     other: str
     unknown: str
 

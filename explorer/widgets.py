@@ -1,4 +1,4 @@
-"""Small widgets that the panels share. They keep people's text as text."""
+"""Small widgets that the panels share. They never interpret a user's text as HTML."""
 
 import html
 
@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-_MAX_SHOWN = 300
+_MAX_LENGTH = 300
 
 
 def plain_label(
@@ -50,7 +50,7 @@ def button_for(action: QAction) -> QToolButton:
 
 
 def row_of(*widgets: QWidget | None) -> QWidget:
-    """None stands for the spare room."""
+    """Lays the widgets out from left to right. None stands for a stretch."""
     row = QWidget()
     layout = QHBoxLayout(row)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -64,7 +64,7 @@ def row_of(*widgets: QWidget | None) -> QWidget:
 
 
 def column_of(*widgets: QWidget, stretched: QWidget | None = None, spacing: int = 5) -> QWidget:
-    """The spare room goes to the last widget, unless another is `stretched`."""
+    """Stacks the widgets. Spare height goes to `stretched`, by default the last one."""
     column = QWidget()
     layout = QVBoxLayout(column)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -106,7 +106,7 @@ def write(
     *,
     right: bool = False,
 ) -> None:
-    """One line, cut short to fit. `size` is a share of the font's."""
+    """Draws one line of text, elided to fit `area`. `size` is relative to the font's."""
     font = QFont(font)
     font.setPointSizeF(font.pointSizeF() * size)
     painter.setFont(font)
@@ -118,8 +118,8 @@ def write(
     painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class ActingList(QListView):
-    """A list whose rows act when they are clicked, or on Enter or Space."""
+class ClickableList(QListView):
+    """A list that emits a row when it is clicked, or on Enter or Space."""
 
     acted = Signal(int, Qt.KeyboardModifier)
 
@@ -145,7 +145,7 @@ class ActingList(QListView):
             self.acted.emit(max(self.currentIndex().row(), 0), event.modifiers())
 
     def highlight(self, painter: QPainter, option: QStyleOptionViewItem, colour: str) -> None:
-        """Marks the row that has the pointer or the keyboard."""
+        """Fills the background of the row that is hovered or has the focus."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
@@ -153,13 +153,14 @@ class ActingList(QListView):
             painter.drawRoundedRect(option.rect, 6, 6)
 
 
-def shortened(text: str, most: int = _MAX_SHOWN) -> str:
+def shortened(text: str, max_length: int = _MAX_LENGTH) -> str:
+    """Collapses white space, and truncates with an ellipsis."""
     text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
 
 def tooltip(*lines: str) -> str:
-    """Qt reads a tooltip as HTML whenever it looks like HTML."""
+    """Escapes the lines, since Qt reads a tooltip as HTML whenever it looks like HTML."""
     return "<qt>" + "<br>".join(html.escape(shortened(line)) for line in lines) + "</qt>"
 
 

@@ -1,1 +1,1 @@
-"""Where playlists come from, other than files."""
+"""Sources of playlists other than the user's files: the sample, public corpora and Spotify."""

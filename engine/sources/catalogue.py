@@ -1,4 +1,4 @@
-"""The public corpora that Playscape can fetch, and what a person should know of each."""
+"""The public corpora that Playscape can download, with their sizes, credits and terms."""
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -18,7 +18,7 @@ class PublicCorpus:
     terms: str
     url: str
     memory_gigabytes: int
-    """What its import needs."""
+    """The memory that importing it needs."""
     md5: str | None = None
 
     @property
@@ -28,7 +28,7 @@ class PublicCorpus:
 
     @property
     def location(self) -> str:
-        """That of its source in a library."""
+        """The `Source.location` that it gets in a library."""
         return f"corpus:{self.key}"
 
     @property
@@ -36,7 +36,9 @@ class PublicCorpus:
         return PurePosixPath(urlsplit(self.url).path).name
 
 
-_SECOND_HAND = "CC BY 4.0, as reported second-hand. Check the publisher's page before you share it."
+_UNVERIFIED_TERMS = (
+    "CC BY 4.0, as reported second-hand. Check the publisher's page before you share it."
+)
 CORPORA = (
     PublicCorpus(
         "aotm",
@@ -55,7 +57,7 @@ CORPORA = (
         about="Spotify users' own playlists with their names. Tracks are in no order.",
         size="12.9 million entries, 1.2 GB unpacked",
         credit="Martin Pichl, Eva Zangerle and Günther Specht",
-        terms=_SECOND_HAND,
+        terms=_UNVERIFIED_TERMS,
         url="https://zenodo.org/record/2594557/files/spotify_playlists.zip",
         memory_gigabytes=2,
     ),
@@ -66,7 +68,7 @@ CORPORA = (
         size="1,054,935 playlists, 10.7 GB to download",
         credit="Piyush Papreja, “Representation, Exploration, and Recommendation of Music"
         " Playlists”, 2019",
-        terms=_SECOND_HAND,
+        terms=_UNVERIFIED_TERMS,
         url="https://zenodo.org/records/5002584/files/spotifydbdumpshare.sql?download=1",
         memory_gigabytes=10,
         md5="3549b42e207a76ba5c20e650f1cd044e",
@@ -74,7 +76,7 @@ CORPORA = (
 )
 
 
-def corpus_called(key: str) -> PublicCorpus:
+def find_corpus(key: str) -> PublicCorpus:
     for corpus in CORPORA:
         if corpus.key == key:
             return corpus

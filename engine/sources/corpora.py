@@ -1,4 +1,4 @@
-"""Brings a public corpus into a library, from its address or from a file."""
+"""Imports a public corpus into a library, by download or from a local file."""
 
 import gzip
 import zipfile
@@ -17,7 +17,7 @@ from engine.library.importer.files import FilePath, import_found
 from engine.library.importer.write import ImportReport
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
-from engine.sources.catalogue import PublicCorpus, corpus_called
+from engine.sources.catalogue import PublicCorpus, find_corpus
 
 
 def get_corpus(
@@ -29,28 +29,28 @@ def get_corpus(
     url: str | None = None,
     keep: bool = False,
 ) -> ImportReport:
-    """Downloads into the folder `downloads`, going on from any earlier try, and imports.
+    """Downloads into the folder `downloads`, resuming any earlier attempt, and imports.
 
     `url` is a mirror. Unless `keep` is set, the file is deleted once the library has its playlists.
     """
-    corpus = _fitting(corpus)
+    corpus = _check_memory(corpus)
     file = Path(downloads).expanduser() / corpus.file_name
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(f"{file}.lock", timeout=0).acquire()
+        lock = FileLock(f"{file}.lock", timeout=0).acquire()
     except Timeout:
         raise PlayscapeError(f"{corpus.name} is being downloaded already") from None
-    with held:
-        was_there = file.exists()
+    with lock:
+        existed = file.exists()
         download(url or corpus.url, file, between(report, 0, 0.5), md5=corpus.md5)
         try:
             imported = import_corpus(library, corpus, file, between(report, 0.5, 1))
         except BadFileError:
-            # A Wi-Fi network's sign-in page, say, would stand in the way of every later try.
-            if not (was_there or corpus.md5):
+            # A wrong download, such as a captive portal's page, would block every later attempt.
+            if not (existed or corpus.md5):
                 file.unlink()
             raise
-        if not (keep or was_there):
+        if not (keep or existed):
             file.unlink()
     return imported
 
@@ -59,13 +59,13 @@ def import_corpus(
     library: Library, corpus: str | PublicCorpus, path: FilePath, report: Report = ignore
 ) -> ImportReport:
     """Imports the file as it was published, or unpacked."""
-    corpus = _fitting(corpus)
+    corpus = _check_memory(corpus)
     # Beside the data, a zip holds only notes.
     file = max(find(Path(path).expanduser()), key=lambda file: file.size, default=None)
     if file is None or not _is_file_of(corpus, file):
         raise BadFileError(str(path), f"it is damaged, or is not the file of {corpus.name}")
-    found = registry.read(file, between(report, 0, 0.4))
-    imported = import_found(library, corpus.name, corpus.location, found, between(report, 0.4, 1))
+    parsed = registry.read(file, between(report, 0, 0.4))
+    imported = import_found(library, corpus.name, corpus.location, parsed, between(report, 0.4, 1))
     for source in library.sources():
         if source.location == corpus.location:
             library.set_own(source.id, False)
@@ -81,8 +81,9 @@ def _is_file_of(corpus: PublicCorpus, file: InputFile) -> bool:
         return False
 
 
-def _fitting(corpus: str | PublicCorpus) -> PublicCorpus:
-    corpus = corpus_called(corpus) if isinstance(corpus, str) else corpus
+def _check_memory(corpus: str | PublicCorpus) -> PublicCorpus:
+    """Returns the corpus, looked up if given by key. Raises if this computer lacks the memory."""
+    corpus = find_corpus(corpus) if isinstance(corpus, str) else corpus
     if corpus.memory_gigabytes > (total := psutil.virtual_memory().total / 1e9):
         raise PlayscapeError(
             f"{corpus.name} needs {corpus.memory_gigabytes} GB of memory,"

@@ -1,6 +1,6 @@
 """The sample library: simulated playlists over a model-written catalogue of real songs.
 
-A playlist starts from an idea (a scene, two scenes, a mood, a decade or an artist), draws songs
+A playlist has a theme (a scene, two scenes, a mood, a decade or an artist), samples songs
 that fit it, and orders them. No quality figure may come from it.
 """
 
@@ -17,39 +17,40 @@ from engine.formats.collector import Collector, ParsedFile, tidy
 
 NAME = "Sample (simulated)"
 
-Weights = NDArray[np.float64]
-Idea = tuple[str, Weights]
+SongWeights = NDArray[np.float64]
+PlaylistTheme = tuple[str, SongWeights]
+"""A name, and a sampling weight for each song of the catalogue."""
 
-_ENDINGS = (" vol. 2", " II", " mix", " pt. 3", " (updated)", " for Sam", " forever", " again")
-_OF_AN_ARTIST = ("{} and friends", "{} Radio", "If you like {}", "Mostly {}", "more like {}")
-_OF_A_DECADE = ("{}s", "All {}s", "{}s throwbacks", "Best of the {}s", "back to the {}s")
-_OF_TWO = ("{} meets {}", "{} & {}", "from {} to {}", "{} + {}")
+_SUFFIXES = (" vol. 2", " II", " mix", " pt. 3", " (updated)", " for Sam", " forever", " again")
+_ARTIST_TEMPLATES = ("{} and friends", "{} Radio", "If you like {}", "Mostly {}", "more like {}")
+_DECADE_TEMPLATES = ("{}s", "All {}s", "{}s throwbacks", "Best of the {}s", "back to the {}s")
+_CROSSOVER_TEMPLATES = ("{} meets {}", "{} & {}", "from {} to {}", "{} + {}")
 
 
 def generate(count: int = 4000, seed: int = 0) -> ParsedFile:
-    curator = _Curator(seed)
-    names, songs = zip(*(curator.playlist() for _ in range(count)), strict=True)
-    owners = np.repeat(np.arange(count), [len(each) for each in songs])
-    rows = curator.songs[np.concatenate(songs)].select(
+    simulator = _Simulator(seed)
+    names, songs = zip(*(simulator.playlist() for _ in range(count)), strict=True)
+    playlist_indices = np.repeat(np.arange(count), [len(each) for each in songs])
+    rows = simulator.songs[np.concatenate(songs)].select(
         "artist",
         "title",
         "genre",
         "tempo",
         released="year",
-        playlist_id=pl.Series(owners + 1),
-        playlist_name=pl.Series(names)[owners],
+        playlist_id=pl.Series(playlist_indices + 1),
+        playlist_name=pl.Series(names)[playlist_indices],
     )
     collector = Collector(NAME)
     collector.add(tidy(rows.with_row_index("row")))
     return collector.finish()
 
 
-class _Curator:
+class _Simulator:
     def __init__(self, seed: int) -> None:
         folder = files("playscape_assets") / "sample"
-        described = tomllib.loads((folder / "scenes.toml").read_text("utf-8"))
-        self._scenes: dict[str, Any] = described["scenes"]
-        self._moods: dict[str, Any] = described["moods"]
+        config = tomllib.loads((folder / "scenes.toml").read_text("utf-8"))
+        self._scenes: dict[str, Any] = config["scenes"]
+        self._moods: dict[str, Any] = config["moods"]
         genres = {key: scene["genre"] for key, scene in self._scenes.items()}
         self.songs = pl.read_csv(
             (folder / "catalogue.tsv").read_bytes(), separator="\t", quote_char=None
@@ -57,11 +58,9 @@ class _Curator:
 
         songs = self.songs
         # The catalogue lists the best-known artists of a scene first, and their hits first.
-        place = pl.int_range(pl.len())
-        log_popularity = (place.over("scene") + 15) ** -0.7 * (
-            place.over("scene", "artist") + 1
-        ) ** -0.5
-        self._fame = songs.select(log_popularity).to_series().to_numpy()
+        rank = pl.int_range(pl.len())
+        popularity = (rank.over("scene") + 15) ** -0.7 * (rank.over("scene", "artist") + 1) ** -0.5
+        self._popularity = songs.select(popularity).to_series().to_numpy()
         self._artist = songs["artist"].rank("dense").to_numpy()
         self._year, self._tempo = songs["year"].to_numpy(), songs["tempo"].to_numpy()
         self._in_scene = {key: (songs["scene"] == key).to_numpy() for key in self._scenes}
@@ -71,70 +70,82 @@ class _Curator:
 
     def playlist(self) -> tuple[str, NDArray[np.intp]]:
         random = self._random
-        ideas: list[Callable[[], Idea]] = [
+        themes: list[Callable[[], PlaylistTheme]] = [
             self._scene, self._scene_in_a_mood, self._crossover, self._mood, self._decade,
             self._artist_radio,
         ]  # fmt: skip
-        name, fit = ideas[random.choice(6, p=[0.36, 0.17, 0.2, 0.15, 0.02, 0.1])]()
-        endings = ["", *random.permutation(_ENDINGS)]
-        name = next((name + end for end in endings if name + end not in self._names), name)
+        name, weights = themes[random.choice(6, p=[0.36, 0.17, 0.2, 0.15, 0.02, 0.1])]()
+        suffixes = ["", *random.permutation(_SUFFIXES)]
+        name = next(
+            (name + suffix for suffix in suffixes if name + suffix not in self._names), name
+        )
         self._names.add(name)
 
         taste = random.lognormal(0, 0.8, self._artist.max() + 1)[self._artist]
-        chance = (fit + 2e-4) * self._fame * taste
+        probability = (weights + 2e-4) * self._popularity * taste
         length = int(np.clip(random.lognormal(3.15, 0.4), 8, 70))
-        return name, self._ordered(random.choice(len(fit), length, False, chance / chance.sum()))
+        return name, self._order(
+            random.choice(len(weights), length, False, probability / probability.sum())
+        )
 
-    def _ordered(self, songs: NDArray[np.intp]) -> NDArray[np.intp]:
+    def _order(self, songs: NDArray[np.intp]) -> NDArray[np.intp]:
         """Roughly by year, or with the tempo building up, winding down or peaking midway."""
         arc = self._random.integers(4)
-        key, blur = (self._year, 2) if arc == 0 else (self._tempo, 8)
-        rising = songs[np.argsort(key[songs] + self._random.normal(0, blur, len(songs)))]
+        key, noise = (self._year, 2) if arc == 0 else (self._tempo, 8)
+        rising = songs[np.argsort(key[songs] + self._random.normal(0, noise, len(songs)))]
         return (rising, rising, rising[::-1], np.append(rising[::2], rising[1::2][::-1]))[arc]
 
-    def _scene(self) -> Idea:
+    def _scene(self) -> PlaylistTheme:
         scene = self._pick(self._scenes)
-        return self._pick(self._scenes[scene]["names"]), self._around(scene)
+        return self._pick(self._scenes[scene]["names"]), self._scene_weights(scene)
 
-    def _scene_in_a_mood(self) -> Idea:
+    def _scene_in_a_mood(self) -> PlaylistTheme:
         scene = self._pick(self._scenes)
         mood = self._mood_of(scene)
         name = f"{self._pick(self._moods[mood]['words'])} {self._scenes[scene]['label']}"
-        return name, self._around(scene, 2) * (0.08 + self._in_mood[mood])
+        return name, self._scene_weights(scene, 2) * (0.08 + self._in_mood[mood])
 
-    def _crossover(self) -> Idea:
+    def _crossover(self) -> PlaylistTheme:
         first = self._pick(self._scenes)
         second = self._pick(self._scenes[first]["near"])
-        name = self._pick(_OF_TWO).format(*(self._scenes[s]["label"] for s in (first, second)))
+        name = self._pick(_CROSSOVER_TEMPLATES).format(
+            *(self._scenes[s]["label"] for s in (first, second))
+        )
         share = self._random.uniform(0.3, 0.7)
-        return name, share * self._around(first) + (1 - share) * self._around(second)
+        return name, share * self._scene_weights(first) + (1 - share) * self._scene_weights(second)
 
-    def _mood(self) -> Idea:
+    def _mood(self) -> PlaylistTheme:
         scene = self._pick(self._scenes)
         mood = self._mood_of(scene)
-        fit = self._in_mood[mood] * (0.04 + self._around(scene, 4))
-        return self._pick(self._moods[mood]["names"]), fit
+        weights = self._in_mood[mood] * (0.04 + self._scene_weights(scene, 4))
+        return self._pick(self._moods[mood]["names"]), weights
 
-    def _decade(self) -> Idea:
+    def _decade(self) -> PlaylistTheme:
         decade = int(self._random.choice(range(1960, 2020, 10)))
         popular = self._in_mood["singalong"] | self._in_mood["party"]
-        name = self._pick(_OF_A_DECADE).format(f"{decade % 100:02}" if decade < 2000 else decade)
+        name = self._pick(_DECADE_TEMPLATES).format(
+            f"{decade % 100:02}" if decade < 2000 else decade
+        )
         return name, (self._year // 10 * 10 == decade) * (0.1 + popular)
 
-    def _artist_radio(self) -> Idea:
+    def _artist_radio(self) -> PlaylistTheme:
         song = int(self._random.integers(len(self.songs)))
-        fit = self._around(self.songs["scene"][song], 2) + 30 * (self._artist == self._artist[song])
-        return self._pick(_OF_AN_ARTIST).format(self.songs["artist"][song]), fit
+        weights = self._scene_weights(self.songs["scene"][song], 2) + 30 * (
+            self._artist == self._artist[song]
+        )
+        return self._pick(_ARTIST_TEMPLATES).format(self.songs["artist"][song]), weights
 
-    def _around(self, scene: str, openness: float = 1) -> Weights:
-        """A scene's songs, and some from the scenes near it."""
-        fit: Weights = self._in_scene[scene].astype(float)
+    def _scene_weights(self, scene: str, neighbour_weight: float = 1) -> SongWeights:
+        """1 for a scene's songs, and a small random weight for those of neighbouring scenes."""
+        weights: SongWeights = self._in_scene[scene].astype(float)
         for near in self._scenes[scene]["near"]:
-            fit += openness * self._random.exponential(0.12) * self._in_scene[near]
-        return fit
+            weights += neighbour_weight * self._random.exponential(0.12) * self._in_scene[near]
+        return weights
 
     def _mood_of(self, scene: str) -> str:
-        counts = np.array([(held & self._in_scene[scene]).sum() for held in self._in_mood.values()])
+        counts = np.array(
+            [(in_mood & self._in_scene[scene]).sum() for in_mood in self._in_mood.values()]
+        )
         return list(self._moods)[self._random.choice(len(counts), p=counts**2 / (counts**2).sum())]
 
     def _pick(self, choices: Any) -> str:

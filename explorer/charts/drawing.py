@@ -1,4 +1,4 @@
-"""What the charts share: their look, and how they are saved."""
+"""The charts' base class, and their export as a PNG."""
 
 import html
 from collections.abc import Iterator, Sequence
@@ -19,10 +19,10 @@ SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "x")
 _WIDTH, _PRINT_RATIO = 1200, 2
 
 
-class Charts(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+class ChartGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     """Plots in a grid, with one legend below them all."""
 
-    saved_height = 440
+    export_height = 440
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -34,12 +34,12 @@ class Charts(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         palette = self.theme.categories.split()
         return palette[number % len(palette)]
 
-    def plot(self, row: int, column: int, title: str, across: str = "", up: str = "") -> Any:
+    def plot(self, row: int, column: int, title: str, x_label: str = "", y_label: str = "") -> Any:
         plot = self.addPlot(row, column, enableMenu=False)
         plot.setTitle(title, color=self.theme.text, size="10pt")
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
-        for side, label in (("bottom", across), ("left", up)):
+        for side, label in (("bottom", x_label), ("left", y_label)):
             axis = plot.getAxis(side)
             axis.setPen(self.theme.line)
             axis.setTextPen(self.theme.faint)
@@ -59,26 +59,27 @@ class Charts(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
 @contextmanager
 def without_display() -> Iterator[None]:
+    """Keeps a Qt application alive, on the offscreen platform if none is running."""
     application = QApplication.instance() or QApplication(["playscape", "-platform", "offscreen"])
     yield
     del application
 
 
-def save_charts(charts: Sequence[Charts], file: Path) -> None:
-    """One below the other. They must not be on screen."""
-    height, top = sum(chart.saved_height for chart in charts), 0
+def save_charts(charts: Sequence[ChartGrid], file: Path) -> None:
+    """Saves the charts one below the other. They must not be on screen."""
+    height, top = sum(chart.export_height for chart in charts), 0
     image = QImage(_WIDTH * _PRINT_RATIO, height * _PRINT_RATIO, QImage.Format.Format_RGB32)
     image.fill(QColor(charts[0].theme.canvas))
     image.setDevicePixelRatio(_PRINT_RATIO)
     with QPainter(image) as painter:
         for chart in charts:
-            chart.resize(_WIDTH, chart.saved_height)
+            chart.resize(_WIDTH, chart.export_height)
             for _ in range(2):  # The first drawing measures the axes, and moves the plots.
                 chart.grab()
                 QApplication.processEvents()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             chart.scene().render(
-                painter, QRectF(0, top, _WIDTH, chart.saved_height), QRectF(chart.rect())
+                painter, QRectF(0, top, _WIDTH, chart.export_height), QRectF(chart.rect())
             )
-            top += chart.saved_height
+            top += chart.export_height
     save_png(image, file)

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from engine.evaluation.scores import PAIRINGS, SHUFFLES, Score, Scorecard
-from explorer.charts.drawing import SYMBOLS, Charts
+from explorer.charts.drawing import SYMBOLS, ChartGrid
 from explorer.theme import Theme
 
 _TASKS = (
@@ -20,13 +20,15 @@ _TASKS = (
 )
 
 
-class TaskBars(Charts):
-    saved_height = 320
+class TaskBarChart(ChartGrid):
+    export_height = 320
 
     def __init__(self, cards: Sequence[Scorecard], theme: Theme) -> None:
         super().__init__(theme)
         for column, task in enumerate(_TASKS):
-            plot = self.plot(0, column, task.replace("Neighbours, ", ""), up="%" * (column == 0))
+            plot = self.plot(
+                0, column, task.replace("Neighbours, ", ""), y_label="%" * (column == 0)
+            )
             plot.getAxis("bottom").setTicks([])
             plot.setXRange(-0.6, len(cards) - 0.4)
             if not any(_scores(card, task) for card in cards):
@@ -50,25 +52,23 @@ class TaskBars(Charts):
         self.legend(1, len(_TASKS), [*entries, ("chance", pg.PlotDataItem(pen=_dashed(theme)))])
 
 
-class OrderLines(Charts):
-    saved_height = 560
+class OrderLines(ChartGrid):
+    export_height = 560
 
     def __init__(self, cards: Sequence[Scorecard], theme: Theme) -> None:
         super().__init__(theme)
         lines = {}
         for row, pairing in enumerate(PAIRINGS):
             for column, kind in enumerate(SHUFFLES):
-                task, across = f"{kind}, {pairing}", "Share of the tracks, %" * row
-                plot = self.plot(row, column, task, across, "Accuracy, %" * (column == 0))
+                task, x_label = f"{kind}, {pairing}", "Share of the tracks, %" * row
+                plot = self.plot(row, column, task, x_label, "Accuracy, %" * (column == 0))
                 plot.setLimits(minYRange=10)
                 plot.addLine(y=50, pen=_dashed(theme))
                 plot.getAxis("bottom").setTickSpacing(25, 25)
                 for number, card in enumerate(cards):
                     scores, colour = _scores(card, task), self.colour(number)
-                    x, (y, margin, _) = (
-                        np.array([100 * (s.proportion or 0) for s in scores]),
-                        _percentages(scores),
-                    )
+                    x = np.array([100 * (s.proportion or 0) for s in scores])
+                    y, margin, _ = _percentages(scores)
                     plot.addItem(pg.ErrorBarItem(x=x, y=y, height=2 * margin, pen=colour))
                     lines[number] = card.label, plot.plot(
                         x, y, pen=pg.mkPen(colour, width=2), symbol=SYMBOLS[number % len(SYMBOLS)],

@@ -1,4 +1,4 @@
-"""What the commands that need a model have in common."""
+"""The arguments and the atlas loading that commands with a model share."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -20,24 +20,25 @@ def add_model_argument(parser: ArgumentParser) -> None:
 
 
 def add_file_arguments(parser: ArgumentParser, *, required: bool = True) -> "_ArgumentGroup":
-    """A playlist of the library, or else those of a file. Returns that choice, to add to it."""
-    asked = parser.add_mutually_exclusive_group(required=required)
-    asked.add_argument("playlist", nargs="?", metavar="ID_OR_NAME")
-    asked.add_argument("--file", metavar="F", help="answer for each playlist in it; store nothing")
+    """Adds the choice between a library playlist and --file. Returns that exclusive group."""
+    group = parser.add_mutually_exclusive_group(required=required)
+    group.add_argument("playlist", nargs="?", metavar="ID_OR_NAME")
+    group.add_argument("--file", metavar="F", help="answer for each playlist in it; store nothing")
     parser.add_argument(
         "--source", type=int, metavar="ID", help="read the file's bare track ids as this source's"
     )
-    return asked
+    return group
 
 
 @contextmanager
 def opened_atlas(arguments: Namespace) -> Iterator["Atlas"]:
+    """Opens the library and the atlas that --library and --model name."""
     with engine.Library(arguments.library) as library:
         yield atlas_of(library, arguments.model)
 
 
 def atlas_of(library: "engine.Library", model: int | None) -> "Atlas":
-    """Shows progress only if the atlas has to be drawn up first."""
+    """Opens a model's atlas. Shows progress only if it has to be built first."""
     bars: list[Report] = []
     with ExitStack() as stack:
 

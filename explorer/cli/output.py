@@ -21,8 +21,8 @@ def playlist_fields(playlist: Playlist) -> dict[str, object]:
     return vars(playlist)
 
 
-def scored_fields(found: "Neighbour") -> dict[str, object]:
-    return playlist_fields(found.playlist) | {"score": round(found.score, 6)}
+def scored_fields(neighbour: "Neighbour") -> dict[str, object]:
+    return playlist_fields(neighbour.playlist) | {"score": round(neighbour.score, 6)}
 
 
 def track_fields(track: Track) -> dict[str, object]:
@@ -30,7 +30,7 @@ def track_fields(track: Track) -> dict[str, object]:
 
 
 def report_fields(report: "ImportReport | FetchReport") -> dict[str, object]:
-    skipped = [{"reason": why, "entries": count} for why, count in report.skipped.items()]
+    skipped = [{"reason": reason, "entries": count} for reason, count in report.skipped.items()]
     return vars(report) | {"skipped": skipped}
 
 
@@ -39,7 +39,7 @@ def print_json(document: object) -> None:
 
 
 def one_line(text: str) -> str:
-    """Names come from files, and must not steer the terminal."""
+    """Replaces control characters, so that a name from a file cannot send terminal escapes."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 

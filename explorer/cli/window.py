@@ -9,7 +9,7 @@ from explorer import qt_libraries
 
 
 def require_qt(*, for_x11: bool) -> None:
-    """Qt would abort the process over a missing library, with a message that helps nobody."""
+    """Raises a helpful error if a system library is missing, over which Qt would abort."""
     if command := qt_libraries.install_command(for_x11=for_x11):
         raise PlayscapeError(f"Qt needs system libraries. Install them with: {command}")
 

@@ -1,1 +1,3 @@
-"""The map. `colours`, `raster` and `export` need no Qt, and the rest puts them on screen."""
+"""The map. `raster` draws the points without Qt, `renderer` adds contours, marks and labels, and
+`camera`, `view` and `tools` make up the widget.
+"""

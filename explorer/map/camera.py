@@ -1,4 +1,4 @@
-"""Pan and zoom: a pyqtgraph view that hands each frame to whoever draws it."""
+"""Pan and zoom, as a pyqtgraph view whose subclass draws each frame."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QGestureEvent, QGraphicsView, QPinchGesture
 from engine.arrays import Points
 from explorer.map.raster import Viewport
 
-ARROWS = {
+ARROW_STEPS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-_SCALES = (40, 2_000_000)
+_SCALE_LIMITS = (40, 2_000_000)
 
 
 class Camera(pg.GraphicsView):  # type: ignore[misc]
@@ -30,11 +30,11 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.viewport().grabGesture(Qt.GestureType.PinchGesture)
         self.box.sigRangeChanged.connect(self.viewport().update)
-        self.box.sigRangeChangedManually.connect(self._taken_over)
-        self._flight = QVariantAnimation(self)
-        self._flight.setDuration(350)
-        self._flight.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self._flight.valueChanged.connect(self.box.setRange)
+        self.box.sigRangeChangedManually.connect(self._moved_by_user)
+        self._animation = QVariantAnimation(self)
+        self._animation.setDuration(350)
+        self._animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self._animation.valueChanged.connect(self.box.setRange)
         self._whole = QRectF(-1.1, -1.1, 2.2, 2.2)
         self._showing_whole = True
 
@@ -45,48 +45,50 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         ratio = self.devicePixelRatioF()
         return Viewport(shown.left(), shown.top(), scale, size.width(), size.height(), ratio)
 
-    def frame(self, xy: Points, *, afresh: bool = False) -> None:
-        """Makes these points the whole map. Unless `afresh`, a person who has moved away stays."""
-        self._showing_whole |= afresh
-        self._whole = _around(xy, margin=0.04 if len(xy) > 200 else 0.15, least=0.5)
+    def set_extent(self, xy: Points, *, reset_view: bool = False) -> None:
+        """Fits the whole map to `xy`. A user who has moved away stays, unless `reset_view`."""
+        self._showing_whole |= reset_view
+        self._whole = _bounding_box(xy, margin=0.04 if len(xy) > 200 else 0.15, min_size=0.5)
         # Names reach sideways past the outermost points.
         self._whole.adjust(-0.13, 0, 0.13, 0)
         if self._showing_whole:
-            self._flight.stop()
+            self._animation.stop()
             self.box.setRange(self._whole)
 
     def show_whole(self) -> None:
-        self._fly_to(self._whole)
+        self._animate_to(self._whole)
         self._showing_whole = True
 
     def reveal(self, xy: Points) -> None:
-        """Brings the first point into view, with most of the others around it."""
-        reach = np.percentile(np.abs(xy - xy[0]).max(axis=1), 70)
+        """Centres on the first point, zoomed to show at least 70% of the points."""
+        radius = np.percentile(np.abs(xy - xy[0]).max(axis=1), 70)
         self._showing_whole = False
-        self._fly_to(_around(xy[0] + np.array([[-reach], [reach]]), margin=0.3, least=0.24))
+        self._animate_to(
+            _bounding_box(xy[0] + np.array([[-radius], [radius]]), margin=0.3, min_size=0.24)
+        )
 
     def bring_into_view(self, xy: Points) -> None:
         """Moves only if some of the points are out of sight."""
-        if len(xy) and not self.box.viewRect().contains(_around(xy, margin=0, least=1e-6)):
+        if len(xy) and not self.box.viewRect().contains(_bounding_box(xy, margin=0, min_size=1e-6)):
             self._showing_whole = False
-            self._fly_to(_around(xy, margin=0.15, least=0.24))
+            self._animate_to(_bounding_box(xy, margin=0.15, min_size=0.24))
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         centre = None if around is None else self.box.mapSceneToView(around)
         self.box.scaleBy((1 / factor, 1 / factor), centre)
-        self._taken_over()
+        self._moved_by_user()
 
-    def _taken_over(self) -> None:
-        self._flight.stop()
+    def _moved_by_user(self) -> None:
+        self._animation.stop()
         self._showing_whole = False
         scale = self.view.scale
-        if (excess := scale / float(np.clip(scale, *_SCALES))) != 1:
+        if (excess := scale / float(np.clip(scale, *_SCALE_LIMITS))) != 1:
             self.box.scaleBy((excess, excess))
 
-    def _fly_to(self, target: QRectF) -> None:
-        self._flight.stop()
-        self._flight.setKeyValues([(0.0, self.box.viewRect()), (1.0, target)])
-        self._flight.start()
+    def _animate_to(self, target: QRectF) -> None:
+        self._animation.stop()
+        self._animation.setKeyValues([(0.0, self.box.viewRect()), (1.0, target)])
+        self._animation.start()
 
     def resizeEvent(self, event: QEvent | None) -> None:
         super().resizeEvent(event)
@@ -95,10 +97,10 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
             self.box.setRange(self._whole)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(Qt.Key(event.key())):
+        if step := ARROW_STEPS.get(Qt.Key(event.key())):
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             self.box.translateBy(np.multiply(step, (8 if fine else 80) / self.view.scale))
-            self._taken_over()
+            self._moved_by_user()
         else:
             event.ignore()
 
@@ -116,7 +118,7 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         return bool(super().viewportEvent(event))
 
 
-def _around(xy: Points, margin: float, least: float) -> QRectF:
+def _bounding_box(xy: Points, margin: float, min_size: float) -> QRectF:
     low, high = (np.array([edge(xy[:, 0]), edge(xy[:, 1])]) for edge in (np.min, np.max))
-    size = np.maximum((high - low) * (1 + 2 * margin), least)
+    size = np.maximum((high - low) * (1 + 2 * margin), min_size)
     return QRectF(*((low + high - size) / 2).tolist(), *size.tolist())

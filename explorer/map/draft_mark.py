@@ -1,4 +1,4 @@
-"""The draft on the map: a dot that glides to its new place, and the trail of a journey."""
+"""The draft on the map: a dot that moves smoothly to its position, and its trajectory."""
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
@@ -9,20 +9,20 @@ from engine.analysis.trajectory import place_of, trail_of
 from engine.arrays import Points
 from engine.atlas.tracks import TrackArrays
 from explorer.map.labels import Label
-from explorer.map.marks import draw_trail, tinted
+from explorer.map.marks import draw_trail, with_opacity
 from explorer.map.raster import Viewport
 from explorer.state.shared import State
 from explorer.widgets import shortened
 
 
-class DraftMark:
+class DraftMarker:
     def __init__(self, canvas: QWidget, state: State) -> None:
         self._canvas, self._state = canvas, state
         self.place = self.trail = np.empty((0, 2), np.float32)
-        self._placed: tuple[object, ...] = ()
-        self._glide = QVariantAnimation(canvas, duration=600)
-        self._glide.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self._glide.valueChanged.connect(lambda _: canvas.update())
+        self._cache_key: tuple[object, ...] = ()
+        self._animation = QVariantAnimation(canvas, duration=600)
+        self._animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self._animation.valueChanged.connect(lambda _: canvas.update())
         state.drafting.changed.connect(self._move)
         state.session.atlas_changed.connect(self._move)
 
@@ -33,21 +33,21 @@ class DraftMark:
     def _move(self) -> None:
         atlas, draft = self._state.session.atlas, self._state.drafting.draft
         self._canvas.update()
-        if self._placed == (placed := (atlas, draft and draft.tracks, draft and draft.is_journey)):
+        if self._cache_key == (key := (atlas, draft and draft.tracks, draft and draft.is_journey)):
             return
-        self._placed, was_shown = placed, len(self.place)
+        self._cache_key, was_shown = key, len(self.place)
         self.place = self.trail = self.place[:0]
         if atlas and draft:
             tracks = TrackArrays.of(draft.tracks)
             self.place = place_of(atlas, tracks)
             self.trail = trail_of(atlas, tracks) if draft.is_journey else self.trail
         for x, y in self.place.tolist():
-            start = self._glide.currentValue() if was_shown else QPointF(x, y)
-            self._glide.stop()
-            self._glide.setKeyValues([(0.0, start), (1.0, QPointF(x, y))])
-            self._glide.start()
+            start = self._animation.currentValue() if was_shown else QPointF(x, y)
+            self._animation.stop()
+            self._animation.setKeyValues([(0.0, start), (1.0, QPointF(x, y))])
+            self._animation.start()
 
-    def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> None:
+    def draw(self, painter: QPainter, view: Viewport, occupied: list[QRectF]) -> None:
         session, draft = self._state.session, self._state.drafting.draft
         if not (
             draft and len(self.place) and session.atlas and session.sheet is session.atlas.sheet
@@ -57,9 +57,9 @@ class DraftMark:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(self.trail):
             draw_trail(painter, view.to_pixels(self.trail), theme)
-        x, y = view.to_pixels(np.array(self._glide.currentValue().toTuple())).tolist()
+        x, y = view.to_pixels(np.array(self._animation.currentValue().toTuple())).tolist()
         for radius, pen, brush in (
-            (16, tinted(theme.accent, 0.7), tinted(theme.accent, 0.25)),
+            (16, with_opacity(theme.accent, 0.7), with_opacity(theme.accent, 0.25)),
             (7, QColor(theme.canvas), QColor(theme.accent)),
         ):
             painter.setPen(QPen(pen, 1.5))
@@ -67,6 +67,6 @@ class DraftMark:
             painter.drawEllipse(QPointF(x, y), radius, radius)
         name = shortened(draft.name, 32) or "Your playlist"
         label = Label(name, 1.05, True, theme.accent, theme.canvas)
-        for down in (29, -29, 50, -50):
-            if label.stamp(painter, x, y + down, taken):
+        for offset in (29, -29, 50, -50):
+            if label.stamp(painter, x, y + offset, occupied):
                 break

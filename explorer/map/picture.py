@@ -12,7 +12,7 @@ from engine.library.outputs import writing
 from explorer.colourings import colouring
 from explorer.map import marks
 from explorer.map.raster import Viewport
-from explorer.map.scene import AtlasScene
+from explorer.map.renderer import MapRenderer
 from explorer.theme import Theme
 from explorer.widgets import shortened
 from explorer.wording.common import COLOURINGS, OWN
@@ -27,26 +27,26 @@ def save_whole_map(atlas: Atlas, file: Path, theme: Theme, kind: str, pixels: in
     application = QGuiApplication.instance() or QGuiApplication(
         ["playscape", "-platform", "offscreen"]
     )
-    scene = AtlasScene(atlas, atlas.sheet, theme)
-    scene.paint(colouring(kind, atlas, atlas.sheet, theme), by_region=kind == "region")
+    renderer = MapRenderer(atlas, atlas.sheet, theme)
+    renderer.set_colouring(colouring(kind, atlas, atlas.sheet, theme), by_region=kind == "region")
     low, high = atlas.sheet.xy.min(axis=0), atlas.sheet.xy.max(axis=0)
-    legend = _Legend(scene, kind, _SIDE)
+    legend = _Legend(renderer, kind, _SIDE)
     height = _SIDE - legend.height
     scale = height / (1.16 * max(float((high - low).max()), 1))
     left, top = (low + high - np.array([_SIDE, height]) / scale) / 2
-    save_picture(scene, Viewport(left, top, scale, _SIDE, height, pixels / _SIDE), kind, file)
+    save_picture(renderer, Viewport(left, top, scale, _SIDE, height, pixels / _SIDE), kind, file)
     del application
 
 
-def save_picture(scene: AtlasScene, view: Viewport, kind: str, file: Path) -> None:
+def save_picture(renderer: MapRenderer, view: Viewport, kind: str, file: Path) -> None:
     """The view, with the legend below it."""
-    legend = _Legend(scene, kind, view.width)
+    legend = _Legend(renderer, kind, view.width)
     size = QSize(view.width, view.height + legend.height) * view.pixel_ratio
     image = QImage(size, QImage.Format.Format_RGB32)
-    image.fill(QColor(scene.theme.canvas))
+    image.fill(QColor(renderer.theme.canvas))
     image.setDevicePixelRatio(view.pixel_ratio)
     with QPainter(image) as painter:
-        scene.draw(painter, view)
+        renderer.draw(painter, view)
         legend.draw(painter, view.height)
     save_png(image, file)
 
@@ -64,20 +64,20 @@ def save_png(image: QImage, file: Path) -> None:
 
 
 class _Legend:
-    def __init__(self, scene: AtlasScene, kind: str, width: int) -> None:
+    def __init__(self, renderer: MapRenderer, kind: str, width: int) -> None:
         entries = [(f"{COLOURINGS[kind]}:", "")]
         entries += [
-            (shortened(label, 40), colour) for _, label, colour, _ in scene.colouring.legend()
+            (shortened(label, 40), colour) for _, label, colour, _ in renderer.colouring.legend()
         ]
-        entries += [(OWN, OWN)] * bool(len(scene.own))
-        self._theme, self._metrics, self._entries = scene.theme, QFontMetricsF(QFont()), []
+        entries += [(OWN, OWN)] * bool(len(renderer.own))
+        self._theme, self._metrics, self._entries = renderer.theme, QFontMetricsF(QFont()), []
         x, y = float(_MARGIN), _MARGIN / 2
         for label, colour in entries:
-            room = self._metrics.horizontalAdvance(label) + 16 * bool(colour)
-            if x + room > width - _MARGIN:
+            entry_width = self._metrics.horizontalAdvance(label) + 16 * bool(colour)
+            if x + entry_width > width - _MARGIN:
                 x, y = _MARGIN, y + self._metrics.height() + 6
             self._entries.append((label, colour, x, y))
-            x += room + 16
+            x += entry_width + 16
         self.height = round(y + _MARGIN)
 
     def draw(self, painter: QPainter, top: float) -> None:

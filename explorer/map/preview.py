@@ -1,17 +1,17 @@
-"""A map that is still being made. Its points glide from one state to the next."""
+"""Shows a layout that is still being computed, interpolating between its snapshots."""
 
 from PySide6.QtCore import QObject, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Points
-from explorer.map.raster import Cloud, Viewport
-from explorer.map.scene import Scene
+from explorer.map.raster import PointCloud, Viewport
+from explorer.map.renderer import PointRenderer
 from explorer.state.appearance import Appearance
 
-# Each step of a glide sorts the points again, and takes its time from the job.
-_GLIDE_STEPS = 6
-_MAX_GLIDING = 100_000
+# Each step sorts the points again, which takes processor time from the training job.
+_ANIMATION_STEPS = 6
+_MAX_ANIMATED_POINTS = 100_000
 
 
 class Preview(QObject):
@@ -19,23 +19,23 @@ class Preview(QObject):
         super().__init__(canvas)
         self._canvas, self._appearance = canvas, appearance
         self.xy: Points | None = None
-        self._scene: Scene | None = None
-        self._course: tuple[Points, Points] | None = None
-        self._glide = QVariantAnimation(self)
-        self._glide.setDuration(280)
-        self._glide.setKeyValues([(0.0, 1), (1.0, _GLIDE_STEPS)])
-        self._glide.valueChanged.connect(self._step)
+        self._renderer: PointRenderer | None = None
+        self._endpoints: tuple[Points, Points] | None = None
+        self._animation = QVariantAnimation(self)
+        self._animation.setDuration(280)
+        self._animation.setKeyValues([(0.0, 1), (1.0, _ANIMATION_STEPS)])
+        self._animation.valueChanged.connect(self._step)
 
     def show(self, xy: Points) -> None:
-        self._glide.stop()
-        if self.xy is not None and len(self.xy) == len(xy) <= _MAX_GLIDING:
-            self._course = self.xy, xy
-            self._glide.start()
+        self._animation.stop()
+        if self.xy is not None and len(self.xy) == len(xy) <= _MAX_ANIMATED_POINTS:
+            self._endpoints = self.xy, xy
+            self._animation.start()
         else:
             self._move_to(xy)
 
     def clear(self) -> None:
-        self._glide.stop()
+        self._animation.stop()
         self._move_to(None)
 
     def draw(self, painter: QPainter, view: Viewport) -> None:
@@ -43,14 +43,14 @@ class Preview(QObject):
         if self.xy is None:
             painter.fillRect(0, 0, view.width, view.height, QColor(theme.canvas))
         else:
-            self._scene = self._scene or Scene(Cloud(self.xy, theme))
-            self._scene.draw(painter, view)
+            self._renderer = self._renderer or PointRenderer(PointCloud(self.xy, theme))
+            self._renderer.draw(painter, view)
 
     def _step(self, step: int) -> None:
-        if self._course:
-            start, end = self._course
-            self._move_to(start + (end - start) * (step / _GLIDE_STEPS))
+        if self._endpoints:
+            start, end = self._endpoints
+            self._move_to(start + (end - start) * (step / _ANIMATION_STEPS))
 
     def _move_to(self, xy: Points | None) -> None:
-        self.xy, self._scene = xy, None
+        self.xy, self._renderer = xy, None
         self._canvas.update()

@@ -1,4 +1,6 @@
-"""The names of regions. Each has a zoom from which it fits, so none moves as the map is dragged."""
+"""Places the names of regions without overlap. Each gets a fixed position and a minimum zoom, so
+none moves or flickers as the map is dragged.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,75 +17,78 @@ from explorer.map.raster import Viewport, rgb
 from explorer.theme import Theme
 from explorer.widgets import shortened
 
-Numbers = NDArray[np.float64]
-
 _SIZES = (1.12, 0.92, 0.86)
-_FROM_SCALES = (0, 330, 1100)
+_MIN_SCALES = (0, 330, 1100)
 _GAPS = ((4, -1), (26, 18), (26, 18))
-_SMALL_MAP = 230
+_SMALL_MAP_SCALE = 230
 """The scale of the whole map on a small screen, where every broad name should fit."""
-_STEPS = np.mgrid[-8:9, -8:9].reshape(2, -1).T * 0.025
-_STEPS = _STEPS[np.argsort(np.hypot(*_STEPS.T), stable=True)]
-_NEAR = 0.08
+_OFFSETS = np.mgrid[-8:9, -8:9].reshape(2, -1).T * 0.025
+_OFFSETS = _OFFSETS[np.argsort(np.hypot(*_OFFSETS.T), stable=True)]
+_NEAR_OFFSET = 0.08
 
 
 class RegionLabels:
-    """Broad names come first, then the artists below them, and then the finer names."""
+    """Greedy placement: top-level names first, then their artists, then the finer levels."""
 
-    def __init__(self, sheet: Sheet, tints: Sequence[str], theme: Theme) -> None:
+    def __init__(self, sheet: Sheet, colours: Sequence[str], theme: Theme) -> None:
         regions = sheet.regions
-        self._regions, self._tints, self._theme = regions, tints, theme
+        self._regions, self._colours, self._theme = regions, colours, theme
         broad = sum(region.level == 0 for region in regions)
-        self._full = [_label(regions[i], tints[i], theme) for i in range(broad)]
+        self._full = [_label(regions[i], colours[i], theme) for i in range(broad)]
         self._short = [replace(label, below="") for label in self._full]
         self._xy = np.array([(region.x, region.y) for region in regions], np.float32)
         self._sizes = np.zeros((len(regions), 2))
         self._sizes[:broad] = [label.extent.toTuple() for label in self._short]
-        self._from_scale, self._full_from_scale = np.full((2, len(regions)), np.inf)
+        self._min_scale, self._full_min_scale = np.full((2, len(regions)), np.inf)
 
-        # A small region has little room for its name, so it chooses first.
+        # A small region has few positions for its label, so it is placed first.
         for i in reversed(range(broad)):
-            places = self._xy[i] + _STEPS
-            inside = sheet.borders.cells[0].ravel()[cell_of(places)] == i
-            places = places[inside | (np.hypot(*_STEPS.T) < _NEAR)]
-            scales = self._fits_from(places, self._sizes[i], 0)
-            best = np.maximum(scales, _SMALL_MAP).argmin()
-            self._xy[i], self._from_scale[i] = places[best], scales[best]
+            candidates = self._xy[i] + _OFFSETS
+            inside = sheet.borders.cells[0].ravel()[cell_of(candidates)] == i
+            candidates = candidates[inside | (np.hypot(*_OFFSETS.T) < _NEAR_OFFSET)]
+            scales = self._min_scale_at(candidates, self._sizes[i], 0)
+            best = np.maximum(scales, _SMALL_MAP_SCALE).argmin()
+            self._xy[i], self._min_scale[i] = candidates[best], scales[best]
         for i in range(broad):
-            own, self._from_scale[i] = self._from_scale[i], np.inf
+            short_scale, self._min_scale[i] = self._min_scale[i], np.inf
             size = np.array(self._full[i].extent.toTuple())
-            self._full_from_scale[i] = self._fits_from(self._xy[i, None], size, 0)[0]
-            self._sizes[i], self._from_scale[i] = size, own
+            self._full_min_scale[i] = self._min_scale_at(self._xy[i, None], size, 0)[0]
+            self._sizes[i], self._min_scale[i] = size, short_scale
 
     def _place_finer(self, scale: float) -> None:
-        """There are hundreds, so each level waits for the zoom at which it may first show."""
+        """There are hundreds, so a level is placed only once the zoom first reaches it."""
         for i in range(len(self._short), len(self._regions)):
             region = self._regions[i]
-            if scale < (least := _FROM_SCALES[region.level]):
+            if scale < (level_scale := _MIN_SCALES[region.level]):
                 return
-            self._short.append(_label(region, self._tints[i], self._theme))
+            self._short.append(_label(region, self._colours[i], self._theme))
             self._sizes[i] = self._short[i].extent.toTuple()
-            fits = self._fits_from(self._xy[i, None], self._sizes[i], region.level)[0]
-            self._from_scale[i] = max(least * (2.5 if region.numbered else 1), fits)
+            fits = self._min_scale_at(self._xy[i, None], self._sizes[i], region.level)[0]
+            self._min_scale[i] = max(level_scale * (2.5 if region.numbered else 1), fits)
 
-    def _fits_from(self, places: NDArray[np.floating], size: Numbers, level: int) -> Numbers:
-        """For each place, the zoom from which a label there touches none that is shown."""
-        room = (self._sizes + size) / 2 + _GAPS[level]
-        across, down = (
-            room[:, a] / (np.abs(self._xy[:, a] - places[:, a, None]) + 1e-9) for a in (0, 1)
+    def _min_scale_at(
+        self, candidates: NDArray[np.floating], size: NDArray[np.float64], level: int
+    ) -> NDArray[np.float64]:
+        """For each candidate position, the scale from which a label there overlaps no other."""
+        clearance = (self._sizes + size) / 2 + _GAPS[level]
+        x_scale, y_scale = (
+            clearance[:, a] / (np.abs(self._xy[:, a] - candidates[:, a, None]) + 1e-9)
+            for a in (0, 1)
         )
-        clears = np.minimum(across, down)
-        return np.max(clears, axis=1, where=clears > self._from_scale, initial=0)
+        separating_scale = np.minimum(x_scale, y_scale)
+        return np.max(separating_scale, axis=1, where=separating_scale > self._min_scale, initial=0)
 
-    def draw(self, painter: QPainter, view: Viewport, taken: list[QRectF]) -> dict[int, QRectF]:
-        """Returns where each region's name now stands."""
+    def draw(self, painter: QPainter, view: Viewport, occupied: list[QRectF]) -> dict[int, QRectF]:
+        """Returns the area of each label that it drew, by region."""
         self._place_finer(view.scale)
-        at = view.to_pixels(self._xy)
-        on_screen = ((at > -150) & (at < (view.width + 150, view.height + 150))).all(axis=1)
+        positions = view.to_pixels(self._xy)
+        on_screen = ((positions > -150) & (positions < (view.width + 150, view.height + 150))).all(
+            axis=1
+        )
         areas = {}
-        for i in np.flatnonzero(on_screen & (self._from_scale <= view.scale)).tolist():
-            label = self._full[i] if view.scale >= self._full_from_scale[i] else self._short[i]
-            if area := label.stamp(painter, at[i, 0], at[i, 1], taken):
+        for i in np.flatnonzero(on_screen & (self._min_scale <= view.scale)).tolist():
+            label = self._full[i] if view.scale >= self._full_min_scale[i] else self._short[i]
+            if area := label.stamp(painter, positions[i, 0], positions[i, 1], occupied):
                 areas[i] = area
         return areas
 

@@ -1,29 +1,32 @@
-"""The map with its tools: pointer and keys pick playlists, and draw lassos, boxes and paths.
+"""Mouse and keyboard input on the map: picking playlists, and drawing lassos, boxes and paths.
 
-Whatever the pointer does, the keys do at a cross in the middle of the view.
+The keyboard does all that the pointer does, at a crosshair in the middle of the view.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from explorer.map.labels import Label
-from explorer.map.outline import Outline
+from explorer.map.marks import draw_trail, polygon, with_opacity
+from explorer.map.raster import Viewport
 from explorer.map.view import MapView
 from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
+from explorer.theme import Theme
 
-Keys = Qt.KeyboardModifier
+Modifier = Qt.KeyboardModifier
 
 TOOLS = {"move": "M", "lasso": "L", "box": "B", "path": "W"}
-_KEYBOARD_REACH = 60
+_KEYBOARD_PICK_RADIUS = 60
 _PATH_HINT = "Drag a path, or click its waypoints and double-click the last."
 
 
 class MapWithTools(MapView):
     path_drawn = Signal(object)
-    """Its points, as places on the sheet."""
+    """The path's (n, 2) points, in map coordinates."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -39,18 +42,18 @@ class MapWithTools(MapView):
         self._show_cursor(over_name=False)
         self.viewport().update()
 
-    def select_in_view(self, how: Combine = Combine.REPLACE) -> None:
+    def select_in_view(self, combine: Combine = Combine.REPLACE) -> None:
         view = self.view
         self._outline = Outline("box", view.to_map((0, 0)))
-        self._close_outline(QPointF(view.width, view.height), how)
+        self._close_outline(QPointF(view.width, view.height), combine)
 
     def select_region_here(self) -> None:
-        """The broadest region at the cross, and each time after that the next finer one."""
+        """Selects the broadest region at the crosshair, and on each repeat the next finer one."""
         if self.map:
-            around = self.map.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
-            now = self._selection_state.region
+            regions = self.map.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
+            current = self._selection_state.region
             self._selection_state.select_region(
-                around[(around.index(now) + 1) % len(around) if now in around else 0]
+                regions[(regions.index(current) + 1) % len(regions) if current in regions else 0]
             )
 
     @property
@@ -89,7 +92,7 @@ class MapWithTools(MapView):
         if self._outline and (self._outline.is_path or event.buttons() & Qt.MouseButton.LeftButton):
             if event.buttons() & Qt.MouseButton.LeftButton and self._pressed_at is None:
                 self._outline.add(self.view.to_map(at.toTuple()))
-            self.stop_pointing()
+            self.clear_hover()
             self.viewport().update()
             return
         super().mouseMoveEvent(event)
@@ -99,11 +102,8 @@ class MapWithTools(MapView):
             self._show_cursor(over_name=on_name and self.hover.isHidden())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drawing, clicked, self._pressed_at = (
-            self._outline is not None,
-            self._pressed_at is not None,
-            None,
-        )
+        drawing, clicked = self._outline is not None, self._pressed_at is not None
+        self._pressed_at = None
         if not drawing:
             super().mouseReleaseEvent(event)
         if clicked and self._outline and self._outline.is_path:
@@ -129,7 +129,7 @@ class MapWithTools(MapView):
         return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, keys = event.key(), event.modifiers() & ~Keys.KeypadModifier
+        key, modifiers = event.key(), event.modifiers() & ~Modifier.KeypadModifier
         here = self.view.to_map(self._middle.toTuple())
         if key == Qt.Key.Key_Escape and self._outline:
             self._outline = self._pressed_at = None
@@ -137,9 +137,9 @@ class MapWithTools(MapView):
             self._outline = self._outline or Outline(self.tool, here)
             self._outline.add(here)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._outline:
-            self._close_outline(self._cursor, Combine.asked_by(keys))
+            self._close_outline(self._cursor, Combine.asked_by(modifiers))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._click(self._middle, keys, _KEYBOARD_REACH)
+            self._click(self._middle, modifiers, _KEYBOARD_PICK_RADIUS)
         else:
             super().keyPressEvent(event)
         if event.isAccepted():
@@ -147,7 +147,7 @@ class MapWithTools(MapView):
             self.viewport().update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        # The cross is what shows that the map has the keyboard.
+        # The crosshair is the map's focus indicator.
         self._pointer_used = event.reason() != Qt.FocusReason.TabFocusReason
         super().focusInEvent(event)
         self.viewport().update()
@@ -157,7 +157,7 @@ class MapWithTools(MapView):
         super().focusOutEvent(event)
         self.viewport().update()
 
-    def draw_over(self, painter: QPainter) -> None:
+    def draw_overlay(self, painter: QPainter) -> None:
         theme = self._state.appearance.theme
         at = self._cursor
         if self.tool == "path":
@@ -171,29 +171,24 @@ class MapWithTools(MapView):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawLines([QLineF(at + arm * 5, at + arm * 13) for arm in arms])
 
-    def _click(self, at: QPointF, keys: Keys, reach: float | None = None) -> None:
+    def _click(self, at: QPointF, modifiers: Modifier, pick_radius: float | None = None) -> None:
         if self.map is None:
             return
-        selection_state, how = self._selection_state, Combine.asked_by(keys)
-        id, region = self.map.playlist_at(self.view, at, reach), self.map.region_named_at(at)
+        selection_state, combine = self._selection_state, Combine.asked_by(modifiers)
+        selection = selection_state.selection
+        id, region = self.map.playlist_at(self.view, at, pick_radius), self.map.region_named_at(at)
         if id is None and region is not None:
-            selection_state.select_region(region, how)
-        elif how == Combine.REPLACE:
-            selected = (
-                id is not None
-                and selection_state.selection is not None
-                and id in selection_state.selection.ids
-            )
-            selection_state.choose(id, within=selection_state.selection if selected else None)
+            selection_state.select_region(region, combine)
+        elif combine == Combine.REPLACE:
+            selected = id is not None and selection is not None and id in selection.ids
+            selection_state.choose(id, within=selection if selected else None)
         elif id is not None:
             # Ctrl toggles, as it does in a list.
-            held = (
-                selection_state.selection.ids if selection_state.selection else selection_state.ids
-            )
-            is_new = keys & Keys.ControlModifier and (held is None or id not in held)
-            selection_state.select(Selection(np.array([id])), Combine.ADD if is_new else how)
+            current = selection.ids if selection else selection_state.ids
+            is_new = modifiers & Modifier.ControlModifier and (current is None or id not in current)
+            selection_state.select(Selection(np.array([id])), Combine.ADD if is_new else combine)
 
-    def _close_outline(self, at: QPointF, how: Combine) -> None:
+    def _close_outline(self, at: QPointF, combine: Combine) -> None:
         outline, self._outline = self._outline, None
         self.viewport().update()
         if self.map and outline:
@@ -201,9 +196,37 @@ class MapWithTools(MapView):
             if outline.is_path:
                 self.path_drawn.emit(corners)
             else:
-                inside = self.map.cloud.inside(corners)
-                self._selection_state.select(Selection(self.map.sheet.ids[inside]), how)
+                inside = self.map.cloud.in_polygon(corners)
+                self._selection_state.select(Selection(self.map.sheet.ids[inside]), combine)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if over_name else usual)
+
+
+class Outline:
+    """Its points are in map coordinates, so the view may move while it is drawn."""
+
+    def __init__(self, tool: str, start: NDArray[np.float64]) -> None:
+        self._is_box, self.is_path, self._points = tool == "box", tool == "path", [start]
+
+    def add(self, point: NDArray[np.float64]) -> None:
+        self._points.append(point)
+
+    def corners(self, last: NDArray[np.float64]) -> NDArray[np.float64]:
+        if not self._is_box:
+            return np.array([*self._points, last])
+        (left, top), (right, bottom) = self._points[0], last
+        return np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+
+    def draw(
+        self, painter: QPainter, view: Viewport, last: NDArray[np.float64], theme: Theme
+    ) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        positions = view.to_pixels(self.corners(last))
+        if self.is_path:
+            draw_trail(painter, positions, theme)
+        else:
+            painter.setPen(QPen(QColor(theme.text), 0, Qt.PenStyle.DashLine))
+            painter.setBrush(with_opacity(theme.accent, 0.14))
+            painter.drawPolygon(polygon(positions))

@@ -1,4 +1,4 @@
-"""The map widget: it shows the sheet that is open, and follows what is chosen and searched for."""
+"""The map widget. It shows the open sheet, and follows the selection and the search."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter
 from engine.analysis.explanation import top_artists
 from engine.arrays import Points, even_sample
 from explorer.map.camera import Camera
-from explorer.map.draft_mark import DraftMark
+from explorer.map.draft_mark import DraftMarker
 from explorer.map.hover import HoverCard, Ring
 from explorer.map.preview import Preview
-from explorer.map.scene import AtlasScene
+from explorer.map.renderer import MapRenderer
 from explorer.state.shared import State
 from explorer.wording.common import counted
 
@@ -22,88 +22,85 @@ class MapView(Camera):
         super().__init__()
         self.setAccessibleName("Map")
         self._state = state
-        self.map: AtlasScene | None = None
+        self.map: MapRenderer | None = None
         self.preview = Preview(self.viewport(), state.appearance)
         self._ring, self.hover = Ring(self), HoverCard(self)
-        self.draft_mark = DraftMark(self.viewport(), state)
-        self._pointed_at: int | None = None
+        self.draft_mark = DraftMarker(self.viewport(), state)
+        self._hovered_id: int | None = None
         self._is_inset = False
-        # While a person types, the list answers each key and the map waits for a pause.
-        self._pause = QTimer(self, singleShot=True, interval=80)
+        # While the user types, the list updates on each key and the map only after a pause.
+        self._debounce = QTimer(self, singleShot=True, interval=80)
 
-        self._pause.timeout.connect(self.light)
-        state.search.changed.connect(self._pause.start)
+        self._debounce.timeout.connect(self.light)
+        state.search.changed.connect(self._debounce.start)
         state.colour_state.changed.connect(self._show_sheet)
         state.selection_state.pick_changed.connect(self._show_pick)
         state.selection_state.selection_changed.connect(self.light)
-        state.selection_state.pointed_at.connect(self._point_at)
-        state.selection_state.reveal_wanted.connect(self._reveal_choice)
+        state.selection_state.pointed_at.connect(self._show_ring)
+        state.selection_state.reveal_wanted.connect(self._reveal_selection)
         state.comparing.changed.connect(self._show_trails)
         state.drafting.opened.connect(self._reveal_draft)
         state.session.notes_changed.connect(self._mark_own)
         state.session.library_switched.connect(self._show_sheet)
         state.session.library_switched.connect(self.show_whole)
-        self.box.sigRangeChanged.connect(self.stop_pointing)
+        self.box.sigRangeChanged.connect(self.clear_hover)
 
     def show_preview(self, xy: Points) -> None:
-        """Stands in for a map that is still being made. A finished one stays in use instead."""
+        """Shows a layout in progress, unless there is a finished map to show."""
         if self.map is None:
-            self.frame(xy)
+            self.set_extent(xy)
             self.preview.show(xy)
 
     def _show_sheet(self) -> None:
-        state, earlier = self._state, self.map
+        state, previous = self._state, self.map
         atlas, sheet, theme = state.session.atlas, state.session.sheet, state.appearance.theme
         self.viewport().update()
         if not (atlas and sheet and state.colour_state.colouring):
             self.map = None
-            self.stop_pointing()
+            self.clear_hover()
             return
-        if not (earlier and earlier.sheet is sheet and earlier.theme is theme):
-            self.map = AtlasScene(atlas, sheet, theme)
+        if not (previous and previous.sheet is sheet and previous.theme is theme):
+            self.map = MapRenderer(atlas, sheet, theme)
             # Models' maps are aligned, so the view stays where it is from one model to the next.
             is_inset = sheet is not atlas.sheet
             was_inset, self._is_inset = self._is_inset, is_inset
-            self.frame(
-                sheet.xy,
-                afresh=(is_inset or was_inset) and not (earlier and earlier.sheet is sheet),
-            )
-            self.stop_pointing()
+            same_sheet = previous and previous.sheet is sheet
+            self.set_extent(sheet.xy, reset_view=(is_inset or was_inset) and not same_sheet)
+            self.clear_hover()
             self._show_pick()
             self._show_trails()
             self.own_changed.emit()
         assert self.map
-        self.map.paint(state.colour_state.colouring, by_region=state.colour_state.kind == "region")
+        self.map.set_colouring(
+            state.colour_state.colouring, by_region=state.colour_state.kind == "region"
+        )
         self.light()
 
     def light(self) -> None:
-        """Fades all but the selection, or else all but what matches the search."""
+        """Highlights the selection, or else the search's matches, and fades the rest."""
         state = self._state
-        self._pause.stop()
+        self._debounce.stop()
         if self.map:
             answer, selection = state.search.answer, state.selection_state.selection
             # Similarity colours the rest of the map by the selection, so the rest must not fade.
             if selection and state.colour_state.kind != "similarity":
-                self.map.light(selection.ids, state.selection_state.region)
+                self.map.highlight(selection.ids, state.selection_state.region)
             else:
-                self.map.light(answer.everything if answer and not selection else None)
+                self.map.highlight(answer.everything if answer and not selection else None)
             self.viewport().update()
 
     def _show_pick(self) -> None:
         pick = self._state.selection_state.pick
         if self.map:
-            playlists = (
-                [pick.playlist, *(n.neighbour.playlist for n in pick.neighbours or ())]
-                if pick
-                else []
-            )
-            self.map.pick(np.array([playlist.id for playlist in playlists], np.int64))
+            neighbours = (n.neighbour.playlist for n in pick.neighbours or ()) if pick else ()
+            playlists = [pick.playlist, *neighbours] if pick else []
+            self.map.set_pick(np.array([playlist.id for playlist in playlists], np.int64))
             self.viewport().update()
 
     def _show_trails(self) -> None:
         if self.map:
             sides = self._state.comparing.sides
-            self.map.trace(
+            self.map.set_trails(
                 [(s.name, s.course.trail) for s in sides if s.course and len(s.course.trail)]
             )
             self.viewport().update()
@@ -114,7 +111,7 @@ class MapView(Camera):
             self.own_changed.emit()
             self.viewport().update()
 
-    def _reveal_choice(self) -> None:
+    def _reveal_selection(self) -> None:
         selection = self._state.selection_state.selection
         if self.map and len(self.map.picked_points):
             self.reveal(self.map.picked_points)
@@ -127,15 +124,15 @@ class MapView(Camera):
         if self.map and not self._is_inset:
             self.bring_into_view(self.draft_mark.points)
 
-    def _point_at(self, id: int | None) -> None:
-        self._pointed_at = id
+    def _show_ring(self, id: int | None) -> None:
+        self._hovered_id = id
         self._ring.hide()
         if self.map and id is not None:
-            for spot in self.view.to_pixels(self.map.points_of(np.array([id]))).tolist():
-                self._ring.show_around(QPointF(*spot).toPoint())
+            for position in self.view.to_pixels(self.map.points_of(np.array([id]))).tolist():
+                self._ring.show_around(QPointF(*position).toPoint())
 
-    def stop_pointing(self) -> None:
-        self._point_at(None)
+    def clear_hover(self) -> None:
+        self._show_ring(None)
         self.hover.hide()
 
     def drawBackground(self, painter: QPainter, _: QRectF) -> None:
@@ -143,16 +140,16 @@ class MapView(Camera):
         painter.resetTransform()
         (self.map or self.preview).draw(painter, self.view)
         if self.map:
-            self.draft_mark.draw(painter, self.view, self.map.taken)
-        self.draw_over(painter)
+            self.draft_mark.draw(painter, self.view, self.map.occupied)
+        self.draw_overlay(painter)
         painter.restore()
 
-    def draw_over(self, painter: QPainter) -> None:
-        """For what changes while the map stands still."""
+    def draw_overlay(self, painter: QPainter) -> None:
+        """A hook for drawing on top of the cached frame."""
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self.stop_pointing()
+        self.clear_hover()
 
     def hover_at(self, point: QPointF) -> None:
         library = self._state.session.library
@@ -160,10 +157,10 @@ class MapView(Camera):
         if id is None:
             self.hover.hide()
         else:
-            if id != self._pointed_at or self.hover.isHidden():
+            if id != self._hovered_id or self.hover.isHidden():
                 [playlist] = library.playlists([id])
                 artists = ", ".join(top_artists(library, id))
                 self.hover.describe(playlist.label, artists, counted(playlist.length, "track"))
             self.hover.show_beside(point.toPoint())
-        if id != self._pointed_at:
-            self._point_at(id)
+        if id != self._hovered_id:
+            self._show_ring(id)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.map.marks import tinted
+from explorer.map.marks import with_opacity
 from explorer.state.appearance import Appearance
-from explorer.widgets import ActingList, AnyIndex, shortened, write
+from explorer.widgets import AnyIndex, ClickableList, shortened, write
 from explorer.wording.common import percent
 
 
@@ -21,13 +21,13 @@ class Bar:
     aside: str = ""
 
 
-class Bars(ActingList):
+class Bars(ClickableList):
     def __init__(self, name: str, appearance: Appearance) -> None:
         super().__init__(name)
         self.bars: Sequence[Bar] = ()
         self._labels = QStringListModel(self)
         self.setModel(self._labels)
-        self.setItemDelegate(_Row(self, appearance))
+        self.setItemDelegate(_BarDelegate(self, appearance))
         self.setUniformItemSizes(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -43,7 +43,7 @@ class Bars(ActingList):
         self.setFixedHeight(len(bars) * self.row_height + 2)
 
 
-class _Row(QStyledItemDelegate):
+class _BarDelegate(QStyledItemDelegate):
     """The bar lies behind the text, which leaves long names the whole width."""
 
     def __init__(self, view: Bars, appearance: Appearance) -> None:
@@ -54,11 +54,8 @@ class _Row(QStyledItemDelegate):
         return QSize(100, self._view.row_height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        bars, theme, width = (
-            self._view.bars,
-            self._appearance.theme,
-            option.fontMetrics.horizontalAdvance,
-        )
+        bars, theme = self._view.bars, self._appearance.theme
+        width = option.fontMetrics.horizontalAdvance
         bar, text = bars[index.row()], option.rect.adjusted(6, 0, -width("100%") - 10, 0)
         painter.save()
         self._view.highlight(painter, option, theme.chosen)
@@ -66,19 +63,12 @@ class _Row(QStyledItemDelegate):
         filled.setWidth(
             max(2, filled.width() * bar.share / (max(each.share for each in bars) or 1))
         )
-        painter.setBrush(tinted(bar.colour or theme.accent, 0.38 if bar.colour else 0.18))
+        painter.setBrush(with_opacity(bar.colour or theme.accent, 0.38 if bar.colour else 0.18))
         painter.drawRoundedRect(filled, 3, 3)
         write(painter, text, bar.label, theme.text, option.font)
         aside = text.adjusted(width(shortened(bar.label)) + 8, 0, 0, 0)
         if aside.width() > 30:
             write(painter, aside, bar.aside, theme.faint, option.font, 0.9)
-        write(
-            painter,
-            option.rect.adjusted(0, 0, -6, 0),
-            percent(bar.share),
-            theme.faint,
-            option.font,
-            0.9,
-            right=True,
-        )
+        area = option.rect.adjusted(0, 0, -6, 0)
+        write(painter, area, percent(bar.share), theme.faint, option.font, 0.9, right=True)
         painter.restore()

@@ -1,4 +1,4 @@
-"""The comparison: how close, each side's genres and course, track by track, and what is shared."""
+"""The comparison panel: similarity, each side's genres, and shared and distinctive music."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from explorer.panels.strips import GenreStrip
 from explorer.state.comparing import Entrant
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, row_of, scrolling, shortened
-from explorer.wording.common import sharing
+from explorer.wording.common import overlap_summary
 
 _NO_SIDES = "Pick a playlist or select several, and choose Compare."
 _ONE_SIDE = "Pick or select something else, and choose Compare."
@@ -59,9 +59,9 @@ class ComparisonPanel(QWidget):
         self.close_button.clicked.connect(self._comparing.clear)
         self.pairs.activated.connect(self._show_pair)
         self.lists.activated.connect(self._show_list)
-        self._comparing.changed.connect(self._fill)
-        state.appearance.changed.connect(self._fill)
-        self._fill()
+        self._comparing.changed.connect(self._refresh)
+        state.appearance.changed.connect(self._refresh)
+        self._refresh()
 
     def table(self) -> dict[str, list[object]]:
         """Every list, for saving."""
@@ -73,12 +73,9 @@ class ComparisonPanel(QWidget):
             "share": [item.share for _, item in rows],
         }
 
-    def _fill(self) -> None:
-        atlas, sides, result = (
-            self._state.session.atlas,
-            self._comparing.sides,
-            self._comparing.result,
-        )
+    def _refresh(self) -> None:
+        atlas, sides = self._state.session.atlas, self._comparing.sides
+        result = self._comparing.result
         self._pair_column.setVisible(result is not None)
         self._list_column.setVisible(result is not None)
         self._sides.setVisible(bool(sides))
@@ -92,13 +89,14 @@ class ComparisonPanel(QWidget):
             atlas, self._state.appearance.theme, [g for g, _ in overall.most_common()]
         )
         rows = (
-            self._side(number, side, mixes[number], colours) for number, side in enumerate(sides)
+            self._side_widget(number, side, mixes[number], colours)
+            for number, side in enumerate(sides)
         )
-        # The button that asked for this may be among the old rows, and is still at work.
+        # The button whose signal is being handled may be among the old rows.
         self._sides.takeWidget().deleteLater()
         self._sides.setWidget(column_of(*rows, QWidget(), spacing=8))
         if result:
-            self.shared.setText(sharing(result))
+            self.shared.setText(overlap_summary(result))
             self.pairs.clear()
             self.pairs.setVisible(len(sides) > 2)
             for pair in result.likeness:
@@ -107,11 +105,11 @@ class ComparisonPanel(QWidget):
                 ("Shared tracks", result.shared_tracks),
                 ("Shared artists", result.shared_artists),
             ]
-            for letter, side, own in zip(letters, sides, result.sides, strict=False):
-                how = "only" if len(side.ids) == 1 else "mostly"
+            for letter, side, distinctive in zip(letters, sides, result.sides, strict=False):
+                adverb = "only" if len(side.ids) == 1 else "mostly"
                 self._lists += [
-                    (f"Tracks {how} in {letter}", own.tracks),
-                    (f"Artists {how} in {letter}", own.artists),
+                    (f"Tracks {adverb} in {letter}", distinctive.tracks),
+                    (f"Artists {adverb} in {letter}", distinctive.artists),
                 ]
             self.lists.clear()
             self.lists.addItems([title for title, _ in self._lists])
@@ -121,19 +119,14 @@ class ComparisonPanel(QWidget):
             self._show_pair()
             self._show_list()
 
-    def _side(
+    def _side_widget(
         self, number: int, side: Entrant, mix: Mapping[str, float], colours: Mapping[str, str]
     ) -> QWidget:
         remove, appearance = _small_button("Remove"), self._state.appearance
         remove.clicked.connect(partial(self._comparing.remove, number))
         unordered = " (in no real order)" * bool(side.course and not side.course.ordered)
-        name = plain_label(
-            f"{letters[number]}  {shortened(side.name, 60)}{unordered}",
-            "strong",
-            wrap=True,
-            narrow=True,
-        )
-        heading = row_of(name, remove)
+        name = f"{letters[number]}  {shortened(side.name, 60)}{unordered}"
+        heading = row_of(plain_label(name, "strong", wrap=True, narrow=True), remove)
         strips = [GenreStrip(appearance)]
         strips[0].show_shares(mix, colours)
         if side.course and side.course.ordered:
@@ -147,8 +140,8 @@ class ComparisonPanel(QWidget):
         atlas, result = self._state.session.atlas, self._comparing.result
         if atlas and result:
             pair = result.likeness[self.pairs.currentIndex()]
-            which = f"{letters[pair.first]} and {letters[pair.second]}: " * (len(result.sides) > 2)
-            self.verdict.setText(f"{which}{pair}")
+            prefix = f"{letters[pair.first]} and {letters[pair.second]}: " * (len(result.sides) > 2)
+            self.verdict.setText(f"{prefix}{pair}")
             first, second = result.sides[pair.first].ids, result.sides[pair.second].ids
             self.heat_map.setVisible(has_tracks := len(first) == len(second) == 1)
             self._pair_column.setVisible(has_tracks or len(result.sides) > 2)
@@ -156,16 +149,11 @@ class ComparisonPanel(QWidget):
                 self.heat_map.show_pair(atlas, int(first[0]), int(second[0]))
 
     def _show_list(self) -> None:
+        theme = self._state.appearance.theme
         self.items.clear()
         for item in self._lists[self.lists.currentIndex()][1]:
             cells = [QStandardItem(shortened(text)) for text in (item.name, item.artist) if text]
-            cells[-1].setForeground(
-                QColor(
-                    self._state.appearance.theme.faint
-                    if item.artist
-                    else self._state.appearance.theme.text
-                )
-            )
+            cells[-1].setForeground(QColor(theme.faint if item.artist else theme.text))
             self.items.appendRow(cells)
 
 

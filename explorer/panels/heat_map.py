@@ -1,15 +1,15 @@
-"""How alike each track of one playlist is to each track of another."""
+"""The track-by-track similarity matrix of two playlists, as a heat map."""
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.trajectory import MAX_COMPARED, track_likeness
 from engine.arrays import even_sample
 from engine.atlas.atlas import Atlas
-from explorer.map.camera import ARROWS
+from explorer.map.camera import ARROW_STEPS
 from explorer.map.raster import rgb
 from explorer.state.appearance import Appearance
 from explorer.widgets import write
@@ -26,36 +26,33 @@ class HeatMap(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(200, 110)
         self._appearance = appearance
-        self.likeness: NDArray[np.float32] = np.empty((0, 0), np.float32)
+        self.similarity: NDArray[np.float32] = np.empty((0, 0), np.float32)
         self._tracks: list[list[str]] = []
         self._image = QImage()
         self._cell = (0, 0)
 
     def show_pair(self, atlas: Atlas, down: int, across: int) -> None:
-        theme, self.likeness = self._appearance.theme, track_likeness(atlas, down, across)
+        theme, self.similarity = self._appearance.theme, track_likeness(atlas, down, across)
         self._tracks = [
-            [
-                f"{place + 1}. {track_line(tracks[place])}"
-                for place in even_sample(len(tracks), MAX_COMPARED)
-            ]
+            [f"{i + 1}. {track_line(tracks[i])}" for i in even_sample(len(tracks), MAX_COMPARED)]
             for tracks in map(atlas.library.tracks, (down, across))
         ]
         ramp = np.array(list(map(rgb, [theme.canvas, *theme.ramp.split()])))
-        known = np.nan_to_num(self.likeness)
+        known = np.nan_to_num(self.similarity)
         # Two distant playlists would otherwise be one dark square.
         brightest = max(0.4, float(np.percentile(known, 99.5))) if known.size else 1
         steps = (known / brightest).clip(0, 1) ** 1.3 * (len(ramp) - 1)
         colours = np.stack([np.interp(steps, range(len(ramp)), channel) for channel in ramp.T], -1)
-        colours[np.isnan(self.likeness)] = rgb(theme.line)
-        rows, columns = self.likeness.shape
+        colours[np.isnan(self.similarity)] = rgb(theme.line)
+        rows, columns = self.similarity.shape
         pixels = colours.astype(np.uint8).tobytes()
         self._image = QImage(pixels, columns, rows, 3 * columns, QImage.Format.Format_RGB888).copy()
-        if self.likeness.size:
-            self._go_to(*divmod(int(known.argmax()), columns))
+        if self.similarity.size:
+            self._move_cursor(*divmod(int(known.argmax()), columns))
 
     @property
     def caption(self) -> tuple[str, str, str]:
-        (row, column), value = self._cell, self.likeness[self._cell]
+        (row, column), value = self._cell, self.similarity[self._cell]
         amount = "unknown" if np.isnan(value) else f"{max(value, 0):.0%} alike"
         return f"↓ {self._tracks[0][row]}", f"→ {self._tracks[1][column]}", amount
 
@@ -63,29 +60,29 @@ class HeatMap(QWidget):
     def _area(self) -> QRectF:
         return QRectF(self.rect().adjusted(0, 0, 0, -2 * self.fontMetrics().height() - 4))
 
-    def _go_to(self, row: float, column: float) -> None:
-        last_row, last_column = np.subtract(self.likeness.shape, 1)
+    def _move_cursor(self, row: float, column: float) -> None:
+        last_row, last_column = np.subtract(self.similarity.shape, 1)
         self._cell = int(np.clip(row, 0, last_row)), int(np.clip(column, 0, last_column))
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at, (rows, columns) = event.position(), self.likeness.shape
-        self._go_to(at.y() / self._area.height() * rows, at.x() / self._area.width() * columns)
+        at, (rows, columns) = event.position(), self.similarity.shape
+        self._move_cursor(
+            at.y() / self._area.height() * rows, at.x() / self._area.width() * columns
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(Qt.Key(event.key())):
-            self._go_to(self._cell[0] + step[1], self._cell[1] + step[0])
+        if step := ARROW_STEPS.get(Qt.Key(event.key())):
+            self._move_cursor(self._cell[0] + step[1], self._cell[1] + step[0])
         else:
             event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.likeness.size:
+        if not self.similarity.size:
             return
         theme, area, (row, column) = self._appearance.theme, self._area, self._cell
-        height, width = (
-            area.height() / self.likeness.shape[0],
-            area.width() / self.likeness.shape[1],
-        )
+        rows, columns = self.similarity.shape
+        height, width = area.height() / rows, area.width() / columns
         with QPainter(self) as painter:
             painter.drawImage(area, self._image)
             painter.setPen(QColor(theme.text))
@@ -96,14 +93,9 @@ class HeatMap(QWidget):
             line.setTop(round(area.bottom()) + 3)
             line.setHeight(self.fontMetrics().height())
             down, across, amount = self.caption
-            room = self.fontMetrics().horizontalAdvance(amount)
-            write(painter, line.adjusted(0, 0, -room, 0), down, theme.text, self.font(), 0.9)
-            write(painter, line, amount, theme.accent, self.font(), 0.9, right=True)
+            amount_width = self.fontMetrics().horizontalAdvance(amount)
             write(
-                painter,
-                line.translated(QPoint(0, line.height())),
-                across,
-                theme.text,
-                self.font(),
-                0.9,
+                painter, line.adjusted(0, 0, -amount_width, 0), down, theme.text, self.font(), 0.9
             )
+            write(painter, line, amount, theme.accent, self.font(), 0.9, right=True)
+            write(painter, line.translated(0, line.height()), across, theme.text, self.font(), 0.9)

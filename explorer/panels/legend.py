@@ -17,8 +17,8 @@ from explorer.map.view import MapView
 from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
 from explorer.widgets import (
-    ActingList,
     AnyIndex,
+    ClickableList,
     Role,
     column_of,
     plain_label,
@@ -29,7 +29,7 @@ from explorer.widgets import (
 )
 from explorer.wording.common import COLOURINGS, OWN, counted
 
-_OWN = -1
+_OWN_CODE = -1
 _LINES = 3
 
 
@@ -43,13 +43,13 @@ class Legend(QFrame):
         for kind, label in COLOURINGS.items():
             self.kinds.addItem(label, kind)
         self.rows = QStandardItemModel(self)
-        self.classes = ActingList("Legend")
+        self.classes = ClickableList("Legend")
         self.classes.setModel(self.rows)
-        self.classes.setItemDelegate(_Chip(self.classes, state))
+        self.classes.setItemDelegate(_EntryDelegate(self.classes, state))
         self.classes.setFlow(QListView.Flow.LeftToRight)
         self.classes.setWrapping(True)
         self.classes.setResizeMode(QListView.ResizeMode.Adjust)
-        # Its height never changes, so that the map keeps still when the colours do.
+        # Its height never changes, so that a new colouring does not resize the map.
         self.classes.setFixedHeight(_LINES * (self.fontMetrics().height() + 3) + 2)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 5, 4, 3)
@@ -58,19 +58,16 @@ class Legend(QFrame):
 
         self.kinds.activated.connect(lambda: state.colour_state.colour_by(self.kinds.currentData()))
         self.classes.acted.connect(self._select)
-        state.colour_state.changed.connect(self._fill)
-        view.own_changed.connect(self._fill)
+        state.colour_state.changed.connect(self._refresh)
+        view.own_changed.connect(self._refresh)
 
-    def _fill(self) -> None:
-        colour_state, scene, current = (
-            self._state.colour_state,
-            self._view.map,
-            self.classes.currentIndex().row(),
-        )
+    def _refresh(self) -> None:
+        colour_state, renderer = self._state.colour_state, self._view.map
+        current = self.classes.currentIndex().row()
         self.kinds.setCurrentIndex(self.kinds.findData(colour_state.kind))
         self.setEnabled(colour_state.colouring is not None)
         self.rows.clear()
-        own = [(_OWN, OWN, "", len(scene.own))] if scene and len(scene.own) else []
+        own = [(_OWN_CODE, OWN, "", len(renderer.own))] if renderer and len(renderer.own) else []
         for code, label, colour, size in own + (
             colour_state.colouring.legend() if colour_state.colouring else []
         ):
@@ -80,20 +77,19 @@ class Legend(QFrame):
             self.rows.appendRow(item)
         self.classes.setCurrentIndex(self.rows.index(current, 0))
 
-    def _select(self, row: int, keys: Qt.KeyboardModifier) -> None:
-        code, scene, how = (
-            self.rows.item(row).data(Role.UserRole)[0],
-            self._view.map,
-            Combine.asked_by(keys),
-        )
-        if code != _OWN:
-            self._state.colour_state.select_class(code, how)
-        elif scene:
-            self._state.selection_state.select(Selection(scene.sheet.ids[scene.own], OWN), how)
+    def _select(self, row: int, modifiers: Qt.KeyboardModifier) -> None:
+        code = self.rows.item(row).data(Role.UserRole)[0]
+        renderer, combine = self._view.map, Combine.asked_by(modifiers)
+        if code != _OWN_CODE:
+            self._state.colour_state.select_class(code, combine)
+        elif renderer:
+            self._state.selection_state.select(
+                Selection(renderer.sheet.ids[renderer.own], OWN), combine
+            )
 
 
-class _Chip(QStyledItemDelegate):
-    def __init__(self, view: ActingList, state: State) -> None:
+class _EntryDelegate(QStyledItemDelegate):
+    def __init__(self, view: ClickableList, state: State) -> None:
         super().__init__(view)
         self._view, self._appearance = view, state.appearance
 

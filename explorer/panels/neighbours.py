@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.state.appearance import Appearance
 from explorer.state.selection import Near, SelectionState
-from explorer.widgets import ActingList, AnyIndex, Role, tooltip, write
+from explorer.widgets import AnyIndex, ClickableList, Role, tooltip, write
 from explorer.wording.common import counted, percent, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 
 
-class NeighbourRows(QAbstractListModel):
+class NeighbourListModel(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Near] = []
@@ -35,27 +35,27 @@ class NeighbourRows(QAbstractListModel):
         shared = list(map(track_line, reason.tracks))
         more = [f"and {len(shared) - _TRACKS_IN_TOOLTIP} more"] * (len(shared) > _TRACKS_IN_TOOLTIP)
         names = ", ".join(dict.fromkeys(copy.playlist.label for copy in near.copies))
-        folded = [f"With {counted(len(near.copies), 'near-duplicate')}: {names}"] * bool(names)
-        return tooltip(label, *folded, str(reason), *shared[:_TRACKS_IN_TOOLTIP], *more)
+        duplicates = [f"With {counted(len(near.copies), 'near-duplicate')}: {names}"] * bool(names)
+        return tooltip(label, *duplicates, str(reason), *shared[:_TRACKS_IN_TOOLTIP], *more)
 
 
-class NeighbourList(ActingList):
+class NeighbourList(ClickableList):
     def __init__(self, selection_state: SelectionState, appearance: Appearance) -> None:
         super().__init__("Neighbours")
         self._selection_state = selection_state
-        self.neighbours = NeighbourRows()
+        self.neighbours = NeighbourListModel()
         self.setModel(self.neighbours)
-        self.setItemDelegate(_Row(self, appearance))
+        self.setItemDelegate(_NeighbourDelegate(self, appearance))
         self.setUniformItemSizes(True)
         self.acted.connect(lambda row, _: selection_state.choose(self._id_at(row), reveal=True))
         self.entered.connect(self._point_at)
         self.selectionModel().currentChanged.connect(self._point_at)
-        selection_state.pick_changed.connect(self._fill)
+        selection_state.pick_changed.connect(self._refresh)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._selection_state.pointed_at.emit(None)
 
-    def _fill(self) -> None:
+    def _refresh(self) -> None:
         pick = self._selection_state.pick
         self.neighbours.show(pick.neighbours or [] if pick else [])
         self.scrollToTop()
@@ -67,7 +67,7 @@ class NeighbourList(ActingList):
         self._selection_state.pointed_at.emit(self._id_at(index.row()) if index.isValid() else None)
 
 
-class _Row(QStyledItemDelegate):
+class _NeighbourDelegate(QStyledItemDelegate):
     """The name and the score on one line, and the reason below."""
 
     def __init__(self, view: NeighbourList, appearance: Appearance) -> None:
@@ -78,11 +78,8 @@ class _Row(QStyledItemDelegate):
         return QSize(100, 2 * self._view.fontMetrics().height() + 14)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        near, theme, font = (
-            self._view.neighbours.rows[index.row()],
-            self._appearance.theme,
-            option.font,
-        )
+        near = self._view.neighbours.rows[index.row()]
+        theme, font = self._appearance.theme, option.font
         painter.save()
         self._view.highlight(painter, option, theme.chosen)
         line = option.rect.adjusted(6, 6, -6, 0)
@@ -90,13 +87,8 @@ class _Row(QStyledItemDelegate):
         copies = f"+{len(near.copies)} alike" * bool(near.copies)
         score_width, copies_width = map(option.fontMetrics.horizontalAdvance, ("100% ", copies))
         before_score = line.adjusted(0, 0, -score_width, 0)
-        write(
-            painter,
-            before_score.adjusted(0, 0, -copies_width, 0),
-            near.neighbour.playlist.label,
-            theme.text,
-            font,
-        )
+        name_area = before_score.adjusted(0, 0, -copies_width, 0)
+        write(painter, name_area, near.neighbour.playlist.label, theme.text, font)
         write(painter, before_score, copies, theme.faint, font, 0.85, right=True)
         write(painter, line, percent(near.neighbour.score), theme.accent, font, 0.92, right=True)
         write(

@@ -17,7 +17,7 @@ from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, s
 from explorer.wording.common import counted, percent
 
 _COLUMNS: tuple[tuple[str, SortKey], ...] = (("Playlist", "name"), ("Tracks", "length"))
-_PAGE = 64
+_PAGE_SIZE = 64
 _ROLES = {int(Role.DisplayRole), int(Role.ToolTipRole), int(Role.TextAlignmentRole)}
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -29,13 +29,13 @@ class Listing:
     values: NDArray[np.number] | None = None
     """A third column's heading, and what it holds: shares, or whole numbers."""
 
-    def rearranged(self, order: NDArray[np.intp] | slice) -> "Listing":
+    def take(self, order: NDArray[np.intp] | slice) -> "Listing":
         return replace(
             self, ids=self.ids[order], values=None if self.values is None else self.values[order]
         )
 
 
-class PlaylistTable(QAbstractTableModel):
+class PlaylistTableModel(QAbstractTableModel):
     """Holds only ids. Rows are fetched a page at a time, when they come on screen."""
 
     def __init__(self, session: Session) -> None:
@@ -55,7 +55,9 @@ class PlaylistTable(QAbstractTableModel):
         self.endResetModel()
 
     def _fetch(self, page: int) -> list[Playlist]:
-        return self._session.library.playlists(self.ids[page * _PAGE : (page + 1) * _PAGE])
+        return self._session.library.playlists(
+            self.ids[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE]
+        )
 
     def rowCount(self, parent: AnyIndex | None = None) -> int:
         return len(self.ids)
@@ -74,7 +76,7 @@ class PlaylistTable(QAbstractTableModel):
         row, column = index.row(), index.column()
         if role == Role.TextAlignmentRole:
             return _RIGHT if column else None
-        playlist = self._page(row // _PAGE)[row % _PAGE]
+        playlist = self._page(row // _PAGE_SIZE)[row % _PAGE_SIZE]
         if role == Role.ToolTipRole:
             return tooltip(playlist.label, f"From {playlist.source}")
         if column == len(_COLUMNS) and self.listing.values is not None:
@@ -86,17 +88,13 @@ class PlaylistTable(QAbstractTableModel):
 class PlaylistsPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._selection_state, self._search, session = (
-            state.selection_state,
-            state.search,
-            state.session,
-        )
-        self._session = session
-        self._sorted = lru_cache(maxsize=3)(lambda key: session.library.ids(key))
+        self._selection_state, self._search = state.selection_state, state.search
+        self._session = session = state.session
+        self._sorted_ids = lru_cache(maxsize=3)(lambda key: session.library.ids(key))
         self._listed: Selection | None = None
-        self._busy = False
-        """Keeps the table and the choice from answering each other's signals."""
-        self.rows = PlaylistTable(session)
+        self._syncing = False
+        """Set while the table and the selection state are synchronised, to stop a signal loop."""
+        self.rows = PlaylistTableModel(session)
         self.table = plain_table()
         self.table.setAccessibleName("Playlists")
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -121,12 +119,12 @@ class PlaylistsPanel(QWidget):
         for widget in (row_of(self.count, None, self.select_all), self.note, self.table):
             layout.addWidget(widget)
 
-        header.sortIndicatorChanged.connect(self._fill)
+        header.sortIndicatorChanged.connect(self._refresh)
         self.select_all.clicked.connect(self._search.select_all)
         self.table.selectionModel().selectionChanged.connect(self._choose_rows)
         session.library_switched.connect(lambda: self.rows.show(Listing(self.rows.ids[:0])))
         session.library_changed.connect(self._reload)
-        self._search.changed.connect(self._fill)
+        self._search.changed.connect(self._refresh)
         self._selection_state.selection_changed.connect(self._list_selection)
         self._selection_state.pick_changed.connect(self._show_pick)
 
@@ -135,25 +133,23 @@ class PlaylistsPanel(QWidget):
         self.table.selectRow(0)
 
     def in_full(self) -> Listing:
-        """What is listed, and the matches that the table leaves off."""
+        """The current listing, including the matches beyond the table's limit."""
         answer = None if self._listed else self._search.whole_answer()
-        return (
-            self._in_order(Listing(answer.ids, "Match", answer.scores))
-            if answer
-            else self.rows.listing
-        )
+        if not answer:
+            return self.rows.listing
+        return self._sort(Listing(answer.ids, "Match", answer.scores))
 
     def _reload(self) -> None:
-        self._sorted.cache_clear()
-        self._fill()
+        self._sorted_ids.cache_clear()
+        self._refresh()
 
     def _list_selection(self) -> None:
-        # Rows that a person selects here stay among the rows that they were selected from.
-        if not self._busy:
+        # Selecting rows in this table must not narrow the table to those rows.
+        if not self._syncing:
             self._listed = self._selection_state.selection
-            self._fill()
+            self._refresh()
 
-    def _fill(self) -> None:
+    def _refresh(self) -> None:
         answer, error, selection = self._search.answer, self._search.error, self._listed
         notes, listing = [error.cause] if error else [], None
         if selection:
@@ -161,10 +157,8 @@ class PlaylistsPanel(QWidget):
             self.count.setText(f"{len(selection.ids):,} selected")
         elif answer:
             ranked = len(answer.ids) > 0 and np.ptp(answer.scores) > 0
-            listing, notes = (
-                Listing(answer.ids, "Match", answer.scores if ranked else None),
-                answer.notes,
-            )
+            listing = Listing(answer.ids, "Match", answer.scores if ranked else None)
+            notes = answer.notes
             self.count.setText(counted(len(answer.everything), "match", "matches"))
             if len(answer.everything) > len(answer.ids):
                 notes = [*notes, f"The best {len(answer.ids)} are listed."]
@@ -175,49 +169,49 @@ class PlaylistsPanel(QWidget):
             listing = Listing(inset.ids)
             self.count.setText(f"{len(listing.ids):,} on this map")
         else:
-            self.count.setText(counted(len(self._sorted("id")), "playlist"))
+            self.count.setText(counted(len(self._sorted_ids("id")), "playlist"))
         self.note.setText(shortened(" ".join(notes), 600))
         self.note.setVisible(bool(notes))
         self.select_all.setVisible(bool(answer and not selection and len(answer.ids)))
-        self.rows.show(self._in_order(listing))
+        self.rows.show(self._sort(listing))
         self.table.setColumnHidden(len(_COLUMNS), self.rows.listing.values is None)
         self.table.scrollToTop()
 
-    def _in_order(self, listing: Listing | None) -> Listing:
+    def _sort(self, listing: Listing | None) -> Listing:
         header = self.table.horizontalHeader()
         column, descending = header.sortIndicatorSection(), header.sortIndicatorOrder().value
         key = _COLUMNS[column][1] if 0 <= column < len(_COLUMNS) else None
         if listing is None:
-            listing = Listing(self._sorted(key or "id"))
+            listing = Listing(self._sorted_ids(key or "id"))
         elif key:
-            everything = self._sorted(key)
-            place = np.full(max(everything.max(initial=0), listing.ids.max(initial=0)) + 1, -1)
-            place[listing.ids] = np.arange(len(listing.ids))
-            listing = listing.rearranged(place[everything][place[everything] >= 0])
+            everything = self._sorted_ids(key)
+            row_of_id = np.full(max(everything.max(initial=0), listing.ids.max(initial=0)) + 1, -1)
+            row_of_id[listing.ids] = np.arange(len(listing.ids))
+            listing = listing.take(row_of_id[everything][row_of_id[everything] >= 0])
         elif column == len(_COLUMNS) and listing.values is not None:
-            listing, key = listing.rearranged(np.argsort(listing.values, stable=True)), "id"
-        return listing.rearranged(slice(None, None, -1)) if key and descending else listing
+            listing, key = listing.take(np.argsort(listing.values, stable=True)), "id"
+        return listing.take(slice(None, None, -1)) if key and descending else listing
 
     def _choose_rows(self) -> None:
         ranges = self.table.selectionModel().selection()
-        if self._busy or ranges.isEmpty():
+        if self._syncing or ranges.isEmpty():
             return
-        chosen = np.zeros(len(self.rows.ids), bool)
+        mask = np.zeros(len(self.rows.ids), bool)
         for number in range(ranges.count()):
-            chosen[ranges.at(number).top() : ranges.at(number).bottom() + 1] = True
-        ids, self._busy = self.rows.ids[chosen], True
+            mask[ranges.at(number).top() : ranges.at(number).bottom() + 1] = True
+        ids, self._syncing = self.rows.ids[mask], True
         try:
             if len(ids) > 1:
                 self._selection_state.select(Selection(ids))
             else:
                 self._selection_state.choose(int(ids[0]), within=self._listed, reveal=True)
         finally:
-            self._busy = False
+            self._syncing = False
 
     def _show_pick(self) -> None:
-        if self._busy:
+        if self._syncing:
             return
-        pick, self._busy = self._selection_state.pick, True
+        pick, self._syncing = self._selection_state.pick, True
         self.table.clearSelection()
         for row in np.flatnonzero(self.rows.ids == pick.playlist.id).tolist() if pick else ():
             flags = QItemSelectionModel.SelectionFlag
@@ -225,4 +219,4 @@ class PlaylistsPanel(QWidget):
                 self.rows.index(row, 0), flags.Select | flags.Rows
             )
             self.table.scrollTo(self.rows.index(row, 0))
-        self._busy = False
+        self._syncing = False

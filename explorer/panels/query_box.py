@@ -1,4 +1,4 @@
-"""The search box: it completes terms, and underlines a fault."""
+"""The search box. It completes terms, and underlines a syntax error."""
 
 from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import (
@@ -23,7 +23,7 @@ _EXAMPLE = (
 
 class QueryBox(QLineEdit):
     left_for_list = Signal()
-    """The person pressed Enter or Down, to go on to the answers."""
+    """The user pressed Enter or Down, to move to the results."""
 
     def __init__(self, state: State) -> None:
         super().__init__(placeholderText=_EXAMPLE, clearButtonEnabled=True)
@@ -34,16 +34,16 @@ class QueryBox(QLineEdit):
         self._rows = QStandardItemModel(self)
         self.suggester = QCompleter(self._rows, self)
         self.suggester.setWidget(self)
-        self.suggester.activated[QModelIndex].connect(self._take)  # type: ignore[index]
-        self.textChanged.connect(self._ask)
+        self.suggester.activated[QModelIndex].connect(self._accept)  # type: ignore[index]
+        self.textChanged.connect(self._search)
         self.textEdited.connect(self._suggest)
-        state.search.changed.connect(self._follow)
+        state.search.changed.connect(self._sync_text)
 
-    def _ask(self, text: str) -> None:
+    def _search(self, text: str) -> None:
         if text != self._state.search.text:
             self._state.search.look_for(text)
 
-    def _follow(self) -> None:
+    def _sync_text(self) -> None:
         if self.text() != self._state.search.text:
             self.setText(self._state.search.text)
         self.update()
@@ -63,9 +63,9 @@ class QueryBox(QLineEdit):
         atlas = atlas and atlas.within(self._state.session.sheet)
         self.completions = complete(atlas, self._before_cursor) if atlas else []
         self._rows.clear()
-        for number, found in enumerate(self.completions):
+        for number, completion in enumerate(self.completions):
             item = QStandardItem(
-                shortened("  —  ".join(filter(None, (found.text, found.meaning))), 80)
+                shortened("  —  ".join(filter(None, (completion.text, completion.meaning))), 80)
             )
             item.setData(number, Role.UserRole)
             self._rows.appendRow(item)
@@ -76,34 +76,34 @@ class QueryBox(QLineEdit):
         else:
             popup.hide()
 
-    def _take(self, index: QModelIndex) -> None:
-        found, before = self.completions[index.data(Role.UserRole)], self._before_cursor
-        is_field = found.text.endswith(":")
-        start = before[: found.start] + found.text + " " * (not is_field)
+    def _accept(self, index: QModelIndex) -> None:
+        completion, before = self.completions[index.data(Role.UserRole)], self._before_cursor
+        is_field = completion.text.endswith(":")
+        start = before[: completion.start] + completion.text + " " * (not is_field)
         self.setText(start + self.text()[len(before) :].lstrip('"').lstrip())
         self.setCursorPosition(len(start.encode("utf-16-le")) // 2)
         if is_field:
             self._suggest()
 
-    def _close_suggestions(self, *, take_first: bool) -> bool:
-        """Returns whether one was taken."""
+    def _close_suggestions(self, *, accept_first: bool) -> bool:
+        """Returns whether one was accepted."""
         popup = self.suggester.popup()
         if not (popup and popup.isVisible()):
             return False
-        row = max(popup.currentIndex().row(), 0 if take_first else -1)
+        row = max(popup.currentIndex().row(), 0 if accept_first else -1)
         popup.hide()
         if row >= 0:
-            self._take(self._rows.index(row, 0))
+            self._accept(self._rows.index(row, 0))
         return row >= 0
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab completes."""
-        return self._close_suggestions(take_first=forward) or super().focusNextPrevChild(forward)
+        return self._close_suggestions(accept_first=forward) or super().focusNextPrevChild(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if enter and self._close_suggestions(take_first=False):
+        if enter and self._close_suggestions(accept_first=False):
             return None
         if enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._state.search.select_all()

@@ -15,11 +15,11 @@ from engine.evaluation.scores import Scorecard, as_table
 from engine.model import folders
 from engine.model.model import open_model
 from explorer.charts.drawing import save_charts
-from explorer.charts.scores import OrderLines, TaskBars
+from explorer.charts.scores import OrderLines, TaskBarChart
 from explorer.state.selection import NEIGHBOURS
 from explorer.state.shared import State
 from explorer.widgets import column_of, plain_label, plain_table, scrolling, shortened
-from explorer.wording.common import about_scores, percent, score_rows
+from explorer.wording.common import percent, score_rows, scores_caption
 
 _NO_SCORES = (
     "Select models above and choose Evaluate."
@@ -53,9 +53,9 @@ class ModelTabs(QTabWidget):
             with suppress(OSError, ValueError, TypeError, KeyError):
                 card = Scorecard.open(folders.folder_of(library, info.id) / folders.SCORECARD)
                 self.cards.append(replace(card, name=f"{info.id}. {info.name}"))
-        self._about_scores.setText(about_scores(self.cards) if self.cards else _NO_SCORES)
-        _fill(self._tables[0], self.scores, *score_rows(self.cards, separator="\n"))
-        for area, charts in zip(self._charts, (TaskBars, OrderLines), strict=True):
+        self._about_scores.setText(scores_caption(self.cards) if self.cards else _NO_SCORES)
+        _fill_table(self._tables[0], self.scores, *score_rows(self.cards, separator="\n"))
+        for area, charts in zip(self._charts, (TaskBarChart, OrderLines), strict=True):
             area.setWidget(
                 charts(self.cards, theme)
                 if self.cards
@@ -68,7 +68,7 @@ class ModelTabs(QTabWidget):
 
         if file.suffix.lower() == ".png":
             theme = self._state.appearance.theme
-            save_charts([TaskBars(self.cards, theme), OrderLines(self.cards, theme)], file)
+            save_charts([TaskBarChart(self.cards, theme), OrderLines(self.cards, theme)], file)
         else:
             save_table(as_table(self.cards), file)
 
@@ -82,26 +82,19 @@ class ModelTabs(QTabWidget):
                 columns[f"{info.id}. {info.name}"] = (
                     model.neighbours(pick.playlist, NEIGHBOURS) if pick else []
                 )
-        in_all = (
-            set.intersection(*({n.playlist for n in found} for found in columns.values()))
-            if columns
-            else set()
-        )
-        marks = dict.fromkeys(in_all if len(columns) > 1 else (), "● ")
+        per_model = [{n.playlist for n in found} for found in columns.values()]
+        marks = dict.fromkeys(set.intersection(*per_model) if len(columns) > 1 else (), "● ")
         cells = [
             [f"{marks.get(n.playlist, '')}{percent(n.score)}  {n.playlist.label}" for n in found]
             for found in columns.values()
         ]
-        _fill(
+        _fill_table(
             self._tables[1], self.neighbours, list(columns), list(zip_longest(*cells, fillvalue=""))
         )
-        about = (
+        self._about_neighbours.setText(
             f"Of “{shortened(pick.playlist.label, 60)}”. ● marks those that every model finds."
             if pick
-            else ""
-        )
-        self._about_neighbours.setText(
-            about or "Pick a playlist on the map to see each model's neighbours for it."
+            else "Pick a playlist on the map to see each model's neighbours for it."
         )
 
 
@@ -113,7 +106,7 @@ def _table(rows: QStandardItemModel) -> QTableView:
     return table
 
 
-def _fill(
+def _fill_table(
     table: QTableView,
     model: QStandardItemModel,
     header: Sequence[str],

@@ -1,4 +1,4 @@
-"""Genres as a strip of colours: track by track, or share by share."""
+"""Genres as a strip of colours: either in track order, or as a stacked bar of their shares."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -53,29 +53,21 @@ class GenreStrip(QWidget):
                 area = QRect(left, 0, right - left, self.height())
                 painter.fillRect(area, colour)
                 texts = () if self._tracks else (f"{genre} {percent(share)}", genre)
-                fits = [
-                    t
-                    for t in texts
-                    if 0.85 * self.fontMetrics().horizontalAdvance(t) + 8 < area.width()
-                ]
-                if fits:
-                    light = 0.3 * colour.redF() + 0.6 * colour.greenF() + 0.1 * colour.blueF() > 0.5
-                    write(
-                        painter,
-                        area.adjusted(4, 0, 0, 0),
-                        fits[0],
-                        "black" if light else "white",
-                        self.font(),
-                        0.85,
+                width = self.fontMetrics().horizontalAdvance
+                if fits := [t for t in texts if 0.85 * width(t) + 8 < area.width()]:
+                    is_light = (
+                        0.3 * colour.redF() + 0.6 * colour.greenF() + 0.1 * colour.blueF() > 0.5
                     )
+                    ink = "black" if is_light else "white"
+                    write(painter, area.adjusted(4, 0, 0, 0), fits[0], ink, self.font(), 0.85)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.parts:
             x = min(event.pos().x(), self.width() - 1)
             genre, share = self.parts[min(bisect_right(self._edges(), x), len(self.parts)) - 1]
-            place = x * len(self._tracks) // self.width()
+            index = x * len(self._tracks) // self.width()
             about = (
-                f"{place + 1}. {track_line(self._tracks[place])}"
+                f"{index + 1}. {track_line(self._tracks[index])}"
                 if self._tracks
                 else percent(share)
             )

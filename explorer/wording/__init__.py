@@ -1,0 +1,1 @@
+"""Text that the window and the command line share, by subject."""

@@ -1,4 +1,4 @@
-"""Sentences that the window and the command line share."""
+"""Formats numbers, tracks, estimates and scores."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -48,17 +48,18 @@ def track_line(track: "Track") -> str:
     return " – ".join(filter(None, (track.artist_label, track.label)))
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """A number with its singular or plural noun, such as "1,200 tracks"."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def sharing(found: "Comparison") -> str:
-    who = "They share" if len(found.sides) == 2 else "Two or more of them share"
+def overlap_summary(found: "Comparison") -> str:
+    subject = "They share" if len(found.sides) == 2 else "Two or more of them share"
     tracks, artists = found.shared_track_count, found.shared_artist_count
     if not (tracks or artists or found.sampled):
         return "They share no track or artist."
     both = f"{counted(tracks, 'track')} and {counted(artists, 'artist')}"
-    return f"{who} {'at least ' * found.sampled}{both}."
+    return f"{subject} {'at least ' * found.sampled}{both}."
 
 
 def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str], list[list[str]]]:
@@ -84,7 +85,7 @@ def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str
     return ["task", *headings, "chance", "samples", "notes"], rows
 
 
-def about_scores(cards: "list[Scorecard]") -> str:
+def scores_caption(cards: "list[Scorecard]") -> str:
     protocols = {card.protocol for card in cards}
     mixed = HELD_OUT in protocols and len(protocols) > 1
     warning = " Held-out scores cannot be compared with the others." * mixed

@@ -1,4 +1,4 @@
-"""What the window and the command line say of an import or a removal."""
+"""Summaries of an import and of a removal."""
 
 from collections import Counter
 from pathlib import Path
@@ -17,13 +17,13 @@ def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str
 
     lines = [f"Imported {counted(report.playlists, 'playlist')} with {entries(report.entries)}."]
     if report.artists:
-        learnt = f"Imported the genres of {counted(report.artists, 'artist')}."
-        lines = [*lines[: bool(report.playlists)], learnt]
+        genres = f"Imported the genres of {counted(report.artists, 'artist')}."
+        lines = [*lines[: bool(report.playlists)], genres]
     if report.updated:
         lines.append(f"{report.updated:,} of them replaced an earlier version.")
     if report.namesakes:
-        alike = counted(len(report.namesakes), "playlist")
-        lines.append(f"Kept both of {alike} with the name and many tracks of an earlier one.")
+        pairs = counted(len(report.namesakes), "playlist")
+        lines.append(f"Kept both of {pairs} with the name and many tracks of an earlier one.")
     if report.matched:
         share = percent(report.matched / report.entries)
         lines.append(f"Matched {entries(report.matched)} ({share}) to tracks in the library.")

@@ -1,4 +1,4 @@
-"""Sentences about sound that the window and the command line share."""
+"""Summaries of audio analysis, transition training and flows."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
 
 
 def analysis_summary(report: "AnalysisReport") -> list[str]:
-    """One line, and then one for each file that was passed over."""
+    """One line, and then one for each file that was skipped."""
     lines = [
         f"{counted(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
         f" Your music is {counted(report.albums, 'album')}."
@@ -41,6 +41,7 @@ def flow_name(steps: Sequence["Step"]) -> str:
 
 
 def shortfall(steps: Sequence["Step"], length: int) -> str:
+    """A note if the flow has fewer than `length` steps, or else ""."""
     found = f"Only {counted(len(steps), 'different song')} could be found."
     return f"{found} If your music has moved, analyse it again." * (len(steps) < length)
 

@@ -1,4 +1,4 @@
-"""Sentences about Spotify that the window and the command line share."""
+"""Summaries of the Spotify connection, and of fetches, crawls and saves."""
 
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from engine.model.folders import ModelInfo
     from engine.sources.spotify.crawling import CrawlPlan
     from engine.sources.spotify.fetching import FetchReport
-    from engine.sources.spotify.saving import Saved
+    from engine.sources.spotify.saving import SaveReport
     from engine.sources.spotify.store import Account
 
 NO_KEYRING = "This computer has no keyring, so the sign-in lasts only until Playscape closes."
@@ -44,12 +44,13 @@ def fetch_summary(report: "FetchReport") -> list[str]:
     return lines + [f"Could not fetch {failure}" for failure in report.failed]
 
 
-def save_summary(saved: "Saved") -> list[str]:
+def save_summary(saved: "SaveReport") -> list[str]:
     tracks = counted(saved.tracks, "track")
-    lines = [f"{'Already saved, with' if saved.was_there else 'Saved'} {tracks}: {saved.url}"]
+    lines = [f"{'Already saved, with' if saved.was_there else 'SaveReport'} {tracks}: {saved.url}"]
     return lines + [f"Not found on Spotify: {track_line(track)}" for track in saved.missing]
 
 
 def loss_of(models: "list[ModelInfo]") -> str:
+    """A warning that these models will be deleted, or "" if there are none."""
     names = ", ".join(f"{model.id} ({model.name})" for model in models)
     return f"Models that learnt from them are deleted: {names}." if models else ""

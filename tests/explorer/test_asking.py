@@ -21,7 +21,10 @@ def test_an_artist_lights_up_everywhere(qtbot, explorer, described):
     type_in(explorer, "fog band 4")
     scene = explorer.map.map
     qtbot.waitUntil(
-        lambda: scene._lit is not None and scene.sheet.ids[scene._lit].tolist() == postings
+        lambda: (
+            scene._highlighted is not None
+            and scene.sheet.ids[scene._highlighted].tolist() == postings
+        )
     )
     QTest.mouseClick(explorer.playlists.select_all, LEFT)
     assert selected(explorer) == postings

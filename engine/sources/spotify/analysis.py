@@ -1,4 +1,4 @@
-"""The one door between what Spotify's API gave and the library that models learn from."""
+"""The only route by which fetched playlists enter and leave the library that models train on."""
 
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from engine.library.store import Library
 from engine.model import folders
 from engine.model.checkpoints import delete_checkpoints
 from engine.progress import Report, between
-from engine.sources.spotify.store import Origin, Store
+from engine.sources.spotify.store import Origin, SpotifyStore
 
 if TYPE_CHECKING:
     from engine.formats.collector import ParsedFile
@@ -22,36 +22,36 @@ _SOURCES: dict[Origin, str] = {
 _LOCATION = "spotify:"
 
 
-def admit(library: Library, store: Store, report: Report) -> "ImportReport":
+def import_playlists(library: Library, store: SpotifyStore, report: Report) -> "ImportReport":
     """Copies the fetched playlists into the library, where they update their earlier versions."""
     from engine.library.importer.files import import_found  # polars and Arrow are slow to import
     from engine.library.importer.write import ImportReport
 
-    tally, filled = ImportReport(), [origin for origin in _SOURCES if store.counts()[origin]]
-    if filled and store.account.analysed_since is None:
+    result, origins = ImportReport(), [origin for origin in _SOURCES if store.counts()[origin]]
+    if origins and store.account.analysed_since is None:
         store.update(analysed_since=library.next_revision)
-    for number, origin in enumerate(filled):
+    for number, origin in enumerate(origins):
         known = {source.id for source in library.sources()}
-        part = between(report, number / len(filled), (number + 1) / len(filled))
-        found = _listed(library, store, origin)
-        imported = import_found(library, _SOURCES[origin], _LOCATION + origin, found, part)
-        tally.playlists += imported.playlists
-        tally.entries += imported.entries
-        tally.updated += imported.updated
-        tally.matched += imported.matched
-        for source in sources_in(library):
+        part = between(report, number / len(origins), (number + 1) / len(origins))
+        parsed = _as_parsed_file(library, store, origin)
+        imported = import_found(library, _SOURCES[origin], _LOCATION + origin, parsed, part)
+        result.playlists += imported.playlists
+        result.entries += imported.entries
+        result.updated += imported.updated
+        result.matched += imported.matched
+        for source in _spotify_sources(library):
             if source.id not in known:
                 library.set_own(source.id, origin == "yours")
-    return tally
+    return result
 
 
-def withdraw(library: Library, store: Store) -> list[int]:
-    """Takes the playlists out again, with all that was learnt from them. Returns those models."""
+def remove_playlists(library: Library, store: SpotifyStore) -> list[int]:
+    """Erases them, with the models and checkpoints trained on them. Returns those models' ids."""
     from engine.library.history.removal import erase_sources
 
     if (since := store.account.analysed_since) is None:
         return []
-    models = [model.id for model in models_taught(library, store)]
+    models = [model.id for model in dependent_models(library, store)]
     for model in models:
         folders.delete_model(library, model)
     erase_sources(library, _LOCATION)
@@ -60,28 +60,29 @@ def withdraw(library: Library, store: Store) -> list[int]:
     return models
 
 
-def models_taught(library: Library, store: Store) -> list[folders.ModelInfo]:
+def dependent_models(library: Library, store: SpotifyStore) -> list[folders.ModelInfo]:
+    """The models trained since the library first held fetched playlists."""
     since = store.account.analysed_since
     return [] if since is None else [m for m in folders.models(library) if m.revision >= since]
 
 
-def sources_in(library: Library) -> list[Source]:
+def _spotify_sources(library: Library) -> list[Source]:
     return [source for source in library.sources() if source.location.startswith(_LOCATION)]
 
 
-def _listed(library: Library, store: Store, origin: Origin) -> "ParsedFile":
+def _as_parsed_file(library: Library, store: SpotifyStore, origin: Origin) -> "ParsedFile":
     from engine.formats.listing import Listing
 
-    # Under its own id, a playlist would replace its copy from a file, and take it along on leaving.
+    # Under the same id, a playlist would replace its copy from a file, and removal would lose both.
     from_files = known_service_ids(
         library,
         (f"spotify:{playlist.id}" for playlist in store.playlists()),
-        (source.id for source in sources_in(library)),
+        (source.id for source in _spotify_sources(library)),
     )
-    taken, listing = {id.removeprefix("spotify:") for id in from_files}, Listing()
+    ids_in_files, listing = {id.removeprefix("spotify:") for id in from_files}, Listing()
     for playlist, entries in store.contents(origin):
         listing.begin(
-            playlist.name, playlist.id + " (API)" * (playlist.id in taken), playlist.owner
+            playlist.name, playlist.id + " (API)" * (playlist.id in ids_in_files), playlist.owner
         )
         for entry in entries:
             listing.add(**entry)

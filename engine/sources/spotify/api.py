@@ -3,10 +3,10 @@
 - 401: the token is renewed, once.
 - 429: the call is repeated after a short wait. A long one is the day's quota, and `QuotaError`.
 - 5xx or no answer: a read is repeated. A write may have happened, so its caller gets
-  `NoAnswerError` at once, and must look before it tries again.
-- 403 or 404: `ClosedError`.
+  `TransientError` at once, and must check before it retries.
+- 403 or 404: `UnavailableError`.
 
-Left to itself, spotipy would sleep through a day's wait and repeat writes. Given a plain session,
+By default, spotipy would sleep through a day's wait and repeat writes. Given a plain session,
 it does neither.
 """
 
@@ -20,14 +20,14 @@ import requests
 import spotipy
 
 from engine.errors import PlayscapeError
-from engine.sources.spotify.signin import REQUEST_SECONDS, Credentials, stand_in
+from engine.sources.spotify.signin import REQUEST_SECONDS, Credentials, mock_server_url
 
 Json = dict[str, Any]
 
-PAUSES = (0.5, 2.0, 6.0)
-"""Seconds before each new try of a call that got no answer."""
-LONGEST_WAIT = 120
-PAGE, SEARCH_PAGE, MAX_ADDED = 50, 10, 100
+RETRY_DELAYS = (0.5, 2.0, 6.0)
+"""Seconds before each retry after a `TransientError`."""
+MAX_WAIT_SECONDS = 120
+PAGE_SIZE, SEARCH_PAGE_SIZE, ADD_BATCH_SIZE = 50, 10, 100
 
 _MAX_WAITS = 10
 _DAY = 86_400
@@ -40,11 +40,13 @@ class QuotaError(PlayscapeError):
         self.until = until
 
 
-class ClosedError(PlayscapeError):
-    """Spotify does not give this to this app or this person."""
+class UnavailableError(PlayscapeError):
+    """Spotify does not give this resource to this app or user (403 or 404)."""
 
 
-class NoAnswerError(PlayscapeError):
+class TransientError(PlayscapeError):
+    """A server error, or no usable response. `status` is None for the latter."""
+
     def __init__(self, status: int | None = None) -> None:
         super().__init__(
             f"Spotify has a fault of its own ({status})" if status else "Spotify cannot be reached"
@@ -58,36 +60,37 @@ class Api:
         self._client = spotipy.Spotify(
             requests_session=requests.Session(), requests_timeout=REQUEST_SECONDS
         )
-        if server := stand_in():
+        if server := mock_server_url():
             self._client.prefix = f"{server}/v1/"
 
     def me(self) -> Json:
         try:
             return self._read(self._client.me)
-        except ClosedError as error:
+        except UnavailableError as error:
             raise PlayscapeError(
                 f"{error}. The app's owner needs Premium, and must add any other account under"
                 " User Management in the dashboard."
             ) from error
 
     def my_playlists(self) -> list[Json]:
-        return list(filter(None, self._paged(self._client.current_user_playlists)))
+        return list(filter(None, self._paginate(self._client.current_user_playlists)))
 
     def liked(self) -> Iterator[Json | None]:
-        return self._paged(self._client.current_user_saved_tracks)
+        return self._paginate(self._client.current_user_saved_tracks)
 
     def playlist(self, id: str) -> Json:
         return self._read(partial(self._client.playlist, id, fields="id,name,owner,snapshot_id"))
 
     def items(self, playlist: str) -> Iterator[Json | None]:
-        return self._paged(partial(self._client.playlist_items, playlist))
+        return self._paginate(partial(self._client.playlist_items, playlist))
 
     def length(self, playlist: str) -> int:
         return int(self._read(partial(self._client.playlist_items, playlist, limit=1))["total"])
 
     def search(self, text: str, kind: str, offset: int = 0) -> tuple[list[Json | None], bool]:
         """One page of "playlist" or "track" results, and whether there is another."""
-        page = self._read(partial(self._client.search, text, SEARCH_PAGE, offset, kind))[f"{kind}s"]
+        request = partial(self._client.search, text, SEARCH_PAGE_SIZE, offset, kind)
+        page = self._read(request)[f"{kind}s"]
         return page["items"], bool(page["next"])
 
     def create(self, name: str, public: bool) -> str:
@@ -99,59 +102,59 @@ class Api:
         post = self._client._post
         self._call(partial(post, f"playlists/{playlist}/items", payload={"uris": uris}))
 
-    def _paged(self, request: Callable[..., Json]) -> Iterator[Json | None]:
+    def _paginate(self, request: Callable[..., Json]) -> Iterator[Json | None]:
         offset = 0
         while True:
-            page = self._read(partial(request, limit=PAGE, offset=offset))
+            page = self._read(partial(request, limit=PAGE_SIZE, offset=offset))
             yield from page["items"]
             if not page["next"]:
                 return
             offset += page["limit"]
 
     def _read(self, request: Callable[[], Json]) -> Json:
-        return persistently(partial(self._call, request))
+        return with_retries(partial(self._call, request))
 
     def _call(self, request: Callable[[], Json]) -> Json:
         renew = renewed = False
         for _ in range(_MAX_WAITS):
             try:
                 self._client.set_auth(self._credentials.access_token(renew=renew))
-                answer = request()
+                response = request()
             except requests.RequestException:
-                raise NoAnswerError from None
+                raise TransientError from None
             except spotipy.SpotifyException as error:
                 if renew := error.http_status == 401 and not renewed:
                     renewed = True
                 else:
-                    time.sleep(_wait_asked_by(error))
+                    time.sleep(_retry_after(error))
             else:
-                if not isinstance(answer, dict):
-                    raise NoAnswerError
-                return answer
+                if not isinstance(response, dict):
+                    raise TransientError
+                return response
         raise PlayscapeError("Spotify keeps asking for a pause. Try again later.")
 
 
-def persistently(attempt: Callable[[], Any]) -> Any:
-    """Repeats what is safe to repeat while it gets no answer."""
-    for pause in PAUSES:
+def with_retries(attempt: Callable[[], Any]) -> Any:
+    """Retries `attempt` after each `TransientError`. It must be safe to repeat."""
+    for delay in RETRY_DELAYS:
         try:
             return attempt()
-        except NoAnswerError:
-            time.sleep(pause)
+        except TransientError:
+            time.sleep(delay)
     return attempt()
 
 
-def _wait_asked_by(error: Any) -> int:
+def _retry_after(error: Any) -> int:
     """Seconds until the call can be repeated. Raises if waiting won't help."""
     status = error.http_status
     if status == 429:
-        asked, is_quota = error.headers.get("Retry-After", ""), error.reason == "QUOTA_EXCEEDED"
-        seconds = int(asked) if asked.isdecimal() else _DAY if is_quota else 5
-        if is_quota or seconds > LONGEST_WAIT:
+        header, is_quota = error.headers.get("Retry-After", ""), error.reason == "QUOTA_EXCEEDED"
+        seconds = int(header) if header.isdecimal() else _DAY if is_quota else 5
+        if is_quota or seconds > MAX_WAIT_SECONDS:
             raise QuotaError(time.time() + seconds) from None
         return seconds
     if status >= 500:
-        raise NoAnswerError(status) from None
+        raise TransientError(status) from None
     cause = " ".join(error.msg.partition("\n")[2].split()).rstrip(".")
-    kind = ClosedError if status in (403, 404) else PlayscapeError
+    kind = UnavailableError if status in (403, 404) else PlayscapeError
     raise kind(f"Spotify refused ({status}: {cause:.200})") from None

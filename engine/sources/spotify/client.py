@@ -1,6 +1,6 @@
 """A library's connection to Spotify: all that the window, the command line and scripts use.
 
-Making one opens no connection and touches no keyring. spotipy, requests and polars are slow to
+Creating one opens no connection and touches no keyring. spotipy, requests and polars are slow to
 import, so each method imports what it needs.
 """
 
@@ -18,17 +18,16 @@ from engine.library.records import Track
 from engine.library.store import Library
 from engine.model.folders import ModelInfo
 from engine.progress import Progress, Report, between, ignore
-from engine.sources.spotify import analysis as analysis
-from engine.sources.spotify import crawling as crawling
-from engine.sources.spotify.store import Account, Fetched, Store
+from engine.sources.spotify import analysis, crawling
+from engine.sources.spotify.store import Account, Fetched, SpotifyStore
 from engine.sources.spotify.terms import PORTS, checked_client_id, playlist_id
-from engine.sources.spotify.token_store import Vault
+from engine.sources.spotify.token_store import TokenStore
 
 if TYPE_CHECKING:
     from engine.library.importer.write import ImportReport
     from engine.sources.spotify.api import Api
     from engine.sources.spotify.fetching import Fetcher, FetchReport
-    from engine.sources.spotify.saving import Saved
+    from engine.sources.spotify.saving import SaveReport
 
 MAX_SAVED = 10_000
 """Spotify's limit for one playlist."""
@@ -42,12 +41,12 @@ class Spotify:
         open_page: Callable[[str], object] = webbrowser.open,
         token: str | None = None,
     ) -> None:
-        """`open_page` shows the sign-in page. `token` is what another's `token_in_memory` gave."""
+        """`open_page` shows the sign-in page. `token` is an earlier `token_in_memory`."""
         if library.simulated:
             raise PlayscapeError("This is the simulated sample. Connect a library of your own.")
         self._library, self._open_page = library, open_page
-        self._store = Store(library.folder / "spotify.sqlite")
-        self._vault = Vault(self.account.vault, token)
+        self._store = SpotifyStore(library.folder / "spotify.sqlite")
+        self._token_store = TokenStore(self.account.vault, token)
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +64,7 @@ class Spotify:
     @property
     def token_in_memory(self) -> str | None:
         """Where there is no keyring, the sign-in lasts only as long as this is kept."""
-        return self._vault.in_memory
+        return self._token_store.in_memory
 
     def playlists(self) -> list[Fetched]:
         return self._store.playlists()
@@ -77,55 +76,55 @@ class Spotify:
         return self._store.tracks(playlist)
 
     def crawl_plan(self) -> crawling.CrawlPlan:
-        return crawling.plan_of(self._store)
+        return crawling.load_plan(self._store)
 
     def models_taught(self) -> list[ModelInfo]:
-        """Those that were trained while the library held fetched playlists."""
-        return analysis.models_taught(self._library, self._store)
+        """The models that were trained while the library held fetched playlists."""
+        return analysis.dependent_models(self._library, self._store)
 
     def connect(self, client_id: str, port: int | None = None, report: Report = ignore) -> Account:
         """Signs in through the browser. If that fails, an earlier connection stays as it was."""
         port = self.account.port if port is None else port
         if port not in PORTS:
             raise PlayscapeError(f"Choose a port from {PORTS[0]} to {PORTS[-1]}")
-        wanted = replace(self.account, client_id=checked_client_id(client_id), port=port)
-        with self._alone():
-            self._sign_in(wanted, report)
+        account = replace(self.account, client_id=checked_client_id(client_id), port=port)
+        with self._lock():
+            self._sign_in(account, report)
         return self.account
 
     @property
-    def may_leave_a_token(self) -> bool:
-        """Whether a sign-in that was made elsewhere would outlast `disconnect` here."""
-        return self.account.user_id is not None and self._vault.is_out_of_reach
+    def may_leave_token(self) -> bool:
+        """Whether a token may survive `disconnect`, in a keyring that cannot be reached here."""
+        return self.account.user_id is not None and self._token_store.is_unreachable
 
     def disconnect(self, *, remove_data: bool = False) -> list[int]:
-        """Forgets the token. Returns the ids of the models that went with the data."""
-        with self._alone():
-            self._vault.erase()
+        """Deletes the token, and on request the data. Returns the ids of deleted models."""
+        with self._lock():
+            self._token_store.erase()
             self._store.update(user_id=None, user_name=None)
             if not remove_data:
                 return []
             self._store.update(analyse=False)
-            deleted = analysis.withdraw(self._library, self._store)
+            deleted = analysis.remove_playlists(self._library, self._store)
             self._store.erase()
             return deleted
 
     def start_analysis(self, report: Report = ignore) -> "ImportReport":
         """From now on, fetched playlists also go into the library, and so onto its maps."""
-        with self._alone():
+        with self._lock():
             self._store.update(analyse=True)
-            return analysis.admit(self._library, self._store, report)
+            return analysis.import_playlists(self._library, self._store, report)
 
     def stop_analysis(self) -> list[int]:
-        """Takes them out of the library, and deletes `models_taught`. Returns those models' ids."""
-        with self._alone():
-            deleted = analysis.withdraw(self._library, self._store)
+        """Removes them from the library, with the models trained on them. Returns those ids."""
+        with self._lock():
+            deleted = analysis.remove_playlists(self._library, self._store)
             self._store.update(analyse=False)
             return deleted
 
     def fetch_mine(self, report: Report = ignore) -> "FetchReport":
-        """The playlists that the person made or follows, and their liked songs."""
-        return self._fetch(lambda fetcher, part: fetcher.mine(part), report)
+        """Fetches the playlists that the user made or follows, and their liked songs."""
+        return self._fetch(lambda fetcher, part: fetcher.fetch_mine(part), report)
 
     def fetch_links(self, links: Iterable[str], report: Report = ignore) -> "FetchReport":
         ids = list(dict.fromkeys(map(playlist_id, links)))
@@ -133,7 +132,7 @@ class Spotify:
         def fetch(fetcher: "Fetcher", part: Report) -> None:
             for number, id in enumerate(ids):
                 part(Progress("Fetching playlists", number / len(ids)))
-                fetcher.link(id)
+                fetcher.fetch_link(id)
 
         return self._fetch(fetch, report)
 
@@ -143,46 +142,47 @@ class Spotify:
         per_term: int | None = None,
         report: Report = ignore,
     ) -> "FetchReport":
-        """Goes on until it is done or the quota ends. Without terms, it resumes the last crawl."""
+        """Runs until it is done or the quota ends. Without terms, it resumes the last crawl."""
         from engine.sources.spotify.api import QuotaError
         from engine.sources.spotify.fetching import FetchReport
 
-        with self._alone():
+        with self._lock():
             crawling.set_plan(self._store, terms, per_term)
         if (until := self.account.quota_until) > time.time():
             return FetchReport(stopped=str(QuotaError(until)), resume_at=until)
-        tally = self._fetch(crawling.crawl, report)
-        self._store.update(quota_until=tally.resume_at or 0.0)
-        return tally
+        result = self._fetch(crawling.crawl, report)
+        self._store.update(quota_until=result.resume_at or 0.0)
+        return result
 
     def save(
         self, name: str, tracks: Sequence[Track], report: Report = ignore, *, public: bool = False
-    ) -> "Saved":
-        """Makes a playlist in the account. Repeated, it finishes that one and makes no other."""
-        from engine.sources.spotify.saving import Saving
+    ) -> "SaveReport":
+        """Creates a playlist in the account. Idempotent: a repeat completes the same one."""
+        from engine.sources.spotify.saving import PlaylistSaver
 
         if not 1 <= len(tracks) <= MAX_SAVED:
             raise PlayscapeError(f"A playlist on Spotify holds from 1 to {MAX_SAVED:,} tracks")
         if not (name := " ".join(name.split())[:100].rstrip()):
             raise PlayscapeError("A playlist on Spotify needs a name")
-        with self._alone():
-            return Saving(self._api(report), self._store, name, tracks).run(public, report)
+        with self._lock():
+            return PlaylistSaver(self._api(report), self._store, name, tracks).run(public, report)
 
     def _fetch(self, work: Callable[["Fetcher", Report], None], report: Report) -> "FetchReport":
         from engine.sources.spotify.api import QuotaError
         from engine.sources.spotify.fetching import Fetcher, FetchReport
 
-        tally = FetchReport()
-        with self._alone():
-            fetcher = Fetcher(self._api(report), self._store, tally)
+        result = FetchReport()
+        with self._lock():
+            fetcher = Fetcher(self._api(report), self._store, result)
             try:
                 work(fetcher, between(report, 0, 0.9))
             except PlayscapeError as error:
-                tally.stopped = str(error)
-                tally.resume_at = error.until if isinstance(error, QuotaError) else None
+                result.stopped = str(error)
+                result.resume_at = error.until if isinstance(error, QuotaError) else None
             if self.account.analyse:
-                tally.imported = analysis.admit(self._library, self._store, between(report, 0.9, 1))
-        return tally
+                part = between(report, 0.9, 1)
+                result.imported = analysis.import_playlists(self._library, self._store, part)
+        return result
 
     def _api(self, report: Report) -> "Api":
         from engine.sources.spotify.api import Api
@@ -190,7 +190,7 @@ class Spotify:
 
         if self.account.user_id is None:
             raise PlayscapeError("This library is not connected to Spotify. Connect it first.")
-        credentials = Credentials(self.account, self._vault)
+        credentials = Credentials(self.account, self._token_store)
         return Api(credentials) if credentials.signed_in else self._sign_in(self.account, report)
 
     def _sign_in(self, account: Account, report: Report) -> "Api":
@@ -198,7 +198,7 @@ class Spotify:
         from engine.sources.spotify.signin import Credentials
 
         report(Progress("Waiting for you to sign in, in your browser", 0))
-        credentials = Credentials(account, self._vault)
+        credentials = Credentials(account, self._token_store)
         credentials.sign_in(self._open_page)
         user = (api := Api(credentials)).me()
         self._store.update(
@@ -208,15 +208,15 @@ class Spotify:
             user_name=user.get("display_name") or user["id"],
             quota_until=account.quota_until * (account.client_id == self.account.client_id),
         )
-        credentials.keep()
+        credentials.store_token()
         return api
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Two programs that renewed one token would sign each other out."""
+    def _lock(self) -> Iterator[None]:
+        """Excludes other processes: two that refreshed one token would sign each other out."""
         try:
-            held = FileLock(self._library.folder / "spotify.lock", timeout=0).acquire()
+            lock = FileLock(self._library.folder / "spotify.lock", timeout=0).acquire()
         except Timeout:
             raise PlayscapeError("Another Playscape is using Spotify for this library") from None
-        with held:
+        with lock:
             yield

@@ -1,4 +1,4 @@
-"""Fetches playlists into the store. Each is kept as it comes, so a stop loses none."""
+"""Fetches playlists into the store. Each is stored on arrival, so stopping loses none."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from engine.progress import Progress, Report
-from engine.sources.spotify.api import Api, ClosedError, Json, NoAnswerError
-from engine.sources.spotify.store import Entry, Fetched, Origin, Store
+from engine.sources.spotify.api import Api, Json, TransientError, UnavailableError
+from engine.sources.spotify.store import Entry, Fetched, Origin, SpotifyStore
 
 if TYPE_CHECKING:
     from engine.library.importer.write import ImportReport
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 LIKED_SONGS = "Liked Songs"
 GONE, NOT_A_SONG = "Spotify no longer has the track", "it is a podcast episode"
 
-_MAX_FAULTS_IN_A_ROW = 3
+_MAX_CONSECUTIVE_ERRORS = 3
 
 
 @dataclass
@@ -29,72 +29,72 @@ class FetchReport:
     failed: list[str] = field(default_factory=list)
     """Each playlist that Spotify did not give, and why."""
     out_of_range: int = 0
-    """Playlists that a crawl passed over for their length."""
+    """Playlists that a crawl skipped for their length."""
     stopped: str | None = None
-    """Why it ended early. The same request goes on from there."""
+    """Why it ended early. Repeating the request resumes it."""
     resume_at: float | None = None
     """If it was the quota, when that is renewed, in seconds since 1970."""
     imported: "ImportReport | None" = None
-    """What went on into the library, if analysis is on."""
+    """What was imported into the library, if analysis is on."""
 
 
 class Fetcher:
-    def __init__(self, api: Api, store: Store, tally: FetchReport) -> None:
-        self.api, self.store, self.tally = api, store, tally
-        self._faults = 0
+    def __init__(self, api: Api, store: SpotifyStore, result: FetchReport) -> None:
+        self.api, self.store, self.result = api, store, result
+        self._consecutive_errors = 0
 
-    def mine(self, report: Report) -> None:
+    def fetch_mine(self, report: Report) -> None:
         report(Progress("Listing your playlists", 0))
-        headings = self.api.my_playlists()
-        for number, heading in enumerate(headings):
-            report(Progress("Fetching your playlists", number / (len(headings) + 1)))
-            self.playlist(heading, "yours")
+        playlists = self.api.my_playlists()
+        for number, metadata in enumerate(playlists):
+            report(Progress("Fetching your playlists", number / (len(playlists) + 1)))
+            self.fetch_playlist(metadata, "yours")
         # Last, because they have no snapshot, and so use up quota even when nothing has changed.
-        report(Progress("Fetching your liked songs", len(headings) / (len(headings) + 1)))
+        report(Progress("Fetching your liked songs", len(playlists) / (len(playlists) + 1)))
         user = {"id": self.store.account.user_id}
         liked = {"id": f"liked-{user['id']}", "name": LIKED_SONGS, "owner": user}
-        self.playlist(liked, "yours", self.api.liked())
+        self.fetch_playlist(liked, "yours", self.api.liked())
 
-    def link(self, id: str) -> None:
+    def fetch_link(self, id: str) -> None:
         try:
-            heading = self.api.playlist(id)
-        except ClosedError as error:
-            self.tally.failed.append(f"{id}: {_closed(error)}")
+            metadata = self.api.playlist(id)
+        except UnavailableError as error:
+            self.result.failed.append(f"{id}: {_explain_unavailable(error)}")
         else:
-            self.playlist(heading, "link")
+            self.fetch_playlist(metadata, "link")
 
-    def playlist(
-        self, heading: Json, origin: Origin, items: Iterable[Json | None] | None = None
+    def fetch_playlist(
+        self, metadata: Json, origin: Origin, items: Iterable[Json | None] | None = None
     ) -> bool:
-        """False if a passing fault got in the way, so that it is worth another try."""
-        id, name, snapshot = heading["id"], heading.get("name") or "", heading.get("snapshot_id")
-        origin, known = self.store.claim(id, origin)
-        if snapshot and snapshot == known:
-            self.tally.unchanged += 1
+        """Returns False after a transient error, when a later retry may succeed."""
+        id, name, snapshot = metadata["id"], metadata.get("name") or "", metadata.get("snapshot_id")
+        origin, stored_snapshot = self.store.record_origin(id, origin)
+        if snapshot and snapshot == stored_snapshot:
+            self.result.unchanged += 1
             return True
         try:
             entries, skipped = _entries(self.api.items(id) if items is None else items)
-        except ClosedError as error:
-            self.tally.failed.append(f"{name or id}: {_closed(error)}")
-        except NoAnswerError as error:
+        except UnavailableError as error:
+            self.result.failed.append(f"{name or id}: {_explain_unavailable(error)}")
+        except TransientError as error:
             # One broken playlist must not hold up the others, but an outage ends the work.
-            self._faults += 1
-            if error.status is None or self._faults == _MAX_FAULTS_IN_A_ROW:
+            self._consecutive_errors += 1
+            if error.status is None or self._consecutive_errors == _MAX_CONSECUTIVE_ERRORS:
                 raise
-            self.tally.failed.append(f"{name or id}: {error}")
+            self.result.failed.append(f"{name or id}: {error}")
             return False
         else:
-            self._faults = 0
+            self._consecutive_errors = 0
             name = name.encode(errors="replace").decode()
-            owner = (heading.get("owner") or {}).get("id")
+            owner = (metadata.get("owner") or {}).get("id")
             self.store.put(Fetched(id, name, owner, len(entries), origin), snapshot, entries)
-            self.tally.playlists += 1
-            self.tally.entries += len(entries)
-            self.tally.skipped += skipped
+            self.result.playlists += 1
+            self.result.entries += len(entries)
+            self.result.skipped += skipped
         return True
 
 
-def _closed(error: ClosedError) -> str:
+def _explain_unavailable(error: UnavailableError) -> str:
     return f"{error}. It may be private, deleted, or one of Spotify's own."
 
 

@@ -1,8 +1,8 @@
-"""Saves a playlist to the account, exactly once however often it is tried.
+"""Saves a playlist to the account exactly once, however often it is retried.
 
-Spotify's writes cannot be repeated safely, and one whose answer is lost may have happened all the
-same. So before each write the store notes what the account looked like. The next try, in this run
-or a later one, compares that with the account, and learns whether the write arrived.
+Spotify's writes are not idempotent, and one whose response is lost may still have happened. So a
+write-ahead journal records the account's state before each write. The next attempt, in this run or
+a later one, compares that with the account to learn whether the write arrived.
 """
 
 import hashlib
@@ -17,16 +17,16 @@ from engine.formats.links import id_at
 from engine.library.identity.normalisation import with_keys
 from engine.library.records import Track
 from engine.progress import Progress, Report
-from engine.sources.spotify.api import MAX_ADDED, Api, persistently
+from engine.sources.spotify.api import ADD_BATCH_SIZE, Api, with_retries
 from engine.sources.spotify.fetching import artists_of
-from engine.sources.spotify.store import Store
+from engine.sources.spotify.store import SpotifyStore
 
-_LONGEST_SEARCH = 200
+_MAX_QUERY_LENGTH = 200
 _NAME_KEYS = ("artist_key", "title_key")
 
 
 @dataclass(frozen=True)
-class Saved:
+class SaveReport:
     url: str
     tracks: int
     missing: list[Track]
@@ -37,8 +37,10 @@ class Saved:
 
 @dataclass
 class _Journal:
+    """Stored as JSON under these field names."""
+
     uris: list[str | None] = field(default_factory=list)
-    """For each track that has been looked up."""
+    """For each track looked up so far, its URI or None."""
     namesakes: list[str] | None = None
     """The account's playlists of this name, before a creation whose outcome is not known."""
     playlist: str | None = None
@@ -47,8 +49,8 @@ class _Journal:
     """The playlist's length, before an addition whose outcome is not known."""
 
 
-class Saving:
-    def __init__(self, api: Api, store: Store, name: str, tracks: Sequence[Track]) -> None:
+class PlaylistSaver:
+    def __init__(self, api: Api, store: SpotifyStore, name: str, tracks: Sequence[Track]) -> None:
         self._api, self._db, self._name, self._tracks = api, store.db, name, tracks
         self._user = store.account.user_id
         # A track may gain an id or an ISRC from one save to the next.
@@ -57,7 +59,7 @@ class Saving:
         row = self._db.execute("SELECT progress FROM save WHERE key = ?", (self._key,)).fetchone()
         self._journal = _Journal(**json.loads(row[0])) if row else _Journal()
 
-    def run(self, public: bool, report: Report) -> Saved:
+    def run(self, public: bool, report: Report) -> SaveReport:
         journal = self._journal
         for track in self._tracks[len(journal.uris) :]:
             report(Progress("Finding the tracks", 0.8 * len(journal.uris) / len(self._tracks)))
@@ -66,25 +68,26 @@ class Saving:
             self._db.execute("DELETE FROM save WHERE key = ?", (self._key,))
             raise PlayscapeError("Spotify has none of these tracks, so no playlist was made")
 
-        playlist = persistently(lambda: self._create(public))
+        playlist = with_retries(lambda: self._create(public))
         was_there = journal.added == len(uris)
         while journal.added < len(uris):
             report(Progress("Adding the tracks", 0.8 + 0.2 * journal.added / len(uris)))
-            persistently(lambda: self._add(playlist, uris))
+            with_retries(lambda: self._add(playlist, uris))
         missing = [track for track, uri in zip(self._tracks, journal.uris, strict=True) if not uri]
-        return Saved(f"https://open.spotify.com/playlist/{playlist}", len(uris), missing, was_there)
+        url = f"https://open.spotify.com/playlist/{playlist}"
+        return SaveReport(url, len(uris), missing, was_there)
 
     def _look_up(self, track: Track) -> str | None:
-        self._note()  # The quota may end at any search.
+        self._save_journal()  # The quota may end at any search.
         if track.isrc:
             isrc = "".join(filter(str.isalnum, track.isrc))
             for found in filter(None, self._api.search(f"isrc:{isrc}", "track")[0]):
                 return str(found["uri"])
         if not (track.artist and track.title):
             return None
-        words = f"{track.artist.partition(';')[0]} {track.title}"[:_LONGEST_SEARCH]
-        results = filter(None, self._api.search(words, "track")[0])
-        # A search always finds something. It counts only if the library would call it this track.
+        query = f"{track.artist.partition(';')[0]} {track.title}"[:_MAX_QUERY_LENGTH]
+        results = filter(None, self._api.search(query, "track")[0])
+        # A search always finds something. Accept only the same normalised artist and title.
         rows: list[tuple[str | None, ...]] = [(None, track.artist, track.title, None)]
         for found in results:
             names = artists_of(found)
@@ -96,32 +99,32 @@ class Saving:
         return next(iter(same["uri"].drop_nulls()), None)
 
     def _create(self, public: bool) -> str:
-        journal, held = self._journal, self._api.my_playlists()
-        if journal.playlist and journal.playlist in (playlist["id"] for playlist in held):
+        journal, existing = self._journal, self._api.my_playlists()
+        if journal.playlist and journal.playlist in (playlist["id"] for playlist in existing):
             return journal.playlist
-        mine = (playlist for playlist in held if playlist["owner"]["id"] == self._user)
-        namesakes = [playlist["id"] for playlist in mine if playlist["name"] == self._name]
+        owned = (playlist for playlist in existing if playlist["owner"]["id"] == self._user)
+        namesakes = [playlist["id"] for playlist in owned if playlist["name"] == self._name]
         new = set() if journal.namesakes is None else set(namesakes) - set(journal.namesakes)
         id = next((id for id in new if self._api.length(id) == 0), None)
         if id is None:
             journal.namesakes, journal.playlist = namesakes, None
-            self._note()
+            self._save_journal()
             id = self._api.create(self._name, public)
         journal.namesakes, journal.playlist, journal.added, journal.length = None, id, 0, None
-        self._note()
+        self._save_journal()
         return id
 
     def _add(self, playlist: str, uris: list[str]) -> None:
         journal, length = self._journal, self._api.length(playlist)
-        batch = uris[journal.added : journal.added + MAX_ADDED]
+        batch = uris[journal.added : journal.added + ADD_BATCH_SIZE]
         if journal.length is None or length < journal.length + len(batch):
             journal.length = length
-            self._note()
+            self._save_journal()
             self._api.append(playlist, batch)
         journal.added, journal.length = journal.added + len(batch), None
-        self._note()
+        self._save_journal()
 
-    def _note(self) -> None:
+    def _save_journal(self) -> None:
         progress = json.dumps(asdict(self._journal))
         self._db.execute("INSERT OR REPLACE INTO save VALUES (?, ?)", (self._key, progress))
 

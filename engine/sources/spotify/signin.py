@@ -22,7 +22,7 @@ from spotipy import MemoryCacheHandler, SpotifyOauthError, SpotifyPKCE
 from engine.errors import PlayscapeError
 from engine.sources.spotify.store import Account
 from engine.sources.spotify.terms import redirect_uri
-from engine.sources.spotify.token_store import Vault
+from engine.sources.spotify.token_store import TokenStore
 
 SCOPES = (
     "playlist-read-private playlist-read-collaborative user-library-read"
@@ -36,16 +36,16 @@ for _name in ("spotipy.client", "spotipy.oauth2"):
     logging.getLogger(_name).disabled = True
 
 
-def stand_in() -> str | None:
-    """The address of a server on this computer that plays Spotify, for tests."""
+def mock_server_url() -> str | None:
+    """The address of a simulated Spotify on this computer, which tests set."""
     port = os.environ.get("PLAYSCAPE_SPOTIFY_PORT")
     return f"http://127.0.0.1:{int(port)}" if port else None
 
 
 class Credentials:
-    def __init__(self, account: Account, vault: Vault) -> None:
-        self._port, self._vault = account.port, vault
-        self._cache = MemoryCacheHandler(json.loads(vault.read() or "null"))
+    def __init__(self, account: Account, token_store: TokenStore) -> None:
+        self._port, self._token_store = account.port, token_store
+        self._cache = MemoryCacheHandler(json.loads(token_store.read() or "null"))
         self._pkce = SpotifyPKCE(
             account.client_id,
             redirect_uri(account.port),
@@ -53,7 +53,7 @@ class Credentials:
             cache_handler=self._cache,
             requests_timeout=REQUEST_SECONDS,
         )
-        if server := stand_in():
+        if server := mock_server_url():
             self._pkce.OAUTH_AUTHORIZE_URL = f"{server}/authorize"
             self._pkce.OAUTH_TOKEN_URL = f"{server}/api/token"
 
@@ -62,20 +62,20 @@ class Credentials:
         return self._cache.token_info is not None
 
     def sign_in(self, open_page: Callable[[str], object]) -> None:
-        """The new token is not stored until `keep` is called."""
+        """The new token is not stored until `store_token` is called."""
         with _Listener(self._port) as listener:
-            code = listener.code_from(self._pkce.get_authorize_url(listener.state), open_page)
+            code = listener.wait_for_code(self._pkce.get_authorize_url(listener.state), open_page)
         try:
             self._pkce.get_access_token(code, check_cache=False)
         except SpotifyOauthError as error:
-            raise _refusal(error) from None
+            raise _sign_in_error(error) from None
         except OSError:
             raise PlayscapeError("Spotify cannot be reached to finish signing in") from None
 
-    def keep(self) -> None:
+    def store_token(self) -> None:
         token = self._cache.token_info
         needed = ("access_token", "refresh_token", "expires_at")
-        self._vault.write(json.dumps({name: token[name] for name in needed}))
+        self._token_store.write(json.dumps({name: token[name] for name in needed}))
 
     def access_token(self, *, renew: bool = False) -> str:
         token = self._cache.token_info
@@ -84,32 +84,32 @@ class Credentials:
                 token = self._pkce.refresh_access_token(token["refresh_token"])
             except SpotifyOauthError as error:
                 if error.error == "invalid_grant":
-                    self._vault.erase()
+                    self._token_store.erase()
                     raise PlayscapeError(
                         "The sign-in to Spotify has expired. Try again to sign in anew."
                     ) from None
                 failure = error.__context__  # spotipy's error leaves out the status.
                 if isinstance(failure, HTTPError) and failure.response.status_code >= 500:
                     raise failure from None
-                raise _refusal(error) from None
-            self.keep()  # Spotify has just withdrawn the earlier refresh token.
+                raise _sign_in_error(error) from None
+            self.store_token()  # Spotify has just revoked the previous refresh token.
         return str(token["access_token"])
 
 
-def _refusal(error: Any) -> PlayscapeError:
+def _sign_in_error(error: Any) -> PlayscapeError:
     cause = " ".join(str(error.error_description or error.error or "no reason given").split())
     return PlayscapeError(f"Spotify refused the sign-in: {cause:.200}")
 
 
 class _Listener(socketserver.ThreadingTCPServer):
-    """Waits on this computer for the browser to come back. Browsers open idle connections too."""
+    """Receives the OAuth redirect on loopback. Threaded, as browsers open idle connections too."""
 
     # On Windows, this option would let two programs listen on one port.
     allow_reuse_address, daemon_threads, timeout = os.name != "nt", True, 0.05
 
     def __init__(self, port: int) -> None:
         self.state = secrets.token_urlsafe()
-        self.answer: dict[str, str] | None = None
+        self.parameters: dict[str, str] | None = None
         try:
             super().__init__(("127.0.0.1", port), _Callback)
         except (OSError, OverflowError) as error:
@@ -118,17 +118,17 @@ class _Listener(socketserver.ThreadingTCPServer):
                 " uses it, or choose another port here and in your app's redirect URI."
             ) from error
 
-    def code_from(self, page: str, open_page: Callable[[str], object]) -> str:
+    def wait_for_code(self, page: str, open_page: Callable[[str], object]) -> str:
         def browse() -> None:
             if open_page(page) is False:
-                self.answer = self.answer or {"error": "no browser could be opened"}
+                self.parameters = self.parameters or {"error": "no browser could be opened"}
 
         # Some browsers return only when they are closed.
         threading.Thread(target=browse, daemon=True).start()
         deadline = time.monotonic() + SIGN_IN_SECONDS
-        while self.answer is None and time.monotonic() < deadline:
+        while self.parameters is None and time.monotonic() < deadline:
             self.handle_request()
-        match self.answer:
+        match self.parameters:
             case {"code": code}:
                 return code
             case {"error": "access_denied"}:
@@ -145,15 +145,15 @@ class _Callback(BaseHTTPRequestHandler):
     server: _Listener
 
     def do_GET(self) -> None:
-        answer = dict(parse_qsl(urlsplit(self.path).query))
-        if answer.get("state") != self.server.state:
+        parameters = dict(parse_qsl(urlsplit(self.path).query))
+        if parameters.get("state") != self.server.state:
             return self.send_error(404, "This is not the sign-in that Playscape is waiting for")
         self.send_response(200)
         self.send_header("Content-Type", "text/plain; charset=utf-8")
         self.end_headers()
         self.wfile.write(b"You can close this page and go back to Playscape.")
-        self.server.answer = answer
+        self.server.parameters = parameters
         return None
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The request holds the sign-in's code."""
+        """Logs nothing, because the request holds the authorisation code."""

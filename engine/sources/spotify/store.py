@@ -1,4 +1,4 @@
-"""All that Spotify's API gave, in a file of its own that no model ever reads. It holds no token."""
+"""An SQLite file for all that Spotify's API gave. No model reads it, and it holds no token."""
 
 import json
 import secrets
@@ -12,13 +12,13 @@ from typing import Any, Literal
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.library.schema import transaction
-from engine.sources.spotify.terms import DEFAULT_PORT, id_in
+from engine.sources.spotify.terms import DEFAULT_PORT, parse_playlist_id
 
 FORMAT_VERSION = 1
 
 Origin = Literal["yours", "link", "crawl"]
 ORIGINS: tuple[Origin, ...] = ("yours", "link", "crawl")
-"""A playlist that came in several ways counts as the first."""
+"""A playlist that came in several ways counts as the earliest of these."""
 
 Entry = dict[str, Any]
 """A track, under the names of `TRACK_COLUMNS`."""
@@ -51,11 +51,13 @@ CREATE TABLE IF NOT EXISTS save (key TEXT PRIMARY KEY, progress TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_LISTED = "SELECT id, name, owner, length, origin FROM playlist"
+_SELECT_PLAYLISTS = "SELECT id, name, owner, length, origin FROM playlist"
 
 
 @dataclass(frozen=True)
 class Account:
+    """The connection's settings, stored as JSON under these field names."""
+
     client_id: str = ""
     port: int = DEFAULT_PORT
     user_id: str | None = None
@@ -81,7 +83,7 @@ class Fetched:
     origin: Origin
 
 
-class Store:
+class SpotifyStore:
     def __init__(self, file: Path) -> None:
         try:
             self.db = sqlite3.connect(file, timeout=30, isolation_level=None)
@@ -109,13 +111,13 @@ class Store:
         return int(self.db.execute("SELECT count(*) FROM playlist").fetchone()[0])
 
     def playlists(self) -> list[Fetched]:
-        """The person's own come first."""
-        found = [Fetched(*row) for row in self.db.execute(f"{_LISTED} ORDER BY rowid")]
-        return sorted(found, key=lambda playlist: ORIGINS.index(playlist.origin))
+        """The user's own come first."""
+        fetched = [Fetched(*row) for row in self.db.execute(f"{_SELECT_PLAYLISTS} ORDER BY rowid")]
+        return sorted(fetched, key=lambda playlist: ORIGINS.index(playlist.origin))
 
     def find(self, id_or_name: str) -> Fetched:
-        id = id_in(id_or_name) or id_or_name
-        query = f"{_LISTED} WHERE id = ? OR name = ? COLLATE NOCASE"
+        id = parse_playlist_id(id_or_name) or id_or_name
+        query = f"{_SELECT_PLAYLISTS} WHERE id = ? OR name = ? COLLATE NOCASE"
         match self.db.execute(query, (id, id_or_name)).fetchall():
             case [row]:
                 return Fetched(*row)
@@ -131,14 +133,14 @@ class Store:
 
     def contents(self, origin: Origin) -> Iterator[tuple[Fetched, list[Entry]]]:
         query = "SELECT id, name, owner, length, origin, entries FROM playlist WHERE origin = ?"
-        for *heading, entries in self.db.execute(f"{query} ORDER BY rowid", (origin,)):
-            yield Fetched(*heading), json.loads(entries)
+        for *metadata, entries in self.db.execute(f"{query} ORDER BY rowid", (origin,)):
+            yield Fetched(*metadata), json.loads(entries)
 
-    def claim(self, id: str, origin: Origin) -> tuple[Origin, str | None]:
-        """Notes that a playlist has come by this way too. Returns its origin and its snapshot."""
+    def record_origin(self, id: str, origin: Origin) -> tuple[Origin, str | None]:
+        """Records another origin for a playlist. Returns the one that counts, and its snapshot."""
         query = "SELECT origin, snapshot FROM playlist WHERE id = ?"
-        earlier, snapshot = self.db.execute(query, (id,)).fetchone() or (origin, None)
-        if (origin := min(origin, earlier, key=ORIGINS.index)) != earlier:
+        previous, snapshot = self.db.execute(query, (id,)).fetchone() or (origin, None)
+        if (origin := min(origin, previous, key=ORIGINS.index)) != previous:
             self.db.execute("UPDATE playlist SET origin = ? WHERE id = ?", (origin, id))
         return origin, snapshot
 
@@ -154,7 +156,7 @@ class Store:
         return Counter(dict(self.db.execute("SELECT origin, count(*) FROM playlist GROUP BY 1")))
 
     def erase(self) -> None:
-        """All but the person's own set-up."""
+        """Deletes everything but the `Account`."""
         with transaction(self.db):
             for table in ("playlist", "term", "lead", "save"):
                 self.db.execute(f"DELETE FROM {table}")

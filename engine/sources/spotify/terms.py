@@ -1,4 +1,4 @@
-"""What a person is told before they connect to Spotify, and the forms of Spotify's ids."""
+"""Spotify's terms and set-up steps as shown to the user, its limits, and parsers for its ids."""
 
 import re
 
@@ -38,15 +38,15 @@ def checked_client_id(text: str) -> str:
     return client_id
 
 
-def id_in(text: str) -> str | None:
+def parse_playlist_id(text: str) -> str | None:
     """A playlist's id, from its link, its URI or the id itself."""
-    found = _PLAYLIST.fullmatch(text.strip())
-    return found[1] if found else None
+    match = _PLAYLIST.fullmatch(text.strip())
+    return match[1] if match else None
 
 
 def playlist_id(link: str) -> str:
-    if found := id_in(link):
-        return found
+    if match := parse_playlist_id(link):
+        return match
     raise PlayscapeError(
         f"{link!r:.80} is not a playlist's link, such as https://open.spotify.com/playlist/…"
     )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _SERVICE = "Playscape"
 
 
-class Vault:
+class TokenStore:
     def __init__(self, name: str, in_memory: str | None = None) -> None:
         self._name = name
         self.in_memory = in_memory
@@ -22,9 +22,9 @@ class Vault:
     def _keyring(self) -> "KeyringBackend | None":
         import keyring.core
 
-        # Those that keyring does not recommend include plain text files.
-        found = keyring.core.get_keyring()
-        return found if found.priority >= 1 else None
+        # Backends below the recommended priority include plain text files.
+        backend = keyring.core.get_keyring()
+        return backend if backend.priority >= 1 else None
 
     def read(self) -> str | None:
         from keyring.errors import KeyringError
@@ -44,7 +44,7 @@ class Vault:
                 self.in_memory = None
 
     @property
-    def is_out_of_reach(self) -> bool:
+    def is_unreachable(self) -> bool:
         """Whether no keyring answers here, as over SSH, though one may hold the secret."""
         return self._keyring is None and self.in_memory is None
 

@@ -1,0 +1,1 @@
+"""Commands that read a model: neighbours, queries, comparisons, regions and the map."""

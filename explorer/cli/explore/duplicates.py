@@ -14,8 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         with progress_bar() as report:
-            found = engine.near_duplicates(engine.open_model(library, arguments.model), report)
-        groups = map(library.playlists, found)
+            group_ids = engine.near_duplicates(engine.open_model(library, arguments.model), report)
+        groups = map(library.playlists, group_ids)
         if arguments.json:
             print_json([list(map(playlist_fields, group)) for group in groups])
         else:

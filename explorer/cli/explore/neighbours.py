@@ -54,12 +54,13 @@ def _score(score: float) -> str:
 def _document(
     library: "engine.Library", query: Playlist, found: "list[Neighbour]", note: str
 ) -> dict[str, Any]:
-    listed = list(map(scored_fields, found))
+    records = list(map(scored_fields, found))
     if query.id is not None:
         reasons = engine.explain(library, query, [near.playlist for near in found])
-        listed = [
-            fields | {"reason": str(why)} for fields, why in zip(listed, reasons, strict=True)
+        records = [
+            fields | {"reason": str(reason)}
+            for fields, reason in zip(records, reasons, strict=True)
         ]
-    return {"query": playlist_fields(query), "neighbours": listed} | (
+    return {"query": playlist_fields(query), "neighbours": records} | (
         {} if found else {"note": note}
     )

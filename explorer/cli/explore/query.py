@@ -26,8 +26,8 @@ def run(arguments: Namespace) -> None:
         try:
             answer = engine.ask(atlas, text, arguments.k)
         except engine.QueryError as error:
-            before, spot = text[: error.start][-30:], text[error.start : error.end][:40]
-            raise PlayscapeError(f"{error}: {before}»{spot}«") from error
+            before, span = text[: error.start][-30:], text[error.start : error.end][:40]
+            raise PlayscapeError(f"{error}: {before}»{span}«") from error
         if arguments.out:
             engine.save_playlists(atlas, answer.ids, arguments.out, score=answer.scores)
         if arguments.save:

@@ -1,0 +1,1 @@
+"""Commands that train, manage and evaluate models, and that analyse and sequence audio."""

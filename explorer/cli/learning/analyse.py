@@ -26,13 +26,13 @@ def run(arguments: Namespace) -> None:
     from engine.audio.analysis.pipeline import analyse
 
     with engine.Library(arguments.library) as library, progress_bar() as report:
-        done = analyse(
+        result = analyse(
             library, arguments.folder, report, weights=arguments.weights, device=arguments.device
         )
     if arguments.json:
-        skipped = [{"path": path, "reason": why} for path, why in done.skipped.items()]
-        print_json(vars(done) | {"skipped": skipped})
+        skipped = [{"path": path, "reason": reason} for path, reason in result.skipped.items()]
+        print_json(vars(result) | {"skipped": skipped})
     else:
-        print(*map(one_line, analysis_summary(done)), *[_NEXT] * bool(done.files), sep="\n")
-    if not done.files:
+        print(*map(one_line, analysis_summary(result)), *[_NEXT] * bool(result.files), sep="\n")
+    if not result.files:
         raise PlayscapeError(f"None of the files in {arguments.folder} could be used")

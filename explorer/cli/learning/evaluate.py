@@ -15,7 +15,7 @@ from engine.settings import ENCODERS, PRESETS, Settings
 from explorer.cli.opening import atlas_of
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
-from explorer.wording.common import about_scores, score_rows
+from explorer.wording.common import score_rows, scores_caption
 
 if TYPE_CHECKING:
     from engine.evaluation.scores import Scorecard
@@ -59,10 +59,10 @@ def run(arguments: Namespace) -> None:
         )
         models = [engine.open_model(library, id, follow=False) for id in ids]
         # Neither a file of vectors nor an imported model can be trained again without some
-        # playlists, and whatever stands beside one must be scored on the same terms.
+        # playlists, and whatever is compared with one must be scored under the same protocol.
         fixed = arguments.vectors or any(model.info.imported for model in models)
         hold_out = not (arguments.as_trained or fixed)
-        # A model's held-out scorecard is not replaced by one that nobody asked to be as trained.
+        # --vectors alone must not replace a model's held-out scorecard with an as-trained one.
         save = arguments.as_trained or not arguments.vectors
         coverage = COVERAGE if arguments.coverage is None else arguments.coverage
         bench = engine.Bench(atlas, hold_out=hold_out, coverage=coverage)
@@ -86,4 +86,4 @@ def run(arguments: Namespace) -> None:
         print_json(list(map(asdict, cards)))
     else:
         print_table(*score_rows(cards))
-        print(about_scores(cards), file=sys.stderr)
+        print(scores_caption(cards), file=sys.stderr)

@@ -62,7 +62,7 @@ def _sound_fields(step: "Step") -> dict[str, object]:
 
 
 def _row(numbered: "tuple[int, Step]") -> tuple[object, ...]:
-    place, step = numbered
+    index, step = numbered
     distance = "" if step.distance is None else f"{step.distance:.2f}"
     tempo, tags = round(step.sound.tempo or 0) or "", ", ".join(step.sound.strongest())
-    return place + 1, track_line(step.track), distance, tempo, tags
+    return index + 1, track_line(step.track), distance, tempo, tags

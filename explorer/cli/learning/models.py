@@ -30,11 +30,11 @@ def run(arguments: Namespace) -> None:
             with progress_bar() as report:
                 engine.import_model(library, arguments.imported, report)
         if arguments.rename:
-            engine.rename_model(library, _number(arguments.rename[0]), arguments.rename[1])
+            engine.rename_model(library, _model_id(arguments.rename[0]), arguments.rename[1])
         if arguments.export:
             from engine.training.exchange import EXPORT_REVEALS
 
-            model = engine.open_model(library, _number(arguments.export[0]), follow=False)
+            model = engine.open_model(library, _model_id(arguments.export[0]), follow=False)
             if arguments.overwrite:
                 allow_overwrite(arguments.export[1])
             engine.export_model(model, arguments.export[1])
@@ -43,15 +43,15 @@ def run(arguments: Namespace) -> None:
             engine.delete_model(library, arguments.delete)
         if arguments.use is not None:
             engine.use_model(library, arguments.use)
-        models, chosen = engine.models(library), current(library)
+        models, current_id = engine.models(library), current(library)
     if arguments.json:
-        print_json([asdict(model) | {"current": model.id == chosen} for model in models])
+        print_json([asdict(model) | {"current": model.id == current_id} for model in models])
     else:
-        rows = ((m.id, "*" * (m.id == chosen), m.playlists, m.created, m.name) for m in models)
+        rows = ((m.id, "*" * (m.id == current_id), m.playlists, m.created, m.name) for m in models)
         print_table(("id", "current", "playlists", "trained", "name"), rows)
 
 
-def _number(text: str) -> int:
+def _model_id(text: str) -> int:
     if not text.isdecimal():
         raise PlayscapeError(f"This library has no model {text!r}")
     return int(text)

@@ -1,0 +1,1 @@
+"""Commands that import, list, change and export the playlists of a library."""

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.progress import between
-from engine.sources.catalogue import CORPORA, PublicCorpus, corpus_called
+from engine.sources.catalogue import CORPORA, PublicCorpus, find_corpus
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
 from explorer.places import downloads
 from explorer.wording.common import counted
@@ -25,18 +25,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     if arguments.name:
-        _get(corpus_called(arguments.name), arguments)
+        _get(find_corpus(arguments.name), arguments)
     elif arguments.json:
         print_json([vars(corpus) for corpus in CORPORA])
     else:
-        print(*map(_described, CORPORA), "Get one with: playscape corpus NAME", sep="\n\n")
+        print(*map(_describe, CORPORA), "Get one with: playscape corpus NAME", sep="\n\n")
 
 
 def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
     from engine.model.model import pending_training
     from engine.sources.corpora import get_corpus, import_corpus
 
-    print(_described(corpus), file=sys.stderr)
+    print(_describe(corpus), file=sys.stderr)
     with engine.Library(arguments.library) as library, progress_bar() as report:
         share = 1 if arguments.no_map else 0.5
         part, rest = between(report, 0, share), between(report, share, 1)
@@ -55,6 +55,6 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
         print(f"Model {model.id} maps {counted(model.playlists, 'playlist')}.")
 
 
-def _described(corpus: PublicCorpus) -> str:
+def _describe(corpus: PublicCorpus) -> str:
     facts = (f"  {label + ':':8}{text}" for label, text in corpus.facts.items())
     return "\n".join([f"{corpus.key}: {corpus.name}. {corpus.about}", *facts])

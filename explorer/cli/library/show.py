@@ -19,5 +19,5 @@ def run(arguments: Namespace) -> None:
         print_json(playlist_fields(playlist) | {"tracks": list(map(track_fields, tracks))})
     else:
         print(one_line(f"{playlist.label}: {counted(len(tracks), 'track')} from {playlist.source}"))
-        rows = ((place, t.artist_label, t.label) for place, t in enumerate(tracks, start=1))
+        rows = ((position, t.artist_label, t.label) for position, t in enumerate(tracks, start=1))
         print_table(("#", "artist", "title"), rows)

@@ -7,7 +7,7 @@ import engine
 from explorer.cli.output import one_line, print_json, print_table
 from explorer.wording.library import removal_summary
 
-_SAY = ("no", "yes")
+_NO_YES = ("no", "yes")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,5 +37,5 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json([vars(source) for source in sources])
     else:
-        rows = ((s.id, s.playlists, _SAY[s.ordered], _SAY[s.own], s.name) for s in sources)
+        rows = ((s.id, s.playlists, _NO_YES[s.ordered], _NO_YES[s.own], s.name) for s in sources)
         print_table(("id", "playlists", "ordered", "yours", "name"), rows)

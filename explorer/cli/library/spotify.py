@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import engine
 from engine.errors import PlayscapeError
 from engine.formats.text import decode
-from engine.sources.spotify import terms as terms
+from engine.sources.spotify import terms
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import (
     one_line,
@@ -29,22 +29,22 @@ if TYPE_CHECKING:
     from engine.sources.spotify.client import Spotify
     from engine.sources.spotify.fetching import FetchReport
 
-Action = Callable[["Spotify", Namespace], None]
+Handler = Callable[["Spotify", Namespace], None]
 
-_ON = ("off", "on")
+_OFF_ON = ("off", "on")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     common = ArgumentParser(parents=[parser], add_help=False)
-    parser.set_defaults(act=_status)
+    parser.set_defaults(handler=_status)
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
 
-    def add(name: str, act: Action, *, creates_library: bool = False) -> ArgumentParser:
-        about = act.__doc__
+    def add(name: str, handler: Handler, *, creates_library: bool = False) -> ArgumentParser:
+        about = handler.__doc__
         action = actions.add_parser(
             name, parents=[common], add_help=False, help=about, description=about
         )
-        action.set_defaults(act=act, creates_library=creates_library)
+        action.set_defaults(handler=handler, creates_library=creates_library)
         return action
 
     add("status", _status)
@@ -81,30 +81,30 @@ def run(arguments: Namespace) -> None:
         engine.Library(arguments.library) as library,
         Spotify(library, open_page=_open_page) as spotify,
     ):
-        arguments.act(spotify, arguments)
+        arguments.handler(spotify, arguments)
 
 
-def _status(spotify: "Spotify", arguments: Namespace, *lines: str, **more: object) -> None:
+def _status(spotify: "Spotify", arguments: Namespace, *lines: str, **extra_fields: object) -> None:
     """Say who is connected, and what has been fetched."""
     account, plan, count = spotify.account, spotify.crawl_plan(), len(spotify.playlists())
     fields = {"user": account.user_name, "analyse": account.analyse, "playlists": count}
-    standing = f"{counted(count, 'playlist')} fetched. Analysis is {_ON[account.analyse]}."
-    told = [f"{wording.connection(account)} {standing}", wording.crawl_standing(plan), *lines]
-    _answer(arguments, fields | {"crawled": plan.done} | more, told)
+    counts = f"{counted(count, 'playlist')} fetched. Analysis is {_OFF_ON[account.analyse]}."
+    summary = [f"{wording.connection(account)} {counts}", wording.crawl_standing(plan), *lines]
+    _print_result(arguments, fields | {"crawled": plan.done} | extra_fields, summary)
 
 
 def _connect(spotify: "Spotify", arguments: Namespace) -> None:
     """Set up your own Spotify app, and sign in."""
-    _tell(terms.POLICY, "")
+    _print_stderr(terms.POLICY, "")
     if not (client_id := arguments.client_id or spotify.account.client_id):
         details = terms.DASHBOARD, terms.redirect_uri(arguments.port or spotify.account.port), ""
         for number, (step, detail) in enumerate(zip(terms.STEPS, details, strict=True), start=1):
-            _tell(f"{number}. {step}", f"   {detail}")
+            _print_stderr(f"{number}. {step}", f"   {detail}")
         if not (client_id := _ask("Client ID:")):
             raise PlayscapeError("Follow these steps, and give the Client ID with --client-id")
     with progress_bar() as report:
         spotify.connect(client_id, arguments.port, report)
-    if not spotify.account.analyse and _agrees("Analyse the playlists that are fetched?"):
+    if not spotify.account.analyse and _confirm("Analyse the playlists that are fetched?"):
         spotify.start_analysis()
     _status(spotify, arguments, wording.NO_KEYRING * bool(spotify.token_in_memory))
 
@@ -114,28 +114,28 @@ def _import(spotify: "Spotify", arguments: Namespace) -> None:
     with progress_bar() as report:
         links = arguments.links
         fetched = spotify.fetch_links(links, report) if links else spotify.fetch_mine(report)
-    _report(fetched, arguments)
+    _print_fetch_report(fetched, arguments)
     if fetched.stopped or (fetched.failed and not (fetched.playlists or fetched.unchanged)):
         raise PlayscapeError(fetched.stopped or fetched.failed[0])
 
 
 def _crawl(spotify: "Spotify", arguments: Namespace) -> None:
     """Search for playlists by terms and fetch them, going on from the last time."""
-    given = arguments.terms or None
+    search_terms = arguments.terms or None
     if arguments.file:
-        given = (
+        search_terms = (
             arguments.terms
             + decode(str(arguments.file), arguments.file.read_bytes())[0].splitlines()
         )
     while True:
         with progress_bar() as report:
-            fetched = spotify.crawl(given, arguments.per_term, report)
+            fetched = spotify.crawl(search_terms, arguments.per_term, report)
         if not (arguments.wait and fetched.resume_at):
             break
-        _tell(*wording.fetch_summary(fetched))
+        _print_stderr(*wording.fetch_summary(fetched))
         time.sleep(max(0, fetched.resume_at - time.time()))
     plan = spotify.crawl_plan()
-    _report(fetched, arguments, wording.crawl_standing(plan), crawled=plan.done)
+    _print_fetch_report(fetched, arguments, wording.crawl_standing(plan), crawled=plan.done)
     if fetched.stopped and not fetched.resume_at:
         raise PlayscapeError(fetched.stopped)
 
@@ -156,19 +156,21 @@ def _export(spotify: "Spotify", arguments: Namespace) -> None:
     playlist = spotify.find(arguments.playlist)
     export_playlist(playlist.name, spotify.tracks(playlist), arguments.out)
     wrote = f"Wrote {counted(playlist.length, 'track')} to {arguments.out}."
-    _answer(arguments, vars(playlist) | {"file": arguments.out}, [wrote])
+    _print_result(arguments, vars(playlist) | {"file": arguments.out}, [wrote])
 
 
 def _analyse(spotify: "Spotify", arguments: Namespace) -> None:
     """Put fetched playlists into the library and onto its maps, or take them out."""
     if arguments.state == "on":
-        _tell(terms.POLICY)
+        _print_stderr(terms.POLICY)
         with progress_bar() as report:
             imported = spotify.start_analysis(report)
         return _status(spotify, arguments, *import_summary(imported))
-    loss = wording.loss_of(spotify.models_taught())
-    if loss and not (arguments.yes or _agrees(f"The playlists leave the library. {loss} Go on?")):
-        raise PlayscapeError(f"Analysis stays on. Add --yes to take the playlists out. {loss}")
+    warning = wording.loss_of(spotify.models_taught())
+    if warning and not (
+        arguments.yes or _confirm(f"The playlists leave the library. {warning} Go on?")
+    ):
+        raise PlayscapeError(f"Analysis stays on. Add --yes to take the playlists out. {warning}")
     return _status(spotify, arguments, deleted_models=spotify.stop_analysis())
 
 
@@ -180,63 +182,62 @@ def _save(spotify: "Spotify", arguments: Namespace) -> None:
     with progress_bar() as report:
         saved = spotify.save(name, tracks, report, public=arguments.public)
     missing = list(map(track_fields, saved.missing))
-    _answer(arguments, vars(saved) | {"missing": missing}, wording.save_summary(saved))
+    _print_result(arguments, vars(saved) | {"missing": missing}, wording.save_summary(saved))
 
 
 def _disconnect(spotify: "Spotify", arguments: Namespace) -> None:
     """Forget the sign-in, and remove what was fetched if you wish."""
-    count, loss = len(spotify.playlists()), wording.loss_of(spotify.models_taught())
-    question = f"Remove the {counted(count, 'fetched playlist')} too? {loss}".strip()
+    count, warning = len(spotify.playlists()), wording.loss_of(spotify.models_taught())
+    question = f"Remove the {counted(count, 'fetched playlist')} too? {warning}".strip()
     remove = arguments.remove_data
     if not (remove or arguments.keep_data):
-        remove = count > 0 and _agrees(question)
-    if spotify.may_leave_a_token:
-        unsure = "No keyring answers here. If you signed in at a desktop, disconnect there too."
-        print(unsure, file=sys.stderr)
+        remove = count > 0 and _confirm(question)
+    if spotify.may_leave_token:
+        notice = "No keyring answers here. If you signed in at a desktop, disconnect there too."
+        print(notice, file=sys.stderr)
     deleted = spotify.disconnect(remove_data=remove)
     hint = "To remove the data, as Spotify's policy requires, add --remove-data."
-    _status(
-        spotify,
-        arguments,
-        hint * (count > 0 and not remove),
-        wording.REVOKING,
-        deleted_models=deleted,
-    )
+    hint *= count > 0 and not remove
+    _status(spotify, arguments, hint, wording.REVOKING, deleted_models=deleted)
 
 
-def _report(fetched: "FetchReport", arguments: Namespace, *lines: str, **more: object) -> None:
+def _print_fetch_report(
+    fetched: "FetchReport", arguments: Namespace, *lines: str, **extra_fields: object
+) -> None:
     fields = report_fields(fetched) | {"analysed": fetched.imported is not None}
     del fields["imported"]
     hint = "They are only listed, until you run: playscape spotify analyse on"
-    told = [*wording.fetch_summary(fetched), *lines]
-    _answer(
-        arguments, fields | more, told + [hint] * bool(fetched.playlists and not fetched.imported)
+    summary = [*wording.fetch_summary(fetched), *lines]
+    _print_result(
+        arguments,
+        fields | extra_fields,
+        summary + [hint] * bool(fetched.playlists and not fetched.imported),
     )
 
 
-def _answer(arguments: Namespace, document: object, lines: list[str]) -> None:
+def _print_result(arguments: Namespace, document: object, lines: list[str]) -> None:
     if arguments.json:
         print_json(document)
     else:
         print(*map(one_line, filter(None, lines)), sep="\n")
 
 
-def _tell(*lines: str) -> None:
+def _print_stderr(*lines: str) -> None:
     print(*map(one_line, lines), sep="\n", file=sys.stderr)
 
 
 def _ask(question: str) -> str:
-    """Nothing, if no person is there to answer."""
+    """Prompts for a line. Returns "" if standard input is not a terminal."""
     if not sys.stdin.isatty():
         return ""
     print(one_line(question), end=" ", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()
 
 
-def _agrees(question: str) -> bool:
+def _confirm(question: str) -> bool:
     return _ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
 def _open_page(address: str) -> None:
-    _tell("Sign in on this page, in a browser on this computer:", address)
+    _print_stderr("Sign in on this page, in a browser on this computer:", address)
     webbrowser.open(address)

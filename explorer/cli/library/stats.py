@@ -20,15 +20,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         atlas = atlas_of(library, None) if arguments.out and engine.models(library) else None
-        found = vars(engine.statistics(library, atlas))
+        values = vars(engine.statistics(library, atlas))
     if arguments.out:
         require_qt(for_x11=False)
         from explorer.charts.corpus import CorpusCharts
         from explorer.charts.drawing import save_charts, without_display
 
         with without_display():
-            save_charts([CorpusCharts(found, THEMES["light"])], arguments.out)
+            save_charts([CorpusCharts(values, THEMES["light"])], arguments.out)
     if arguments.json:
-        print_json(found)
+        print_json(values)
     else:
-        print(*statistics_lines(found), sep="\n")
+        print(*statistics_lines(values), sep="\n")

@@ -58,7 +58,7 @@ def service(monkeypatch, tmp_path, pytestconfig):
     """A simulated Spotify, with a keyring in a file and a browser that only follows redirects."""
     (tmp_path / "keyring.json").write_text("{}")
     monkeypatch.setattr(keyring.core, "_keyring_backend", None)
-    monkeypatch.setattr(api, "PAUSES", (0, 0))
+    monkeypatch.setattr(api, "RETRY_DELAYS", (0, 0))
     monkeypatch.setattr(webbrowser, "open", browse)
     with SimulatedSpotify() as server:
         for name, value in {

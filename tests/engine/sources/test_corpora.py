@@ -9,7 +9,7 @@ from filelock import FileLock
 import engine
 from engine.download import download
 from engine.errors import PlayscapeError
-from engine.sources.catalogue import CORPORA, corpus_called
+from engine.sources.catalogue import CORPORA, find_corpus
 from engine.sources.corpora import get_corpus, import_corpus
 from tests.engine.sources import layouts
 from tests.engine.sources.loopback import free_port
@@ -117,7 +117,7 @@ def test_each_corpus_reaches_the_library_over_a_bad_connection(host, library, tm
 
 
 def test_a_page_served_in_place_of_the_corpus_does_not_block_the_next_try(host, library, tmp_path):
-    corpus = served(host, corpus_called("aotm"))
+    corpus = served(host, find_corpus("aotm"))
     real, host.content = host.content, b"<html>Sign in to this network</html>"
     with pytest.raises(PlayscapeError, match="is not the file of Art of the Mix"):
         get_corpus(library, corpus, tmp_path)
@@ -126,7 +126,7 @@ def test_a_page_served_in_place_of_the_corpus_does_not_block_the_next_try(host, 
 
 
 def test_nothing_is_downloaded_that_could_not_be_imported(host, library, tmp_path):
-    corpus = served(host, corpus_called("aotm"))
+    corpus = served(host, find_corpus("aotm"))
     with pytest.raises(PlayscapeError, match="needs 1000000 GB of memory"):
         get_corpus(library, replace(corpus, memory_gigabytes=10**6), tmp_path)
     lock = FileLock(tmp_path / f"{corpus.file_name}.lock")
@@ -136,7 +136,7 @@ def test_nothing_is_downloaded_that_could_not_be_imported(host, library, tmp_pat
 
 
 def test_a_file_that_the_person_put_there_is_never_deleted(host, library, tmp_path):
-    corpus = served(host, corpus_called("aotm"))
+    corpus = served(host, find_corpus("aotm"))
     (tmp_path / corpus.file_name).write_bytes(host.content)
     assert get_corpus(library, corpus, tmp_path).playlists == 20
     assert (tmp_path / corpus.file_name).exists()

@@ -6,7 +6,7 @@ from engine.errors import PlayscapeError
 from engine.sources.spotify import api
 from engine.sources.spotify.client import Spotify
 from engine.sources.spotify.fetching import GONE, NOT_A_SONG
-from engine.sources.spotify.terms import id_in
+from engine.sources.spotify.terms import parse_playlist_id
 from tests.engine.sources.layouts import spotify_id
 from tests.engine.sources.simulated_spotify import Fault, quota
 
@@ -63,7 +63,7 @@ def test_only_what_changed_is_fetched_again(spotify, service):
     ],
 )
 def test_links_in_all_their_forms(text, id):
-    assert id_in(text) == id
+    assert parse_playlist_id(text) == id
 
 
 def test_one_closed_link_does_not_stop_the_others(spotify, service):

@@ -43,8 +43,8 @@ def test_a_write_whose_answer_is_lost_happens_once(
     service.playlist("Mix", [])
     service.faults.append(Fault(call, status, after, applied=applied))
     if not same_run:
-        monkeypatch.setattr(api, "PAUSES", ())
-        with pytest.raises(api.NoAnswerError):
+        monkeypatch.setattr(api, "RETRY_DELAYS", ())
+        with pytest.raises(api.TransientError):
             save(spotify, songs)
     assert save(spotify, songs).tracks == 250
     assert contents(service) == [("Mix", []), ("Mix", songs)]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPolygonF
 
-from explorer.map.raster import Cloud, Viewport
+from explorer.map.raster import PointCloud, Viewport
 from explorer.theme import THEMES
 
 XY = np.random.default_rng(0).uniform(-1, 1, (3000, 2)).astype(np.float32)
@@ -14,7 +14,7 @@ XY = np.random.default_rng(0).uniform(-1, 1, (3000, 2)).astype(np.float32)
 @pytest.mark.parametrize("theme", THEMES)
 @pytest.mark.parametrize(("scale", "ratio"), [(50, 1), (300, 1), (300, 2), (4000, 1.5)])
 def test_every_point_in_view_is_drawn_and_nothing_else(theme, scale, ratio):
-    cloud, view = Cloud(XY, THEMES[theme]), Viewport(-0.4, -0.3, scale, 403, 301, ratio)
+    cloud, view = PointCloud(XY, THEMES[theme]), Viewport(-0.4, -0.3, scale, 403, 301, ratio)
     pixels = cloud.draw(view)
     assert pixels.shape == (round(301 * ratio), round(403 * ratio))
     channels = pixels.view(np.uint8).reshape(*pixels.shape, 4)[..., 2::-1].astype(int)
@@ -31,7 +31,7 @@ def test_every_point_in_view_is_drawn_and_nothing_else(theme, scale, ratio):
 def test_picking_agrees_with_brute_force(x, y):
     distances = np.hypot(*(XY - (x, y)).T)
     expected = distances.argmin() if distances.min() <= 0.03 else None
-    assert Cloud(XY, THEMES["dark"]).nearest(x, y, 0.03) == expected
+    assert PointCloud(XY, THEMES["dark"]).nearest(x, y, 0.03) == expected
 
 
 @given(
@@ -48,5 +48,6 @@ def test_a_lasso_agrees_with_qt(corners):
         row for row, xy in enumerate(XY[:300].tolist()) if shape.containsPoint(QPointF(*xy), rule)
     ]
     assert (
-        list(np.flatnonzero(Cloud(XY[:300], THEMES["dark"]).inside(np.array(corners)))) == expected
+        list(np.flatnonzero(PointCloud(XY[:300], THEMES["dark"]).in_polygon(np.array(corners))))
+        == expected
     )
