@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from engine.evaluation.scores import HELD_OUT
-
 if TYPE_CHECKING:
     from engine.analysis.comparison import Comparison
     from engine.evaluation.scores import Scorecard
@@ -86,6 +84,8 @@ def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str
 
 
 def scores_caption(cards: "list[Scorecard]") -> str:
+    from engine.evaluation.scores import HELD_OUT  # numpy is slow to import
+
     protocols = {card.protocol for card in cards}
     mixed = HELD_OUT in protocols and len(protocols) > 1
     warning = " Held-out scores cannot be compared with the others." * mixed
