@@ -18,7 +18,7 @@ from typing import NoReturn, Protocol
 from engine.errors import PlayscapeError, describe_error
 from engine.library.outputs import allow_overwrite, is_library
 from explorer.cli import window
-from explorer.cli.compose import blend, bridge, extend, generate, make, order, tidy
+from explorer.cli.compose import extend, generate, make, order, tidy, tools
 from explorer.cli.explore import compare, duplicates, genres, map_, neighbours, query, regions
 from explorer.cli.learning import analyse, evaluate, flow, models, train
 from explorer.cli.library import (
@@ -154,7 +154,7 @@ def _parser() -> argparse.ArgumentParser:
     ):
         register(module)
     # Every command that makes a playlist can write it to a file.
-    for entry in (extend, bridge, blend, make, generate, order, tidy):
+    for entry in (extend, *tools.commands(), make, generate, order, tidy):
         add_overwrite(register(entry))
     for module in (
         analyse, flow, duplicates, map_, regions, genres, selections, sources, merge, history, undo,
