@@ -154,7 +154,8 @@ def _parser() -> argparse.ArgumentParser:
     ):
         register(module)
     # Every command that makes a playlist can write it to a file.
-    for entry in (extend, *tools.commands(), make, generate, order, tidy):
+    makers: list[Command | ModuleType] = [extend, *tools.commands(), make, generate, order, tidy]
+    for entry in makers:
         add_overwrite(register(entry))
     for module in (
         analyse, flow, duplicates, map_, regions, genres, selections, sources, merge, history, undo,

@@ -24,6 +24,7 @@ from explorer.cli.output import (
 from explorer.wording import spotify as wording
 from explorer.wording.common import counted
 from explorer.wording.library import import_summary
+from explorer.wording.spotify import connection
 
 if TYPE_CHECKING:
     from engine.sources.spotify.client import Spotify
@@ -89,7 +90,7 @@ def _status(spotify: "Spotify", arguments: Namespace, *lines: str, **extra_field
     account, plan, count = spotify.account, spotify.crawl_plan(), len(spotify.playlists())
     fields = {"user": account.user_name, "analyse": account.analyse, "playlists": count}
     counts = f"{counted(count, 'playlist')} fetched. Analysis is {_OFF_ON[account.analyse]}."
-    summary = [f"{wording.connection(account)} {counts}", wording.crawl_standing(plan), *lines]
+    summary = [f"{connection(account)} {counts}", wording.crawl_standing(plan), *lines]
     _print_result(arguments, fields | {"crawled": plan.done} | extra_fields, summary)
 
 
