@@ -19,10 +19,10 @@ from engine.audio.collection import Collection
 from engine.audio.sequencing import Flow, places_of
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.tags import Tags
-from engine.audio.transitions.dataset import error_of, lesson_of, windows
+from engine.audio.transitions.dataset import build_dataset, prediction_error, windows
 from engine.audio.transitions.history import BLEND, History
-from engine.audio.transitions.measures import DISCOUNTS, Ruler, Whitening, ranks
-from engine.audio.transitions.network import Network
+from engine.audio.transitions.measures import DISCOUNTS, TagDistance, Whitening, ranks
+from engine.audio.transitions.network import TransitionLstm
 from engine.audio.transitions.network_training import fit
 from engine.audio.transitions.predictors import Predictor
 from engine.library.store import Library
@@ -30,18 +30,18 @@ from engine.progress import ignore
 
 _LENGTH, _SEEDS = 12, 40
 
-Steps = Callable[[Sequence[History]], list[Tags]]
-"""After each segment of each history, the next."""
+StepPredictor = Callable[[Sequence[History]], list[Tags]]
+"""For each history, (segments, 50): the predicted next tags after each segment."""
 
 
 def split(music: Collection, folder: Path, tuning: bool) -> tuple[Collection, Collection]:
     package = np.array([Path(t.path or "").relative_to(folder).parts[0] for t in music.tracks])
     names = sorted(set(package))
-    taught, scored = [name for name in names if name not in names[::3]], names[::3]
+    training, scored = [name for name in names if name not in names[::3]], names[::3]
     if tuning:
-        taught, scored = [name for name in taught if name not in taught[1::3]], taught[1::3]
+        training, scored = [name for name in training if name not in training[1::3]], training[1::3]
     print("Scored on", ", ".join(scored))
-    rows = [np.flatnonzero(np.isin(package, side) & music.distinct) for side in (taught, scored)]
+    rows = [np.flatnonzero(np.isin(package, side) & music.distinct) for side in (training, scored)]
     whitening = Whitening.of([music.sounds[row] for row in rows[0]])
     first, second = (
         Collection([music.tracks[r] for r in side], [music.sounds[r] for r in side], whitening)
@@ -51,49 +51,50 @@ def split(music: Collection, folder: Path, tuning: bool) -> tuple[Collection, Co
     return first, second
 
 
-def methods(library: Library, taught: Collection) -> dict[str, Steps]:
-    def blend(shares: Tags) -> Steps:
-        return lambda histories: [shares @ h.summaries(taught.whitening.usual) for h in histories]
+def fit_predictors(library: Library, training: Collection) -> dict[str, StepPredictor]:
+    def blend(w: Tags) -> StepPredictor:
+        return lambda histories: [w @ h.summaries(training.whitening.usual) for h in histories]
 
-    def lstm(order: str) -> Network:
+    def lstm(order: str) -> TransitionLstm:
         settings = TransitionSettings(learn_from=order)
-        return fit(lesson_of(library, taught, settings), taught.whitening, settings, ignore)
+        return fit(build_dataset(library, training, settings), training.whitening, settings, ignore)
 
     last, _, _, mean, _ = np.eye(len(BLEND), dtype=np.float32)
-    simple = {"last": blend(last), "mean": blend(mean), "blend": blend(BLEND)}
-    return simple | {f"lstm, {order}": lstm(order).each_step for order in ORDERS}
+    baseline = {"last": blend(last), "mean": blend(mean), "blend": blend(BLEND)}
+    return baseline | {f"lstm, {order}": lstm(order).predict_steps for order in ORDERS}
 
 
-def predictor(steps: Steps) -> Predictor:
+def predictor(steps: StepPredictor) -> Predictor:
     return Predictor("", lambda histories: np.stack([each[-1] for each in steps(histories)]))
 
 
-def print_errors(ways: dict[str, Steps], music: Collection, backward: bool) -> None:
+def print_errors(predictors: dict[str, StepPredictor], music: Collection, backward: bool) -> None:
     print(f"\nError for the {'previous' if backward else 'next'} segment, and gain (95% interval)")
     histories = windows([[sound.tags] for sound in music.sounds], backward=backward)
     counts = np.array([len(history) - 1 for history in histories])
     sums = {
-        name: counts * [error_of([p], [h]) for p, h in zip(way(histories), histories, strict=True)]
-        for name, way in ways.items()
+        name: counts
+        * [prediction_error([p], [h]) for p, h in zip(predict(histories), histories, strict=True)]
+        for name, predict in predictors.items()
     }
-    simple = min(sums["last"], sums["mean"], key=np.sum)
+    baseline = min(sums["last"], sums["mean"], key=np.sum)
     draws = np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))
     for name, own in sums.items():
-        low, high = np.percentile(1 - own[draws].sum(1) / simple[draws].sum(1), [2.5, 97.5])
-        gain = 1 - own.sum() / simple.sum()
+        low, high = np.percentile(1 - own[draws].sum(1) / baseline[draws].sum(1), [2.5, 97.5])
+        gain = 1 - own.sum() / baseline.sum()
         print(f"{name:18}{own.sum() / counts.sum():8.4f}{gain:8.1%} ({low:.1%} to {high:.1%})")
 
 
-def print_halves(ways: dict[str, Steps], music: Collection) -> None:
+def print_halves(predictors: dict[str, StepPredictor], music: Collection) -> None:
     halves = [np.split(s.tags, [len(s.tags) // 2]) for s in music.sounds if len(s.tags) > 3]
     openings = np.stack([second[0] for _, second in halves])
     choices = list(product((music.whitening, None), MEASURES))
     print(f"\nThe true second half among {len(halves)}: mean rank / share that come first")
     print(" " * 18, *(f"{measure + ' white' * bool(white):>14}" for white, measure in choices))
-    for name, way in ways.items():
-        predicted, cells = predictor(way)([History.of([first]) for first, _ in halves]), []
+    for name, method in predictors.items():
+        predicted, cells = predictor(method)([History.of([first]) for first, _ in halves]), []
         for white, measure in choices:
-            rank = 1 + ranks(-Ruler(openings, measure, white)(predicted)).diagonal()
+            rank = 1 + ranks(-TagDistance(openings, measure, white)(predicted)).diagonal()
             cells.append(f"{rank.mean():8.1f} /{(rank == 1).mean():4.0%}")
         print(f"{name:18}", *cells)
 
@@ -105,65 +106,67 @@ def greedy(distances: NDArray[np.float32], seed: int) -> list[int]:
     return rows
 
 
-def playlists(ways: dict[str, Steps], music: Collection) -> Iterator[tuple[str, list[list[int]]]]:
+def playlists(
+    models: dict[str, StepPredictor], music: Collection
+) -> Iterator[tuple[str, list[list[int]]]]:
     random, default = np.random.default_rng(0), FlowSettings(length=_LENGTH)
     order = random.permutation(len(music)).tolist()
     seeds, ends = order[:_SEEDS], order[-_SEEDS:]
-    predicted = predictor(ways["blend"])([History.of([sound.tags]) for sound in music.sounds])
+    predicted = predictor(models["blend"])([History.of([sound.tags]) for sound in music.sounds])
     yield "shuffle", [greedy(random.random((len(music),) * 2, np.float32), s) for s in seeds]
     for name, distances in (
-        ("greedy nearest track", Ruler(music.overall, "cosine", None)(music.overall)),
+        ("greedy nearest track", TagDistance(music.overall, "cosine", None)(music.overall)),
         ("blend, plain dcg, no pull", -DISCOUNTS[ranks(predicted)] @ music.openings.T),
     ):
         yield name, [greedy(distances, seed) for seed in seeds]
 
-    def flows(way: str, stops: list[list[int]], **changes: object) -> list[list[int]]:
-        flow = Flow(music, predictor(ways[way]), replace(default, **changes))  # type: ignore[arg-type]
-        places = (places_of(each, _LENGTH, ends=len(each) > 1) for each in stops)
-        return [[step.row for step in flow.around(each)] for each in places]
+    def flows(method: str, waypoints: list[list[int]], **changes: object) -> list[list[int]]:
+        flow = Flow(music, predictor(models[method]), replace(default, **changes))  # type: ignore[arg-type]
+        positions = (places_of(each, _LENGTH, ends=len(each) > 1) for each in waypoints)
+        return [[step.row for step in flow.around(each)] for each in positions]
 
     starts = [[seed] for seed in seeds]
-    for measure, white in product(MEASURES, ("on", "off")):
-        changes = {"measure": measure, "whitening": white, "pull": 0}
-        yield f"blend, {measure}, whitening {white}, no pull", flows("blend", starts, **changes)
+    for measure, whitening in product(MEASURES, ("on", "off")):
+        changes = {"measure": measure, "whitening": whitening, "pull": 0}
+        yield f"blend, {measure}, whitening {whitening}, no pull", flows("blend", starts, **changes)
     for pull in (0.15, 0.5):
         yield f"blend, pull {pull}", flows("blend", starts, pull=pull)
     pairs = list(map(list, zip(seeds, ends, strict=True)))
-    for way in ("last", "blend", "lstm, tracks"):
-        yield f"{way}, defaults", flows(way, starts)
+    for method in ("last", "blend", "lstm, tracks"):
+        yield f"{method}, defaults", flows(method, starts)
     cut = flows("blend", starts, length=_LENGTH - 1)
     yield "to an end: merely added", [[*rows, end] for rows, end in zip(cut, ends, strict=True)]
-    for way in ("last", "blend", "lstm, tracks"):
-        yield f"to an end: {way}", flows(way, pairs)
+    for method in ("last", "blend", "lstm, tracks"):
+        yield f"to an end: {method}", flows(method, pairs)
 
 
-def print_playlists(ways: dict[str, Steps], music: Collection) -> None:
-    """Every distance is one less the cosine of plain tags, whatever made the playlist."""
-    seams = Ruler(music.openings, "cosine", None)(music.endings)
-    apart = Ruler(music.overall, "cosine", None)(music.overall)
+def print_playlists(predictors: dict[str, StepPredictor], music: Collection) -> None:
+    """Every metric uses the cosine distance of unwhitened tags, whatever made the playlist."""
+    transition_costs = TagDistance(music.openings, "cosine", None)(music.endings)
+    track_distances = TagDistance(music.overall, "cosine", None)(music.overall)
     print(f"\n{_SEEDS} playlists of {_LENGTH}".ljust(40), end="")
     print("transition  last one     drift diversity  coverage  top five")
-    for name, made in playlists(ways, music):
-        rows = np.array(made)
+    for name, generated in playlists(predictors, music):
+        rows = np.array(generated)
         first, second = np.transpose(list(combinations(range(_LENGTH), 2)))
-        plays = np.sort(np.bincount(rows[:, 1:].ravel(), minlength=len(music)))
+        counts = np.sort(np.bincount(rows[:, 1:].ravel(), minlength=len(music)))
         distances = (
-            seams[rows[:, :-1], rows[:, 1:]],
-            seams[rows[:, -2], rows[:, -1]],
-            apart[rows[:, :1], rows[:, -3:]],
-            apart[rows[:, first], rows[:, second]],
+            transition_costs[rows[:, :-1], rows[:, 1:]],
+            transition_costs[rows[:, -2], rows[:, -1]],
+            track_distances[rows[:, :1], rows[:, -3:]],
+            track_distances[rows[:, first], rows[:, second]],
         )
         means = "".join(f"{each.mean():10.3f}" for each in distances)
-        shares = f"{(plays > 0).mean():10.0%}{plays[-5:].sum() / plays.sum():10.0%}"
-        print(f"{name:39}{means}{shares}", flush=True)
+        coverage = f"{(counts > 0).mean():10.0%}{counts[-5:].sum() / counts.sum():10.0%}"
+        print(f"{name:39}{means}{coverage}", flush=True)
 
 
 if __name__ == "__main__":
     with Library(sys.argv[1]) as opened:
-        learnt, held_out = split(
+        training, held_out = split(
             Collection.of(opened), Path(sys.argv[2]).resolve(), "--tuning" in sys.argv
         )
-        compared = methods(opened, learnt)
+        compared = fit_predictors(opened, training)
     for direction in (False, True):
         print_errors(compared, held_out, direction)
     print_halves(compared, held_out)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.audio.collection import Collection
-from engine.audio.transitions.measures import Ruler, ranks
+from engine.audio.transitions.measures import TagDistance, ranks
 from engine.encoders import registry
 from engine.features.corpus import Corpus
 from engine.library.store import Library
@@ -26,14 +26,16 @@ from engine.progress import ignore
 from engine.ragged import offsets_of
 from engine.settings import Settings
 
-_CUTS, _FEWEST = 5, 6
+_SPLITS, _MIN_TRACKS = 5, 6
 
 
 def halves_of(albums: Corpus, seed: int) -> Corpus:
     """Playlists 2n and 2n + 1 are one album."""
     albums, random = albums.keeping(albums.first_plays()), np.random.default_rng(seed)
-    whole = (each for each in np.split(albums.entries, albums.offsets[1:]) if len(each) >= _FEWEST)
-    halves = [half for each in whole for half in np.array_split(random.permutation(each), 2)]
+    tracks = (
+        each for each in np.split(albums.entries, albums.offsets[1:]) if len(each) >= _MIN_TRACKS
+    )
+    halves = [half for each in tracks for half in np.array_split(random.permutation(each), 2)]
     return replace(
         albums,
         names=[""] * len(halves),
@@ -43,8 +45,8 @@ def halves_of(albums: Corpus, seed: int) -> Corpus:
     )
 
 
-def by_the_model(halves: Corpus) -> list[NDArray[np.intp]]:
-    """The rank of each one's partner by vectors, which draw the map, and among its neighbours."""
+def ranks_by_model(halves: Corpus) -> list[NDArray[np.intp]]:
+    """The rank of each half's partner by cosine, which draws the map, and among its neighbours."""
     with TemporaryDirectory() as folder:
         registry.learn(halves, Settings().resolved(), Path(folder), ignore)
         vectors = registry.method("contrastive").load(Path(folder)).encode(halves)
@@ -52,33 +54,33 @@ def by_the_model(halves: Corpus) -> list[NDArray[np.intp]]:
     segment = IndexSegment(
         ids, vectors, vectors[:, :2], bags.components(), Index(vectors).pack(), bags
     )
-    found = (
+    rankings = (
         rank([segment], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
         for n in ids.tolist()
     )
-    places = [near.index(n ^ 1) + 1 if n ^ 1 in near else ids[-1] for n, near in enumerate(found)]
-    return [ranks(vectors @ vectors.T)[ids, ids ^ 1], np.array(places)]
+    found = [near.index(n ^ 1) + 1 if n ^ 1 in near else ids[-1] for n, near in enumerate(rankings)]
+    return [ranks(vectors @ vectors.T)[ids, ids ^ 1], np.array(found)]
 
 
-def by_mean_tags(halves: Corpus, music: Collection) -> NDArray[np.intp]:
+def ranks_by_tags(halves: Corpus, music: Collection) -> NDArray[np.intp]:
     row_of = {track.id: row for row, track in enumerate(music.tracks)}
     rows = np.array([row_of[track] for track in halves.track_of[halves.entries]])
     means = np.stack([music.overall[r].mean(axis=0) for r in np.split(rows, halves.offsets[1:-1])])
     ids = np.arange(len(halves))
-    return ranks(-Ruler(means, "cosine", music.whitening)(means))[ids, ids ^ 1]
+    return ranks(-TagDistance(means, "cosine", music.whitening)(means))[ids, ids ^ 1]
 
 
 if __name__ == "__main__":
     with Library(sys.argv[1]) as library:
-        cuts = [halves_of(library.corpus(), seed) for seed in range(_CUTS)]
+        splits = [halves_of(library.corpus(), seed) for seed in range(_SPLITS)]
         collection = Collection.of(library)
-    print(f"{len(cuts[0])} halves, cut {_CUTS} times")
-    by_vectors, by_neighbours = np.hstack([by_the_model(cut) for cut in cuts])
-    for name, places in (
-        ("Chance", np.arange(1, len(cuts[0]))),
+    print(f"{len(splits[0])} halves, cut {_SPLITS} times")
+    by_vectors, by_neighbours = np.hstack([ranks_by_model(each) for each in splits])
+    for name, found in (
+        ("Chance", np.arange(1, len(splits[0]))),
         ("The model's vectors", by_vectors),
         ("Its neighbours", by_neighbours),
-        ("Cosine of mean tags", np.ravel([by_mean_tags(cut, collection) for cut in cuts])),
+        ("Cosine of mean tags", np.ravel([ranks_by_tags(each, collection) for each in splits])),
     ):
-        first, near = ((places <= most).mean() for most in (1, 5))
-        print(f"{name:22}mean rank {places.mean():4.1f}, first {first:.0%}, top five {near:.0%}")
+        first, near = ((found <= k).mean() for k in (1, 5))
+        print(f"{name:22}mean rank {found.mean():4.1f}, first {first:.0%}, top five {near:.0%}")

@@ -47,6 +47,6 @@ if __name__ == "__main__":
     if not WHEEL.exists():
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "musicnn==0.1.0"]
         subprocess.check_call(pip, cwd=FOLDER)
-    for wanted in FOR_TESTS + _OTHERS * ("--for-tests" not in sys.argv):
-        if not (MUSIC / wanted).exists():
-            fetch_package(wanted)
+    for package in FOR_TESTS + _OTHERS * ("--for-tests" not in sys.argv):
+        if not (MUSIC / package).exists():
+            fetch_package(package)

@@ -19,10 +19,10 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks.audio_music import FOR_TESTS, MUSIC, WHEEL
-from benchmarks.audio_plain import PlainMusicnn
+from benchmarks.audio_plain import ReferenceMusicnn
 from engine.arrays import to_unit_length
-from engine.audio.analysis.decoding import Samples, decode, fingerprint, read_labels
-from engine.audio.analysis.extraction import describe
+from engine.audio.analysis.decoding import Samples, decode, fingerprint, read_metadata
+from engine.audio.analysis.extraction import extract_sound
 from engine.audio.analysis.pipeline import MAX_THREADS
 from engine.audio.analysis.spectrogram import FRAME_RATE, PATCH, RATE, Spectrogram
 from engine.audio.tagger.musicnn import Musicnn
@@ -34,31 +34,31 @@ from engine.worker import Worker
 _SPLICED, _PARTS = 25, 5
 
 
-def every_patch(file: Path, network: PlainMusicnn) -> tuple[Tags, int]:
+def every_patch(file: Path, network: ReferenceMusicnn) -> tuple[Tags, int]:
     """Its tags, and the frame of the file at which the first patch starts."""
     with TemporaryFile() as spool:
-        heard = Spectrogram(decode(file, RATE), spool)
-        patches = heard.frames(0, len(heard) // PATCH * PATCH).reshape(-1, PATCH, 96)
+        spectrogram = Spectrogram(decode(file, RATE), spool)
+        patches = spectrogram.frames(0, len(spectrogram) // PATCH * PATCH).reshape(-1, PATCH, 96)
     batches = np.split(patches, range(4, len(patches), 4))
-    return np.concatenate(list(map(network.tag, batches))), heard.first
+    return np.concatenate(list(map(network.tag, batches))), spectrogram.first
 
 
 def print_speed(files: list[Path]) -> None:
-    ours, plain = Musicnn(read_weights()), PlainMusicnn(read_weights())
-    describe(files[0], ours.tag)
+    ours, plain = Musicnn(read_weights()), ReferenceMusicnn(read_weights())
+    extract_sound(files[0], ours.tag)
     seconds, our_time, plain_time, cosines = 0.0, 0.0, 0.0, []
     for file in files:
         start = time.process_time()
-        fingerprint(file), read_labels(file)
-        sound = describe(file, ours.tag)
+        fingerprint(file), read_metadata(file)
+        sound = extract_sound(file, ours.tag)
         middle = time.process_time()
         tags, first = every_patch(file, plain)
         our_time, plain_time = our_time + middle - start, plain_time + time.process_time() - middle
         seconds += sound.seconds
         centres = (first + (np.arange(len(tags)) + 0.5) * PATCH) / FRAME_RATE
         segment = np.searchsorted(sound.times, centres) - 1
-        wanted = np.stack([tags[segment == each].mean(axis=0) for each in range(len(sound.tags))])
-        cosines += (to_unit_length(wanted) * to_unit_length(sound.tags.copy())).sum(axis=1).tolist()
+        means = np.stack([tags[segment == each].mean(axis=0) for each in range(len(sound.tags))])
+        cosines += (to_unit_length(means) * to_unit_length(sound.tags.copy())).sum(axis=1).tolist()
     print(f"{len(files)} files, {seconds / 60:.0f} minutes, {len(cosines)} segments")
     print(f"Plain {seconds / plain_time:.0f}×, Playscape {seconds / our_time:.0f}× real time")
     print(f"Ratio {plain_time / our_time:.1f}")
@@ -76,18 +76,18 @@ def write_wave(file: Path, parts: list[Samples]) -> Path:
 
 def print_boundaries(songs: list[Samples], scratch: Path) -> None:
     """The parts are brought to one level, so a splice is not given away by its loudness."""
-    random, misses, found = np.random.default_rng(0), [], 0
+    random, errors, boundaries = np.random.default_rng(0), [], 0
     for _ in range(_SPLICED):
         chosen = (songs[song] for song in random.choice(len(songs), _PARTS, replace=False))
         parts = [song[30 * RATE :][: int(RATE * random.uniform(15, 35))] for song in chosen]
         file = write_wave(scratch / "spliced.wav", [0.1 * part / part.std() for part in parts])
-        times = describe(file, lambda patches: patches[:, 0, :50]).times[1:-1]
+        times = extract_sound(file, lambda patches: patches[:, 0, :50]).times[1:-1]
         splices = np.cumsum([len(part) for part in parts[:-1]]) / RATE
-        misses += np.abs(splices[:, None] - times).min(axis=1).tolist()
-        found += len(times)
-    near, exact = (np.mean(np.array(misses) <= within) for within in (3, 0.5))
-    print(f"{len(misses)} splices: {exact:.0%} found within 0.5 s, and {near:.0%} within 3 s")
-    print(f"{found} boundaries in all, with those of the music itself")
+        errors += np.abs(splices[:, None] - times).min(axis=1).tolist()
+        boundaries += len(times)
+    near, exact = (np.mean(np.array(errors) <= within) for within in (3, 0.5))
+    print(f"{len(errors)} splices: {exact:.0%} found within 0.5 s, and {near:.0%} within 3 s")
+    print(f"{boundaries} boundaries in all, with those of the music itself")
 
 
 def peak_gigabytes(work: Callable[[], object]) -> float:
@@ -102,17 +102,17 @@ def peak_gigabytes(work: Callable[[], object]) -> float:
 
 
 def print_memory(files: list[Path], songs: list[Samples], scratch: Path) -> None:
-    def listen(paths: list[Path]) -> None:
+    def analyse(paths: list[Path]) -> None:
         with (
             TemporaryDirectory() as library,
-            Worker("engine.audio.analysis.worker:listen") as worker,
+            Worker("engine.audio.analysis.worker:analyse") as worker,
         ):
-            named = list(map(str, paths))
-            worker.call(ignore, library=library, paths=named, device="cpu", threads=MAX_THREADS)
+            names = list(map(str, paths))
+            worker.call(ignore, library=library, paths=names, device="cpu", threads=MAX_THREADS)
 
     mix = write_wave(scratch / "mix.wav", [np.resize(np.concatenate(songs), 2 * 3600 * RATE)])
-    print(f"A two-hour mix: {peak_gigabytes(lambda: listen([mix])):.2f} GB")
-    print(f"{MAX_THREADS} threads on songs: {peak_gigabytes(lambda: listen(files)):.2f} GB")
+    print(f"A two-hour mix: {peak_gigabytes(lambda: analyse([mix])):.2f} GB")
+    print(f"{MAX_THREADS} threads on songs: {peak_gigabytes(lambda: analyse(files)):.2f} GB")
 
 
 if __name__ == "__main__":

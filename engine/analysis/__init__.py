@@ -1,0 +1,1 @@
+"""Describes playlists: summaries, comparisons, explanations, dedup, trajectories and tables."""

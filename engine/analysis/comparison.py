@@ -9,36 +9,35 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.summary import Holdings, Item, genre_mix, rows_of_group
-from engine.arrays import even_sample, indices_in
+from engine.analysis.summary import ITEM_KINDS, FeatureStats, Item, genre_mix, group_rows
+from engine.arrays import Ids, indices_in
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind
 from engine.library.store import PlaylistRefs
 from engine.query.text_search import centre_of
 
 MAX_SIDES = 12
-_SAMPLE = 2000
+_SAMPLE_SIZE = 2000
 
 
 @dataclass(frozen=True)
 class Side:
-    ids: NDArray[np.int64]
+    ids: Ids
     genres: dict[str, float]
     artists: list[Item]
     tracks: list[Item]
-    """Those that the other sides lack, or have far less often."""
+    """The artists and tracks that the other sides lack, or have far less often."""
 
 
 @dataclass(frozen=True)
 class Similarity:
     first: int
     second: int
-    """Places among the sides."""
+    """Indices into `Comparison.sides`."""
     cosine: float
     """For groups, the mean over all pairs with one playlist from each."""
     closer_than: float | None
-    """The share of the library's pairs that are less alike. None if a side has no vector."""
+    """The share of the library's pairs with a lower cosine. None if a side has no vector."""
 
     def __str__(self) -> str:
         if self.closer_than is None:
@@ -57,63 +56,56 @@ class Comparison:
     likeness: list[Similarity]
     shared_artists: list[Item]
     shared_tracks: list[Item]
-    """All that at least two sides have, up to `most`. Those in the most sides come first."""
+    """Those in at least two sides, up to `limit`. Those in the most sides come first."""
     shared_artist_count: int
     shared_track_count: int
     sampled: bool
     """Whether a side was too large to read whole, so that the counts are too low."""
 
 
-def compare(atlas: Atlas, *sides: PlaylistRefs, most: int = 200) -> Comparison:
-    """Each side is a playlist or a group of them."""
+def compare(atlas: Atlas, *sides: PlaylistRefs, limit: int = 200) -> Comparison:
+    """Compares 2 to `MAX_SIDES` sides, each a playlist or a group of them."""
     if not 2 <= len(sides) <= MAX_SIDES:
         raise PlayscapeError(f"Compare from 2 to {MAX_SIDES} playlists or groups")
-    groups = [rows_of_group(atlas, side) for side in sides]
-    held = [Holdings.of(atlas, atlas.ids[rows[even_sample(len(rows), _SAMPLE)]]) for rows in groups]
-    keys = np.unique(np.concatenate([each.keys for each in held]))
-    shares, plays = np.zeros((2, len(held), len(keys)))
-    for side, each in enumerate(held):
+    groups = [group_rows(atlas, side) for side in sides]
+    stats = [FeatureStats.of(atlas, rows, _SAMPLE_SIZE) for rows in groups]
+    keys = np.unique(np.concatenate([each.keys for each in stats]))
+    shares, counts = np.zeros((2, len(stats), len(keys)))
+    for side, each in enumerate(stats):
         columns = indices_in(keys, each.keys)
-        shares[side, columns], plays[side, columns] = each.shares, each.plays
+        shares[side, columns], counts[side, columns] = each.shares, each.mean_counts
 
-    postings, everything = (shares > 0).sum(axis=0), Holdings(keys, shares.mean(axis=0), plays[0])
-    second_most = np.sort(plays, axis=0)[-2]
-    common = (postings > 1) * (postings + second_most / (1 + second_most))
-    described = []
+    side_counts, pooled = (shares > 0).sum(axis=0), FeatureStats(keys, shares.mean(0), counts[0])
+    second_count = np.sort(counts, axis=0)[-2]
+    shared_scores = (side_counts > 1) * (side_counts + second_count / (1 + second_count))
+    results = []
     for side, rows in enumerate(groups):
         others = np.delete(shares, side, axis=0).max(axis=0)
-        apart = plays[side] * (shares[side] > 4 * others)
-        own = Holdings(keys, shares[side], plays[side])
-        found = (
-            own.best(atlas, kind, apart, most) for kind in (FeatureKind.ARTIST, FeatureKind.TRACK)
-        )
-        described.append(Side(atlas.ids[rows], genre_mix(atlas, rows), *found))
-    return Comparison(
-        described,
-        _likeness(atlas, described),
-        everything.best(atlas, FeatureKind.ARTIST, common, most),
-        everything.best(atlas, FeatureKind.TRACK, common, most),
-        int(np.count_nonzero(common[FeatureKind.ARTIST.among(keys)])),
-        int(np.count_nonzero(common[FeatureKind.TRACK.among(keys)])),
-        any(len(rows) > _SAMPLE for rows in groups),
-    )
+        distinctive_scores = counts[side] * (shares[side] > 4 * others)
+        own = FeatureStats(keys, shares[side], counts[side])
+        items = (own.top_items(atlas, kind, distinctive_scores, limit) for kind in ITEM_KINDS)
+        results.append(Side(atlas.ids[rows], genre_mix(atlas, rows), *items))
+    artists, tracks = (pooled.top_items(atlas, kind, shared_scores, limit) for kind in ITEM_KINDS)
+    artist_count, track_count = (int((shared_scores[k.among(keys)] > 0).sum()) for k in ITEM_KINDS)
+    pairs, sampled = _similarities(atlas, results), max(map(len, groups)) > _SAMPLE_SIZE
+    return Comparison(results, pairs, artists, tracks, artist_count, track_count, sampled)
 
 
-def _likeness(atlas: Atlas, sides: Sequence[Side]) -> list[Similarity]:
-    centres, usual = [centre_of(atlas, side.ids) for side in sides], _usual_cosines(atlas)
-    found = []
+def _similarities(atlas: Atlas, sides: Sequence[Side]) -> list[Similarity]:
+    means, reference = [centre_of(atlas, side.ids) for side in sides], _reference_cosines(atlas)
+    pairs = []
     for a, b in combinations(range(len(sides)), 2):
-        cosine, known = float(centres[a] @ centres[b]), centres[a].any() and centres[b].any()
+        cosine, known = float(means[a] @ means[b]), means[a].any() and means[b].any()
         # Pairs that tie count half, so that one of many copies is not closer than all of them.
-        edges = np.searchsorted(usual, np.array([cosine - 1e-5, cosine + 1e-5], np.float32))
-        rank = float(edges.mean() / len(usual)) if known and len(usual) else None
-        found.append(Similarity(a, b, cosine, rank))
-    return found
+        edges = np.searchsorted(reference, np.array([cosine - 1e-5, cosine + 1e-5], np.float32))
+        rank = float(edges.mean() / len(reference)) if known and len(reference) else None
+        pairs.append(Similarity(a, b, cosine, rank))
+    return pairs
 
 
 @lru_cache(maxsize=1)
-def _usual_cosines(atlas: Atlas) -> NDArray[np.float32]:
-    """Those of all pairs among 800 playlists, sorted."""
+def _reference_cosines(atlas: Atlas) -> NDArray[np.float32]:
+    """The sorted cosines of all pairs in a random sample of 800 playlists."""
     sample = np.random.default_rng(0).choice(atlas.ids, min(len(atlas.ids), 800), replace=False)
     vectors = atlas.model.vectors_of(sample)
     vectors = vectors[vectors.any(axis=1)]

@@ -16,7 +16,7 @@ from engine.library.store import Library, id_of
 class Reason:
     tracks: list[Track]
     artists: list[str]
-    """Those that matter most to both come first."""
+    """Ordered by the product of their track counts in the two playlists."""
     words: list[str]
     """Words that are in both names."""
     by_sound: bool
@@ -42,39 +42,39 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
     """What `playlist` has in common with each of the others."""
     tracks = library.tracks(playlist)
     own_tracks = {track.id: track for track in reversed(tracks) if track.id}
-    own_artists, names = _artists(tracks)
-    own_words, own_sounds = words_of(playlist.name), _sounds(library, list(own_tracks))
+    own_artists, names = _count_artists(tracks)
+    own_words, own_tags = words_of(playlist.name), _audio_tags(library, list(own_tracks))
 
     reasons = []
     for other in others:
         track_ids, artist_keys = library.identities(id_of(other))
-        theirs = Counter(artist_keys)
-        shared = sorted(own_artists.keys() & theirs, key=lambda a: (-own_artists[a] * theirs[a], a))
+        counts = Counter(artist_keys)
+        shared = sorted(own_artists.keys() & counts, key=lambda a: (-own_artists[a] * counts[a], a))
         reasons.append(
             Reason(
                 [own_tracks[id] for id in dict.fromkeys(track_ids) if id in own_tracks],
                 [names[key] for key in shared],
                 [word for word in words_of(other.name) if word in own_words],
-                not own_sounds.isdisjoint(_sounds(library, track_ids)),
+                not own_tags.isdisjoint(_audio_tags(library, track_ids)),
             )
         )
     return reasons
 
 
 def top_artists(library: Library, playlist: int, count: int = 3) -> list[str]:
-    """The most played artists. A very long playlist is sampled, since this answers a hover."""
+    """The most frequent artists. A very long playlist is sampled, since this answers a hover."""
     entries = library.entries(playlist)
-    plays, names = _artists(library.get_tracks(entries[:: len(entries) // 100 + 1]))
-    return [names[key] for key, _ in plays.most_common(count)]
+    counts, names = _count_artists(library.get_tracks(entries[:: len(entries) // 100 + 1]))
+    return [names[key] for key, _ in counts.most_common(count)]
 
 
-def _sounds(library: Library, tracks: Sequence[int]) -> set[int]:
-    heard = library.audio_tags
-    rows = indices_in(heard.tracks, np.array(tracks, np.int64))
-    return set(heard.tags[rows[rows >= 0]].ravel().tolist())
+def _audio_tags(library: Library, tracks: Sequence[int]) -> set[int]:
+    audio_tags = library.audio_tags
+    rows = indices_in(audio_tags.tracks, np.array(tracks, np.int64))
+    return set(audio_tags.tags[rows[rows >= 0]].ravel().tolist())
 
 
-def _artists(tracks: Sequence[Track]) -> tuple[Counter[int], dict[int, str]]:
+def _count_artists(tracks: Sequence[Track]) -> tuple[Counter[int], dict[int, str]]:
     """Each artist's number of tracks, and shortest spelling: the one without guests."""
     credits = [(track.artist_key, track.artist_label) for track in tracks]
     named = [(key, " ".join(artist.split())) for key, artist in credits if key and artist]

@@ -6,15 +6,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import even_sample, indices_in
+from engine.arrays import Indices, Mask, even_sample, indices_in
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, Keys
 from engine.library.store import PlaylistRefs
 from engine.query import occurrences
 
+ITEM_KINDS = FeatureKind.ARTIST, FeatureKind.TRACK
 SAMPLE = 600
-_MAX_FOR_MIX = 20_000
+_MAX_MIX_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Item:
     key: int
     name: str
     share: float
-    """Of the group's playlists, those that have it."""
+    """The share of the group's playlists that have it."""
     artist: str = ""
-    """For a track."""
+    """A track's artist. Empty for an artist."""
 
 
 @dataclass(frozen=True)
@@ -34,38 +35,38 @@ class Summary:
     playlists: int
     lengths: NDArray[np.int32]
     genres: dict[str, float]
-    """The share of all the entries that each has, largest first, with "Unknown" last."""
+    """Each genre's share of all entries, largest first, with "Unknown" last."""
     artists: list[Item]
     tracks: list[Item]
-    """Those that are common here and rarer in the rest of the library."""
+    """The artists and tracks that are common here and rarer in the rest of the library."""
     sampled: bool
     """Whether the artists and tracks come from a sample of the playlists."""
 
 
 @dataclass(frozen=True)
-class Holdings:
-    """The artists and tracks of a group, as feature keys."""
+class FeatureStats:
+    """A group's feature keys, each with the share of its playlists that have it."""
 
     keys: Keys
     shares: NDArray[np.float64]
-    plays: NDArray[np.float64]
-    """Entries for each playlist, on average."""
+    mean_counts: NDArray[np.float64]
+    """The mean number of entries per playlist."""
 
     @classmethod
-    def of(cls, atlas: Atlas, ids: NDArray[np.int64]) -> Self:
+    def of(cls, atlas: Atlas, rows: Indices, sample_size: int) -> Self:
+        ids = atlas.ids[rows[even_sample(len(rows), sample_size)]]
         bags = atlas.model.bags_of(ids)
-        keys, column, postings = np.unique(bags.keys, return_inverse=True, return_counts=True)
-        return cls(
-            keys, postings / len(ids), np.bincount(column, bags.counts, len(keys)) / len(ids)
-        )
+        keys, column, frequencies = np.unique(bags.keys, return_inverse=True, return_counts=True)
+        counts = np.bincount(column, bags.counts, len(keys))
+        return cls(keys, frequencies / len(ids), counts / len(ids))
 
-    def best(
-        self, atlas: Atlas, kind: FeatureKind, scores: NDArray[np.floating], most: int
+    def top_items(
+        self, atlas: Atlas, kind: FeatureKind, scores: NDArray[np.floating], limit: int
     ) -> list[Item]:
-        """Those with the highest scores above zero."""
-        places = np.flatnonzero(kind.among(self.keys) & (scores > 0))
-        places = places[np.argsort(-scores[places], stable=True)[:most]]
-        keys, shares = self.keys[places], self.shares[places].tolist()
+        """The artists or tracks with the highest positive `scores`, which align with `keys`."""
+        indices = np.flatnonzero(kind.among(self.keys) & (scores > 0))
+        indices = indices[np.argsort(-scores[indices], stable=True)[:limit]]
+        keys, shares = self.keys[indices], self.shares[indices].tolist()
         if kind == FeatureKind.ARTIST:
             return list(map(Item, keys.tolist(), atlas.artists_named(keys), shares))
         # A track's id is that of its first spelling.
@@ -76,53 +77,48 @@ class Holdings:
         ]
 
 
-def summarise(atlas: Atlas, playlists: PlaylistRefs, most: int = 8) -> Summary:
-    rows = rows_of_group(atlas, playlists)
-    held = Holdings.of(atlas, atlas.ids[rows[even_sample(len(rows), SAMPLE)]])
-    # What only one of many holds is typical of nothing, and is most of the keys.
-    common = np.flatnonzero(held.shares >= min(1, 1.5 / min(len(rows), SAMPLE)))
-    model, scores = atlas.model, np.zeros(len(held.keys))
-    everywhere = (model.document_frequencies(held.keys[common]) + 1) / len(model.trained_ids)
-    lift = np.maximum(held.shares[common] / everywhere, 1.5)
-    scores[common] = np.sqrt(held.shares * held.plays)[common] * np.log(lift)
+def summarise(atlas: Atlas, playlists: PlaylistRefs, limit: int = 8) -> Summary:
+    """The group's genres, lengths, and top artists and tracks by frequency times log lift."""
+    rows = group_rows(atlas, playlists)
+    stats = FeatureStats.of(atlas, rows, SAMPLE)
+    # Keys in only one playlist of many are not typical, and are most of the keys.
+    common = np.flatnonzero(stats.shares >= min(1, 1.5 / min(len(rows), SAMPLE)))
+    model, scores = atlas.model, np.zeros(len(stats.keys))
+    base_rates = (model.document_frequencies(stats.keys[common]) + 1) / len(model.trained_ids)
+    lift = np.maximum(stats.shares[common] / base_rates, 1.5)
+    scores[common] = np.sqrt(stats.shares * stats.mean_counts)[common] * np.log(lift)
     artists, tracks = (
-        sorted(held.best(atlas, kind, scores, most), key=lambda item: -item.share)
-        for kind in (FeatureKind.ARTIST, FeatureKind.TRACK)
+        sorted(stats.top_items(atlas, kind, scores, limit), key=lambda item: -item.share)
+        for kind in ITEM_KINDS
     )
-    return Summary(
-        len(rows),
-        atlas.traits.length[rows],
-        genre_mix(atlas, rows),
-        artists,
-        tracks,
-        len(rows) > SAMPLE,
-    )
+    lengths, genres = atlas.traits.length[rows], genre_mix(atlas, rows)
+    return Summary(len(rows), lengths, genres, artists, tracks, len(rows) > SAMPLE)
 
 
-def holding(atlas: Atlas, item: Item) -> NDArray[np.bool_]:
-    """Which playlists of the atlas have it."""
+def holding(atlas: Atlas, item: Item) -> Mask:
+    """A mask of the atlas's playlists that have the item."""
     if FeatureKind.ARTIST.among(np.array(item.key)):
-        spellings = occurrences.by_artist(atlas, item.name)
+        spellings = occurrences.artist_spellings(atlas, item.name)
     else:
         ids = atlas.library.spellings_of(int(FeatureKind.numbers(np.array(item.key))))
-        places = (indices_in(facts.spelling_ids, ids) for facts in atlas.facts)
-        spellings = [found[found >= 0].astype(np.int32) for found in places]
-    return occurrences.counted(atlas, spellings) > 0
+        indices = (indices_in(facts.spelling_ids, ids) for facts in atlas.facts)
+        spellings = [found[found >= 0].astype(np.int32) for found in indices]
+    return occurrences.count_matches(atlas, spellings) > 0
 
 
-def rows_of_group(atlas: Atlas, playlists: PlaylistRefs) -> NDArray[np.intp]:
+def group_rows(atlas: Atlas, playlists: PlaylistRefs) -> Indices:
     if not len(rows := atlas.rows_of(playlists)):
         raise PlayscapeError("There are no playlists in this group")
     return rows
 
 
-def genre_mix(atlas: Atlas, rows: NDArray[np.intp]) -> dict[str, float]:
+def genre_mix(atlas: Atlas, rows: Indices) -> dict[str, float]:
     """Each genre's share of the entries of these playlists, so a long playlist counts for more."""
     weights = atlas.traits.length[rows].astype(np.int64)
-    if len(rows) > _MAX_FOR_MIX:
+    if len(rows) > _MAX_MIX_ROWS:
         # Sampling entries, and not playlists, cannot miss one huge playlist.
         ends = np.cumsum(weights)
-        rows = rows[np.searchsorted(ends, even_sample(int(ends[-1]), _MAX_FOR_MIX), "right")]
+        rows = rows[np.searchsorted(ends, even_sample(int(ends[-1]), _MAX_MIX_ROWS), "right")]
         weights = np.ones(len(rows), np.int64)
     totals = atlas.traits.mix[:, rows] @ weights
     order = [*np.argsort(-totals[:-1], stable=True), len(totals) - 1]

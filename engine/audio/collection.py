@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Ids, Mask
 from engine.audio.sound import Sound
 from engine.audio.store import SoundStore, has_store, open_store
 from engine.audio.tags import Tags
@@ -18,27 +19,27 @@ from engine.library.records import Track
 from engine.library.store import Library
 
 NO_MUSIC = "This library has no analysed music yet. Analyse a folder, and let that finish."
-_SAMPLE = 2000
-_SAME_OUTLINE = 0.85
-"""Copies in another encoding came to 0.91 or more, and different songs to 0.64 at most."""
-_SAME_SECONDS = 4
+_WHITENING_SAMPLE_SIZE = 2000
+_MIN_CONTOUR_COSINE = 0.85
+"""Copies in another encoding scored 0.91 or more, and different songs 0.64 at most."""
+_MAX_SECONDS_APART = 4
 
 
-def whitening_of(store: SoundStore) -> Whitening:
-    return Whitening.of(store.sample(_SAMPLE))
+def fit_whitening(store: SoundStore) -> Whitening:
+    return Whitening.of(store.sample(_WHITENING_SAMPLE_SIZE))
 
 
-def with_given_levels(library: Library, spellings: list[int], sounds: list[Sound]) -> list[Sound]:
-    """Each sound with the tempo and energy that are given for its spelling's track, if any."""
+def apply_given_levels(library: Library, spellings: list[int], sounds: list[Sound]) -> list[Sound]:
+    """Replaces estimated tempo and energy with any that the library has for each spelling."""
     from engine.library.metadata import given_levels  # polars is slow to import
 
     given = given_levels(library, np.array(spellings, np.int64)).rows()
-    return [sound.with_given(*levels) for sound, levels in zip(sounds, given, strict=True)]
+    return [sound.with_levels(*levels) for sound, levels in zip(sounds, given, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """A row is one file."""
+    """Parallel lists of tracks and sounds, with one row for each analysed file."""
 
     tracks: list[Track]
     sounds: list[Sound]
@@ -53,34 +54,31 @@ class Collection:
                 # A source that is removed leaves its spellings blank.
                 if tracks := [track for track in tracks if track.path]:
                     spellings = [track.spelling or 0 for track in tracks]
-                    sounds = with_given_levels(library, spellings, [linked[s] for s in spellings])
-                    return cls(tracks, sounds, whitening_of(store))
+                    sounds = apply_given_levels(library, spellings, [linked[s] for s in spellings])
+                    return cls(tracks, sounds, fit_whitening(store))
         raise PlayscapeError(NO_MUSIC)
 
     def __len__(self) -> int:
         return len(self.tracks)
 
     def including(self, file: str | os.PathLike[str]) -> tuple[Self, int]:
-        """With this file, and its row. One that is not here is analysed, and not stored."""
+        """A collection that has `file`, and its row. A new file is analysed but not stored."""
         path = Path(file).expanduser()
         if not path.is_file():
             raise BadFileError(str(file), "there is no such file")
-        spelt = {str(path.resolve()), str(path.parent.resolve() / path.name), str(path.absolute())}
+        paths = {str(path.resolve()), str(path.parent.resolve() / path.name), str(path.absolute())}
         for row, track in enumerate(self.tracks):
-            if track.path in spelt:
+            if track.path in paths:
                 return self, row
 
-        from engine.audio.analysis.pipeline import (
-            analyse_alone,  # polars and PyAV are slow to import
-        )
+        from engine.audio.analysis.pipeline import analyse_file  # slow: polars and PyAV
 
-        found, sound = analyse_alone(path.resolve())
-        sound = sound.with_given(found.labels.tempo, found.labels.energy)
-        artist, title, album = found.labels.artist, found.labels.title, found.labels.album
-        namesakes = (t.id for t in self.tracks if artist and (t.artist, t.title) == (artist, title))
-        track = Track(
-            artist, title or path.stem, (), found.path, album, next(namesakes, None), None
-        )
+        analysed, sound = analyse_file(path.resolve())
+        metadata = analysed.metadata
+        sound = sound.with_levels(metadata.tempo, metadata.energy)
+        artist, title, album = (metadata.artist, metadata.title, metadata.album)
+        ids = (t.id for t in self.tracks if artist and (t.artist, t.title) == (artist, title))
+        track = Track(artist, title or path.stem, (), analysed.path, album, next(ids, None), None)
         return replace(self, tracks=[*self.tracks, track], sounds=[*self.sounds, sound]), len(self)
 
     @cached_property
@@ -95,24 +93,24 @@ class Collection:
     def overall(self) -> Tags:
         return np.stack([sound.overall for sound in self.sounds])
 
-    def same_song(self, row: int) -> NDArray[np.bool_]:
-        """The files that are its track in the library, or that sound the same from end to end."""
-        ids, seconds, outlines = self._identities
+    def same_song(self, row: int) -> Mask:
+        """A mask of this row's duplicates: the same track id, or the same length and contour."""
+        ids, seconds, contours = self._dedup_keys
         same, album = ids == ids[row], self.tracks[row].album
         # One album may have several pieces called "Allegro".
         for other in np.flatnonzero(same) if album else ():
             same[other] = other == row or self.tracks[other].album != album
-        close = np.flatnonzero(np.abs(seconds - seconds[row]) < _SAME_SECONDS)
-        same[close] |= outlines[close] @ outlines[row] > _SAME_OUTLINE
+        close = np.flatnonzero(np.abs(seconds - seconds[row]) < _MAX_SECONDS_APART)
+        same[close] |= contours[close] @ contours[row] > _MIN_CONTOUR_COSINE
         return same
 
     @cached_property
-    def distinct(self) -> NDArray[np.bool_]:
-        """The first file of each song."""
+    def distinct(self) -> Mask:
+        """A mask of the first file of each song."""
         return np.array([self.same_song(row).argmax() == row for row in range(len(self))])
 
     @cached_property
-    def _identities(self) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float32]]:
+    def _dedup_keys(self) -> tuple[Ids, NDArray[np.float64], NDArray[np.float32]]:
         ids = [track.id or -row for row, track in enumerate(self.tracks)]
-        outlines = np.stack([sound.outline for sound in self.sounds])
-        return np.array(ids), np.array([sound.seconds for sound in self.sounds]), outlines
+        contours = np.stack([sound.contour for sound in self.sounds])
+        return np.array(ids), np.array([sound.seconds for sound in self.sounds]), contours

@@ -1,58 +1,58 @@
-"""What analysis knows of any of the library's tracks, for those who put them in order."""
+"""Looks up the analysed sounds of library tracks, and the costs that ordering needs."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.audio.collection import whitening_of, with_given_levels
+from engine.audio.collection import apply_given_levels, fit_whitening
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.store import has_store, open_store
 from engine.audio.transitions.history import History
-from engine.audio.transitions.measures import Ruler
+from engine.audio.transitions.measures import TagDistance
 from engine.audio.transitions.predictors import predictor_for
 from engine.library.records import Track
 from engine.library.store import Library
 
 
 def sounds_of(library: Library, tracks: Sequence[Track]) -> dict[int, Sound]:
-    """By place among the tracks, for those of which any file is analysed."""
+    """Maps an index in `tracks` to its sound. Tracks with no analysed file are left out."""
     if not has_store(library.folder):
         return {}
     files = library.analysed_files()
-    own, of_track = set(files[:, 1].tolist()), dict(files[:, :2].tolist())
-    spellings = [t.spelling if t.spelling in own else of_track.get(t.id) for t in tracks]
+    analysed, by_track = set(files[:, 1].tolist()), dict(files[:, :2].tolist())
+    spellings = [t.spelling if t.spelling in analysed else by_track.get(t.id) for t in tracks]
     with open_store(library.folder) as store:
         sounds = dict(store.sounds(filter(None, spellings)))
-    return {place: sounds[each] for place, each in enumerate(spellings) if each in sounds}
+    return {index: sounds[each] for index, each in enumerate(spellings) if each in sounds}
 
 
 def transition_costs(library: Library, tracks: Sequence[Track]) -> NDArray[np.float32]:
     """(n, n): the cost of playing track j after track i, or NaN if either is not analysed.
 
-    It is the default measure of a flow: 0 is a perfect match, and about 1 is no likeness at all.
+    It is a flow's default distance: 0 is a perfect match, and about 1 is no similarity.
     """
     costs = np.full((len(tracks),) * 2, np.nan, np.float32)
     if sounds := sounds_of(library, tracks):
         with open_store(library.folder) as store:
-            whitening, settings = whitening_of(store), FlowSettings()
+            whitening, settings = fit_whitening(store), FlowSettings()
         predict = predictor_for(library.folder, settings.predictor, whitening.usual)
         openings = np.stack([sound.tags[0] for sound in sounds.values()])
         predicted = predict([History.of([sound.tags]) for sound in sounds.values()])
-        ruler = Ruler(openings, settings.measure, whitening)
-        costs[np.ix_(list(sounds), list(sounds))] = ruler(predicted)
+        distance = TagDistance(openings, settings.measure, whitening)
+        costs[np.ix_(list(sounds), list(sounds))] = distance(predicted)
     return costs
 
 
 def tempo_and_energy(library: Library, tracks: Sequence[Track]) -> NDArray[np.float32]:
-    """(n, 2): beats a minute, and energy from 0 to 1. NaN where not analysed.
+    """(n, 2): BPM, and energy from 0 to 1. NaN where not analysed.
 
-    What a file or a person gives wins over the estimate.
+    A value from metadata or an import overrides the estimate.
     """
-    found = np.full((len(tracks), 2), np.nan, np.float32)
+    levels = np.full((len(tracks), 2), np.nan, np.float32)
     if sounds := sounds_of(library, tracks):
-        spellings = [tracks[place].spelling or tracks[place].id or 0 for place in sounds]
-        given = with_given_levels(library, spellings, list(sounds.values()))
-        found[list(sounds)] = [(sound.tempo or np.nan, sound.energy) for sound in given]
-    return found
+        spellings = [tracks[index].spelling or tracks[index].id or 0 for index in sounds]
+        given = apply_given_levels(library, spellings, list(sounds.values()))
+        levels[list(sounds)] = [(sound.tempo or np.nan, sound.energy) for sound in given]
+    return levels

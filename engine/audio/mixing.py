@@ -1,4 +1,4 @@
-"""What a person hears of a flow: tracks at one level, joined where their sound ends and starts."""
+"""Renders a flow for playback: loudness is normalised, and silent ends are trimmed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,47 +6,47 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.audio.analysis.decoding import Samples, UnusableError, decode
+from engine.audio.analysis.decoding import Samples, UnusableFileError, decode
 from engine.audio.sequencing import Step
 from engine.errors import BadFileError
 
 RATE = 44_100
 EXCERPT_SECONDS = 8
-_LEVEL = -16
+_TARGET_DBFS = -16
 _MAX_GAIN = 2
-_FADE = RATE // 20
+_FADE_FRAMES = RATE // 20
 
 
 @dataclass(frozen=True)
 class Passage:
     place: int
-    """Of its track in the flow."""
+    """The position of its track in the flow."""
     step: Step
     start: float
     end: float
 
     def blocks(self) -> Iterator[Samples]:
-        """Stereo at `RATE`. Its edges fade too briefly to hear, which keeps them from clicking."""
+        """Stereo samples at `RATE`, with a 50 ms fade at each end to prevent clicks."""
         path, length = self.step.track.path or "", round((self.end - self.start) * RATE)
-        gain, done = min(10 ** ((_LEVEL - self.step.sound.level) / 20), _MAX_GAIN), 0
+        gain, offset = min(10 ** ((_TARGET_DBFS - self.step.sound.level) / 20), _MAX_GAIN), 0
         try:
             for block in decode(Path(path), RATE, "stereo", self.start):
-                frames = np.arange(done, min(done + len(block), length))
-                fade = np.minimum(np.minimum(frames, length - frames) / _FADE, 1)[:, None]
+                frames = np.arange(offset, min(offset + len(block), length))
+                fade = np.minimum(np.minimum(frames, length - frames) / _FADE_FRAMES, 1)[:, None]
                 yield (gain * fade * block[: len(frames)]).clip(-1, 1).astype(np.float32)
-                if (done := done + len(block)) >= length:
+                if (offset := offset + len(block)) >= length:
                     return
-        except UnusableError as error:
+        except UnusableFileError as error:
             raise BadFileError(path, str(error)) from error
 
 
 def whole(steps: Sequence[Step], first: int = 0) -> list[Passage]:
-    every = [Passage(n, step, *step.sound.times[[0, -1]].tolist()) for n, step in enumerate(steps)]
-    return every[first:]
+    """Each track in full, from position `first` on."""
+    return [Passage(n, s, *s.sound.times[[0, -1]].tolist()) for n, s in enumerate(steps)][first:]
 
 
 def transition(steps: Sequence[Step], into: int) -> list[Passage]:
-    """The end of one track and the start of the next."""
+    """The end of the track before position `into`, and the start of the one there."""
     before, after = whole(steps)[into - 1 : into + 1]
     return [
         Passage(before.place, before.step, before.end - EXCERPT_SECONDS, before.end),

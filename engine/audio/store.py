@@ -1,7 +1,7 @@
-"""Keeps what analysis found, in `sound/sound.sqlite` in the library's folder.
+"""The cache of analysis results, in `sound/sound.sqlite` in the library's folder.
 
-A sound is kept under its fingerprint and never deleted, so no recording is analysed twice,
-wherever it moves and whatever its labels become.
+A sound is keyed by its fingerprint and never deleted, so no recording is analysed twice, even after
+it moves or its metadata changes.
 """
 
 import json
@@ -54,11 +54,11 @@ _SOUND = "times, tags, outline, level, tempo, energy"
 class MusicFile:
     path: str
     fingerprint: str
-    labels: Labels
+    metadata: Labels
     spelling: int | None = None
 
 
-def stamp_of(path: str) -> str | None:
+def file_stamp(path: str) -> str | None:
     try:
         status = Path(path).stat()
     except OSError:
@@ -67,16 +67,16 @@ def stamp_of(path: str) -> str | None:
 
 
 def has_store(library_folder: Path) -> bool:
-    return _file(library_folder).exists()
+    return _database_path(library_folder).exists()
 
 
 @contextmanager
 def open_store(library_folder: Path) -> Iterator["SoundStore"]:
-    file = _file(library_folder)
+    file = _database_path(library_folder)
     file.parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as db:
         try:
-            _prepare(db)
+            _create_schema(db)
         except sqlite3.Error as error:
             raise PlayscapeError(f"Cannot open {file}: {error}") from error
         yield SoundStore(db)
@@ -87,10 +87,10 @@ class SoundStore:
         self._db = db
 
     def keep(self, file: MusicFile, stamp: str | None, sound: Sound | None) -> None:
-        """`sound` is None if it is here already."""
+        """Saves a file and its sound. `sound` is None if that is already stored."""
         with transaction(self._db):
             if sound:
-                arrays = (sound.times, sound.tags, sound.outline)
+                arrays = (sound.times, sound.tags, sound.contour)
                 blobs = (array.astype("<f4").tobytes() for array in arrays)
                 self._db.execute(
                     "INSERT OR IGNORE INTO sound VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -101,10 +101,10 @@ class SoundStore:
                        ?1, ?2, ?3, ?4,
                        (SELECT spelling FROM file WHERE path = ?1 AND fingerprint = ?3)
                    )""",
-                (file.path, stamp, file.fingerprint, json.dumps(asdict(file.labels))),
+                (file.path, stamp, file.fingerprint, json.dumps(asdict(file.metadata))),
             )
 
-    def pass_over(self, path: str, problem: str) -> None:
+    def skip(self, path: str, problem: str) -> None:
         self._db.execute("REPLACE INTO file (path, problem) VALUES (?, ?)", (path, problem))
 
     def problems(self) -> dict[str, str]:
@@ -113,14 +113,15 @@ class SoundStore:
     def forget(self, paths: Iterable[str]) -> None:
         self._db.execute(f"DELETE FROM file WHERE path {AMONG}", (listed(paths),))
 
-    def unread(self, paths: Iterable[str]) -> list[str]:
-        """Those that are new or have changed, and have not been passed over."""
-        # Labels that were stored without a place for the tempo are read again.
+    def needing_analysis(self, paths: Iterable[str]) -> list[str]:
+        """The paths that are new or have changed, and have not been skipped."""
+        # Metadata that was stored without a tempo key is read again.
         query = "SELECT path, stamp FROM file WHERE json_type(labels, '$.tempo') NOTNULL"
         stamps, problems = dict(self._db.execute(query)), self.problems()
-        return [p for p in paths if p not in problems and stamps.get(p, "") != stamp_of(p)]
+        return [p for p in paths if p not in problems and stamps.get(p, "") != file_stamp(p)]
 
     def link(self, spellings: dict[str, int]) -> None:
+        """Sets each path's spelling id in the library, and unlinks all other files."""
         with transaction(self._db):
             self._db.execute("UPDATE file SET spelling = NULL")
             self._db.executemany("UPDATE file SET spelling = ?2 WHERE path = ?1", spellings.items())
@@ -132,8 +133,8 @@ class SoundStore:
         query = "SELECT 1 FROM spelt WHERE fingerprint = ?"
         return self._db.execute(query, (file.fingerprint,)).fetchone() is not None
 
-    def places(self) -> list[tuple[str, int]]:
-        """Where the recording of each spelling, past or present, is now."""
+    def current_paths(self) -> list[tuple[str, int]]:
+        """(path, spelling) pairs: where each past or present spelling's recording is now."""
         query = """SELECT path, spelt.spelling FROM spelt JOIN file USING (fingerprint)
                    WHERE file.spelling ORDER BY file.spelling = spelt.spelling"""
         return self._db.execute(query).fetchall()
@@ -141,8 +142,8 @@ class SoundStore:
     def files(self) -> list[MusicFile]:
         query = "SELECT path, fingerprint, labels, spelling FROM file WHERE problem ISNULL"
         return [
-            MusicFile(path, fingerprint, Labels(**json.loads(labels)), spelling)
-            for path, fingerprint, labels, spelling in self._db.execute(f"{query} ORDER BY path")
+            MusicFile(path, fingerprint, Labels(**json.loads(metadata)), spelling)
+            for path, fingerprint, metadata, spelling in self._db.execute(f"{query} ORDER BY path")
         ]
 
     def fingerprints(self) -> set[str]:
@@ -155,27 +156,27 @@ class SoundStore:
             rows = self._db.execute(f"{query} ORDER BY path")
         else:
             rows = self._db.execute(f"{query} {AMONG} ORDER BY path", (listed(spellings),))
-        return ((spelling, _sound(*rest)) for spelling, *rest in rows)
+        return ((spelling, _sound_from_row(*rest)) for spelling, *rest in rows)
 
     def sound(self, fingerprint: str) -> Sound:
         query = f"SELECT {_SOUND} FROM sound WHERE fingerprint = ?"
-        return _sound(*self._db.execute(query, (fingerprint,)).fetchone())
+        return _sound_from_row(*self._db.execute(query, (fingerprint,)).fetchone())
 
-    def sample(self, most: int) -> list[Sound]:
-        """Fingerprints are digests, so the first ones are a fair sample."""
+    def sample(self, limit: int) -> list[Sound]:
+        """Up to `limit` sounds. Fingerprints are hashes, so the first are a uniform sample."""
         rows = self._db.execute(
             f"""SELECT {_SOUND} FROM sound WHERE fingerprint IN (SELECT fingerprint FROM file)
                 ORDER BY fingerprint LIMIT ?""",
-            (most,),
+            (limit,),
         )
-        return [_sound(*row) for row in rows]
+        return [_sound_from_row(*row) for row in rows]
 
 
-def _file(library_folder: Path) -> Path:
+def _database_path(library_folder: Path) -> Path:
     return sound_folder(library_folder) / "sound.sqlite"
 
 
-def _prepare(db: sqlite3.Connection) -> None:
+def _create_schema(db: sqlite3.Connection) -> None:
     def version() -> int:
         return int(db.execute("PRAGMA user_version").fetchone()[0])
 
@@ -190,6 +191,6 @@ def _prepare(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA synchronous = NORMAL")
 
 
-def _sound(times: bytes, tags: bytes, outline: bytes, *numbers: Any) -> Sound:
-    floats = [np.frombuffer(blob, "<f4") for blob in (times, tags, outline)]
-    return Sound(floats[0], floats[1].reshape(-1, len(TAGS)), floats[2], *numbers)
+def _sound_from_row(times: bytes, tags: bytes, contour: bytes, *scalars: Any) -> Sound:
+    floats = [np.frombuffer(blob, "<f4") for blob in (times, tags, contour)]
+    return Sound(floats[0], floats[1].reshape(-1, len(TAGS)), floats[2], *scalars)

@@ -1,1 +1,1 @@
-"""Questions about playlists, and their explanations."""
+"""The query language: parser, query plan, filters, ranking and completion; and track search."""

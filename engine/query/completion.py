@@ -1,4 +1,4 @@
-"""Suggests how the term at a query's cursor might go on."""
+"""Autocompletion of the field or value at a query's cursor."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,9 +8,9 @@ from engine.atlas.atlas import Atlas
 from engine.features.words import plain
 from engine.query import occurrences
 from engine.query.filters import TRENDS
-from engine.query.parser import FIELDS, LONGEST_QUERY, Term, parse
+from engine.query.parser import FIELDS, LONGEST_QUERY, Term, parse_query
 
-_MOST = 8
+_MAX_VALUES = 8
 _EXAMPLES = {
     "length": ("~50", "<20", ">100", "40..60"),
     "tempo": (*TRENDS, "~120", "<90"),
@@ -23,14 +23,14 @@ _EXAMPLES = {
 class Completion:
     text: str
     start: int
-    """`text` takes the place of the query from here to the cursor."""
+    """`text` replaces the query from here to the cursor."""
     meaning: str = ""
 
 
 def complete(atlas: Atlas, query: str, cursor: int | None = None) -> list[Completion]:
-    typed = query[:cursor]
-    terms = parse(typed, unfinished=True) if len(typed) <= LONGEST_QUERY else []
-    if not terms or terms[-1].quoted or terms[-1].end < len(typed):
+    prefix = query[:cursor]
+    terms = parse_query(prefix, unfinished=True) if len(prefix) <= LONGEST_QUERY else []
+    if not terms or terms[-1].quoted or terms[-1].end < len(prefix):
         return []
     # The plain words before the cursor may be the rest of a value, or of a name.
     term = last = terms.pop()
@@ -46,23 +46,23 @@ def complete(atlas: Atlas, query: str, cursor: int | None = None) -> list[Comple
     values = [
         Completion(f"{sign}{Term(kind, value)}", term.start)
         for kind in kinds
-        for value in list(_values(atlas, kind, term.value))[: _MOST if term.field else 3]
+        for value in list(_values(atlas, kind, term.value))[: _MAX_VALUES if term.field else 3]
     ]
-    return [found for found in fields + values if found.text != typed[found.start :]]
+    return [each for each in fields + values if each.text != prefix[each.start :]]
 
 
-def _values(atlas: Atlas, field: str, typed: str) -> Iterable[str]:
+def _values(atlas: Atlas, field: str, prefix: str) -> Iterable[str]:
     library = atlas.library
     if field in ("artist", "track"):
-        key = occurrences.keys_of(typed)[0][field == "track"]
-        plays = Counter[str]()
+        key = occurrences.keys_of(prefix)[0][field == "track"]
+        counts = Counter[str]()
         for facts in atlas.facts if key else ():
             index = facts.artists if field == "artist" else facts.titles
-            plays.update(dict(index.starting_with(key or "", _MOST)))
-        return (name for name, _ in plays.most_common())
+            counts.update(dict(index.starting_with(key or "", _MAX_VALUES)))
+        return (name for name, _ in counts.most_common())
     if field in ("like", "name"):
-        names = [playlist.name for playlist in library.search(typed, 100) if playlist.name]
-        return dict.fromkeys(["this"] * (field == "like" and "this".startswith(typed)) + names)
+        names = [playlist.name for playlist in library.search(prefix, 100) if playlist.name]
+        return dict.fromkeys(["this"] * (field == "like" and "this".startswith(prefix)) + names)
     choices: Iterable[str] = _EXAMPLES.get(field, ())
     if field == "genre":
         choices = atlas.genres
@@ -72,4 +72,4 @@ def _values(atlas: Atlas, field: str, typed: str) -> Iterable[str]:
         choices = ["mine", *(source.name for source in library.sources())]
     elif field == "in":
         choices = library.notes.selections()
-    return (choice for choice in choices if f" {plain(typed)}" in f" {plain(choice)}")
+    return (choice for choice in choices if f" {plain(prefix)}" in f" {plain(choice)}")

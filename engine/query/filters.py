@@ -1,4 +1,4 @@
-"""Turns a term of a query into the playlists that meet it."""
+"""Compiles a `field:value` term into a mask over the atlas's playlists."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,22 +8,20 @@ from difflib import get_close_matches
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Ids, Indices, Mask
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRES, UNKNOWN, genre_of, places_in_set
 from engine.errors import PlayscapeError
 from engine.query import occurrences
-from engine.query.amounts import Amount, amount_in
 from engine.query.parser import Term
+from engine.query.ranges import Range, parse_range
 
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-
-SOME = 10
-"""The percentage of its tracks from which a playlist has some of a genre."""
+_DEFAULT_MIN_PERCENT = 10
+"""The share of a playlist's tracks that a bare `genre:` term requires."""
 TRENDS = ("rising", "falling", "steady")
-_CLEAR_TREND = 0.3
-_CLEAR_RISE = 15
-_OTHER_TEMPOS = {
+_MIN_CORRELATION = 0.3
+_MIN_RISE_BPM = 15
+_TEMPO_SYNONYMS = {
     "slow": "<100",
     "fast": ">=125",
     "up": "rising",
@@ -37,44 +35,44 @@ _OTHER_TEMPOS = {
 @dataclass(frozen=True)
 class Filter:
     meets: Mask
-    fit: Callable[[Rows], NDArray[np.floating]] | None = None
-    """How well those rows meet it, from 0 to 1."""
-    judged: Mask | None = None
-    """Those for which it can be told, if not all. The rest meet neither it nor its opposite."""
+    score: Callable[[Indices], NDArray[np.floating]] | None = None
+    """Maps atlas rows to how well they match, from 0 to 1."""
+    defined: Mask | None = None
+    """Where the trait is known, if not everywhere. The rest fail the term and its negation."""
     note: str = ""
     found: bool = True
     """False if the value is a name that the library does not have."""
 
     def __or__(self, other: "Filter") -> "Filter":
-        def fit(rows: Rows) -> NDArray[np.floating]:
-            each = [f.meets[rows] * (f.fit(rows) if f.fit else 1.0) for f in (self, other)]
+        def score(rows: Indices) -> NDArray[np.floating]:
+            each = [f.meets[rows] * (f.score(rows) if f.score else 1.0) for f in (self, other)]
             return np.fmax(each[0], each[1])
 
-        return Filter(self.meets | other.meets, fit)
+        return Filter(self.meets | other.meets, score)
 
 
 def filter_for(atlas: Atlas, term: Term) -> Filter:
     return _FILTERS[term.field](atlas, term)
 
 
-def among(atlas: Atlas, ids: NDArray[np.int64]) -> Mask:
+def mask_of_ids(atlas: Atlas, ids: Ids) -> Mask:
     mask = np.zeros(len(atlas.ids), bool)
     mask[atlas.rows_among(ids)] = True
     return mask
 
 
-def genre_called(atlas: Atlas, text: str) -> int | None:
-    """A place in the atlas's genres. "rap" and "hip-hop" both mean Hip Hop."""
+def find_genre(atlas: Atlas, text: str) -> int | None:
+    """The genre's index in `atlas.genres`, or None. "rap" and "hip-hop" both mean Hip Hop."""
     names = [re.sub(r"\W", "", name.casefold()) for name in atlas.genres]
-    if (wanted := re.sub(r"\W", "", text.casefold())) in names:
-        return names.index(wanted)
+    if (value := re.sub(r"\W", "", text.casefold())) in names:
+        return names.index(value)
     genre = genre_of(text, whole=True)
-    place = None if genre is None else places_in_set(atlas.genre_set)[genre]
-    return None if place == len(names) - 1 else place
+    index = None if genre is None else places_in_set(atlas.genre_set)[genre]
+    return None if index == len(names) - 1 else index
 
 
-def _holding(atlas: Atlas, spellings: occurrences.Spellings, missing: str) -> Filter:
-    counts = occurrences.counted(atlas, spellings)
+def _containing(atlas: Atlas, spellings: occurrences.SpellingIndices, missing: str) -> Filter:
+    counts = occurrences.count_matches(atlas, spellings)
     found = any(map(len, spellings))
     return Filter(
         counts > 0,
@@ -86,129 +84,128 @@ def _holding(atlas: Atlas, spellings: occurrences.Spellings, missing: str) -> Fi
 
 def _artist(atlas: Atlas, term: Term) -> Filter:
     missing = f"No artist here is called “{term.value}”."
-    return _holding(atlas, occurrences.by_artist(atlas, term.value), missing)
+    return _containing(atlas, occurrences.artist_spellings(atlas, term.value), missing)
 
 
 def _track(atlas: Atlas, term: Term) -> Filter:
     missing = f"No track here is called “{term.value}”."
-    return _holding(atlas, occurrences.of_track(atlas, term.value), missing)
+    return _containing(atlas, occurrences.track_spellings(atlas, term.value), missing)
 
 
 def _genre(atlas: Atlas, term: Term) -> Filter:
     name, share = re.split(r"(?=[<>=~≤≥:])|(?<=\s)(?=\d)|$", term.value, maxsplit=1)
-    if (genre := genre_called(atlas, name.strip())) is None:
-        cause = _unknown("genre", name.strip(), atlas.genres)
+    if (genre := find_genre(atlas, name.strip())) is None:
+        cause = _not_found("genre", name.strip(), atlas.genres)
         in_other_set = name.strip().casefold() in map(str.casefold, GENRES)
         raise term.error(
             f"{name.strip()} is not one of the thesis's nine genres" if in_other_set else cause
         )
-    amount = amount_in(share.lstrip(":"), (0, 10)) if share else Amount(SOME, 100)
-    if amount is None or re.search(r"(?<!\d)0?\.\d+$", share.replace("..", " ")):
+    bounds = parse_range(share.lstrip(":"), (0, 10)) if share else Range(_DEFAULT_MIN_PERCENT, 100)
+    if bounds is None or re.search(r"(?<!\d)0?\.\d+$", share.replace("..", " ")):
         raise term.error("A share is a percentage, such as >30%, ~50% or =20..40%")
-    if share.lstrip(":")[:1].isdigit() and amount.low == amount.high:
-        amount = Amount(amount.low, 100)
+    if share.lstrip(":")[:1].isdigit() and bounds.low == bounds.high:
+        bounds = Range(bounds.low, 100)
     shares = atlas.traits.mix[genre]
     known = atlas.traits.mix[-1] < 100
     return Filter(
-        amount.holds(shares),
-        lambda rows: shares[rows] / 100 if amount.high >= 100 else amount.fit(shares[rows]),
-        *(() if atlas.genres[genre] == UNKNOWN else _judged(known, "Genres are known")),
+        bounds.contains(shares),
+        lambda rows: shares[rows] / 100 if bounds.high >= 100 else bounds.closeness(shares[rows]),
+        *(() if atlas.genres[genre] == UNKNOWN else _coverage(known, "Genres are known")),
     )
 
 
 def _length(atlas: Atlas, term: Term) -> Filter:
-    if (amount := amount_in(term.value, (0.2, 0))) is None:
+    if (bounds := parse_range(term.value, (0.2, 0))) is None:
         raise term.error("A length is a number of tracks, such as 50, ~50, >100 or 40..60")
-    return _measured(atlas.traits.length, amount)
+    return _in_range(atlas.traits.length, bounds)
 
 
 def _year(atlas: Atlas, term: Term) -> Filter:
-    amount = amount_in(term.value, (0, 3))
+    bounds = parse_range(term.value, (0, 3))
     if decade := re.fullmatch(r"(?i)'?(1[89]|20)?(\d0)'?s", term.value):
         start = int((decade[1] or ("20" if decade[2] < "30" else "19")) + decade[2])
-        amount = Amount(start, start + 9)
-    if amount is None or any(0 <= end < 1800 for end in (amount.low, amount.high)):
+        bounds = Range(start, start + 9)
+    if bounds is None or any(0 <= end < 1800 for end in (bounds.low, bounds.high)):
         raise term.error("Give years such as 1990s, ~1985, <1970 or 1995..2005")
-    return _measured(atlas.traits.year, amount, "Years are known")
+    return _in_range(atlas.traits.year, bounds, "Years are known")
 
 
 def _tempo(atlas: Atlas, term: Term) -> Filter:
-    traits, wanted = atlas.traits, _OTHER_TEMPOS.get(term.value.lower(), term.value.lower())
-    if amount := amount_in(wanted, (0.05, 0), exactly=0.5):
-        return _measured(traits.tempo, amount, "A tempo is known")
-    if wanted not in TRENDS:
+    traits, value = atlas.traits, _TEMPO_SYNONYMS.get(term.value.lower(), term.value.lower())
+    if bounds := parse_range(value, (0.05, 0), margin=0.5):
+        return _in_range(traits.tempo, bounds, "A tempo is known")
+    if value not in TRENDS:
         raise term.error("A tempo is rising, falling, steady, or a number such as ~120 or 90..110")
     ordered = atlas.from_sources(source.id for source in atlas.library.sources() if source.ordered)
-    judged = ordered & ~np.isnan(traits.trend)
+    defined = ordered & ~np.isnan(traits.trend)
     note = (
-        f"A tempo trend could be judged for {judged.sum():,} of {len(judged):,} playlists."
+        f"A tempo trend could be judged for {defined.sum():,} of {len(defined):,} playlists."
         " It needs a real order, and a tempo for half of the tracks."
     )
-    sign = -1 if wanted == "falling" else 1
-    if wanted == "steady":
-        meets = np.abs(traits.rise) < _CLEAR_RISE
-        return Filter(meets, lambda rows: 1 - np.abs(traits.trend[rows]), judged, note)
-    meets = (sign * traits.trend >= _CLEAR_TREND) & (sign * traits.rise >= _CLEAR_RISE)
-    return Filter(meets, lambda rows: sign * traits.trend[rows], judged, note)
+    sign = -1 if value == "falling" else 1
+    if value == "steady":
+        meets = np.abs(traits.rise) < _MIN_RISE_BPM
+        return Filter(meets, lambda rows: 1 - np.abs(traits.trend[rows]), defined, note)
+    meets = (sign * traits.trend >= _MIN_CORRELATION) & (sign * traits.rise >= _MIN_RISE_BPM)
+    return Filter(meets, lambda rows: sign * traits.trend[rows], defined, note)
 
 
 def _energy(atlas: Atlas, term: Term) -> Filter:
-    wanted = {"low": "<40", "high": ">=70"}.get(term.value.lower(), term.value)
-    amount = amount_in(wanted, (0, 10), exactly=0.5)
-    if amount is None or re.search(r"(?<!\d)0[.,]\d", wanted):
+    value = {"low": "<40", "high": ">=70"}.get(term.value.lower(), term.value)
+    bounds = parse_range(value, (0, 10), margin=0.5)
+    if bounds is None or re.search(r"(?<!\d)0[.,]\d", value):
         raise term.error("Energy is low, high, or a number up to 100, such as >60 or ~50")
-    return _measured(atlas.traits.energy, amount, "Energy is known")
+    return _in_range(atlas.traits.energy, bounds, "Energy is known")
 
 
 def _name(atlas: Atlas, term: Term) -> Filter:
     ids = np.concatenate(atlas.library.matching(term.value)[:2])
     # In `name:road and …`, the last word is no part of the name.
-    return Filter(
-        among(atlas, ids), found=len(ids) > 0 and not term.value.lower().endswith((" and", " or"))
-    )
+    found = len(ids) > 0 and not term.value.lower().endswith((" and", " or"))
+    return Filter(mask_of_ids(atlas, ids), found=found)
 
 
 def _source(atlas: Atlas, term: Term) -> Filter:
-    sources, wanted = atlas.library.sources(), term.value.casefold()
-    if wanted in ("mine", "own"):
+    sources, value = atlas.library.sources(), term.value.casefold()
+    if value in ("mine", "own"):
         return Filter(atlas.from_sources(atlas.library.own_sources()))
-    found = [s.id for s in sources if wanted in (s.name.casefold(), str(s.id))]
-    found = found or [s.id for s in sources if wanted in s.name.casefold()]
+    found = [s.id for s in sources if value in (s.name.casefold(), str(s.id))]
+    found = found or [s.id for s in sources if value in s.name.casefold()]
     if not found:
-        raise term.error(_unknown("source", term.value, (source.name for source in sources)))
+        raise term.error(_not_found("source", term.value, (source.name for source in sources)))
     return Filter(atlas.from_sources(found))
 
 
 def _region(atlas: Atlas, term: Term) -> Filter:
     if not len(ids := atlas.in_region(term.value)):
-        raise term.error(_unknown("region", term.value, atlas.region_names()))
-    return Filter(among(atlas, ids))
+        raise term.error(_not_found("region", term.value, atlas.region_names()))
+    return Filter(mask_of_ids(atlas, ids))
 
 
-def _saved(atlas: Atlas, term: Term) -> Filter:
+def _selection(atlas: Atlas, term: Term) -> Filter:
     notes = atlas.library.notes
     try:
-        return Filter(among(atlas, notes.selection(term.value)))
+        return Filter(mask_of_ids(atlas, notes.selection(term.value)))
     except PlayscapeError:
-        raise term.error(_unknown("saved selection", term.value, notes.selections())) from None
+        raise term.error(_not_found("saved selection", term.value, notes.selections())) from None
 
 
-def _measured(values: NDArray[np.number], amount: Amount, known: str = "") -> Filter:
-    fit = None if amount.ideal is None else lambda rows: amount.fit(values[rows])
-    return Filter(amount.holds(values), fit, *(_judged(~np.isnan(values), known) if known else ()))
+def _in_range(values: NDArray[np.number], bounds: Range, known: str = "") -> Filter:
+    score = None if bounds.target is None else lambda rows: bounds.closeness(values[rows])
+    defined, note = _coverage(~np.isnan(values), known) if known else (None, "")
+    return Filter(bounds.contains(values), score, defined, note)
 
 
-def _judged(known: Mask, what: str) -> tuple[Mask, str]:
+def _coverage(known: Mask, what: str) -> tuple[Mask, str]:
     count = int(np.count_nonzero(known))
     return known, f"{what} for {count:,} of {len(known):,} playlists." * (count < len(known))
 
 
-def _unknown(kind: str, value: str, choices: Iterable[str]) -> str:
-    spelt = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(value.casefold(), spelt, n=1)
-    return f"No {kind} is called “{value}”" + (
-        f". Did you mean “{spelt[close[0]]}”?" if close else ""
-    )
+def _not_found(kind: str, value: str, choices: Iterable[str]) -> str:
+    originals = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(value.casefold(), originals, n=1)
+    hint = f". Did you mean “{originals[close[0]]}”?" if close else ""
+    return f"No {kind} is called “{value}”{hint}"
 
 
 _FILTERS: dict[str, Callable[[Atlas, Term], Filter]] = {
@@ -222,5 +219,5 @@ _FILTERS: dict[str, Callable[[Atlas, Term], Filter]] = {
     "name": _name,
     "source": _source,
     "region": _region,
-    "in": _saved,
+    "in": _selection,
 }

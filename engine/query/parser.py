@@ -1,4 +1,4 @@
-"""Reads a query into terms. Whatever is not `field:value` with a known field is ordinary text."""
+"""Parses a query into terms. Whatever is not `field:value` with a known field is ordinary text."""
 
 import re
 from dataclasses import dataclass, replace
@@ -20,16 +20,10 @@ FIELDS = {
     "region": "Lies in this region",
     "in": "Is in this saved selection",
 }
-_OTHER_NAMES = {
-    "song": "track",
-    "title": "track",
-    "tracks": "length",
-    "bpm": "tempo",
-    "era": "year",
-}
+_SYNONYMS = {"song": "track", "title": "track", "tracks": "length", "bpm": "tempo", "era": "year"}
 
 _FIELD = re.compile(
-    rf"(?i)\(*([-−+]?)({'|'.join([*FIELDS, *_OTHER_NAMES])})(?:[:：]|(?=\s*[<>=~≥≤]))\s*", re.ASCII
+    rf"(?i)\(*([-−+]?)({'|'.join([*FIELDS, *_SYNONYMS])})(?:[:：]|(?=\s*[<>=~≥≤]))\s*", re.ASCII
 )
 _QUOTED = re.compile(
     r'"((?:\\.|[^"\\])*)"|[“„«「]([^“”»」"]*)[“”»」"]|\'((?:\S.*?)?)\'(?=\s|$)', re.S
@@ -38,7 +32,7 @@ _WORD = re.compile(r"\S+")
 
 
 class QueryError(PlayscapeError):
-    """`start` and `end` mark the fault in the query's text."""
+    """A bad query. `start` and `end` are the offsets of the fault in its text."""
 
     def __init__(self, cause: str, start: int, end: int) -> None:
         super().__init__(f"{cause} (at character {start + 1})")
@@ -67,22 +61,25 @@ class Term:
 
 
 def quote(value: str) -> str:
-    """The text that a query reads back as this value."""
+    """Quotes and escapes a value where needed, so that it parses back unchanged."""
     if re.fullmatch(r"[\w<>=~][\w<>=~.%&-]*", value):
         return value
     return '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
 
 
-def parse(text: str, *, unfinished: bool = False) -> list[Term]:
-    """With `unfinished`, the last value may be empty, or lack its closing quote."""
+def parse_query(text: str, *, unfinished: bool = False) -> list[Term]:
+    """For example, `-genre:rock "road trip"` gives a negated genre term and a quoted text term.
+
+    With `unfinished`, the last value may be empty, or lack its closing quote.
+    """
     if len(text) > LONGEST_QUERY:
         cause = f"A query may have at most {LONGEST_QUERY:,} characters"
         raise QueryError(cause, LONGEST_QUERY, len(text))
-    text, terms, at = text.encode(errors="replace").decode(), [], 0
-    while word := _WORD.search(text, at):
+    text, terms, offset = text.encode(errors="replace").decode(), [], 0
+    while word := _WORD.search(text, offset):
         start = word.start()
         if field := _FIELD.match(text, start):
-            name = _OTHER_NAMES.get(field[2].lower(), field[2].lower())
+            name = _SYNONYMS.get(field[2].lower(), field[2].lower())
             term = Term(name, "", field[1] in ("-", "−"), False, start, field.end(), field.end())
             term = _with_value(term, text, unfinished)
         elif re.match(r'[-−](?:[^\W\d]|["“])', word[0]):
@@ -92,7 +89,7 @@ def parse(text: str, *, unfinished: bool = False) -> list[Term]:
             term = Term("", word[0], False, False, start, start, word.end())
             term = _with_quoted(term, text) or term
         terms.append(term)
-        at = term.end
+        offset = term.end
     return terms
 
 
@@ -107,14 +104,14 @@ def _with_value(term: Term, text: str, unfinished: bool) -> Term:
     word = _WORD.match(rest)
     spaced = text[term.value_start - 1].isspace()
     if word and not (spaced and _FIELD.match(rest)):
-        return replace(term, value=_unpunctuated(word[0]), end=term.value_start + word.end())
+        return replace(term, value=_strip_punctuation(word[0]), end=term.value_start + word.end())
     if unfinished:
         return term
     raise term.error(f"{term.field}: needs a value")
 
 
 def _with_quoted(term: Term, text: str) -> Term | None:
-    """Takes in what touches the closing quote too, as in `genre:"hip hop">50%`."""
+    """Reads a quoted value and any suffix, as in `genre:"hip hop">50%`. None if it is unquoted."""
     if not (quoted := _QUOTED.match(text, term.value_start)):
         return None
     inner = quoted[quoted.lastindex or 1]
@@ -122,11 +119,11 @@ def _with_quoted(term: Term, text: str) -> Term | None:
         inner = re.sub(r'\\(["\\])', r"\1", inner)
     after = _WORD.match(text, quoted.end())
     value, end = (
-        (inner + _unpunctuated(after[0], ""), after.end()) if after else (inner, quoted.end())
+        (inner + _strip_punctuation(after[0], ""), after.end()) if after else (inner, quoted.end())
     )
     return replace(term, value=value, quoted=True, end=end)
 
 
-def _unpunctuated(word: str, if_empty: str | None = None) -> str:
-    """Without the comma or bracket that ends a term in `(genre:rock, length:50)`."""
+def _strip_punctuation(word: str, if_empty: str | None = None) -> str:
+    """Drops the comma or bracket that ends a term in `(genre:rock, length:50)`."""
     return word.rstrip(",;" if "(" in word else ",;)") or (word if if_empty is None else if_empty)

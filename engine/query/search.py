@@ -1,4 +1,4 @@
-"""Answers a query. Every filter is applied to every playlist before the best are chosen."""
+"""Runs a query plan. Every filter is applied to every playlist before the top k are chosen."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,35 +6,34 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Vectors
+from engine.arrays import Ids, Indices, Vectors
 from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
 from engine.library.store import Library, PlaylistRefs
 from engine.model.model import Neighbour
-from engine.query.filters import Rows
-from engine.query.plan import Question
-from engine.query.text_search import Ids, direction
+from engine.query.plan import QueryPlan
+from engine.query.text_search import direction
 
-Scores = NDArray[np.floating]
+Relevance = NDArray[np.floating]
 
 NEAREST = 200
-"""Likeness has no edge, so this many playlists count as matching it."""
-_NEAR_ENOUGH = 0.5
-_SURELY_NEAR = 15
-"""Words match down to that share of the cosine of the playlist at this rank."""
-_MAX_GATHERED = 150_000
-_MAX_HITS_MEASURED = 3000
+"""Similarity has no natural cut-off, so this many playlists count as matching `like:`."""
+_CUTOFF_RATIO = 0.5
+_CUTOFF_RANK = 15
+"""Words match down to `_CUTOFF_RATIO` times the cosine of the playlist at this rank."""
+_MAX_GATHERED_ROWS = 150_000
+_MAX_RESCORED_MATCHES = 3000
 
 
 @dataclass(frozen=True)
 class Answer:
     _library: Library
     ids: Ids
-    scores: Scores
-    """The best, best first. Scores run from 0 to 1."""
+    scores: Relevance
+    """The top k, best first. Scores run from 0 to 1."""
     everything: Ids
-    """All that match, in rising order."""
+    """The ids of all matches, ascending."""
     notes: list[str]
 
     @cached_property
@@ -49,82 +48,81 @@ def ask(
     this: PlaylistRefs | None = None,
     within: Sheet | None = None,
 ) -> Answer:
-    """`this` is what `like:this` stands for. `within` restricts the answer to a sheet."""
+    """Answers a query. `this` is what `like:this` stands for, and `within` limits it to a sheet."""
     atlas = atlas.within(within)
     if k < 1:
         raise PlayscapeError("Ask for at least one playlist")
-    asked = Question.of(atlas, query, None if this is None else atlas.ids[atlas.rows_of(this)])
-    literal = asked.allowed if asked.hits is None else asked.hits.strength > 0
-    if literal is not None and asked.allowed is not None:
-        literal = literal & asked.allowed
-    matching = np.arange(len(atlas.ids)) if literal is None else np.flatnonzero(literal)
-    if asked.has_like or asked.has_words:
-        rows, scores = _by_likeness(asked, matching, k)
-        nearest = rows[_best(scores, max(k, NEAREST))]
-        matching = np.sort(nearest) if asked.has_like else _union(atlas, matching, rows)
-        if asked.has_like and len(rows) > len(nearest):
-            asked.notes.append(f"The nearest {len(nearest):,} count as matches.")
+    plan = QueryPlan.of(atlas, query, None if this is None else atlas.ids[atlas.rows_of(this)])
+    literal = plan.allowed if plan.matches is None else plan.matches.strength > 0
+    if literal is not None and plan.allowed is not None:
+        literal = literal & plan.allowed
+    matching: Indices = np.arange(len(atlas.ids)) if literal is None else np.flatnonzero(literal)
+    if plan.has_like or plan.has_words:
+        rows, scores = _rank_by_similarity(plan, matching, k)
+        nearest = rows[_top_k(scores, max(k, NEAREST))]
+        matching = np.sort(nearest) if plan.has_like else _union(atlas, matching, rows)
+        if plan.has_like and len(rows) > len(nearest):
+            plan.notes.append(f"The nearest {len(nearest):,} count as matches.")
     else:
         rows = matching
-        scores = _fit(asked, rows) * (asked.hits.strength[rows] if asked.hits else 1)
-    best, notes = _best(scores, k), list(dict.fromkeys(filter(None, asked.notes)))
+        scores = _filter_score(plan, rows) * (plan.matches.strength[rows] if plan.matches else 1)
+    best, notes = _top_k(scores, k), list(dict.fromkeys(filter(None, plan.notes)))
     ids, scores = atlas.ids[rows[best]], np.clip(scores[best], 0, 1)
     return Answer(atlas.library, ids, scores, atlas.ids[matching], notes)
 
 
-def _by_likeness(asked: Question, literal: Rows, k: int) -> tuple[Rows, Scores]:
-    """Some rows that include the best, and their scores."""
-    atlas, hits, vector = asked.atlas, asked.hits, direction(np.sum(asked.pulls, axis=0))
-    examples = atlas.rows_among(np.concatenate([np.empty(0, np.int64), *asked.examples]))
-    rows, scores = _nearest(
-        asked, vector, 2 * max(k, NEAREST) if asked.has_like else NEAREST, examples
-    )
-    if not asked.has_like:
-        rows = rows[scores >= max(_NEAR_ENOUGH * scores[:_SURELY_NEAR].min(initial=1), 0.05)]
-    if hits:
-        strongest = literal[_best(hits.strength[literal], max(k, _MAX_HITS_MEASURED))]
-        rows = _union(atlas, rows, strongest, but=examples)
+def _rank_by_similarity(plan: QueryPlan, literal: Indices, k: int) -> tuple[Indices, Relevance]:
+    """Candidate rows that include the top k, and their scores."""
+    atlas, matches, vector = (plan.atlas, plan.matches, direction(np.sum(plan.vectors, axis=0)))
+    excluded = atlas.rows_among(np.concatenate([np.empty(0, np.int64), *plan.excluded]))
+    count = 2 * max(k, NEAREST) if plan.has_like else NEAREST
+    rows, scores = _nearest(plan, vector, count, excluded)
+    if not plan.has_like:
+        rows = rows[scores >= max(_CUTOFF_RATIO * scores[:_CUTOFF_RANK].min(initial=1), 0.05)]
+    if matches:
+        strongest = literal[_top_k(matches.strength[literal], max(k, _MAX_RESCORED_MATCHES))]
+        rows = _union(atlas, rows, strongest, without=excluded)
         cosines = np.maximum(atlas.model.vectors_of(atlas.ids[rows]) @ vector, 0)
-        weight = 0.15 if asked.has_like else 0.5
-        scores = weight * hits.strength[rows] + (1 - weight) * cosines
-    return rows, scores - 0.1 * (1 - _fit(asked, rows))
+        weight = 0.15 if plan.has_like else 0.5
+        scores = weight * matches.strength[rows] + (1 - weight) * cosines
+    return rows, scores - 0.1 * (1 - _filter_score(plan, rows))
 
 
-def _nearest(asked: Question, vector: Vectors, k: int, unwanted: Rows) -> tuple[Rows, Scores]:
-    atlas, model = asked.atlas, asked.atlas.model
-    if asked.allowed is None and len(unwanted) <= 1000:
-        rows = np.setdiff1d(atlas.rows_among(model.near(vector, k + len(unwanted))), unwanted)
+def _nearest(plan: QueryPlan, vector: Vectors, k: int, skip: Indices) -> tuple[Indices, Relevance]:
+    atlas, model = plan.atlas, plan.atlas.model
+    if plan.allowed is None and len(skip) <= 1000:
+        rows = np.setdiff1d(atlas.rows_among(model.near(vector, k + len(skip))), skip)
     else:
-        allowed = np.ones(len(atlas.ids), bool) if asked.allowed is None else asked.allowed.copy()
-        allowed[unwanted] = False
+        allowed = np.ones(len(atlas.ids), bool) if plan.allowed is None else plan.allowed.copy()
+        allowed[skip] = False
         rows = np.flatnonzero(allowed)
-    if len(rows) > _MAX_GATHERED:
+    if len(rows) > _MAX_GATHERED_ROWS:
         cosines = model.similarities(vector)[rows]
     else:
         cosines = model.vectors_of(atlas.ids[rows]) @ vector
-    # A playlist that the model knows nothing of is not like anything.
+    # A playlist with a zero vector is similar to nothing.
     rows, cosines = rows[cosines != 0], cosines[cosines != 0]
-    best = _best(cosines, k)
+    best = _top_k(cosines, k)
     return rows[best], cosines[best]
 
 
-def _fit(asked: Question, rows: Rows) -> Scores:
-    """The geometric mean, so that "some blues, some rock" prefers some of both."""
-    fits = [np.maximum(fit(rows), 0) for fit in asked.fits]
-    return np.prod(fits, axis=0) ** (1 / len(fits)) if fits else np.ones(len(rows))
+def _filter_score(plan: QueryPlan, rows: Indices) -> Relevance:
+    """The filters' geometric mean, so that "some blues, some rock" prefers some of both."""
+    scores = [np.maximum(scorer(rows), 0) for scorer in plan.scorers]
+    return np.prod(scores, axis=0) ** (1 / len(scores)) if scores else np.ones(len(rows))
 
 
-def _union(atlas: Atlas, *parts: Rows, but: Rows | slice = slice(0)) -> Rows:
-    held = np.zeros(len(atlas.ids), bool)
-    held[np.concatenate(parts)] = True
-    held[but] = False
-    return np.flatnonzero(held)
+def _union(atlas: Atlas, *parts: Indices, without: Indices | slice = slice(0)) -> Indices:
+    mask = np.zeros(len(atlas.ids), bool)
+    mask[np.concatenate(parts)] = True
+    mask[without] = False
+    return np.flatnonzero(mask)
 
 
-def _best(scores: Scores, k: int) -> Rows:
-    """The places of the highest, highest first. Earlier places win ties."""
-    places = np.arange(len(scores))
+def _top_k(scores: Relevance, k: int) -> Indices:
+    """The indices of the k highest scores, highest first. Earlier indices win ties."""
+    indices = np.arange(len(scores))
     if len(scores) > k:
-        last = np.sort(scores)[-k]
-        places = np.append(places[scores > last], places[scores == last][:k])
-    return places[np.argsort(-scores[places], stable=True)[:k]]
+        threshold = np.sort(scores)[-k]
+        indices = np.append(indices[scores > threshold], indices[scores == threshold][:k])
+    return indices[np.argsort(-scores[indices], stable=True)[:k]]

@@ -1,0 +1,1 @@
+"""From music files to stored sounds: decoding, segmentation, tagging, tempo, and albums."""

@@ -1,4 +1,4 @@
-"""Makes a playlist of each album of analysed music, which links its files to the library's tracks.
+"""Imports each analysed album as a playlist, which links its files to the library's tracks.
 
 All analysed folders are one source, so moving music from one to another adds nothing.
 """
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.audio.collection import whitening_of
+from engine.audio.collection import fit_whitening
 from engine.audio.store import MusicFile, SoundStore
 from engine.features.bags import TAGS_PER_TRACK
 from engine.formats.collector import ParsedFile
@@ -24,69 +24,68 @@ from engine.library.importer.syncing import stored_spellings, sync_own_source
 from engine.library.store import Library
 
 _SOURCE, _LOCATION = "Your music", "playscape:music"
-_FEWEST = 3
-"""Fewer files with one album's label are singles, and go with the others in their folder."""
-_DISC = re.compile(r"(?i)(?:cd|dis[ck])[\s_-]*\d+")
-_SAYS_NOTHING = re.compile(r"(?i)music|audio|songs|sounds?|(?:cd)?tracks|data|base|core|[\d.]+")
+_MIN_ALBUM_FILES = 3
+"""Fewer files with one album name are singles, and are grouped by folder."""
+_DISC_FOLDER = re.compile(r"(?i)(?:cd|dis[ck])[\s_-]*\d+")
+_GENERIC_NAME = re.compile(r"(?i)music|audio|songs|sounds?|(?:cd)?tracks|data|base|core|[\d.]+")
 
 
-def forget_if_removed(library: Library, store: SoundStore) -> None:
-    """A person who removed the source does not want its folders back. Their sounds are kept."""
+def forget_removed_source(library: Library, store: SoundStore) -> None:
+    """If the user removed the source, forgets its files so they stay out. Sounds stay cached."""
     if all(source.location != _LOCATION for source in library.sources()):
         store.forget(file.path for file in store.files() if store.has_been_linked(file))
 
 
 def store_albums(library: Library, store: SoundStore) -> int:
-    """Returns how many there are."""
+    """Syncs the albums and their audio tags to the library, and returns the number of albums."""
     files = store.files()
-    albums = _albums(files)
-    found = _listed(albums, store, _unnamed(files))
+    albums = _group_albums(files)
+    parsed = _as_parsed_file(albums, store, _unidentified_paths(files))
     if albums:
-        import_found(library, _SOURCE, _LOCATION, found)
-    ids = stored_spellings(library, found)
-    store.link(dict(zip(found.spellings["path"] if albums else (), ids, strict=True)))
-    sync_own_source(library, _LOCATION, found, store.places())
-    save_audio_tags(library.folder, _telling_tags(store) if albums else {})
+        import_found(library, _SOURCE, _LOCATION, parsed)
+    ids = stored_spellings(library, parsed)
+    store.link(dict(zip(parsed.spellings["path"] if albums else (), ids, strict=True)))
+    sync_own_source(library, _LOCATION, parsed, store.current_paths())
+    save_audio_tags(library.folder, _distinctive_tags(store) if albums else {})
     return len(albums)
 
 
-def _telling_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
-    """The strongest, and those that are unusually strong. The next are much the same in all."""
-    whitening, telling = whitening_of(store), {}
+def _distinctive_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
+    """Each spelling's top tag, then its highest z-scores: the next strongest vary too little."""
+    whitening, top_tags = fit_whitening(store), {}
     for spelling, sound in store.sounds():
         scores = whitening(overall := sound.overall)
         scores[overall.argmax()] = np.inf
-        telling[spelling] = np.argsort(-scores)[:TAGS_PER_TRACK]
-    return telling
+        top_tags[spelling] = np.argsort(-scores)[:TAGS_PER_TRACK]
+    return top_tags
 
 
-def _albums(files: list[MusicFile]) -> list[tuple[str, list[MusicFile]]]:
+def _group_albums(files: list[MusicFile]) -> list[tuple[str, list[MusicFile]]]:
     artists = defaultdict(set)
     for file in files:
-        artists[file.labels.album, _folder(file)].add(file.labels.artist)
+        artists[file.metadata.album, _folder(file)].add(file.metadata.artist)
 
-    def labelled(file: MusicFile) -> tuple[object, ...]:
+    def album_key(file: MusicFile) -> tuple[object, ...]:
         """Many artists have a "Greatest Hits", and one compilation has many artists."""
-        labels, folder = file.labels, _folder(file)
-        only_artist = labels.artist if len(artists[labels.album, folder]) == 1 else None
-        return labels.album, labels.album_artist or only_artist or folder
+        metadata, folder = file.metadata, _folder(file)
+        only_artist = metadata.artist if len(artists[metadata.album, folder]) == 1 else None
+        return metadata.album, metadata.album_artist or only_artist or folder
 
-    sizes, groups = Counter(map(labelled, files)), defaultdict(list)
+    sizes, groups = Counter(map(album_key, files)), defaultdict(list)
     for file in files:
-        is_album = file.labels.album and sizes[labelled(file)] >= _FEWEST
-        groups[labelled(file) if is_album else (None, _folder(file))].append(file)
-    return [(_name(album), album) for group in groups.values() for album in _editions(group)]
+        is_album = file.metadata.album and sizes[album_key(file)] >= _MIN_ALBUM_FILES
+        groups[album_key(file) if is_album else (None, _folder(file))].append(file)
+    return [(_name(album), album) for group in groups.values() for album in _split_editions(group)]
 
 
-def _editions(files: list[MusicFile]) -> list[list[MusicFile]]:
-    """Each recording once. Folders whose track numbers collide are albums of their own."""
+def _split_editions(files: list[MusicFile]) -> list[list[MusicFile]]:
+    """Drops duplicate recordings, and splits by folder where track numbers collide."""
     first: dict[str, MusicFile] = {}
-    for file in sorted(files, key=_place):
+    for file in sorted(files, key=_sort_key):
         first.setdefault(file.fingerprint, file)
-    taken = {
-        (f.labels.disc, f.labels.number, _folder(f)) for f in first.values() if f.labels.number
-    }
-    collide, editions = len({place[:2] for place in taken}) < len(taken), defaultdict(list)
+    numbered = (file for file in first.values() if file.metadata.number)
+    slots = {(file.metadata.disc, file.metadata.number, _folder(file)) for file in numbered}
+    collide, editions = len({slot[:2] for slot in slots}) < len(slots), defaultdict(list)
     for file in first.values():
         editions[collide and _folder(file)].append(file)
     return list(editions.values())
@@ -94,55 +93,55 @@ def _editions(files: list[MusicFile]) -> list[list[MusicFile]]:
 
 def _folder(file: MusicFile) -> PurePath:
     folder = PurePath(file.path).parent
-    return folder.parent if _DISC.fullmatch(folder.name) else folder
+    return folder.parent if _DISC_FOLDER.fullmatch(folder.name) else folder
 
 
 def _name(files: list[MusicFile]) -> str:
-    albums = {file.labels.album for file in files}
-    artists = {file.labels.album_artist or file.labels.artist for file in files}
+    albums = {file.metadata.album for file in files}
+    artists = {file.metadata.album_artist or file.metadata.artist for file in files}
     if len(albums) == 1 and None not in albums:
         return " – ".join(filter(None, (artists.pop() if len(artists) == 1 else None, *albums)))
     folders = _folder(files[0]).parts
-    return next((part for part in reversed(folders) if not _SAYS_NOTHING.fullmatch(part)), _SOURCE)
+    return next((part for part in reversed(folders) if not _GENERIC_NAME.fullmatch(part)), _SOURCE)
 
 
-def _place(file: MusicFile) -> tuple[int, PurePath, int, str]:
-    """Track 2 comes before track 10, whether its label or its file's name says so."""
+def _sort_key(file: MusicFile) -> tuple[int, PurePath, int, str]:
+    """Natural order: track 2 comes before track 10, by metadata or by file name."""
     path = PurePath(re.sub(r"\d+", lambda digits: digits[0].zfill(8), file.path.casefold()))
-    return file.labels.disc, path.parent, file.labels.number, path.name
+    return file.metadata.disc, path.parent, file.metadata.number, path.name
 
 
 def _title(file: MusicFile) -> str:
-    return file.labels.title or PurePath(file.path).stem
+    return file.metadata.title or PurePath(file.path).stem
 
 
-def _unnamed(files: list[MusicFile]) -> set[str]:
-    """The paths of those whose labels do not say which song they are."""
-    rows = [(file.path, file.labels.artist, file.labels.title, None) for file in files]
+def _unidentified_paths(files: list[MusicFile]) -> set[str]:
+    """The files whose metadata lacks a usable artist or title."""
+    rows = [(file.path, file.metadata.artist, file.metadata.title, None) for file in files]
     columns = dict.fromkeys(("path", "artist", "title", "album"), pl.String)
     keyed = with_keys(pl.DataFrame(rows, columns, orient="row"))
     return set(keyed.filter(pl.any_horizontal(pl.col("artist_key", "title_key").is_null()))["path"])
 
 
-def _listed(
-    albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unnamed: set[str]
+def _as_parsed_file(
+    albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unidentified: set[str]
 ) -> ParsedFile:
     listing = Listing()
     for name, files in albums:
         listing.begin(name)
         for file in files:
-            labels, sound = file.labels, store.sound(file.fingerprint)
+            metadata, sound = file.metadata, store.sound(file.fingerprint)
             listing.add(
-                artist=labels.artist,
+                artist=metadata.artist,
                 title=_title(file),
-                # The library takes a UUID for one track wherever it comes.
-                track_id=UUID(file.fingerprint) if file.path in unnamed else None,
-                album=labels.album,
-                released=labels.released,
-                genre=labels.genre,
+                # The library treats a UUID as one track across all sources.
+                track_id=UUID(file.fingerprint) if file.path in unidentified else None,
+                album=metadata.album,
+                released=metadata.released,
+                genre=metadata.genre,
                 path=file.path,
                 duration_ms=round(1000 * float(sound.times[-1])),
-                tempo=labels.tempo or sound.tempo,
-                energy=labels.energy or sound.energy,
+                tempo=metadata.tempo or sound.tempo,
+                energy=metadata.energy or sound.energy,
             )
     return listing.finish(ordered=True)

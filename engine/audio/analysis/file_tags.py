@@ -1,11 +1,11 @@
-"""What a file's own tags say. They are called labels here, since tags are the tagger's."""
+"""A music file's own metadata: its ID3, Vorbis or MP4 fields."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-_LONGEST = 500
+_MAX_TEXT_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -24,26 +24,26 @@ class Labels:
 
     @classmethod
     def of(cls, metadata: Mapping[str, str]) -> Self:
-        """From the names that FFmpeg gives them in every format."""
-        said = {
-            key.lower(): text.encode(errors="replace").decode().strip()[:_LONGEST]
+        """Parses FFmpeg's metadata, whose keys are the same in every format."""
+        texts = {
+            key.lower(): text.encode(errors="replace").decode().strip()[:_MAX_TEXT_LENGTH]
             for key, text in metadata.items()
         }
 
         def number(name: str) -> int:
-            digits = re.match(r"\d{1,6}", said.get(name, ""))
+            digits = re.match(r"\d{1,6}", texts.get(name, ""))
             return int(digits[0]) if digits else 0
 
-        def amount(names: tuple[str, ...], least: float, most: float) -> float | None:
-            found = (re.match(r"\d+(?:[.,]\d+)?", said.get(name, "")) for name in names)
-            amounts = (float(each[0].replace(",", ".")) for each in found if each)
-            return next((each for each in amounts if least <= each <= most), None)
+        def value_in_range(names: tuple[str, ...], low: float, high: float) -> float | None:
+            matches = (re.match(r"\d+(?:[.,]\d+)?", texts.get(name, "")) for name in names)
+            values = (float(each[0].replace(",", ".")) for each in matches if each)
+            return next((each for each in values if low <= each <= high), None)
 
-        tempo = amount(("bpm", "tbpm", "tbp", "tmpo", "tempo"), 20, 400)
-        if energy := amount(("energylevel", "energy"), 0.001, 100):
+        tempo = value_in_range(("bpm", "tbpm", "tbp", "tmpo", "tempo"), 20, 400)
+        if energy := value_in_range(("energylevel", "energy"), 0.001, 100):
             # DJs rate it from 1 to 10, and services give a share or a percentage.
             energy /= 1 if energy < 1 else 10 if energy <= 10 else 100
         names = ("artist", "title", "album", "album_artist", "genre", "date")
-        artist, title, album, album_artist, genre, date = (said.get(name) or None for name in names)
-        place = number("disc"), number("track")
-        return cls(artist, title, album, album_artist, genre, date, *place, tempo, energy)
+        artist, title, album, album_artist, genre, date = (texts.get(key) or None for key in names)
+        position = number("disc"), number("track")
+        return cls(artist, title, album, album_artist, genre, date, *position, tempo, energy)

@@ -1,4 +1,4 @@
-"""Analyses a folder of music, and brings its albums into the library."""
+"""Analyses a folder of music, and imports its albums into the library."""
 
 import os
 from collections.abc import Container
@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.audio.analysis.albums import forget_if_removed, store_albums
+from engine.audio.analysis.albums import forget_removed_source, store_albums
 from engine.audio.analysis.decoding import SUFFIXES
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, SoundStore, open_store
@@ -29,13 +29,13 @@ MAX_THREADS = 24
 @dataclass(frozen=True)
 class AnalysisReport:
     files: int
-    """Those in the folder that can be used."""
+    """The number of usable files in the folder."""
     analysed: int
-    """How many recordings were heard for the first time."""
+    """The number of recordings that were not cached yet."""
     albums: int
-    """In all the folders that the library has analysed."""
+    """The number of albums in all the folders that the library has analysed."""
     skipped: dict[str, str]
-    """Why each of the other files was passed over, by its path."""
+    """The reason for skipping each other file, by its path."""
 
 
 def analyse(
@@ -46,57 +46,57 @@ def analyse(
     weights: FilePath | None = None,
     device: str = "auto",
 ) -> AnalysisReport:
-    """Music files are only read. What is done is kept, so a stopped analysis goes on from there.
+    """Analyses the folder's new and changed files, which it only reads. A stopped run resumes.
 
-    `weights` is where to take the tagger from, if it is not to be downloaded.
+    `weights` is a local copy of the tagger's weights, to use instead of a download.
     """
     if library.simulated:
         raise PlayscapeError("This is the simulated sample. Use a library of your own.")
     report(Progress("Looking for music", 0))
     root = Path(folder).expanduser().resolve()
-    paths, skipped = _find(root)
+    paths, skipped = _scan_folder(root)
     get_weights(weights, between(report, 0, 0.02))
     with open_store(library.folder) as store:
         known = len(store.fingerprints())
-        forget_if_removed(library, store)
+        forget_removed_source(library, store)
         store.forget(store.problems())
-        _listen_to_all(library.folder, store, paths, device, between(report, 0.02, 0.98))
+        _analyse_files(library.folder, store, paths, device, between(report, 0.02, 0.98))
         skipped |= store.problems()
         usable = set(paths) - skipped.keys()
 
         report(Progress("Gathering albums", 0.98))
-        store.forget(_gone(store.files(), root, usable, skipped))
+        store.forget(_stale_paths(store.files(), root, usable, skipped))
         albums = store_albums(library, store)
         analysed = len(store.fingerprints()) - known
     return AnalysisReport(len(usable), analysed, albums, dict(sorted(skipped.items())))
 
 
-def analyse_alone(path: Path) -> tuple[MusicFile, Sound]:
-    """One file, of which nothing is kept."""
+def analyse_file(path: Path) -> tuple[MusicFile, Sound]:
+    """Analyses one file without storing anything."""
     get_weights()
     with TemporaryDirectory() as scratch, open_store(Path(scratch)) as store:
-        _listen_to_all(Path(scratch), store, [str(path)], "auto", ignore)
+        _analyse_files(Path(scratch), store, [str(path)], "auto", ignore)
         for problem in store.problems().values():
             raise BadFileError(str(path), problem)
         [file] = store.files()
         return file, store.sound(file.fingerprint)
 
 
-def _find(root: Path) -> tuple[list[str], dict[str, str]]:
-    """The music files, and what cannot be taken. Links to folders are followed, each once."""
+def _scan_folder(root: Path) -> tuple[list[str], dict[str, str]]:
+    """The music files, and reasons for skipped paths. Links to folders are followed, each once."""
     if not root.is_dir():
         raise BadFileError(str(root), "there is no such folder")
     paths, skipped, visited = [], {}, set()
 
-    def note(error: OSError) -> None:
+    def skip_folder(error: OSError) -> None:
         skipped[error.filename] = f"it cannot be opened ({error.strerror})"
 
-    for folder, inner, names in os.walk(root, onerror=note, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=skip_folder, followlinks=True):
         if (real := Path(folder).resolve()) in visited:
-            inner.clear()
+            subfolders.clear()
             continue
         visited.add(real)
-        inner[:] = sorted(name for name in inner if not HIDDEN.match(name))
+        subfolders[:] = sorted(name for name in subfolders if not HIDDEN.match(name))
         for name in sorted(name for name in names if not name.startswith("._")):
             if not name.lower().endswith(SUFFIXES) and Path(folder, name).exists():
                 continue
@@ -114,51 +114,51 @@ def _find(root: Path) -> tuple[list[str], dict[str, str]]:
     return paths, skipped
 
 
-def _listen_to_all(
+def _analyse_files(
     library: Path, store: SoundStore, paths: list[str], device: str, report: Report
 ) -> None:
-    """A file that crashes the decoder is found by trying each one that was in hand alone.
+    """Runs the worker. After a crash, retries each file in flight alone to find the cause.
 
-    Those trials run on the processor, so that no file is blamed for a GPU's fault.
+    Retries run on the CPU, so that no file is blamed for a GPU's fault.
     """
     cores = len(psutil.Process().cpu_affinity()) if psutil.LINUX else os.cpu_count() or 1
     threads = min(cores, MAX_THREADS)
 
-    def listen(some: list[str], device: str, report: Report) -> None:
-        with Worker("engine.audio.analysis.worker:listen") as worker:
-            worker.call(report, library=str(library), paths=some, device=device, threads=threads)
+    def run_worker(batch: list[str], device: str, report: Report) -> None:
+        with Worker("engine.audio.analysis.worker:analyse") as worker:
+            worker.call(report, library=str(library), paths=batch, device=device, threads=threads)
 
-    left = store.unread(paths)
-    total = len(left)
-    while left:
-        rest = between(report, 1 - len(left) / total, 1)
-        rest(Progress("Listening", 0))
+    pending = store.needing_analysis(paths)
+    total = len(pending)
+    while pending:
+        report_rest = between(report, 1 - len(pending) / total, 1)
+        report_rest(Progress("Listening", 0))
         try:
-            return listen(left, device, rest)
+            return run_worker(pending, device, report_rest)
         except WorkerCrashError:
-            listen([], device, ignore)  # If this fails too, no file is to blame.
-            left = store.unread(left)
-            for suspect in left[:threads]:
+            run_worker([], device, ignore)  # If this fails too, no file is to blame.
+            pending = store.needing_analysis(pending)
+            for suspect in pending[:threads]:
                 try:
-                    listen([suspect], "cpu", ignore)
+                    run_worker([suspect], "cpu", ignore)
                 except WorkerCrashError:
-                    store.pass_over(suspect, "reading it crashed the analysis")
-            left = left[threads:]
+                    store.skip(suspect, "reading it crashed the analysis")
+            pending = pending[threads:]
     return None
 
 
-def _gone(
+def _stale_paths(
     files: list[MusicFile], root: Path, usable: set[str], skipped: Container[str]
 ) -> list[str]:
-    """Those that have left this folder, or moved into it.
+    """Stored paths of files that have left `root`, or have moved into it from elsewhere.
 
-    Others may be on an unplugged drive, and so may those behind a link that leads nowhere.
+    Other missing files are kept, also behind a broken link: they may be on an unplugged drive.
     """
-    here = {file.fingerprint for file in files if file.path in usable}
+    present = {file.fingerprint for file in files if file.path in usable}
     others = ((Path(file.path), file) for file in files if file.path not in usable)
     return [
         file.path
         for path, file in others
-        if (path.is_relative_to(root) and not any(str(above) in skipped for above in path.parents))
-        or (file.fingerprint in here and not path.exists())
+        if (path.is_relative_to(root) and not any(str(each) in skipped for each in path.parents))
+        or (file.fingerprint in present and not path.exists())
     ]

@@ -13,38 +13,39 @@ from scipy import fft, ndimage
 from engine.audio.analysis.spectrogram import FRAME_RATE
 
 CELL = 16
-"""Frames that are averaged into one step of the novelty curve."""
-_CELLS_A_SECOND = FRAME_RATE / CELL
-_REACH = round(8 * _CELLS_A_SECOND)
-_SHORTEST = round(6 * _CELLS_A_SECOND)
-_SURROUNDINGS = round(40 * _CELLS_A_SECOND)
-_COEFFICIENTS = 40
+"""The number of frames that are averaged into one cell: one step of the novelty curve."""
+_CELL_RATE = FRAME_RATE / CELL
+_KERNEL_RADIUS = round(8 * _CELL_RATE)
+_MIN_SEGMENT_CELLS = round(6 * _CELL_RATE)
+_MEDIAN_CELLS = round(40 * _CELL_RATE)
+_MFCC_COUNT = 40
 _MIN_NOVELTY = 0.01
-"""Of the mean square of a band's log power: less is the ripple of a steady sound."""
+"""Per coefficient, in squared log power. Less is the ripple of a steady sound."""
 
-Cells = NDArray[np.float32]
+CellFeatures = NDArray[np.float32]
 """(cells, features)"""
 
 
-def odd_window() -> NDArray[np.float64]:
-    steps = np.arange(-_REACH, _REACH) + 0.5
-    taper = np.exp(-0.5 * (steps / (0.6 * _REACH)) ** 2)
+def checkerboard_window() -> NDArray[np.float64]:
+    steps = np.arange(-_KERNEL_RADIUS, _KERNEL_RADIUS) + 0.5
+    taper = np.exp(-0.5 * (steps / (0.6 * _KERNEL_RADIUS)) ** 2)
     return 2 * np.sign(steps) * taper / taper.sum()
 
 
-def novelty(features: Cells) -> NDArray[np.float32]:
-    """How much what starts at each cell differs from what came before it."""
-    return (ndimage.correlate1d(features, odd_window(), axis=0, mode="reflect") ** 2).sum(axis=1)
+def novelty(features: CellFeatures) -> NDArray[np.float32]:
+    """(cells,): how much the features from each cell on differ from those before it."""
+    windowed = ndimage.correlate1d(features, checkerboard_window(), axis=0, mode="reflect")
+    return (windowed**2).sum(axis=1)
 
 
-def boundaries(spectrum: Cells) -> NDArray[np.intp]:
+def boundaries(spectrum: CellFeatures) -> NDArray[np.intp]:
     """The first frame of each segment, from the mean log-mel spectrum of each cell."""
-    cepstrum = fft.dct(spectrum, norm="ortho")[:, :_COEFFICIENTS]
-    # Halfway to equal spreads: loudness still counts most, but no longer hides timbre and harmony.
-    spread = cepstrum.std(axis=0) + 1e-6
-    curve = novelty(cepstrum * np.sqrt(spread.mean() / spread))
-    is_peak = curve == ndimage.maximum_filter1d(curve, 2 * _SHORTEST - 1)
-    usual = ndimage.median_filter(curve, _SURROUNDINGS)
-    is_peak &= curve > 1.2 * usual + _MIN_NOVELTY * _COEFFICIENTS
-    is_peak[:_SHORTEST] = is_peak[-_SHORTEST:] = False
+    mfcc = fft.dct(spectrum, norm="ortho")[:, :_MFCC_COUNT]
+    # Half-standardised: loudness still counts most, but does not hide timbre and harmony.
+    std = mfcc.std(axis=0) + 1e-6
+    curve = novelty(mfcc * np.sqrt(std.mean() / std))
+    is_peak = curve == ndimage.maximum_filter1d(curve, 2 * _MIN_SEGMENT_CELLS - 1)
+    local_median = ndimage.median_filter(curve, _MEDIAN_CELLS)
+    is_peak &= curve > 1.2 * local_median + _MIN_NOVELTY * _MFCC_COUNT
+    is_peak[:_MIN_SEGMENT_CELLS] = is_peak[-_MIN_SEGMENT_CELLS:] = False
     return np.append(0, np.flatnonzero(is_peak)) * CELL

@@ -1,7 +1,7 @@
-"""The torch half of analysis. It runs in its own process: see `analysis`.
+"""The part of analysis that needs torch. `pipeline` runs it in a child process.
 
-Files are taken by threads, since decoding and tagging both let go of Python's lock. So all cores
-share one torch and one network, where a process for each would take 300 MB.
+Files are shared among threads, since decoding and tagging both release the GIL. So all cores share
+one torch and one network, where a process for each would take 300 MB.
 """
 
 from multiprocessing.pool import ThreadPool
@@ -12,11 +12,11 @@ import torch
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from engine.audio.analysis.decoding import UnusableError, fingerprint, read_labels
-from engine.audio.analysis.extraction import describe
+from engine.audio.analysis.decoding import UnusableFileError, fingerprint, read_metadata
+from engine.audio.analysis.extraction import extract_sound
 from engine.audio.analysis.spectrogram import BANDS, PATCH
 from engine.audio.sound import Sound
-from engine.audio.store import MusicFile, open_store, stamp_of
+from engine.audio.store import MusicFile, file_stamp, open_store
 from engine.audio.tagger.musicnn import Musicnn
 from engine.audio.tagger.weights import read_weights
 from engine.audio.tags import Tags
@@ -25,11 +25,11 @@ from engine.errors import PlayscapeError
 from engine.progress import Progress, Report
 
 Outcome = tuple[MusicFile, str | None, Sound | None] | str
-"""What the store keeps of a file, or why it is passed over."""
+"""The arguments of `SoundStore.keep`, or the reason for skipping the file."""
 
 
 @explaining_gpu_errors()
-def listen(library: str, paths: list[str], device: str, threads: int, report: Report) -> None:
+def analyse(library: str, paths: list[str], device: str, threads: int, report: Report) -> None:
     """Starts on the files in order, and stores each as soon as it is done."""
     torch.set_num_threads(1)
     choice = choose_device(device)
@@ -45,23 +45,23 @@ def listen(library: str, paths: list[str], device: str, threads: int, report: Re
                 f"The tagger failed on {choice.device.type} ({first_line(error)}). {advice}."
             ) from error
 
-    # A device that crashes the process does so here, before any file is in hand.
+    # A device that crashes the process does so here, before any file could be blamed.
     tag(np.zeros((1, PATCH, BANDS), np.float32))
 
-    def study(path: str) -> tuple[str, Outcome]:
+    def analyse_one(path: str) -> tuple[str, Outcome]:
         try:
-            stamp = stamp_of(path)
-            file = MusicFile(path, fingerprint(Path(path)), read_labels(Path(path)))
-            sound = None if file.fingerprint in known else describe(Path(path), tag)
-        except UnusableError as error:
+            stamp = file_stamp(path)
+            file = MusicFile(path, fingerprint(Path(path)), read_metadata(Path(path)))
+            sound = None if file.fingerprint in known else extract_sound(Path(path), tag)
+        except UnusableFileError as error:
             return path, str(error)
         return path, (file, stamp, sound)
 
     with open_store(Path(library)) as store, threadpool_limits(1), ThreadPool(threads) as pool:
         known = store.fingerprints()
-        for done, (path, outcome) in enumerate(pool.imap_unordered(study, paths), start=1):
+        for done, (path, outcome) in enumerate(pool.imap_unordered(analyse_one, paths), start=1):
             if isinstance(outcome, str):
-                store.pass_over(path, outcome)
+                store.skip(path, outcome)
             else:
                 store.keep(*outcome)
                 known.add(outcome[0].fingerprint)

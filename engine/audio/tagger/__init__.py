@@ -1,0 +1,1 @@
+"""The musicnn auto-tagger: its network in torch, and its pretrained weights."""

@@ -25,8 +25,8 @@ def read_checkpoint(index: bytes, data: bytes) -> Variables:
     footer = BytesIO(index[-_FOOTER_BYTES:])
     _block(index, footer)  # The first is the table's own metadata.
     variables = {}
-    for _, handle in _pairs(_block(index, footer)):
-        for name, value in _pairs(_block(index, BytesIO(handle))):
+    for _, handle in _key_values(_block(index, footer)):
+        for name, value in _key_values(_block(index, BytesIO(handle))):
             entry = _fields(value)
             if name and entry[_TYPE] == [_FLOAT]:
                 shape = [_fields(each)[_SIZE][0] for each in _fields(entry[_SHAPE][0])[_DIMENSION]]
@@ -40,8 +40,8 @@ def _block(table: bytes, handle: BytesIO) -> bytes:
     return table[start : start + size]
 
 
-def _pairs(block: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """A key is stored as what it adds to a prefix of the key before it."""
+def _key_values(block: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Decodes a LevelDB block, whose keys are prefix-compressed."""
     end = len(block) - 4 * (int.from_bytes(block[-4:], "little") + 1)
     stream, key = BytesIO(block), b""
     while stream.tell() < end:

@@ -15,7 +15,7 @@ from engine.audio.tagger.checkpoint import Variables
 from engine.audio.tags import Tags
 
 _EPSILON = 0.001
-_DEAD = 1e-6
+_DEAD_WEIGHT = 1e-6
 """A filter with no larger weight changes no output."""
 
 
@@ -23,16 +23,16 @@ class Musicnn(nn.Module):
     def __init__(self, variables: Variables) -> None:
         super().__init__()
 
-        def part(kind: str, number: int) -> dict[str, Tensor]:
+        def layer(kind: str, number: int) -> dict[str, Tensor]:
             prefix = f"{kind}_{number}/" if number else f"{kind}/"
-            own = (name for name in variables if name.startswith(prefix))
-            return {name.removeprefix(prefix): torch.tensor(variables[name]) for name in own}
+            names = (name for name in variables if name.startswith(prefix))
+            return {name.removeprefix(prefix): torch.tensor(variables[name]) for name in names}
 
-        norms = [_Norm(part("batch_normalization", number)) for number in range(11)]
+        norms = [_BatchNorm(layer("batch_normalization", number)) for number in range(11)]
         self.input_norm, self.pooled_norm, self.hidden_norm = norms[0], norms[9], norms[10]
-        self.front = nn.ModuleList(_Front(part("conv2d", n), norms[n + 1]) for n in range(5))
-        self.middle = nn.ModuleList(_Middle(part("conv2d", n), norms[n + 1]) for n in range(5, 8))
-        self.hidden, self.output = (_dense(part("dense", number)) for number in range(2))
+        self.front = nn.ModuleList(_FrontEnd(layer("conv2d", n), norms[n + 1]) for n in range(5))
+        self.middle = nn.ModuleList(_MidEnd(layer("conv2d", n), norms[n + 1]) for n in range(5, 8))
+        self.hidden, self.output = (_dense(layer("dense", number)) for number in range(2))
 
     def forward(self, patches: Tensor) -> Tensor:
         """(patches, frames, bands) of log-mel power to (patches, 50) probabilities."""
@@ -51,57 +51,57 @@ class Musicnn(nn.Module):
         return self(torch.from_numpy(patches).to(self.output.weight.device)).cpu().numpy()
 
 
-class _Norm(nn.Module):
-    def __init__(self, saved: dict[str, Tensor]) -> None:
+class _BatchNorm(nn.Module):
+    def __init__(self, weights: dict[str, Tensor]) -> None:
         super().__init__()
-        scale = saved["gamma"] / (saved["moving_variance"] + _EPSILON).sqrt()
-        self.scale = _fixed(scale)
-        self.shift = _fixed(saved["beta"] - scale * saved["moving_mean"])
+        scale = weights["gamma"] / (weights["moving_variance"] + _EPSILON).sqrt()
+        self.scale = _frozen(scale)
+        self.shift = _frozen(weights["beta"] - scale * weights["moving_mean"])
 
     def forward(self, values: Tensor) -> Tensor:
         return torch.addcmul(self.shift, values, self.scale)
 
 
-class _Front(nn.Module):
-    """Filters over time and frequency, each keeping its strongest answer in every frame."""
+class _FrontEnd(nn.Module):
+    """Time-frequency convolutions, max-pooled over frequency."""
 
-    def __init__(self, saved: dict[str, Tensor], norm: _Norm) -> None:
+    def __init__(self, weights: dict[str, Tensor], norm: _BatchNorm) -> None:
         super().__init__()
-        kernel = saved["kernel"][:, :, 0]
+        kernel = weights["kernel"][:, :, 0]
         self.frames = len(kernel)
-        self.live = nn.Buffer(torch.nonzero(kernel.abs().amax(dim=(0, 1)) > _DEAD)[:, 0])
-        # Where the norm turns a filter over, its strongest answer comes from its least sum.
+        self.live = nn.Buffer(torch.nonzero(kernel.abs().amax(dim=(0, 1)) > _DEAD_WEIGHT)[:, 0])
+        # Where the batch norm's scale is negative, the maximum output comes from the minimum sum.
         self.signs = nn.Buffer(torch.where(norm.scale[self.live] < 0, -1.0, 1.0))
-        self.kernel = _fixed((kernel[..., self.live] * self.signs).permute(2, 0, 1)[:, None])
-        self.bias, self.norm = _fixed(saved["bias"]), norm
+        self.kernel = _frozen((kernel[..., self.live] * self.signs).permute(2, 0, 1)[:, None])
+        self.bias, self.norm = _frozen(weights["bias"]), norm
 
     def forward(self, patches: Tensor) -> Tensor:
         padded = functional.pad(patches, (0, 0, (self.frames - 1) // 2, self.frames // 2))
         sums = patches.new_zeros(*patches.shape[:2], len(self.bias))
-        strongest = functional.conv2d(padded[:, None], self.kernel).amax(dim=3)
-        sums[..., self.live] = strongest.mT * self.signs
+        pooled = functional.conv2d(padded[:, None], self.kernel).amax(dim=3)
+        sums[..., self.live] = pooled.mT * self.signs
         return self.norm((sums + self.bias).relu_())
 
 
-class _Middle(nn.Module):
-    """Filters over seven frames of all channels."""
+class _MidEnd(nn.Module):
+    """A temporal convolution over seven frames of all channels."""
 
-    def __init__(self, saved: dict[str, Tensor], norm: _Norm) -> None:
+    def __init__(self, weights: dict[str, Tensor], norm: _BatchNorm) -> None:
         super().__init__()
-        self.kernel = _fixed(saved["kernel"][:, :, 0].permute(2, 1, 0))
-        self.bias, self.norm = _fixed(saved["bias"]), norm
+        self.kernel = _frozen(weights["kernel"][:, :, 0].permute(2, 1, 0))
+        self.bias, self.norm = _frozen(weights["bias"]), norm
 
     def forward(self, features: Tensor) -> Tensor:
         sums = functional.conv1d(features.mT, self.kernel, self.bias, padding=3)
         return self.norm(sums.mT.relu())
 
 
-def _dense(saved: dict[str, Tensor]) -> nn.Linear:
-    layer = nn.Linear(*saved["kernel"].shape)
-    layer.weight, layer.bias = _fixed(saved["kernel"].T), _fixed(saved["bias"])
+def _dense(weights: dict[str, Tensor]) -> nn.Linear:
+    layer = nn.Linear(*weights["kernel"].shape)
+    layer.weight, layer.bias = _frozen(weights["kernel"].T), _frozen(weights["bias"])
     return layer
 
 
-def _fixed(values: Tensor) -> nn.Parameter:
-    """What has decayed to nearly nothing becomes zero, since denormal numbers are slow."""
+def _frozen(values: Tensor) -> nn.Parameter:
+    """An untrained parameter. Tiny values are flushed to zero, since denormals are slow."""
     return nn.Parameter((values * (values.abs() > 1e-15)).contiguous(), requires_grad=False)

@@ -1,8 +1,8 @@
-"""How far a segment is from a predicted one, by the paper's three measures."""
+"""Distances from predicted tags to segments: DCG, cosine and L2, as in Choi et al. (2016)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,37 +14,41 @@ from engine.audio.tags import TAGS, Tags
 Distances = NDArray[np.float32]
 
 DISCOUNTS = (1 / np.log2(np.arange(len(TAGS)) + 2)).astype(np.float32)
-_MIN_SPREAD = 0.05
-"""A tag that never comes would otherwise have its noise blown up."""
+_MIN_STD = 0.05
+"""Without this floor, whitening would amplify the noise of a tag that never occurs."""
 
 
 @dataclass(frozen=True)
 class Whitening:
-    """Of the roots of probabilities, which are far less skewed."""
+    """Per-tag z-scores of the square roots of probabilities, which are far less skewed."""
 
     mean: Tags
-    spread: Tags
+    std: Annotated[Tags, "spread"]
 
     @classmethod
     def of(cls, sounds: Sequence[Sound]) -> Self:
         roots = np.sqrt(np.concatenate([sound.tags for sound in sounds]))
-        return cls(roots.mean(axis=0), np.hypot(roots.std(axis=0), np.float32(_MIN_SPREAD)))
+        return cls(roots.mean(axis=0), np.hypot(roots.std(axis=0), np.float32(_MIN_STD)))
 
     def __call__(self, tags: Tags) -> Tags:
-        return (np.sqrt(tags) - self.mean) / self.spread
+        return (np.sqrt(tags) - self.mean) / self.std
 
     @property
     def usual(self) -> Tags:
         """The mean probability of each tag."""
-        return self.mean**2 + self.spread**2 - np.float32(_MIN_SPREAD**2)
+        return self.mean**2 + self.std**2 - np.float32(_MIN_STD**2)
 
 
-class Ruler:
-    """Measures from any predictions to a fixed set of segments."""
+class TagDistance:
+    """The distance from any predictions to fixed `segments` (n, 50), by one of `MEASURES`.
+
+    For "dcg", the prediction ranks the tags and a segment's tags are the gains. The sum is divided
+    by the segment's ideal DCG (NDCG).
+    """
 
     def __init__(self, segments: Tags, measure: str, whitening: Whitening | None) -> None:
-        self._measure, self._space = measure, whitening or np.array
-        self._segments = self._space(segments)
+        self._measure, self._transform = measure, whitening or np.array
+        self._segments = self._transform(segments)
         # Whitened gains can be negative, so the last ranks must count against a track.
         self._discounts = DISCOUNTS - DISCOUNTS.mean() * bool(whitening)
         if measure == "cosine":
@@ -56,13 +60,12 @@ class Ruler:
 
     def __call__(self, predicted: Tags) -> Distances:
         """(predictions, segments), where 0 is a perfect match."""
-        wanted, segments = self._space(predicted), self._segments
+        queries, segments = self._transform(predicted), self._segments
         if self._measure == "l2":
-            squares = (wanted**2).sum(axis=1)[:, None] + np.einsum("ij,ij->i", segments, segments)
-            return np.sqrt((squares - 2 * wanted @ segments.T).clip(0))
-        weights = (
-            self._discounts[ranks(wanted)] if self._measure == "dcg" else to_unit_length(wanted)
-        )
+            squares = (queries**2).sum(axis=1)[:, None] + np.einsum("ij,ij->i", segments, segments)
+            return np.sqrt((squares - 2 * queries @ segments.T).clip(0))
+        is_dcg = self._measure == "dcg"
+        weights = self._discounts[ranks(queries)] if is_dcg else to_unit_length(queries)
         return (1 - weights @ segments.T).clip(0)
 
 

@@ -17,7 +17,7 @@ from engine.worker import Worker
 
 FORMAT_VERSION = 1
 _MIN_GAIN = 0.01
-"""The best of several passes looks a little better than it is."""
+"""The LSTM's required lead over the blend, since the best of several epochs is optimistic."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Transitions:
     folder: Path
     tracks: int
     errors: dict[str, float]
-    """In predicting the next segment of held-out tracks: last, mean, blend and lstm."""
+    """The validation error of each predictor: last, mean, blend and lstm."""
 
     @property
     def best(self) -> str:
@@ -33,47 +33,46 @@ class Transitions:
         return "lstm" if is_better else "blend"
 
     def gain(self, predictor: str) -> float:
-        """How much less error it has than the better of the two simple baselines."""
-        return 1 - self.errors[predictor] / max(
-            min(self.errors["last"], self.errors["mean"]), 1e-12
-        )
+        """The predictor's relative error reduction over the better of `last` and `mean`."""
+        baseline = min(self.errors["last"], self.errors["mean"])
+        return 1 - self.errors[predictor] / max(baseline, 1e-12)
 
 
 def train_transitions(
     library: Library, settings: TransitionSettings | None = None, report: Report = ignore
 ) -> Transitions:
-    """The earlier network stays until the new one is whole."""
-    chosen, home = asdict(settings or TransitionSettings()), _home(library.folder)
+    """Trains the LSTM on the library's music. The old one stays until the new one is saved."""
+    options, root = asdict(settings or TransitionSettings()), _models_folder(library.folder)
     report(Progress("Reading your music", 0))
-    home.mkdir(parents=True, exist_ok=True)
+    root.mkdir(parents=True, exist_ok=True)
     try:
         with (
-            FileLock(home / "lock", timeout=0),
+            FileLock(root / "lock", timeout=0),
             Worker("engine.audio.transitions.network_training:train") as job,
         ):
-            # Each has a new name, so a worker that holds the earlier one never mistakes them.
-            (folder := home / str(time.time_ns())).mkdir()
-            found = job.call(
-                report, library=str(library.folder), folder=str(folder), settings=chosen
+            # Each model gets a new folder, since workers cache a loaded network by its path.
+            (folder := root / str(time.time_ns())).mkdir()
+            results = job.call(
+                report, library=str(library.folder), folder=str(folder), settings=options
             )
-            (folder / "partial").write_text(json.dumps(found | {"settings": chosen}, indent=2))
+            (folder / "partial").write_text(json.dumps(results | {"settings": options}, indent=2))
             (folder / "partial").rename(folder / "model.json")
-            for other in set(home.glob("[0-9]*")) - {folder}:
+            for other in set(root.glob("[0-9]*")) - {folder}:
                 shutil.rmtree(other, ignore_errors=True)
     except Timeout:
         raise PlayscapeError("Transitions are already being trained for this library") from None
-    return Transitions(folder, **found)
+    return Transitions(folder, **results)
 
 
 def trained_transitions(library_folder: Path) -> Transitions | None:
-    """None if there is no network, or none that can be read."""
+    """The latest trained model, or None if there is none that can be read."""
     try:
-        file = max(_home(library_folder).glob("*/model.json"))
-        about = json.loads(file.read_text("utf-8"))
-        return Transitions(file.parent, about["tracks"], about["errors"])
+        file = max(_models_folder(library_folder).glob("*/model.json"))
+        saved = json.loads(file.read_text("utf-8"))
+        return Transitions(file.parent, saved["tracks"], saved["errors"])
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def _home(library_folder: Path) -> Path:
+def _models_folder(library_folder: Path) -> Path:
     return sound_folder(library_folder) / f"transitions-{FORMAT_VERSION}"

@@ -11,7 +11,7 @@ from engine.audio.analysis import pipeline
 from engine.audio.analysis.pipeline import analyse
 from engine.audio.collection import Collection
 from engine.audio.lookup import tempo_and_energy, transition_costs
-from engine.audio.store import stamp_of
+from engine.audio.store import file_stamp
 from engine.library.history.removal import remove_source
 from engine.library.history.saving import save_playlist
 from engine.worker import Worker, WorkerCrashError
@@ -45,9 +45,9 @@ def test_every_format_is_read_and_bad_files_are_listed(prepared, analysed):
 
 def test_moved_and_retagged_files_are_not_analysed_again(library, music, tmp_path):
     here = shutil.copytree(music / "Anvil", tmp_path / "here" / "Anvil").parent
-    stamps = {file: stamp_of(file) for file in here.rglob("*.*")}
+    stamps = {file: file_stamp(file) for file in here.rglob("*.*")}
     assert analyse(library, here).analysed == 4
-    assert {file: stamp_of(file) for file in here.rglob("*.*")} == stamps
+    assert {file: file_stamp(file) for file in here.rglob("*.*")} == stamps
     saved = save_playlist(library, "Kept", library.tracks(1)[::-1])
     revision = library.revision
     assert (analyse(library, here).analysed, library.revision) == (0, revision)

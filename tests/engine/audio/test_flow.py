@@ -11,9 +11,9 @@ from engine.audio.sequencing import Flow, flow
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.sound import Sound
 from engine.audio.store import open_store
-from engine.audio.transitions.dataset import lesson_of
+from engine.audio.transitions.dataset import build_dataset
 from engine.audio.transitions.history import History
-from engine.audio.transitions.measures import DISCOUNTS, Ruler, Whitening, ranks
+from engine.audio.transitions.measures import DISCOUNTS, TagDistance, Whitening, ranks
 from engine.audio.transitions.predictors import predictor_for
 from engine.audio.transitions.training import train_transitions
 from engine.library.records import Track
@@ -26,19 +26,19 @@ def albums(steps):
 
 def simulated(segments):
     """A collection of tracks with these tags. Each file is this one, so that it exists."""
-    outlines = np.eye(len(segments), dtype=np.float32)
+    contours = np.eye(len(segments), dtype=np.float32)
     sounds = [
-        Sound(np.arange(len(tags) + 1, dtype=np.float32), np.float32(tags), outline, -18, None, 0)
-        for tags, outline in zip(segments, outlines, strict=True)
+        Sound(np.arange(len(tags) + 1, dtype=np.float32), np.float32(tags), contour, -18, None, 0)
+        for tags, contour in zip(segments, contours, strict=True)
     ]
     tracks = [Track(None, str(n), (), __file__, None, n + 1, None) for n in range(len(sounds))]
     return Collection(tracks, sounds, Whitening.of(sounds))
 
 
-def rows(collection, stops, **settings):
+def rows(collection, waypoints, **settings):
     predictor = predictor_for(Path("nowhere"), "last", collection.whitening.usual)
     return [
-        step.row for step in Flow(collection, predictor, FlowSettings(**settings)).around(stops)
+        step.row for step in Flow(collection, predictor, FlowSettings(**settings)).around(waypoints)
     ]
 
 
@@ -52,7 +52,7 @@ def test_metal_leads_to_metal_and_no_song_comes_twice(analysed, music, measure):
     steps = flow(analysed, music / "Anvil" / "9.mp3", FlowSettings(length=30, measure=measure))
     assert set(albums(steps[:6])) == {"Anvil", "Forge"}
     titles = {step.track.title for step in steps}
-    # The copy has no labels, another format and another level.
+    # The copy has no metadata, another format and another level.
     assert len(steps) == len(titles) == 16 and len(titles & {"copy", "Nebula 60"}) == 1
 
 
@@ -73,7 +73,7 @@ def test_a_seed_from_elsewhere_is_analysed_and_not_stored(analysed, tmp_path):
     assert len(Collection.of(analysed)) == 17
 
 
-def test_the_pull_stops_a_drift_and_a_waypoint_bends_the_course():
+def test_the_pull_stops_a_drift_and_a_waypoint_bends_the_trajectory():
     # Each track ends where the next one opens, and so leads away from the first.
     line = simulated([[hue(n), hue(n), hue(n + 2)] for n in range(48)])
     assert rows(line, {0: 20}, length=8, pull=0) == list(range(20, 36, 2))
@@ -99,18 +99,22 @@ def test_dcg_does_not_keep_choosing_the_track_with_the_most_tags():
     predicted = openings[:-1]
     assert set((DISCOUNTS[ranks(predicted)] @ openings.T).argmax(axis=1)) == {10}
     whitening = simulated(openings[:, None]).whitening
-    assert Ruler(openings, "dcg", whitening)(predicted).argmin(axis=1).tolist() == list(range(10))
+    assert TagDistance(openings, "dcg", whitening)(predicted).argmin(axis=1).tolist() == list(
+        range(10)
+    )
 
 
 def test_summaries_never_look_ahead():
     tags = np.random.default_rng(0).random((9, 50), np.float32) / 20
-    history, usual = History.of([tags[:4], tags[4:]]), tags[0]
-    assert history[:5].summaries(usual) == pytest.approx(history.summaries(usual)[:5], abs=1e-6)
+    history, mean_tags = History.of([tags[:4], tags[4:]]), tags[0]
+    assert history[:5].summaries(mean_tags) == pytest.approx(
+        history.summaries(mean_tags)[:5], abs=1e-6
+    )
     backward = History.of([tags[:4], tags[4:]], backward=True)
-    assert (backward.tags == tags[::-1]).all() and backward.opens.nonzero()[0].tolist() == [0, 5]
+    assert (backward.tags == tags[::-1]).all() and backward.is_first.nonzero()[0].tolist() == [0, 5]
 
 
-def test_album_order_is_learnt_from_and_checks_are_whole_other_albums(analysed):
+def test_album_order_is_learnt_from_and_validation_is_whole_other_albums(analysed):
     collection = Collection.of(analysed)
     # Every track needs a transition of its own to be of use.
     collection.sounds[:] = [replace(s, tags=np.tile(s.tags, (2, 1))) for s in collection.sounds]
@@ -119,12 +123,12 @@ def test_album_order_is_learnt_from_and_checks_are_whole_other_albums(analysed):
         for track, sound in zip(collection.tracks, collection.sounds, strict=True)
     }
     alone, in_order = (
-        lesson_of(analysed, collection, TransitionSettings(order)) for order in ORDERS
+        build_dataset(analysed, collection, TransitionSettings(order)) for order in ORDERS
     )
     assert max(map(len, alone.runs)) == 1 and max(map(len, in_order.runs)) == 4
-    taught = {album_of[tags[0].tobytes()] for run in in_order.runs for tags in run}
-    checked = {album_of[history.tags[0].tobytes()] for history in in_order.checks}
-    assert checked and not checked & taught
+    training = {album_of[tags[0].tobytes()] for run in in_order.runs for tags in run}
+    validation = {album_of[history.tags[0].tobytes()] for history in in_order.validation}
+    assert validation and not validation & training
 
 
 def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analysed):
@@ -149,16 +153,16 @@ def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analys
 
 
 def test_a_transition_is_the_end_of_one_file_and_the_start_of_the_next(analysed, music):
-    stops = music / "Anvil" / "8.flac", music / "Forge" / "8.wav"
-    steps = flow(analysed, stops[0], FlowSettings(length=2), to=stops[1])
+    waypoints = music / "Anvil" / "8.flac", music / "Forge" / "8.wav"
+    steps = flow(analysed, waypoints[0], FlowSettings(length=2), to=waypoints[1])
     ending, opening = (np.concatenate([*part.blocks()]) for part in mixing.transition(steps, 1))
     assert ending.shape[1] == 2 and len(opening) == 8 * mixing.RATE
-    for heard, real in (
+    for rendered, real in (
         (ending[::-1], excerpt("chaos_god", 100, 40)[::-1]),
         (opening, excerpt("internal_degeneration", 100, 40)),
     ):
         ours, theirs = (
             np.abs(samples[: 7 * rate]).reshape(35, -1).mean(axis=1)
-            for samples, rate in ((heard, mixing.RATE), (real, 16_000))
+            for samples, rate in ((rendered, mixing.RATE), (real, 16_000))
         )
         assert np.corrcoef(ours[1:], theirs[1:])[0, 1] > 0.8

@@ -1,4 +1,4 @@
-"""A given tempo or energy wins over the estimate. The sounds are simulated, and the tags real."""
+"""A given tempo or energy wins over the estimate. Sounds are simulated, and metadata is real."""
 
 import json
 import sqlite3
@@ -10,10 +10,10 @@ import pytest
 
 import engine
 from engine.audio.analysis.albums import store_albums
-from engine.audio.analysis.decoding import fingerprint, read_labels
+from engine.audio.analysis.decoding import fingerprint, read_metadata
 from engine.audio.collection import Collection
-from engine.audio.sound import OUTLINE, Sound
-from engine.audio.store import MusicFile, open_store, stamp_of
+from engine.audio.sound import CONTOUR_STEPS, Sound
+from engine.audio.store import MusicFile, file_stamp, open_store
 from engine.compose.ordering import levels_of
 from engine.library.metadata import describe_spellings
 from tests.music import RATE, retag, write_music
@@ -33,10 +33,10 @@ def analyse(library, files):
     random = np.random.default_rng(0)
     with open_store(library.folder) as store:
         for file in files:
-            tags, outline = random.random((2, 50), np.float32), np.zeros(OUTLINE, np.float32)
-            sound = Sound(np.float32([0, 100, 200]), tags, outline, -10, 87.0, 0.3)
-            found = MusicFile(str(file), fingerprint(file), read_labels(file))
-            store.keep(found, stamp_of(str(file)), sound)
+            tags, contour = random.random((2, 50), np.float32), np.zeros(CONTOUR_STEPS, np.float32)
+            sound = Sound(np.float32([0, 100, 200]), tags, contour, -10, 87.0, 0.3)
+            found = MusicFile(str(file), fingerprint(file), read_metadata(file))
+            store.keep(found, file_stamp(str(file)), sound)
         store_albums(library, store)
 
 
@@ -66,7 +66,7 @@ def test_an_imported_value_wins_whichever_came_first(library, add, files, tmp_pa
     assert_levels(library, tmp_path, "Low – LP", [(174, 0.3), (87, 0.8), (87, 0.3)])
 
 
-def test_a_new_tag_wins_also_in_a_playlist_saved_before(library, files, tmp_path):
+def test_new_metadata_wins_also_in_a_playlist_saved_before(library, files, tmp_path):
     analyse(library, files)
     engine.save_playlist(library, "Kept", library.tracks(1))
     retag(files[0], artist="Low", title="Words", album="LP", BPM="174", EnergyLevel="10")
@@ -84,27 +84,27 @@ def test_a_new_tag_wins_also_in_a_playlist_saved_before(library, files, tmp_path
         ("a.flac", {"BPM": "0", "ENERGY": "high"}, (None, None)),
     ],
 )
-def test_tags_are_read(tmp_path, name, tags, levels):
-    labels = read_labels(write_music(tmp_path / name, np.zeros(RATE), **tags))
-    assert (labels.tempo, labels.energy) == levels
+def test_metadata_is_read(tmp_path, name, tags, levels):
+    metadata = read_metadata(write_music(tmp_path / name, np.zeros(RATE), **tags))
+    assert (metadata.tempo, metadata.energy) == levels
 
 
-def test_labels_stored_without_a_tempo_are_read_again(library, files):
+def test_metadata_stored_without_a_tempo_is_read_again(library, files):
     analyse(library, files)
     before = dict.fromkeys(("artist", "title", "album", "album_artist", "genre", "released"))
-    labels = json.dumps(before | {"disc": 0, "number": 0})
+    metadata = json.dumps(before | {"disc": 0, "number": 0})
     with closing(sqlite3.connect(library.folder / "sound/sound.sqlite")) as db, db:
-        db.execute("UPDATE file SET labels = ? WHERE path = ?", (labels, str(files[0])))
+        db.execute("UPDATE file SET labels = ? WHERE path = ?", (metadata, str(files[0])))
     with open_store(library.folder) as store:
         assert len(store.files()) == 3
-        assert store.unread(map(str, files)) == [str(files[0])]
+        assert store.needing_analysis(map(str, files)) == [str(files[0])]
 
 
-def test_a_tag_that_is_not_text_does_no_harm(tmp_path):
+def test_metadata_that_is_not_text_does_no_harm(tmp_path):
     file = write_music(tmp_path / "a.m4a", np.zeros(RATE), tmpo=174, comment="binary")
     content = file.read_bytes().replace(b"\xa9cmt", b"plID").replace(b"binary", b"\xff" * 6)
     file.write_bytes(content)
-    assert read_labels(file).tempo == 174
+    assert read_metadata(file).tempo == 174
 
 
 def test_a_map_takes_a_tempo_that_is_imported_later(trained, files, tmp_path):

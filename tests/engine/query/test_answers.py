@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.query.parser import FIELDS, Term, parse
+from engine.query.parser import FIELDS, Term, parse_query
 from tests.described import in_scene
 
 
@@ -153,7 +153,7 @@ def test_completion(atlas, typed, offered):
 
 @given(st.sampled_from(list(FIELDS)), st.text(min_size=1), st.booleans())
 def test_a_written_term_reads_back(field, value, negated):
-    [term] = parse(str(Term(field, value, negated)))
+    [term] = parse_query(str(Term(field, value, negated)))
     assert (term.field, term.value, term.negated) == (field, value, negated)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from engine.audio.analysis import segments
-from engine.audio.analysis.decoding import UnusableError, decode
-from engine.audio.analysis.extraction import describe
+from engine.audio.analysis.decoding import UnusableFileError, decode
+from engine.audio.analysis.extraction import extract_sound
 from engine.audio.analysis.spectrogram import Spectrogram
 from engine.audio.tags import TAGS
 from tests.music import RATE, excerpt, write_music
@@ -18,23 +18,24 @@ from tests.music import RATE, excerpt, write_music
 # torch must stay out of the process in which other tests use faiss.
 TAGGING = """
 import json, pathlib, sys
-from benchmarks.audio_plain import PlainMusicnn
-from engine.audio.describing import describe
-from engine.audio.musicnn import Musicnn
-from engine.audio.weights import read_weights
-ours, plain = Musicnn(read_weights()), PlainMusicnn(read_weights())
+from benchmarks.audio_plain import ReferenceMusicnn
+from engine.audio.analysis.extraction import extract_sound
+from engine.audio.tagger.musicnn import Musicnn
+from engine.audio.tagger.weights import read_weights
+ours, plain = Musicnn(read_weights()), ReferenceMusicnn(read_weights())
 files = [(ours, name) for name in sys.argv[1:]] + [(plain, sys.argv[1])]
-print(json.dumps([describe(pathlib.Path(name), net.tag).overall.tolist() for net, name in files]))
+sounds = [extract_sound(pathlib.Path(name), net.tag) for net, name in files]
+print(json.dumps([sound.overall.tolist() for sound in sounds]))
 """
 
 
 @pytest.fixture
 def untagged(prepared, tmp_path):
-    """All of a description but its tags."""
+    """Extracts a sound, with zeros for its tags."""
 
     def of(*parts):
         file = write_music(tmp_path / "made.wav", np.concatenate(parts))
-        return describe(file, lambda patches: np.zeros((len(patches), 50), np.float32))
+        return extract_sound(file, lambda patches: np.zeros((len(patches), 50), np.float32))
 
     return of
 
@@ -68,12 +69,12 @@ def test_a_steady_sound_is_one_segment_with_no_tempo(untagged):
 
 def test_novelty_is_footes_checkerboard_on_the_similarity_matrix():
     features = np.random.default_rng(0).normal(size=(150, 7)).astype(np.float32)
-    window, similarity = segments.odd_window(), features @ features.T
+    window, similarity = segments.checkerboard_window(), features @ features.T
     kernel, reach = np.outer(window, window), len(window) // 2
     assert kernel[0, 0] > 0 > kernel[0, -1]
     around = [slice(cell - reach, cell + reach) for cell in range(reach, 150 - reach)]
-    wanted = [(similarity[cells, cells] * kernel).sum() for cells in around]
-    assert segments.novelty(features)[reach:-reach] == pytest.approx(wanted, rel=1e-3)
+    expected = [(similarity[cells, cells] * kernel).sum() for cells in around]
+    assert segments.novelty(features)[reach:-reach] == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("tempo", [84, 100, 128, 150])
@@ -93,10 +94,12 @@ def test_a_long_mix_is_not_held_in_memory():
     minute = np.random.default_rng(0).normal(0, 0.1, (30, 2 * RATE, 1)).astype(np.float32)
     tracemalloc.start()
     with TemporaryFile() as spool:
-        heard = Spectrogram((block for blocks in repeat(minute, 30) for block in blocks), spool)
+        spectrogram = Spectrogram(
+            (block for blocks in repeat(minute, 30) for block in blocks), spool
+        )
         peak, spooled = tracemalloc.get_traced_memory()[1], spool.tell()
     tracemalloc.stop()
-    assert len(heard) == pytest.approx(1800 * 62.5, abs=2)
+    assert len(spectrogram) == pytest.approx(1800 * 62.5, abs=2)
     assert peak < spooled / 8
 
 
@@ -109,7 +112,7 @@ def test_a_cut_or_scratched_file_still_decodes(music, tmp_path):
 def test_a_list_of_other_files_is_not_followed(music, tmp_path):
     (tmp_path / "real.mp3").write_bytes((music / "Anvil" / "9.mp3").read_bytes())
     (tmp_path / "list.mp3").write_text("ffconcat version 1.0\nfile real.mp3\n")
-    with pytest.raises(UnusableError, match="not music"):
+    with pytest.raises(UnusableFileError, match="not music"):
         next(decode(tmp_path / "list.mp3", RATE))
 
 

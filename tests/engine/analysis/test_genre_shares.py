@@ -4,9 +4,9 @@ import engine
 from engine.analysis import summary
 
 
-@pytest.mark.parametrize("most_read", [20_000, 100])
-def test_genres_are_shares_of_tracks_and_not_of_playlists(library, add, monkeypatch, most_read):
-    monkeypatch.setattr(summary, "_MAX_FOR_MIX", most_read)
+@pytest.mark.parametrize("max_rows", [20_000, 100])
+def test_genres_are_shares_of_tracks_and_not_of_playlists(library, add, monkeypatch, max_rows):
+    monkeypatch.setattr(summary, "_MAX_MIX_ROWS", max_rows)
     rows = [("long", f"MC {n % 9}", f"Rhyme {n}", "hip hop") for n in range(700)]
     rows += [(n // 2, f"Trio {n % 9}", f"Tune {n % 41}", "jazz") for n in range(300)]
     add(rows, ["playlist_id", "artist", "title", "genre"])

@@ -46,15 +46,15 @@ def test_groups_are_compared_and_summarised(atlas, described):
     assert (halves.shared_artist_count, unlike.shared_artist_count) == (10, 0)
     summary = engine.summarise(atlas, rock)
     top = summary.artists[0]
-    postings = [any(track.artist == top.name for track in described.tracks(id)) for id in rock]
-    assert (top.name[:3], top.share) == ("Amp", np.mean(postings))
+    has_artist = [any(track.artist == top.name for track in described.tracks(id)) for id in rock]
+    assert (top.name[:3], top.share) == ("Amp", np.mean(has_artist))
     assert (summary.genres, set(summary.lengths)) == ({"Rock": 1}, {16})
 
 
-def test_a_course_runs_from_the_first_scene_to_the_last(atlas, described):
-    course = engine.course_of(atlas, described.find("Journey"))
-    assert course.genres == ["Blues"] * 16 + ["Latin"] * 16
-    nearest = np.linalg.norm(atlas.sheet.xy[:160] - course.trail[[0, -1], None], axis=2).argmin(
+def test_a_trajectory_runs_from_the_first_scene_to_the_last(atlas, described):
+    trajectory = engine.course_of(atlas, described.find("Journey"))
+    assert trajectory.genres == ["Blues"] * 16 + ["Latin"] * 16
+    nearest = np.linalg.norm(atlas.sheet.xy[:160] - trajectory.trail[[0, -1], None], axis=2).argmin(
         axis=1
     )
     assert [p.source_id[:5] for p in described.playlists(atlas.ids[nearest])] == ["blues", "salsa"]
