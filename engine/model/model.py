@@ -373,13 +373,16 @@ def _revision_of(saved: Path) -> int:
     return int(saved.name.rpartition("-")[2])
 
 
-def pending_training(library: Library) -> Settings | None:
+def pending_training(library: Library, *, after_corpus: bool = False) -> Settings | None:
     """The settings to train with, if placing new playlists on the current map would not do.
 
-    That is so if there is no model that opens, or if the library has outgrown it.
+    That is so if there is no model that opens, or if the library has outgrown it. A corpus is
+    there to be learnt from, so `after_corpus` any change calls for training.
     """
     try:
         model = open_model(library, follow=False)
     except PlayscapeError:
         return Settings() if library.revision else None
+    if after_corpus and model.info.revision != library.revision:
+        return Settings()
     return replace(model.info.settings, name="") if model.is_outgrown else None

@@ -35,7 +35,6 @@ from explorer.cli.library import (
     stats,
     undo,
 )
-from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line
 from explorer.places import default_library
 
@@ -131,35 +130,16 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=window.run, creates_library=True)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def register(entry: Command | ModuleType) -> argparse.ArgumentParser:
+    commands: list[Command | ModuleType] = [
+        import_, corpus, spotify, list_, show, export, train, neighbours, query, compare, extend,
+        *tools.commands(), make, generate, order, tidy, analyse, flow, duplicates, map_, regions,
+        genres, selections, sources, merge, history, undo, models, evaluate, stats,
+    ]  # fmt: skip
+    for entry in commands:
         command = _ModuleCommand(entry) if isinstance(entry, ModuleType) else entry
         subparser = subparsers.add_parser(
             command.name, parents=[common], help=command.summary, description=command.summary
         )
         subparser.set_defaults(run=command.run, creates_library=False)
         command.add_arguments(subparser)
-        return subparser
-
-    for module in (
-        import_,
-        corpus,
-        spotify,
-        list_,
-        show,
-        export,
-        train,
-        neighbours,
-        query,
-        compare,
-    ):
-        register(module)
-    # Every command that makes a playlist can write it to a file.
-    makers: list[Command | ModuleType] = [extend, *tools.commands(), make, generate, order, tidy]
-    for entry in makers:
-        add_overwrite(register(entry))
-    for module in (
-        analyse, flow, duplicates, map_, regions, genres, selections, sources, merge, history, undo,
-        models, evaluate, stats,
-    ):  # fmt: skip
-        register(module)
     return parser

@@ -9,6 +9,7 @@ import engine
 from engine.compose.wishes import USUAL, Suggestion, Wishes
 from engine.library.records import Track
 from explorer.cli.opening import add_model_argument
+from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
 from explorer.wording.common import counted
 
@@ -34,6 +35,7 @@ def add_wishes(parser: ArgumentParser, count: int) -> None:
 def add_keeping(parser: ArgumentParser) -> None:
     parser.add_argument("--save", metavar="NAME", help="add the result to the library")
     parser.add_argument("--out", metavar="F", help="write the result as a playlist file")
+    add_overwrite(parser)
     add_model_argument(parser)
 
 

@@ -12,7 +12,8 @@ from explorer.cli.opening import opened_atlas
 class ToolCommand:
     def __init__(self, tool: Tool) -> None:
         self._tool, self.name, self.summary = tool, tool.name, tool.summary
-        self._amount = " to ".join(map(str, sorted({tool.playlists[0], tool.playlists[-1]})))
+        low, high = tool.playlists[0], tool.playlists[-1]
+        self._amount = f"{low} to {high}" if low < high else {1: "one", 2: "two"}.get(low, low)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

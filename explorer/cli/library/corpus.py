@@ -33,6 +33,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
+    from engine.model.model import pending_training
     from engine.sources.corpora import get_corpus, import_corpus
 
     print(_describe(corpus), file=sys.stderr)
@@ -44,8 +45,8 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
         else:
             options = {"url": arguments.url, "keep": arguments.keep}
             imported = get_corpus(library, corpus, arguments.downloads, part, **options)
-        mapped = any(model.revision == library.revision for model in engine.models(library))
-        model = None if arguments.no_map or mapped else engine.train(library, report=rest).info
+        settings = None if arguments.no_map else pending_training(library, after_corpus=True)
+        model = settings and engine.train(library, settings, rest).info
     if arguments.json:
         print_json(report_fields(imported) | {"model": model and model.id})
         return
