@@ -80,8 +80,8 @@ def _rank_by_similarity(plan: QueryPlan, literal: Indices, k: int) -> tuple[Indi
     if not plan.has_like:
         rows = rows[scores >= max(_CUTOFF_RATIO * scores[:_CUTOFF_RANK].min(initial=1), 0.05)]
     if matches:
-        strongest = literal[_top_k(matches.strength[literal], max(k, _MAX_RESCORED_MATCHES))]
-        rows = _union(atlas, rows, strongest, without=excluded)
+        rescored = literal[_top_k(matches.strength[literal], max(k, _MAX_RESCORED_MATCHES))]
+        rows = _union(atlas, rows, rescored, without=excluded)
         cosines = np.maximum(atlas.model.vectors_of(atlas.ids[rows]) @ vector, 0)
         weight = 0.15 if plan.has_like else 0.5
         scores = weight * matches.strength[rows] + (1 - weight) * cosines
