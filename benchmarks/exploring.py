@@ -16,8 +16,9 @@ from PySide6.QtTest import QTest
 import engine
 from benchmarks.timing import print_latency, timed
 from benchmarks.window import opened_window, until_shown
+from engine.arrays import Ids
 from engine.query.parser import Term
-from explorer.state.selection import Ids, Selection
+from explorer.state.selection import Selection
 from explorer.window import MainWindow
 from explorer.wording.common import COLOURINGS
 
@@ -89,7 +90,7 @@ def comparisons(window: MainWindow, ids: list[int]) -> None:
         comparing.sides.clear()
         for side in sides:
             window.selection_state.select(Selection(side))
-            comparing.add_choice()
+            comparing.add_current()
 
     def compare_pair(id: int) -> None:
         comparing.sides.clear()

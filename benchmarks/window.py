@@ -125,7 +125,7 @@ def adding_one(window: MainWindow) -> None:
 def training(window: MainWindow) -> None:
     first_map = []
     window.jobs.previewed.connect(lambda _: first_map.append(time.perf_counter()))
-    window.training.bring_up()
+    window.training.present()
     with stalls() as ticks:
         window.training.start.click()
         finish_job(window)

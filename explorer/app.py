@@ -24,7 +24,7 @@ def application() -> QApplication:
     app.setOrganizationName("Playscape")
     app.setApplicationName("Playscape")
     app.setWindowIcon(QIcon(str(files("playscape_assets") / "icons" / "playscape.svg")))
-    # A full collection would go through all that the imports made, and stall the window.
+    # A full garbage collection would scan every object that the imports made, and stall the window.
     gc.freeze()
     return app
 
@@ -42,7 +42,7 @@ class ErrorDialogs(QObject):
         threading.excepthook = lambda thread: self._raised.emit(thread.exc_value)
 
     def _show(self, error: BaseException) -> None:
-        # One that recurs, as in painting, would bury the window in dialogs.
+        # An error that recurs, as in painting, would otherwise open endless dialogs.
         if (text := repr(error)) not in self._showing:
             self._showing.add(text)
             box = show_error(self._window, "That did not work.", error)
@@ -50,7 +50,7 @@ class ErrorDialogs(QObject):
 
 
 def run_app(library: Path) -> None:
-    # Qt's loop would hold Ctrl+C back. Jobs end with this process, and the library is safe.
+    # Qt's event loop would delay Ctrl+C. Jobs end with this process, and the library is safe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = application()
     try:

@@ -1,4 +1,4 @@
-"""Hands a track to the person's own player or music service."""
+"""Opens a track in the user's own player or music service."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,8 +19,8 @@ def choose_service(name: str) -> None:
     QSettings().setValue("service", name)
 
 
-def address_of(track: Track) -> QUrl | None:
-    """Its file, or else its page at the person's service, or else a search for it there."""
+def track_url(track: Track) -> QUrl | None:
+    """The track's file, or else its page at the user's service, or else a search for it there."""
     # A playlist file may name any path: a program, or a share that Windows would connect to.
     path = track.path or ""
     if AUDIO_FILE.search(path) and not path.startswith(("\\\\", "//")) and Path(path).is_file():
@@ -33,6 +33,6 @@ def address_of(track: Track) -> QUrl | None:
 
 
 def listen(track: Track) -> bool:
-    """False if nothing is known of the track that would find it."""
-    address = address_of(track)
-    return address is not None and QDesktopServices.openUrl(address)
+    """Opens the track. Returns False if too little is known to find it."""
+    url = track_url(track)
+    return url is not None and QDesktopServices.openUrl(url)

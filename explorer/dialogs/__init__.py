@@ -1,1 +1,1 @@
-"""Dialogs."""
+"""Dialogs, prompts and message boxes."""

@@ -1,4 +1,4 @@
-"""Lets a person review the clusters of tracks, and correct their genres."""
+"""Lets the user review the clusters of tracks, and correct their genres."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (

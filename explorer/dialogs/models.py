@@ -74,12 +74,12 @@ class ModelsDialog(QDialog):
             self._session.atlas_changed,
             state.appearance.changed,
         ):
-            # Queued, so that a job's end has reached the browser first.
+            # Queued, so that the session has refreshed after a job before the list is filled.
             signal.connect(self._fill, Qt.ConnectionType.QueuedConnection)
         self._session.closing.connect(self.close)
         workflow.jobs.started.connect(self._enable)
 
-    def bring_up(self) -> None:
+    def present(self) -> None:
         self.show()
         self._fill()
         self.activateWindow()
@@ -117,7 +117,7 @@ class ModelsDialog(QDialog):
             item.setData(0, Role.UserRole, id)
             item.setSelected(id in chosen if chosen & self._models.keys() else id == current)
             if item.isSelected():
-                # The arrows start from here.
+                # The arrow keys start from here.
                 self.table.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.table.blockSignals(False)
         self._show_chosen()
@@ -131,7 +131,7 @@ class ModelsDialog(QDialog):
                 f"{OPTIONS[name].label.lower()} {value}" for name, value in used if name != "name"
             )
             self.about.setText(" ".join([f"{settings[0].upper()}{settings[1:]}.", *info.notes]))
-        # One model alone is nothing to compare, so then they all show.
+        # A single model has nothing to be compared with, so then all are shown.
         self.tabs.show_models(chosen if len(chosen) > 1 else list(self._models.values()))
         self._enable()
 

@@ -1,4 +1,4 @@
-"""Asks a person for a name, a file to save to, or a yes."""
+"""Asks the user for a name, a file to save to, or a yes."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A form that writes a query, and so teaches the language."""
+"""A form that builds a query and shows its text, so that the user learns the syntax."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -97,7 +97,7 @@ class QueryForm(QDialog):
 
     def _text(self) -> str:
         texts = {key: editor.text().strip() for key, editor in self.texts.items()}
-        # The words go first, where no value can take them for the rest of a name.
+        # The words go first, so that they are not parsed as the rest of a field's value.
         words, unlike = texts.pop("words"), texts.pop("unlike")
         terms = [words, *(str(Term(field, text)) for field, text in texts.items() if text)]
         terms += [str(Term("like", unlike, negated=True))] * bool(unlike)
@@ -117,5 +117,5 @@ class QueryForm(QDialog):
         self.search.setEnabled(bool(self._text()))
 
     def _search(self) -> None:
-        self._state.search.ask_about_choice(self._text())
+        self._state.search.query_current(self._text())
         self.accept()

@@ -1,4 +1,4 @@
-"""Lets a person keep a list of tracks: in the library, or as a file."""
+"""Saves a list of tracks to the library, or exports it to a file."""
 
 from collections.abc import Sequence
 
@@ -41,7 +41,7 @@ def store(
     tracks: Sequence[Track],
     replacing: int | Playlist | None = None,
 ) -> Playlist:
-    """Stores tracks of the library on screen. The sample is a cache, so nothing is stored there."""
+    """Saves to the library on screen, or to the user's own if that is the sample, a cache."""
     if not workflow.session.library.simulated:
         return save_playlist(workflow.session.library, name, tracks, replacing)
     with Library(workflow.own_folder) as own:

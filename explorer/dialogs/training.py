@@ -48,7 +48,7 @@ class TrainingDialog(QDialog):
         self.cost = plain_label(style="faint", wrap=True)
         self._size = Size(0, 0, 0)
         self.progress = JobProgress(self._jobs)
-        self.sketch = _Sketch(appearance)
+        self.map_preview = _MapPreview(appearance)
         self._plot = pg.PlotWidget(background=None, enableMenu=False)
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
@@ -58,7 +58,7 @@ class TrainingDialog(QDialog):
 
         self._running = QWidget()
         pictures, running = QHBoxLayout(), QVBoxLayout(self._running)
-        self._map_so_far = column_of(plain_label("The map so far", "heading"), self.sketch)
+        self._map_so_far = column_of(plain_label("The map so far", "heading"), self.map_preview)
         pictures.addWidget(column_of(plain_label("Loss (lower is better)", "heading"), self._plot))
         pictures.addWidget(self._map_so_far)
         running.setContentsMargins(0, 0, 0, 0)
@@ -87,9 +87,9 @@ class TrainingDialog(QDialog):
         self._jobs.started.connect(self._reset)
         self._jobs.stopped.connect(self._job_stopped)
         self._jobs.progressed.connect(self._plot_loss)
-        self._jobs.previewed.connect(self.sketch.preview.show)
+        self._jobs.previewed.connect(self.map_preview.preview.show)
 
-    def bring_up(self, *, transitions: bool = False, encoder: str | None = None) -> None:
+    def present(self, *, transitions: bool = False, encoder: str | None = None) -> None:
         if encoder:
             self.form.set_encoder(encoder)
         if self._is_training():
@@ -106,10 +106,10 @@ class TrainingDialog(QDialog):
         else:
             settings = asdict(self.transitions_form.settings())
             self._workflow.run(
-                "Training", sound.train_transitions, self._tell_outcome, settings=settings
+                "Training", sound.train_transitions, self._show_outcome, settings=settings
             )
 
-    def _tell_outcome(self, lines: list[str]) -> None:
+    def _show_outcome(self, lines: list[str]) -> None:
         self.transitions_trained.emit()
         show_message(self.parentWidget(), lines[0], " ".join(lines[1:]))
 
@@ -160,7 +160,7 @@ class TrainingDialog(QDialog):
         theme = self._appearance.theme
         self._losses = []
         self.curve.setData([], pen=pg.mkPen(theme.accent, width=2), antialias=True)
-        self.sketch.preview.clear()
+        self.map_preview.preview.clear()
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setPen(theme.line)
             self._plot.getAxis(side).setTextPen(theme.faint)
@@ -182,7 +182,7 @@ class TrainingDialog(QDialog):
             self.curve.setData(self._losses)
 
 
-class _Sketch(QWidget):
+class _MapPreview(QWidget):
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.setFixedSize(300, 300)

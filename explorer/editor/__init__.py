@@ -1,1 +1,1 @@
-"""The playlist editor."""
+"""The playlist editor, in which every tool's result opens as a draft."""

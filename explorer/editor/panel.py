@@ -13,15 +13,15 @@ from engine.compose.draft import Draft
 from engine.library.notes import LONGEST_NAME
 from engine.library.records import Track
 from engine.query.track_search import tracks_matching
-from explorer.editor.finder import Finder, Matches
 from explorer.editor.rows import RowList
+from explorer.editor.search_field import Matches, SearchField
 from explorer.listening import listen
 from explorer.state.shared import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
 from explorer.wording.common import counted, track_line
 
-_NOTCHES = 10
-_INVITATION = "Give it a title or add a few tracks, and then ask for more."
+_SLIDER_STEPS = 10
+_EMPTY_HINT = "Give it a title or add a few tracks, and then ask for more."
 
 
 class DraftActions(Protocol):
@@ -31,7 +31,7 @@ class DraftActions(Protocol):
     others: QAction
     orders: QMenu
     tidy: QAction
-    remove_doubted: QAction
+    remove_flagged: QAction
     split: QAction
     undo: QAction
     redo: QAction
@@ -43,7 +43,7 @@ class DraftActions(Protocol):
 class EditorPanel(QWidget):
     def __init__(self, state: State, actions: DraftActions) -> None:
         super().__init__()
-        self._session, self._drafting = state.session, state.drafting
+        self._session, self._draft_state = state.session, state.drafting
         self._appearance, self._actions = state.appearance, actions
         self.name = QLineEdit(placeholderText="A title, such as “rainy sunday jazz”")
         self.name.setMaxLength(LONGEST_NAME)
@@ -51,16 +51,16 @@ class EditorPanel(QWidget):
         self.name.setObjectName("search")
         self.about = plain_label(style="faint")
         self.note = plain_label(wrap=True, narrow=True)
-        self.dial = QSlider(Qt.Orientation.Horizontal)
-        self.dial.setMaximum(_NOTCHES)
-        self.dial.setPageStep(2)
-        self.dial.setTracking(False)
-        self.dial.setAccessibleName("From familiar to adventurous")
+        self.adventure_slider = QSlider(Qt.Orientation.Horizontal)
+        self.adventure_slider.setMaximum(_SLIDER_STEPS)
+        self.adventure_slider.setPageStep(2)
+        self.adventure_slider.setTracking(False)
+        self.adventure_slider.setAccessibleName("From familiar to adventurous")
         self.owned = QCheckBox("Only music I own")
         self.owned.setToolTip("Tracks with a file. If none has one, those of your own playlists.")
         self.rows = RowList(state.appearance)
-        self.finder = Finder("Add a track, by title or artist", self._tracks_matching)
-        self._offers = row_of(*map(button_for, (actions.remove_doubted, actions.split)), None)
+        self.search_field = SearchField("Add a track, by title or artist", self._tracks_matching)
+        self._tidy_buttons = row_of(*map(button_for, (actions.remove_flagged, actions.split)), None)
 
         order = button_for(actions.orders.menuAction())
         order.setPopupMode(order.ToolButtonPopupMode.InstantPopup)
@@ -71,16 +71,18 @@ class EditorPanel(QWidget):
         top = column_of(
             self.name,
             row_of(more, others, order, tidy, None, undo, redo),
-            row_of(familiar, self.dial, adventurous),
+            row_of(familiar, self.adventure_slider, adventurous),
             row_of(self.owned, None, self.about),
             self.note,
-            self._offers,
+            self._tidy_buttons,
             spacing=8,
         )
-        keeping = row_of(*map(button_for, (actions.save, actions.save_over, actions.export)), None)
+        save_buttons = row_of(
+            *map(button_for, (actions.save, actions.save_over, actions.export)), None
+        )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 12, 8, 8)
-        for widget in (top, self.rows, self.finder, keeping):
+        for widget in (top, self.rows, self.search_field, save_buttons):
             layout.addWidget(widget, stretch=int(widget is self.rows))
 
         self.row_actions = {
@@ -96,21 +98,21 @@ class EditorPanel(QWidget):
                 ("last", "Pin last", ["Ctrl+End"], partial(self._pin_to_end, first=False)),
             )
         }
-        self.rows.pressed_button.connect(self._press)
-        self.rows.dropped.connect(lambda gap: self._move(self.rows.places, gap))
-        self.name.textEdited.connect(self._drafting.rename)
+        self.rows.button_pressed.connect(self._press)
+        self.rows.dropped.connect(lambda gap: self._move(self.rows.positions, gap))
+        self.name.textEdited.connect(self._draft_state.rename)
         self.name.returnPressed.connect(self._begin_from_title)
-        self.dial.valueChanged.connect(self._wish)
-        self.owned.clicked.connect(self._wish)
-        self.finder.found.connect(self._add)
-        self._drafting.changed.connect(self._fill)
-        self._drafting.opened.connect(self._go_to_news)
+        self.adventure_slider.valueChanged.connect(self._apply_settings)
+        self.owned.clicked.connect(self._apply_settings)
+        self.search_field.found.connect(self._add)
+        self._draft_state.changed.connect(self._fill)
+        self._draft_state.opened.connect(self._go_to_new_rows)
         actions.more.triggered.connect(self.rows.scrollToBottom)
-        actions.tidy.triggered.connect(self._go_to_news)
+        actions.tidy.triggered.connect(self._go_to_new_rows)
         state.appearance.changed.connect(self._fill)
 
-    def take_keyboard(self) -> None:
-        (self.rows if self.rows.listed.rows else self.name).setFocus()
+    def take_focus(self) -> None:
+        (self.rows if self.rows.row_model.rows else self.name).setFocus()
 
     def _row_action(
         self, text: str, keys: list[str], run: Callable[[list[int]], object]
@@ -118,12 +120,12 @@ class EditorPanel(QWidget):
         action = QAction(text, self.rows)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: self.rows.places and run(self.rows.places))
+        action.triggered.connect(lambda: self.rows.positions and run(self.rows.positions))
         self.rows.addAction(action)
         return action
 
     def _fill(self) -> None:
-        step, fault = self._drafting.step, self._drafting.fault
+        step, error = self._draft_state.step, self._draft_state.error
         draft = step.draft if step else Draft("")
         if self.name.text() != draft.name:
             self.name.setText(draft.name)
@@ -132,64 +134,70 @@ class EditorPanel(QWidget):
         self.about.setText(
             counted(len(draft.rows), "track") + f", {suggested:,} suggested" * bool(suggested)
         )
-        self.note.setText(fault or (step and step.note) or _INVITATION * (not draft.rows))
-        self.note.setStyleSheet(f"color: {self._appearance.theme.alarm}" * bool(fault))
+        self.note.setText(error or (step and step.note) or _EMPTY_HINT * (not draft.rows))
+        self.note.setStyleSheet(f"color: {self._appearance.theme.alarm}" * bool(error))
         self.note.setVisible(bool(self.note.text()))
-        self._offers.setVisible(bool(any(row.doubt for row in draft.rows) or self._drafting.parts))
-        self.dial.blockSignals(True)
-        self.dial.setValue(round(draft.wishes.adventure * _NOTCHES))
-        self.dial.blockSignals(False)
+        self._tidy_buttons.setVisible(
+            bool(any(row.doubt for row in draft.rows) or self._draft_state.parts)
+        )
+        self.adventure_slider.blockSignals(True)
+        self.adventure_slider.setValue(round(draft.wishes.adventure * _SLIDER_STEPS))
+        self.adventure_slider.blockSignals(False)
         self.owned.setChecked(draft.wishes.owned)
-        if draft.rows is not self.rows.listed.rows:
+        if draft.rows is not self.rows.row_model.rows:
             self.rows.show_rows(draft.rows)
 
-    def _go_to_news(self) -> None:
-        rows = self.rows.listed.rows
-        doubted = [n for n, row in enumerate(rows) if row.doubt]
-        news = doubted or [n for n, row in enumerate(rows) if row.is_open]
-        self.rows.select(news[:1])
-        self.take_keyboard()
-        above = self.rows.listed.index(max(min(news, default=0) - 1, 0))
+    def _go_to_new_rows(self) -> None:
+        rows = self.rows.row_model.rows
+        flagged = [n for n, row in enumerate(rows) if row.doubt]
+        new_rows = flagged or [n for n, row in enumerate(rows) if row.is_open]
+        self.rows.select(new_rows[:1])
+        self.take_focus()
+        above = self.rows.row_model.index(max(min(new_rows, default=0) - 1, 0))
         scroll = partial(self.rows.scrollTo, above, RowList.ScrollHint.PositionAtTop)
         # The list has its height only once the dock is laid out.
         QTimer.singleShot(0, self.rows, scroll)
 
-    def _press(self, button: str, place: int) -> None:
-        self.rows.select([place])
+    def _press(self, button: str, position: int) -> None:
+        self.rows.select([position])
         self.row_actions[button].trigger()
 
-    def _listen(self, places: list[int]) -> None:
-        if not listen(self.rows.listed.rows[places[0]].track):
-            self._drafting.say("Too little is known of this track to find it.")
+    def _listen(self, positions: list[int]) -> None:
+        if not listen(self.rows.row_model.rows[positions[0]].track):
+            self._draft_state.set_note("Too little is known of this track to find it.")
 
-    def _toggle(self, mark: str, places: list[int]) -> None:
-        value = not all(getattr(self.rows.listed.rows[place], mark) for place in places)
-        self._drafting.edit(lambda draft: draft.marked(places, mark, value))
+    def _toggle(self, mark: str, positions: list[int]) -> None:
+        value = not all(getattr(self.rows.row_model.rows[position], mark) for position in positions)
+        self._draft_state.edit(lambda draft: draft.marked(positions, mark, value))
 
-    def _reject(self, places: list[int]) -> None:
-        self._drafting.suggest(lambda draft, atlas: draft.rejecting(atlas, places))
-        self.rows.select(self.rows.places[:1])
+    def _reject(self, positions: list[int]) -> None:
+        self._draft_state.suggest(lambda draft, atlas: draft.rejecting(atlas, positions))
+        self.rows.select(self.rows.positions[:1])
 
-    def _move(self, places: list[int], before: int) -> None:
-        start = min(before, len(self.rows.listed.rows)) - sum(place < before for place in places)
-        self._drafting.edit(lambda draft: draft.moved(places, before))
-        self.rows.select(range(start, start + len(places)))
+    def _move(self, positions: list[int], before: int) -> None:
+        start = min(before, len(self.rows.row_model.rows)) - sum(
+            position < before for position in positions
+        )
+        self._draft_state.edit(lambda draft: draft.moved(positions, before))
+        self.rows.select(range(start, start + len(positions)))
 
-    def _pin_to_end(self, places: list[int], *, first: bool) -> None:
-        end = 0 if first else len(self.rows.listed.rows)
-        self._drafting.edit(lambda draft: draft.marked(places, "pinned", True).moved(places, end))
+    def _pin_to_end(self, positions: list[int], *, first: bool) -> None:
+        end = 0 if first else len(self.rows.row_model.rows)
+        self._draft_state.edit(
+            lambda draft: draft.marked(positions, "pinned", True).moved(positions, end)
+        )
         self.rows.select([max(end - 1, 0)])
 
-    def _wish(self) -> None:
-        adventure, owned = self.dial.value() / _NOTCHES, self.owned.isChecked()
-        self._drafting.suggest(
+    def _apply_settings(self) -> None:
+        adventure, owned = self.adventure_slider.value() / _SLIDER_STEPS, self.owned.isChecked()
+        self._draft_state.suggest(
             lambda draft, atlas: draft.wishing(
                 atlas, replace(draft.wishes, adventure=adventure, owned=owned)
             )
         )
 
     def _begin_from_title(self) -> None:
-        if not self.rows.listed.rows:
+        if not self.rows.row_model.rows:
             self._actions.more.trigger()
             self.rows.scrollToTop()
 
@@ -199,5 +207,5 @@ class EditorPanel(QWidget):
         return [(track_line(track), track) for track in found]
 
     def _add(self, track: Track) -> None:
-        self._drafting.edit(lambda draft: draft.with_tracks([track], "You added it"))
+        self._draft_state.edit(lambda draft: draft.with_tracks([track], "You added it"))
         self.rows.scrollToBottom()

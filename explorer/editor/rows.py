@@ -1,9 +1,19 @@
-"""The editor's list. Each row has a track, why it is there, and its buttons, and can be dragged."""
+"""The editor's list. Each draggable row shows a track, the reason for it, and buttons."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QPoint,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QApplication,
     QListView,
@@ -13,12 +23,20 @@ from PySide6.QtWidgets import (
 )
 
 from engine.compose.draft import Row
-from explorer.editor.icons import draw_icon
 from explorer.state.appearance import Appearance
 from explorer.widgets import AnyIndex, Role, tooltip, write
 from explorer.wording.common import track_line
 
 _BUTTON = 24
+# The icons are drawn as polylines, so that they need no font.
+_STROKES: dict[str, list[list[tuple[float, float]]]] = {
+    "listen": [[(-3, -5), (5, 0), (-3, 5), (-3, -5)]],
+    "keep": [[(-5, 0), (-1.5, 4), (5, -4)]],
+    "pin": [
+        [(-3, -6), (3, -6), (2, -2), (4.5, 1.5), (-4.5, 1.5), (-2, -2), (-3, -6)], [(0, 2), (0, 7)],
+    ],
+    "reject": [[(-4, -4), (4, 4)], [(-4, 4), (4, -4)]],
+}  # fmt: skip
 
 
 class DraftRows(QAbstractListModel):
@@ -39,49 +57,49 @@ class DraftRows(QAbstractListModel):
 
 
 class RowList(QListView):
-    pressed_button = Signal(str, int)
-    """One of a row's `buttons_of`, and the row."""
+    button_pressed = Signal(str, int)
+    """The button's name, as in `buttons_of`, and its row."""
     dropped = Signal(int)
-    """The selected rows should go before this one."""
+    """The row before which the selected rows were dropped."""
 
     def __init__(self, appearance: Appearance) -> None:
         super().__init__()
         self.setObjectName("acting")
         self.setAccessibleName("Tracks of the draft")
-        self.appearance, self.listed = appearance, DraftRows()
-        self.setModel(self.listed)
-        self.setItemDelegate(_Painter(self))
+        self.appearance, self.row_model = appearance, DraftRows()
+        self.setModel(self.row_model)
+        self.setItemDelegate(_RowDelegate(self))
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._held_at: QPoint | None = None
-        self._gap: int | None = None
+        self._drag_start: QPoint | None = None
+        self._drop_row: int | None = None
 
     @property
-    def places(self) -> list[int]:
+    def positions(self) -> list[int]:
         return sorted(index.row() for index in self.selectedIndexes())
 
     def show_rows(self, rows: Sequence[Row]) -> None:
-        """Keeps the selection and the scroll, so that a person can work their way down."""
-        places, scrolled = self.places, self.verticalScrollBar().value()
-        self.listed.beginResetModel()
-        self.listed.rows = rows
-        self.listed.endResetModel()
-        self.select([min(place, len(rows) - 1) for place in places])
+        """Keeps the selection and the scroll, so that the user can work down the list."""
+        positions, scrolled = self.positions, self.verticalScrollBar().value()
+        self.row_model.beginResetModel()
+        self.row_model.rows = rows
+        self.row_model.endResetModel()
+        self.select([min(position, len(rows) - 1) for position in positions])
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
-    def select(self, places: Sequence[int]) -> None:
+    def select(self, positions: Sequence[int]) -> None:
         self.clearSelection()
-        for place in reversed(places):
+        for position in reversed(positions):
             flag = QItemSelectionModel.SelectionFlag.Select
-            self.selectionModel().setCurrentIndex(self.listed.index(place), flag)
+            self.selectionModel().setCurrentIndex(self.row_model.index(position), flag)
 
-    def buttons_of(self, place: int) -> dict[str, QRect]:
-        area, row = self.visualRect(self.listed.index(place)), self.listed.rows[place]
+    def buttons_of(self, position: int) -> dict[str, QRect]:
+        area, row = self.visualRect(self.row_model.index(position)), self.row_model.rows[position]
         names = [
             "listen",
             *["keep"] * bool(row.suggested or row.doubt or row.kept),
@@ -96,53 +114,62 @@ class RowList(QListView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
-        if (place := self.indexAt(at).row()) >= 0 and event.button() == Qt.MouseButton.LeftButton:
-            for name, area in self.buttons_of(place).items():
+        if (
+            position := self.indexAt(at).row()
+        ) >= 0 and event.button() == Qt.MouseButton.LeftButton:
+            for name, area in self.buttons_of(position).items():
                 if area.contains(at):
-                    self.pressed_button.emit(name, place)
+                    self.button_pressed.emit(name, position)
                     return
-            self._held_at = at
-            if place in self.places and not event.modifiers():
-                return  # All that are selected may be about to be dragged.
+            self._drag_start = at
+            if position in self.positions and not event.modifiers():
+                return  # Keeps the selection, since this may start a drag of all of it.
         super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # Two quick clicks on a button are two presses.
         at = event.position().toPoint()
-        if (place := self.indexAt(at).row()) >= 0:
-            if any(area.contains(at) for area in self.buttons_of(place).values()):
+        if (position := self.indexAt(at).row()) >= 0:
+            if any(area.contains(at) for area in self.buttons_of(position).values()):
                 self.mousePressEvent(event)
             else:
-                self.pressed_button.emit("listen", place)
+                self.button_pressed.emit("listen", position)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
-        if self._held_at is None:
+        if self._drag_start is None:
             if event.buttons() == Qt.MouseButton.NoButton:
                 super().mouseMoveEvent(event)
-        elif (at - self._held_at).manhattanLength() > QApplication.startDragDistance():
+        elif (at - self._drag_start).manhattanLength() > QApplication.startDragDistance():
             bar, height = self.verticalScrollBar(), self.sizeHintForRow(0)
             bar.setValue(bar.value() + min(at.y(), 0) + max(at.y() - self.viewport().height(), 0))
-            self._gap = max(0, min(round((at.y() + bar.value()) / height), len(self.listed.rows)))
+            self._drop_row = max(
+                0, min(round((at.y() + bar.value()) / height), len(self.row_model.rows))
+            )
             self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held_at, gap, self._held_at, self._gap = self._held_at, self._gap, None, None
-        if gap is not None:
-            self.dropped.emit(gap)
-        elif held_at is not None and not event.modifiers():
-            self.select([self.indexAt(held_at).row()])
+        drag_start, drop_row, self._drag_start, self._drop_row = (
+            self._drag_start,
+            self._drop_row,
+            None,
+            None,
+        )
+        if drop_row is not None:
+            self.dropped.emit(drop_row)
+        elif drag_start is not None and not event.modifiers():
+            self.select([self.indexAt(drag_start).row()])
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self._gap is not None:
-            y = self._gap * self.sizeHintForRow(0) - self.verticalScrollBar().value()
+        if self._drop_row is not None:
+            y = self._drop_row * self.sizeHintForRow(0) - self.verticalScrollBar().value()
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(0, y - 1, self.width(), 2, QColor(self.appearance.theme.accent))
 
 
-class _Painter(QStyledItemDelegate):
+class _RowDelegate(QStyledItemDelegate):
     def __init__(self, view: RowList) -> None:
         super().__init__(view)
         self._view = view
@@ -151,7 +178,7 @@ class _Painter(QStyledItemDelegate):
         return QSize(100, 2 * self._view.fontMetrics().height() + 14)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
-        rows, theme = self._view.listed.rows, self._view.appearance.theme
+        rows, theme = self._view.row_model.rows, self._view.appearance.theme
         row, area, metrics = rows[index.row()], option.rect, option.fontMetrics
         is_selected = option.state & QStyle.StateFlag.State_Selected
         is_active = is_selected or option.state & QStyle.StateFlag.State_MouseOver
@@ -171,15 +198,17 @@ class _Painter(QStyledItemDelegate):
         below = number.adjusted(indent + 8, 0, area.width() - indent - 6, 0)
         line = QRect(below)
         below.translate(0, line.height() + 2)
-        lit = {"keep": row.kept, "pin": row.pinned}
+        checked = {"keep": row.kept, "pin": row.pinned}
         for name, button in self._view.buttons_of(index.row()).items():
-            if is_active or lit.get(name):
-                draw_icon(painter, name, button, theme.accent if lit.get(name) else theme.faint)
+            if is_active or checked.get(name):
+                _draw_icon(
+                    painter, name, button, theme.accent if checked.get(name) else theme.faint
+                )
                 line.setRight(min(line.right(), button.left() - 2))
-        self._write(painter, option, row, line, below)
+        self._draw_text(painter, option, row, line, below)
         painter.restore()
 
-    def _write(
+    def _draw_text(
         self, painter: QPainter, option: QStyleOptionViewItem, row: Row, line: QRect, below: QRect
     ) -> None:
         """The artist goes below the title, or beside it if there is a remark to make."""
@@ -198,3 +227,11 @@ class _Painter(QStyledItemDelegate):
             write(painter, line.adjusted(for_title + 5, 0, 0, 0), artist, theme.faint, font)
             line.setWidth(for_title)
         write(painter, line, title, theme.text, font)
+
+
+def _draw_icon(painter: QPainter, name: str, area: QRect, colour: str) -> None:
+    painter.setPen(
+        QPen(QColor(colour), 1.6, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    )
+    for stroke in _STROKES[name]:
+        painter.drawPolyline([QRectF(area).center() + QPointF(x, y) for x, y in stroke])

@@ -1,4 +1,4 @@
-"""Where a person says what flow they want."""
+"""The inputs of a flow: its seed, waypoints and end, and its settings."""
 
 import random
 from functools import partial
@@ -22,7 +22,7 @@ from explorer.widgets import plain_label, row_of, shortened, tooltip
 from explorer.wording.common import track_line
 
 
-class Controls(QWidget):
+class FlowControls(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -93,8 +93,8 @@ class Controls(QWidget):
             whitening="on" if self.whitening.isChecked() else "off",
         )
 
-    def offer(self, tracks: list[Track]) -> None:
-        """What was chosen stays, where its file is still there."""
+    def set_tracks(self, tracks: list[Track]) -> None:
+        """Keeps the chosen seed, waypoints and end if their files are still listed."""
         row_of_path = {track.path: row for row, track in enumerate(tracks)}
         seed, *waypoints, end = (
             row_of_path.get(self._tracks[row].path, -1) if row >= 0 else -1
@@ -154,7 +154,7 @@ class _TrackBox(QComboBox):
         self.currentIndexChanged.connect(lambda: editor.setCursorPosition(0))
 
     def _take_first_match(self) -> None:
-        """Unless the arrows have marked one, which the completer then takes."""
+        """Does nothing if a completion is highlighted, since the completer then accepts that."""
         text, completer = self.currentText(), self.completer()
         popup = completer.popup() if completer else None
         is_marked = popup and popup.isVisible() and popup.currentIndex().isValid()
@@ -171,9 +171,9 @@ def _labelled(text: str, editor: QWidget) -> tuple[QWidget, QWidget]:
     return label, editor
 
 
-def small_button(text: str, meaning: str) -> QToolButton:
+def small_button(text: str, tip: str) -> QToolButton:
     button = QToolButton()
     button.setObjectName("small")
     button.setText(text)
-    button.setToolTip(meaning)
+    button.setToolTip(tip)
     return button

@@ -27,20 +27,20 @@ from explorer.wording.common import track_line
 from explorer.wording.sound import clock
 
 _STRIP, _GAP = 4, 3
-_SMALL = 0.8
-_SURE = 0.5
+_FONT_SCALE = 0.8
+_MAX_PROBABILITY = 0.5
 """The probability that gets the ramp's last colour."""
-_MIN_TEXT, _SHARE = 150, 0.55
+_MIN_TEXT, _MAX_TAGS_SHARE = 150, 0.55
 
 
-def by_strength(steps: list[Step]) -> NDArray[np.intp]:
-    """The tags, with first those that are strong in some of these tracks."""
+def tags_by_strength(steps: list[Step]) -> NDArray[np.intp]:
+    """Tag indices, by descending sum of squared probabilities over these tracks."""
     return np.argsort(-sum(step.sound.overall**2 for step in steps) * np.ones(len(TAGS)))
 
 
-class Figure(QListView):
+class FlowFigure(QListView):
     acted = Signal()
-    """By a double click, or Enter."""
+    """A track was double-clicked, or Enter was pressed."""
 
     def __init__(self, name: str, appearance: Appearance) -> None:
         super().__init__()
@@ -53,23 +53,23 @@ class Figure(QListView):
         self.setUniformItemSizes(True)
         self.appearance, self.steps = appearance, list[Step]()
         self.playing: tuple[int, float] | None = None
-        """The place of a track, and the second of its file."""
+        """The index of the track that is playing, and the time in its file, in seconds."""
         self._order, self._names = np.arange(len(TAGS)), QStringListModel(self)
         self.setModel(self._names)
-        self.setItemDelegate(_Band(self))
+        self.setItemDelegate(_BandDelegate(self))
         self._heading = _TagNames(self)
-        room = round(_SMALL * self.fontMetrics().horizontalAdvance("progressive rock")) + 8
+        room = round(_FONT_SCALE * self.fontMetrics().horizontalAdvance("progressive rock")) + 8
         self.setViewportMargins(0, room, 0, 0)
         self.doubleClicked.connect(self.acted)
 
     @property
     def cell(self) -> int:
-        return round(_SMALL * self.fontMetrics().height())
+        return round(_FONT_SCALE * self.fontMetrics().height())
 
     @property
     def tags(self) -> NDArray[np.intp]:
-        """As many as have room for their names."""
-        room = min(_SHARE * self.width(), self.width() - _MIN_TEXT)
+        """The indices of the tags shown: as many as have room for their names."""
+        room = min(_MAX_TAGS_SHARE * self.width(), self.width() - _MIN_TEXT)
         return self._order[: max(3, int(room // self.cell))]
 
     def show_steps(self, steps: list[Step], order: NDArray[np.intp]) -> None:
@@ -89,14 +89,14 @@ class Figure(QListView):
         tag = self.tags[point.x() // self.cell]
         if point.y() <= strip.bottom() and step.predicted is not None:
             return [f"Predicted: {TAGS[tag]} {step.predicted[tag]:.0%}"]
-        segment = segments_down(step, band.height())[
+        segment = _segment_per_pixel(step, band.height())[
             max(0, min(point.y(), band.bottom()) - band.y())
         ]
         start, end = map(clock, step.sound.times[segment : segment + 2])
         return [f"{TAGS[tag]} {step.sound.tags[segment, tag]:.0%}", f"{start} to {end}"]
 
     def areas(self, row: QRect) -> tuple[QRect, QRect]:
-        """Of the prediction, and of the track."""
+        """The rectangles of the prediction's strip and of the track's band, within a row."""
         strip = QRect(0, row.top() + _GAP, len(self.tags) * self.cell, _STRIP)
         return strip, QRect(
             0, strip.bottom() + _GAP, strip.width(), row.bottom() - strip.bottom() - 2 * _GAP + 2
@@ -119,14 +119,14 @@ class Figure(QListView):
         return super().viewportEvent(event)
 
 
-def segments_down(step: Step, pixels: int) -> NDArray[np.intp]:
+def _segment_per_pixel(step: Step, pixels: int) -> NDArray[np.intp]:
     """The segment that each row of pixels shows. The first and the last are never left out."""
     times = step.sound.times
     return np.searchsorted(times[1:-1], np.linspace(times[0], times[-1], pixels))
 
 
 class _TagNames(QWidget):
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: FlowFigure) -> None:
         super().__init__(figure)
         self._figure = figure
 
@@ -137,11 +137,13 @@ class _TagNames(QWidget):
             painter.rotate(-90)
             for column, tag in enumerate(figure.tags):
                 area = QRect(3, column * figure.cell, self.height(), figure.cell)
-                write(painter, area, TAGS[tag], figure.appearance.theme.text, self.font(), _SMALL)
+                write(
+                    painter, area, TAGS[tag], figure.appearance.theme.text, self.font(), _FONT_SCALE
+                )
 
 
-class _Band(QStyledItemDelegate):
-    def __init__(self, figure: Figure) -> None:
+class _BandDelegate(QStyledItemDelegate):
+    def __init__(self, figure: FlowFigure) -> None:
         super().__init__(figure)
         self._figure = figure
 
@@ -160,7 +162,9 @@ class _Band(QStyledItemDelegate):
                 option.rect.adjusted(0, 0, 0, 1 - option.rect.height()), QColor(theme.line)
             )
             painter.drawImage(strip, self._image(step.predicted[None]))
-        painter.drawImage(band, self._image(step.sound.tags[segments_down(step, band.height())]))
+        painter.drawImage(
+            band, self._image(step.sound.tags[_segment_per_pixel(step, band.height())])
+        )
         is_playing = figure.playing is not None and figure.playing[0] == index.row()
         if figure.playing and is_playing:
             down = np.interp(figure.playing[1], step.sound.times[[0, -1]], [0, band.height() - 2])
@@ -177,7 +181,7 @@ class _Band(QStyledItemDelegate):
     def _image(self, tags: Tags) -> QImage:
         theme, shown = self._figure.appearance.theme, tags[:, self._figure.tags]
         ramp = np.array(list(map(rgb, [theme.canvas, *theme.ramp.split()])))
-        marks = np.linspace(0, _SURE, len(ramp))
+        marks = np.linspace(0, _MAX_PROBABILITY, len(ramp))
         pixels = np.dstack([np.interp(shown, marks, channel) for channel in ramp.T]).astype(
             np.uint8
         )

@@ -1,4 +1,4 @@
-"""The Flow panel: a flow by each of the three measures, side by side, to hear, change and keep."""
+"""The Flow panel: a flow by each of the three measures, side by side, to play, change and save."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,9 +13,9 @@ from engine.audio.settings import MEASURES, FlowSettings
 from engine.errors import PlayscapeError
 from explorer.dialogs import saving
 from explorer.dialogs.messages import show_error
-from explorer.flow.controls import Controls, small_button
-from explorer.flow.figure import Figure, by_strength
-from explorer.flow.flows import Flows
+from explorer.flow.controls import FlowControls, small_button
+from explorer.flow.figure import FlowFigure, tags_by_strength
+from explorer.flow.flow_state import FlowState
 from explorer.flow.player import Player
 from explorer.jobs.workflow import Workflow
 from explorer.state.appearance import Appearance
@@ -23,7 +23,7 @@ from explorer.widgets import button_for, column_of, plain_label, row_of, shorten
 from explorer.wording.common import counted, track_line
 from explorer.wording.sound import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
 
-_INVITATION = (
+_EMPTY_HINT = (
     "A flow is a playlist of your own music files,\n"
     "in which each track begins much as the one before it ends."
 )
@@ -34,9 +34,9 @@ class FlowPanel(QWidget):
         self, workflow: Workflow, appearance: Appearance, analyse: QAction, close: QAction
     ) -> None:
         super().__init__()
-        self._workflow, self.measure, self._heard = workflow, FlowSettings().measure, ""
-        self.flows, self.player, self.controls = Flows(self), Player(self), Controls()
-        self.figures = {m: Figure(f"Flow by {MEASURE_NAMES[m]}", appearance) for m in MEASURES}
+        self._workflow, self.measure, self._playing_measure = workflow, FlowSettings().measure, ""
+        self.flows, self.player, self.controls = FlowState(self), Player(self), FlowControls()
+        self.figures = {m: FlowFigure(f"Flow by {MEASURE_NAMES[m]}", appearance) for m in MEASURES}
         self.choices = {m: QRadioButton(MEASURE_NAMES[m]) for m in MEASURES}
         self.status = plain_label(style="faint", wrap=True, narrow=True)
         self.hear = self._action("Hear the transition", self._hear, "Into the chosen track (Enter)")
@@ -59,39 +59,38 @@ class FlowPanel(QWidget):
             figure.selectionModel().selectionChanged.connect(partial(self._select, measure))
             figure.acted.connect(self.hear.trigger)
             figure.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            figure.customContextMenuRequested.connect(partial(self._offer_swaps, figure))
+            figure.customContextMenuRequested.connect(partial(self._show_swap_menu, figure))
         playing = map(button_for, (self.hear, self.play, self.stop))
         ending = map(button_for, (self.save, self.export, close))
         layout = QVBoxLayout(self)
         layout.addWidget(self.controls)
         self._columns = row_of(*columns)
-        self.invitation = plain_label(style="faint", wrap=True)
-        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        for widget in (self._columns, self.invitation):
+        self.empty_hint = plain_label(style="faint", wrap=True)
+        self.empty_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for widget in (self._columns, self.empty_hint):
             layout.addWidget(widget, stretch=1)
         layout.addWidget(row_of(*playing, self.swap, self.status, self._analyse, *ending))
 
         self.controls.changed.connect(self._make)
-        self.flows.loaded.connect(self._offer_tracks)
+        self.flows.loaded.connect(self._list_tracks)
         self.flows.changed.connect(self._show)
         self.player.moved.connect(self._show_playing)
-        self.player.failed.connect(self._tell_silence)
+        self.player.failed.connect(self._show_playback_error)
         appearance.changed.connect(self._show)
         workflow.session.closing.connect(self.player.stop)
         workflow.session.closing.connect(self.flows.close)
 
     @property
     def steps(self) -> list[Step]:
-        """Of the chosen measure."""
+        """The flow of the chosen measure."""
         return self.flows.steps.get(self.measure, [])
 
     @property
-    def place(self) -> int | None:
-        """Of the chosen track."""
+    def selected_index(self) -> int | None:
         return next((index.row() for index in self.figures[self.measure].selectedIndexes()), None)
 
-    def take_keyboard(self) -> None:
-        """The panel itself holds it until the music has loaded."""
+    def take_focus(self) -> None:
+        """The panel itself holds the focus until the music has loaded."""
         if self.flows.collection:
             self.controls.seed.setFocus(Qt.FocusReason.TabFocusReason)
         else:
@@ -101,14 +100,14 @@ class FlowPanel(QWidget):
         if not event.spontaneous():
             self.player.stop()
 
-    def _action(self, text: str, run: Callable[[], object], meaning: str) -> QAction:
-        action = QAction(text, self, toolTip=meaning, iconText=text)
+    def _action(self, text: str, run: Callable[[], object], tip: str) -> QAction:
+        action = QAction(text, self, toolTip=tip, iconText=text)
         action.triggered.connect(lambda: run())
         return action
 
-    def _offer_tracks(self) -> None:
+    def _list_tracks(self) -> None:
         if self.flows.collection:
-            self.controls.offer(self.flows.collection.tracks)
+            self.controls.set_tracks(self.flows.collection.tracks)
 
     def _make(self) -> None:
         if self.flows.collection and (stops := self.controls.stops):
@@ -126,47 +125,49 @@ class FlowPanel(QWidget):
             self._choose(measure)
 
     def _show(self) -> None:
-        place, flows = self.place, self.flows
-        order = by_strength([step for steps in flows.steps.values() for step in steps])
+        selected, flows = self.selected_index, self.flows
+        order = tags_by_strength([step for steps in flows.steps.values() for step in steps])
         for measure, figure in self.figures.items():
             steps = flows.steps.get(measure, [])
-            if measure == self._heard and steps is not figure.steps:
+            if measure == self._playing_measure and steps is not figure.steps:
                 self.player.stop()
             figure.show_steps(steps, order)
             figure.setEnabled(bool(steps))
-        if place is not None:
+        if selected is not None:
             figure = self.figures[self.measure]
-            figure.setCurrentIndex(figure.model().index(place, 0))
+            figure.setCurrentIndex(figure.model().index(selected, 0))
         self.controls.setEnabled(flows.collection is not None)
         lacks_music = flows.collection is None and not flows.busy
         self._columns.setVisible(not lacks_music)
-        self.invitation.setText(f"{_INVITATION}\n\n{flows.fault}")
-        for widget in (self.invitation, self._analyse):
+        self.empty_hint.setText(f"{_EMPTY_HINT}\n\n{flows.error}")
+        for widget in (self.empty_hint, self._analyse):
             widget.setVisible(lacks_music)
         if self.hasFocus():
-            self.take_keyboard()
+            self.take_focus()
         self._show_choice()
 
     def _show_choice(self) -> None:
         self.choices[self.measure].setChecked(True)
-        steps, place, collection = self.steps, self.place, self.flows.collection
+        steps, selected, collection = self.steps, self.selected_index, self.flows.collection
         is_ready = bool(steps) and not self.flows.busy
         for action in (self.play, self.save, self.export):
             action.setEnabled(is_ready)
         self.hear.setEnabled(is_ready and len(steps) > 1)
         self.runners_up.clear()
-        if is_ready and collection and place is not None:
-            for row in steps[place].runners_up:
+        if is_ready and collection and selected is not None:
+            for row in steps[selected].runners_up:
                 name = shortened(track_line(collection.tracks[row]), 70).replace("&", "&&")
-                self.runners_up.addAction(name, partial(self.flows.swap, self.measure, place, row))
+                self.runners_up.addAction(
+                    name, partial(self.flows.swap, self.measure, selected, row)
+                )
         self.swap.setEnabled(not self.runners_up.isEmpty())
         self._show_playing()
 
     def _show_playing(self) -> None:
         position = self.player.position
         for measure, figure in self.figures.items():
-            is_heard = position and measure == self._heard
-            figure.playing = (position[0].place, position[1]) if position and is_heard else None
+            is_playing = position and measure == self._playing_measure
+            figure.playing = (position[0].place, position[1]) if position and is_playing else None
             figure.viewport().update()
         self.stop.setEnabled(position is not None)
         if position:
@@ -174,38 +175,41 @@ class FlowPanel(QWidget):
         elif self.flows.busy:
             text = "Working…"
         else:
-            text = (self.flows.fault or self._summary()) if self.flows.collection else ""
+            text = (self.flows.error or self._summary()) if self.flows.collection else ""
         self.status.setText(text)
         self.status.setToolTip(tooltip(text))
 
     def _summary(self) -> str:
         if not self.steps:
             return ""
-        maker, seconds = self.flows.makers[self.measure], sum(s.sound.seconds for s in self.steps)
+        sequencer, seconds = (
+            self.flows.sequencers[self.measure],
+            sum(s.sound.seconds for s in self.steps),
+        )
         return (
             f"{counted(len(self.steps), 'track')}, {counted(round(seconds / 60), 'minute')}."
-            f" Thin strips are what {PREDICTOR_NAMES[maker.predictor.name]} predicted."
-            f" {shortfall(self.steps, maker.settings.length)}"
+            f" Thin strips are what {PREDICTOR_NAMES[sequencer.predictor.name]} predicted."
+            f" {shortfall(self.steps, sequencer.settings.length)}"
         )
 
-    def _offer_swaps(self, figure: Figure, point: QPoint) -> None:
+    def _show_swap_menu(self, figure: FlowFigure, point: QPoint) -> None:
         if self.swap.isEnabled():
             self.runners_up.popup(figure.viewport().mapToGlobal(point))
 
     def _hear(self) -> None:
-        self._sound(mixing.transition(self.steps, self.place or 1))
+        self._start_playback(mixing.transition(self.steps, self.selected_index or 1))
 
     def _play(self) -> None:
-        self._sound(mixing.whole(self.steps, self.place or 0))
+        self._start_playback(mixing.whole(self.steps, self.selected_index or 0))
 
-    def _sound(self, passages: list[mixing.Passage]) -> None:
-        self._heard = self.measure
+    def _start_playback(self, passages: list[mixing.Passage]) -> None:
+        self._playing_measure = self.measure
         try:
             self.player.play(passages)
         except PlayscapeError as error:
-            self._tell_silence(error)
+            self._show_playback_error(error)
 
-    def _tell_silence(self, error: PlayscapeError) -> None:
+    def _show_playback_error(self, error: PlayscapeError) -> None:
         show_error(self.window(), "That cannot be played.", error)
 
     def _save(self) -> None:

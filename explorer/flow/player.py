@@ -1,4 +1,4 @@
-"""Plays passages of music. A thread decodes a little ahead, and the sound card's own takes it."""
+"""Plays passages of music. One thread decodes a little ahead, and the audio thread reads it."""
 
 import queue
 import threading
@@ -20,20 +20,20 @@ _BLOCKS_AHEAD = 4
 
 class Player(QObject):
     moved = Signal()
-    """It has started, gone on or stopped."""
+    """Playback has started, advanced or stopped."""
     failed = Signal(PlayscapeError)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._device: miniaudio.PlaybackDevice | None = None
-        self._feed: _Feed | None = None
-        self._clock = QTimer(self, interval=200)
-        self._clock.timeout.connect(self._follow)
+        self._buffer: _Buffer | None = None
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._poll)
 
     @property
     def position(self) -> tuple[Passage, float] | None:
-        """What is playing, and the second of its file."""
-        return self._feed.position if self._feed else None
+        """The passage that is playing, and the time in its file, in seconds."""
+        return self._buffer.position if self._buffer else None
 
     def play(self, passages: Sequence[Passage]) -> None:
         self.stop()
@@ -41,37 +41,37 @@ class Player(QObject):
             self._device = miniaudio.PlaybackDevice(
                 miniaudio.SampleFormat.FLOAT32, 2, RATE, backends=BACKENDS, app_name="Playscape"
             )
-            self._feed = _Feed(passages)
-            next(stream := self._feed.stream())
+            self._buffer = _Buffer(passages)
+            next(stream := self._buffer.stream())
             self._device.start(stream)
         except miniaudio.MiniaudioError as error:
             self.stop()
             raise PlayscapeError("This computer has no sound output that can be opened") from error
-        self._clock.start()
+        self._timer.start()
         self.moved.emit()
 
     def stop(self) -> None:
-        self._clock.stop()
+        self._timer.stop()
         if self._device:
             self._device.close()
-        if self._feed:
-            self._feed.close()
-        self._device = self._feed = None
+        if self._buffer:
+            self._buffer.close()
+        self._device = self._buffer = None
         self.moved.emit()
 
-    def _follow(self) -> None:
-        if self._feed and self._device and not self._device.running:
-            fault = self._feed.fault
+    def _poll(self) -> None:
+        if self._buffer and self._device and not self._device.running:
+            error = self._buffer.error
             self.stop()
-            if fault:
-                self.failed.emit(fault)
+            if error:
+                self.failed.emit(error)
         self.moved.emit()
 
 
-class _Feed:
+class _Buffer:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.position = passages[0], passages[0].start
-        self.fault: PlayscapeError | None = None
+        self.error: PlayscapeError | None = None
         self._ready = queue.Queue[tuple[Passage, Samples]](_BLOCKS_AHEAD)
         self._closed = threading.Event()
         self._decoder = threading.Thread(target=self._decode, args=(passages,), daemon=True)
@@ -84,19 +84,19 @@ class _Feed:
         self._decoder.join()
 
     def stream(self) -> Generator[bytes, int, None]:
-        """It is sent how many frames are wanted, and never waits: a slow disk gives a gap."""
-        waiting = np.empty((0, 2), np.float32)
-        wanted = yield b""
-        while self._decoder.is_alive() or not self._ready.empty() or len(waiting):
+        """miniaudio sends it the number of frames needed. A slow disk causes a gap, not a wait."""
+        pending = np.empty((0, 2), np.float32)
+        frames = yield b""
+        while self._decoder.is_alive() or not self._ready.empty() or len(pending):
             passage, second = self.position
-            while len(waiting) < wanted and not self._ready.empty():
+            while len(pending) < frames and not self._ready.empty():
                 arrived, block = self._ready.get_nowait()
-                waiting = np.concatenate([waiting, block])
+                pending = np.concatenate([pending, block])
                 if arrived is not passage:
                     passage, second = arrived, arrived.start
-            given, waiting = waiting[:wanted], waiting[wanted:]
-            self.position = passage, second + len(given) / RATE
-            wanted = yield given.tobytes()
+            chunk, pending = pending[:frames], pending[frames:]
+            self.position = passage, second + len(chunk) / RATE
+            frames = yield chunk.tobytes()
 
     def _decode(self, passages: Sequence[Passage]) -> None:
         try:
@@ -106,4 +106,4 @@ class _Feed:
                     if self._closed.is_set():
                         return
         except PlayscapeError as error:
-            self.fault = error
+            self.error = error

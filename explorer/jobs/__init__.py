@@ -1,1 +1,3 @@
-"""Long work, in a child process."""
+"""Long work in a child process. `tasks`, `sound` and `online` hold the functions that jobs run;
+`runner` starts one at a time, and `workflow` chains them.
+"""

@@ -10,25 +10,25 @@ from explorer.dialogs.prompts import confirm
 from explorer.menus.menu import Key, Menu
 from explorer.widgets import shortened
 
-FIRST, MORE = 20, 10
+INITIAL_SUGGESTIONS, MORE_SUGGESTIONS = 20, 10
 
 
 class DraftMenuItems:
     def __init__(self, menu: Menu) -> None:
         self._window, self._workflow, add = menu.window, menu.workflow, menu.add
-        self._drafting = drafting = menu.state.drafting
+        self._draft_state = drafting = menu.state.drafting
 
         def has_rows() -> bool:
             return bool(self._draft.rows)
 
         self.more = add(
             "Suggest &more tracks", self._suggest_more, "Ctrl+Shift+N",
-            when=lambda: menu.mapped() and drafting.draft, short="More",
+            when=lambda: menu.has_map() and drafting.draft, short="More",
         )  # fmt: skip
         self.others = add(
             "Suggest ot&hers for those not kept", partial(drafting.suggest, Draft.with_others),
             "F5", short="Others",
-            when=lambda: menu.mapped() and any(row.is_open for row in self._draft.rows),
+            when=lambda: menu.has_map() and any(row.is_open for row in self._draft.rows),
         )  # fmt: skip
         self.orders = menu.menu.addMenu("Or&der the draft")
         self.orders.menuAction().setIconText("Order")
@@ -42,7 +42,7 @@ class DraftMenuItems:
                     f"{by.capitalize()}: {arc}", run, when=has_rows, into=self.orders
                 )
         self.tidy = add("T&idy the draft", drafting.tidy, when=has_rows, short="Tidy")
-        self.remove_doubted = add(
+        self.remove_flagged = add(
             "Remo&ve its repeats and misfits", partial(drafting.edit, Draft.without_doubted),
             when=lambda: any(row.doubt for row in self._draft.rows), short="Remove the marked",
         )  # fmt: skip
@@ -79,11 +79,13 @@ class DraftMenuItems:
 
     @property
     def _draft(self) -> Draft:
-        return self._drafting.draft or Draft("")
+        return self._draft_state.draft or Draft("")
 
     def _suggest_more(self) -> None:
-        self._drafting.suggest(
-            lambda draft, atlas: draft.with_more(atlas, MORE if draft.rows else FIRST)
+        self._draft_state.suggest(
+            lambda draft, atlas: draft.with_more(
+                atlas, MORE_SUGGESTIONS if draft.rows else INITIAL_SUGGESTIONS
+            )
         )
 
     def _save(self, *, over: bool = False) -> None:
@@ -92,8 +94,8 @@ class DraftMenuItems:
         if saved := saving.save(self._window, self._workflow, draft.name, draft.tracks, replacing):
             # An origin must be a playlist of the library on screen.
             origin = draft.origin if self._workflow.session.library.simulated else saved
-            self._drafting.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
-            self._drafting.say(saving.saved_note(self._workflow, [saved]))
+            self._draft_state.edit(lambda draft: replace(draft, name=saved.name, origin=origin))
+            self._draft_state.set_note(saving.saved_note(self._workflow, [saved]))
 
     def _save_over(self) -> None:
         origin = self._draft.origin
@@ -104,10 +106,10 @@ class DraftMenuItems:
         saving.export(self._window, self._draft.name or "Playlist", self._draft.tracks)
 
     def _split(self) -> None:
-        workflow, tracks, parts = self._workflow, self._draft.tracks, self._drafting.parts
+        workflow, tracks, parts = self._workflow, self._draft.tracks, self._draft_state.parts
         saved = [
-            saving.store(workflow, name, [tracks[place] for place in part.places])
+            saving.store(workflow, name, [tracks[index] for index in part.places])
             for name, part in parts.items()
         ]
         saving.show_saved(workflow)
-        self._drafting.say(saving.saved_note(workflow, saved))
+        self._draft_state.set_note(saving.saved_note(workflow, saved))

@@ -1,4 +1,4 @@
-"""The File menu: playlists in, and pictures and tables out."""
+"""The File menu: importing playlists, switching libraries, and saving pictures and tables."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from explorer.dialogs import saving
 from explorer.dialogs.library.columns import ask_columns
 from explorer.dialogs.library.history import HistoryDialog, VersionsDialog
 from explorer.dialogs.library.import_report import ImportReportDialog, ask_encoding
-from explorer.dialogs.library.pasting import PasteDialog
+from explorer.dialogs.library.paste import PasteDialog
 from explorer.dialogs.library.sources import SourcesDialog
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
 from explorer.jobs.results import ImportResult
@@ -39,17 +39,17 @@ class FileMenu(Menu):
     ) -> None:
         super().__init__(context, "&File")
         self._canvas, self._playlists, self._comparison = canvas, playlists, comparison
-        add, idle, window, workflow = self.add, self.idle, self.window, self.workflow
+        add, is_idle, window, workflow = self.add, self.is_idle, self.window, self.workflow
         opening = "Open your playlists…"
-        self.open = add(f"&{opening}", self._open_files, Key.Open, when=idle, short=opening)
-        add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=idle)
+        self.open = add(f"&{opening}", self._open_files, Key.Open, when=is_idle, short=opening)
+        add("Open a &folder of playlists…", self._open_folder, "Ctrl+Shift+O", when=is_idle)
         self.paste = add(
             "Paste a pla&ylist…",
             lambda: self.import_mime_data(QApplication.clipboard().mimeData()),
             Key.Paste,
-            when=idle,
+            when=is_idle,
         )
-        add("Open a table and choose its col&umns…", self._open_table, when=idle)
+        add("Open a table and choose its col&umns…", self._open_table, when=is_idle)
         self._last_import: ImportResult | None = None
         self.report = add(
             "The last &import's report", self._show_report, when=lambda: self._last_import
@@ -67,30 +67,30 @@ class FileMenu(Menu):
         add(
             "Show &my library",
             lambda: workflow.show_own(workflow.own_folder),
-            when=lambda: idle() and not self._shows_own_library(),
+            when=lambda: is_idle() and not self._shows_own_library(),
         )
         add(
             "Show the sam&ple",
             workflow.show_sample,
-            when=lambda: idle() and (self._shows_own_library() or not self.mapped()),
+            when=lambda: is_idle() and (self._shows_own_library() or not self.has_map()),
         )
-        add("Use another &library folder…", self._change_library, when=idle)
-        add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=idle)
+        add("Use another &library folder…", self._change_library, when=is_idle)
+        add("Sou&rces…", lambda: SourcesDialog(window, workflow).open(), when=is_idle)
         self.history = add(
             "&History and undo…",
             lambda: HistoryDialog(window, workflow).open(),
             "Ctrl+Shift+H",
-            when=idle,
+            when=is_idle,
         )
         self.versions = add(
             "Earlier &versions of the pick…", self._show_versions,
-            when=lambda: idle() and self.selection_state.pick,
+            when=lambda: is_idle() and self.selection_state.pick,
         )  # fmt: skip
         self.menu.addSeparator()
-        self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.mapped)
+        self.picture = add("&Save a picture…", self._save_picture, Key.Save, when=self.has_map)
 
         table = partial(add, into=self.menu.addMenu("Save a &table"))
-        in_job = partial(table, when=lambda: idle() and self.mapped())
+        in_job = partial(table, when=lambda: is_idle() and self.has_map())
         self.tables = {
             "playlists": in_job("The listed &playlists…", partial(self._save_listed, "playlists")),
             "entries": in_job("Their &tracks…", partial(self._save_listed, "entries")),

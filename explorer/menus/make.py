@@ -21,20 +21,20 @@ from engine.library.records import Playlist
 from engine.model.model import open_model
 from explorer.dialogs.prompts import confirm
 from explorer.dialogs.training import TrainingDialog
-from explorer.editor.choosing import PlaylistChooser
+from explorer.editor.chooser import PlaylistChooser
 from explorer.editor.panel import EditorPanel
 from explorer.map.tools import MapWithTools
-from explorer.menus.draft import FIRST, MORE, DraftMenuItems
+from explorer.menus.draft import INITIAL_SUGGESTIONS, MORE_SUGGESTIONS, DraftMenuItems
 from explorer.menus.menu import Key, Menu, MenuContext
 from explorer.widgets import shortened
 from explorer.wording.common import counted
 
-_LENGTH = 30
+_DEFAULT_LENGTH = 30
 
 
 class MakeMenu(Menu):
     _warmed_up = Signal(object)
-    """What to do now that the vae model's process runs."""
+    """Carries a callback to the window's thread, once the vae model's process has started."""
 
     def __init__(
         self,
@@ -44,37 +44,37 @@ class MakeMenu(Menu):
         training: TrainingDialog,
     ) -> None:
         super().__init__(context, "Ma&ke")
-        add, selection_state, mapped = self.add, self.selection_state, self.mapped
+        add, selection_state, has_map = self.add, self.selection_state, self.has_map
         self._canvas, self._map_tools, self._training = canvas, map_tools, training
-        self._drafting = drafting = self.state.drafting
+        self._draft_state = drafting = self.state.drafting
 
         def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
             return add(
                 f"&{verb} the pick", partial(self._edit, suggestions, then), verb[0],
-                when=lambda: mapped() and selection_state.pick, short=verb,
+                when=lambda: has_map() and selection_state.pick, short=verb,
             )  # fmt: skip
 
-        self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=mapped)
-        self.extend = on_the_pick("Extend", MORE, None)
+        self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=has_map)
+        self.extend = on_the_pick("Extend", MORE_SUGGESTIONS, None)
         self.order = on_the_pick("Order", 0, drafting.order)
         self.tidy = on_the_pick("Tidy", 0, drafting.tidy)
         self.tools = {
             tool.name: add(
                 f"{tool.label}…", partial(self._start_tool, tool), tool.shortcut,
-                when=mapped, short=f"{tool.name.capitalize()}…",
+                when=has_map, short=f"{tool.name.capitalize()}…",
             )
             for tool in TOOLS
         }  # fmt: skip
-        self.path = add("Follow a &path on the map", self._draw_path, when=mapped)
+        self.path = add("Follow a &path on the map", self._draw_path, when=has_map)
         self.typical = add(
             "&From the selection, or else the search", self._make_typical, "N",
-            when=lambda: mapped() and (selection_state.selection or self.state.search.answer),
+            when=lambda: has_map() and (selection_state.selection or self.state.search.answer),
             short="Make a playlist",
         )  # fmt: skip
         self.spot = add(
-            "From the spot at the &cross", self._make_in_the_middle, "Shift+N", when=mapped
+            "From the spot at the &cross", self._make_at_centre, "Shift+N", when=has_map
         )
-        self.generate = add("&Generate…", self._generate, "G", when=mapped)
+        self.generate = add("&Generate…", self._generate, "G", when=has_map)
         self.on_pick = [self.extend, self.order, self.tidy]
         # A selection has no first and last playlist, which a journey needs.
         self.on_selection = [self.typical, *(self.tools[t.name] for t in TOOLS if not t.is_journey)]
@@ -84,12 +84,12 @@ class MakeMenu(Menu):
         self.editor = EditorPanel(self.state, self.draft)
         self.docks.editor.setWidget(self.editor)
         self.docks.editor.hide()
-        self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=mapped)
+        self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=has_map)
         self.earlier = self.menu.addMenu("Earlier drafts")
         self.earlier.aboutToShow.connect(self._list_earlier)
 
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        canvas.customContextMenuRequested.connect(self._offer_at)
+        canvas.customContextMenuRequested.connect(self._show_context_menu)
         canvas.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
         drafting.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
         drafting.changed.connect(self._enable)
@@ -104,19 +104,19 @@ class MakeMenu(Menu):
         return self.session.atlas
 
     def _return_to_editor(self) -> None:
-        if self._drafting.draft is None:
-            self._drafting.reopen()
+        if self._draft_state.draft is None:
+            self._draft_state.reopen()
         self.docks.bring_forward(self.docks.editor)
-        self.editor.take_keyboard()
+        self.editor.take_focus()
 
     def _list_earlier(self) -> None:
         self.earlier.clear()
-        current = self._drafting.draft
-        for draft in self._drafting.kept() if self.mapped() else ():
+        current = self._draft_state.draft
+        for draft in self._draft_state.saved() if self.has_map() else ():
             if not (current and current.key == draft.key):
                 name = shortened(draft.name or "Untitled", 60).replace("&", "&&")
                 text = f"{name} ({counted(len(draft.rows), 'track')})"
-                self.add(text, partial(self._drafting.open, draft), into=self.earlier)
+                self.add(text, partial(self._draft_state.open, draft), into=self.earlier)
         if self.earlier.isEmpty():
             self.earlier.addAction("None").setEnabled(False)
 
@@ -125,22 +125,24 @@ class MakeMenu(Menu):
             self.docks.details.raise_()
 
     def _hide_empty_editor(self) -> None:
-        if self._drafting.draft is None:
+        if self._draft_state.draft is None:
             self.docks.editor.hide()
 
     def _open(self, name: str, recipe: Recipe, count: int = 0, *, is_journey: bool = False) -> None:
         draft = Draft(shortened(name, LONGEST_NAME), recipe=recipe, is_journey=is_journey)
-        self._drafting.open(draft, count or (FIRST if is_journey else _LENGTH))
+        self._draft_state.open(
+            draft, count or (INITIAL_SUGGESTIONS if is_journey else _DEFAULT_LENGTH)
+        )
 
     def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
         if pick := self.selection_state.pick:
             draft = Draft(pick.playlist.name[:LONGEST_NAME], origin=pick.playlist)
-            self._drafting.open(draft.with_tracks(pick.tracks), suggestions, then)
+            self._draft_state.open(draft.with_tracks(pick.tracks), suggestions, then)
 
     def _choose(
-        self, title: str, meaning: str, sizes: range, then: Callable[[list[Playlist]], object]
+        self, title: str, description: str, sizes: range, then: Callable[[list[Playlist]], object]
     ) -> None:
-        """Offers the selection if it is small enough, or else what is compared, and the pick."""
+        """Asks for playlists. It proposes a small selection or the compared ones, and the pick."""
         selection_state, library = self.selection_state, self.session.library
         ids = [int(side.ids[0]) for side in self.state.comparing.sides if len(side.ids) == 1]
         if selection_state.selection and len(selection_state.selection.ids) <= sizes[-1]:
@@ -152,7 +154,7 @@ class MakeMenu(Menu):
             ]
         )
         PlaylistChooser(
-            self.window, library, title, meaning, sizes, list(chosen),
+            self.window, library, title, description, sizes, list(chosen),
             lambda playlists: self._run(partial(then, playlists)),
         ).open()  # fmt: skip
 
@@ -166,9 +168,9 @@ class MakeMenu(Menu):
     def _generate(self) -> None:
         if (info := generator_of(self._atlas)) is None:
             if confirm(self.window, "Generating needs a model with the vae encoder. Train one?"):
-                self._training.bring_up(encoder="vae")
+                self._training.present(encoder="vae")
             return
-        # torch takes seconds to start, which it can do while the person chooses.
+        # torch takes seconds to start, which it can do while the user chooses.
         starting = threading.Thread(
             target=open_model(self.session.library, info.id, follow=False).warm_up
         )
@@ -187,8 +189,8 @@ class MakeMenu(Menu):
 
             threading.Thread(target=wait).start()
 
-        meaning = "The vae model writes new tracks around one playlist, or from one to another."
-        self._choose("Generate", meaning, range(1, 3), build_when_warm)
+        description = "The vae model writes new tracks around one playlist, or from one to another."
+        self._choose("Generate", description, range(1, 3), build_when_warm)
 
     def _draw_path(self) -> None:
         self._map_tools["path"].trigger()
@@ -210,7 +212,7 @@ class MakeMenu(Menu):
             name, voters = search.text, Voters.of_answer(search.answer)
         self._open(name, partial(make, voters=voters))
 
-    def _make_in_the_middle(self) -> None:
+    def _make_at_centre(self) -> None:
         self._make_at(self._canvas.viewport().rect().center())
 
     def _make_at(self, point: QPoint) -> None:
@@ -223,11 +225,11 @@ class MakeMenu(Menu):
         assert sheet
         return sheet.regions[sheet.regions_at(x, y)[-1]].name
 
-    def _offer_at(self, point: QPoint) -> None:
-        if self.mapped():
+    def _show_context_menu(self, point: QPoint) -> None:
+        if self.has_map():
             menu = QMenu(self._canvas)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             self.add("Make a playlist from this spot", partial(self._make_at, point), into=menu)
-            offers = self.typical, *self.on_pick, *self.tools.values(), self.path
-            menu.addActions([action for action in offers if action.isEnabled()])
+            actions = self.typical, *self.on_pick, *self.tools.values(), self.path
+            menu.addActions([action for action in actions if action.isEnabled()])
             menu.popup(self._canvas.mapToGlobal(point))

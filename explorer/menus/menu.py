@@ -61,10 +61,10 @@ class Menu(QObject):
             self._conditions.append((action, when))
         return action
 
-    def idle(self) -> bool:
+    def is_idle(self) -> bool:
         return not self.workflow.jobs.busy
 
-    def mapped(self) -> bool:
+    def has_map(self) -> bool:
         return self.session.atlas is not None
 
     def _run(self, run: Callable[[], object]) -> None:

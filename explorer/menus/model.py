@@ -17,25 +17,25 @@ class ModelMenu(Menu):
         super().__init__(context, "&Model")
         add, session = self.add, self.session
         self.train = add(
-            "&Train a model…", training.bring_up, "Ctrl+T",
+            "&Train a model…", training.present, "Ctrl+T",
             when=lambda: session.library.revision, short="Train a model…",
         )  # fmt: skip
-        self.models = add("&Models and their scores…", models.bring_up, "Ctrl+Shift+M")
+        self.models = add("&Models and their scores…", models.present, "Ctrl+Shift+M")
         self.statistics = add(
             "Library &statistics…",
             self._describe,
-            when=lambda: self.idle() and session.library.revision,
+            when=lambda: self.is_idle() and session.library.revision,
         )
         self.genres = add(
             "Review &genres…",
             self._review,
             "Ctrl+G",
-            when=lambda: self.idle() and self.mapped() and not session.is_behind,
+            when=lambda: self.is_idle() and self.has_map() and not session.is_behind,
         )
         self.update_map = add(
             "&Update the map",
             self.workflow.update_map,
-            when=lambda: self.idle() and session.is_behind,
+            when=lambda: self.is_idle() and session.is_behind,
         )
 
     def _describe(self) -> None:

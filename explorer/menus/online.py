@@ -1,4 +1,4 @@
-"""The Online menu: public corpora, and Spotify. Nothing here connects until a person asks."""
+"""The Online menu: public corpora, and Spotify. Nothing here connects until the user asks."""
 
 from dataclasses import asdict
 from functools import cached_property
@@ -22,15 +22,15 @@ class OnlineMenu(Menu):
         self.corpus = self.add(
             "Get a &corpus…",
             lambda: CorpusDialog(self.window, self.workflow).open(),
-            when=self.idle,
+            when=self.is_idle,
             short="Get a corpus…",
         )
         self.menu.addSeparator()
-        self.spotify = self.add("&Spotify…", lambda: self.spotify_dialog.bring_up())
+        self.spotify = self.add("&Spotify…", lambda: self.spotify_dialog.present())
         self.save = self.add(
             "Save the picked playlist &to Spotify…",
             self._save,
-            when=lambda: self.idle() and self.selection_state.pick,
+            when=lambda: self.is_idle() and self.selection_state.pick,
         )
 
     @cached_property
@@ -41,7 +41,7 @@ class OnlineMenu(Menu):
         with self._spotify_jobs.open_client() as spotify:
             account, pick = spotify.account, self.selection_state.pick
         if not (account.user_id and pick):
-            self.spotify_dialog.bring_up()
+            self.spotify_dialog.present()
             return
         question = "Its name in your account, where it stays off your profile:"
         if name := ask_name(self.window, "Save to Spotify", question, pick.playlist.label):

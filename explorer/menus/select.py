@@ -22,7 +22,7 @@ _MIN_TO_MAP = 3
 class SelectMenu(Menu):
     def __init__(self, context: MenuContext, canvas: MapWithTools) -> None:
         super().__init__(context, "&Select")
-        add, selection_state, mapped = self.add, self.selection_state, self.mapped
+        add, selection_state, has_map = self.add, self.selection_state, self.has_map
         self._canvas = canvas
         self.tools, group = {}, QActionGroup(self)
         for tool, key in TOOLS.items():
@@ -31,31 +31,31 @@ class SelectMenu(Menu):
             group.addAction(self.tools[tool]).setCheckable(True)
         self.tools[canvas.tool].setChecked(True)
         self.menu.addSeparator()
-        add("All in &view", canvas.select_in_view, "V", when=mapped)
+        add("All in &view", canvas.select_in_view, "V", when=has_map)
         add(
             "&All that match",
             self.state.search.select_all,
             "Ctrl+Return",
             when=lambda: self.state.search.answer,
         )
-        add("The &region in the middle", canvas.select_region_here, "R", when=mapped)
+        add("The &region in the middle", canvas.select_region_here, "R", when=has_map)
         self.duplicates = add(
-            "Near-&duplicates", self._find_duplicates, when=lambda: self.idle() and mapped()
+            "Near-&duplicates", self._find_duplicates, when=lambda: self.is_idle() and has_map()
         )
         add("&Nothing", self._step_out, "Esc")
         self.menu.addSeparator()
 
         def chosen() -> bool:
-            return mapped() and bool(selection_state.pick or selection_state.selection)
+            return has_map() and bool(selection_state.pick or selection_state.selection)
 
         def size() -> int:
             return (
-                len(selection_state.selection.ids) if selection_state.selection and mapped() else 0
+                len(selection_state.selection.ids) if selection_state.selection and has_map() else 0
             )
 
         comparing = self.state.comparing
         self.compare = add(
-            "Add to the &comparison", comparing.add_choice, "C", when=chosen, short="Compare"
+            "Add to the &comparison", comparing.add_current, "C", when=chosen, short="Compare"
         )
         self.compare_each = add(
             "Compare its playlists wit&h each other", self._compare_each, "Shift+C",
@@ -63,14 +63,14 @@ class SelectMenu(Menu):
         )  # fmt: skip
         self.more_like = add(
             "&Find more like this",
-            self.state.search.ask_about_choice,
+            self.state.search.query_current,
             "F",
             when=chosen,
             short="More like this",
         )
         self.map_alone = add(
             "Map it on its &own", self._map_alone, "Ctrl+R",
-            when=lambda: self.idle() and size() >= _MIN_TO_MAP, short="Map alone",
+            when=lambda: self.is_idle() and size() >= _MIN_TO_MAP, short="Map alone",
         )  # fmt: skip
         self.rename = add(
             "Rename &the region…",
@@ -83,7 +83,7 @@ class SelectMenu(Menu):
             "E&xport its tracks…",
             self._export,
             "Ctrl+E",
-            when=lambda: self.idle() and chosen(),
+            when=lambda: self.is_idle() and chosen(),
             short="Export…",
         )
         self.save = add(
@@ -105,7 +105,7 @@ class SelectMenu(Menu):
 
     def _step_out(self) -> None:
         if self.selection_state.pick or self.selection_state.selection:
-            self.selection_state.step_out()
+            self.selection_state.clear_innermost()
         else:
             self.state.search.look_for("")
 

@@ -1,4 +1,4 @@
-"""The Sound menu: a folder of music in, and playlists that flow out."""
+"""The Sound menu: analysing a music folder, training transitions, and the Flow panel."""
 
 from typing import TYPE_CHECKING
 
@@ -31,15 +31,15 @@ class SoundMenu(Menu):
         self.panel: FlowPanel | None = None
         """Made on first use, so that the window starts without decoders."""
         self.analyse = self.add(
-            "&Analyse a music folder…", self._analyse, when=self.idle, short="Analyse a folder…"
+            "&Analyse a music folder…", self._analyse, when=self.is_idle, short="Analyse a folder…"
         )
         self.flow = self.add("Make a &flow", self._go_to_panel, "Ctrl+Shift+L")
         self.train = self.add(
             "&Train transitions…",
-            lambda: training.bring_up(transitions=True),
+            lambda: training.present(transitions=True),
             when=lambda: self.session.library.revision,
         )
-        self._shown: object = None
+        self._loaded_version: object = None
         self.session.library_changed.connect(self._refresh)
         training.transitions_trained.connect(self._refresh)
 
@@ -58,27 +58,29 @@ class SoundMenu(Menu):
     def _go_to_panel(self) -> None:
         self.show_panel()
         assert self.panel
-        self.panel.take_keyboard()
+        self.panel.take_focus()
 
     def _refresh(self) -> None:
-        """Only if the music or the network has changed, since a person's swaps are then lost."""
+        """Reloads the panel only if the music or the LSTM changed, since that loses swaps."""
         if self.panel and not self.docks.flow.isHidden():
             library, folder = self.session.library, self.session.library.folder
             state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
-            if state != self._shown:
-                self._shown = state
+            if state != self._loaded_version:
+                self._loaded_version = state
                 self.panel.flows.load(folder)
 
     def _analyse(self) -> None:
         from engine.audio.tagger.weights import has_weights
 
-        usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.MusicLocation)
-        music = QFileDialog.getExistingDirectory(self.window, "Analyse a music folder", usual)
+        default = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.MusicLocation)
+        music = QFileDialog.getExistingDirectory(self.window, "Analyse a music folder", default)
         if not music:
             return
-        goes_on, weights = (True, None) if has_weights() else self._ask_for_weights()
-        if goes_on:
-            self.workflow.run_on_own("Analysing", sound.analyse, self._analysed, music, weights)
+        proceed, weights = (True, None) if has_weights() else self._ask_for_weights()
+        if proceed:
+            self.workflow.run_on_own(
+                "Analysing", sound.analyse, self._show_analysis, music, weights
+            )
 
     def _ask_for_weights(self) -> tuple[bool, str | None]:
         """Whether to go on, and where the weights are if they are not to be downloaded."""
@@ -98,7 +100,7 @@ class SoundMenu(Menu):
             chosen = QFileDialog.getExistingDirectory(self.window, "Choose musicnn's folder")
         return bool(chosen) or box.clickedButton() is download, chosen or None
 
-    def _analysed(self, lines: list[str]) -> None:
+    def _show_analysis(self, lines: list[str]) -> None:
         self.workflow.map_own_library()
         self.show_panel()
         summary, *skipped = lines

@@ -33,7 +33,7 @@ class ViewMenu(Menu):
             "Build a &query…",
             self._build_query,
             "Ctrl+Shift+F",
-            when=self.mapped,
+            when=self.has_map,
             short="Build a query…",
         )
         self.back = add(

@@ -12,7 +12,7 @@ from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of, shortened
 
 _FEW_PLAYLISTS = 1000
-"""With fewer, a person has hardly any neighbours to find."""
+"""A smaller library has hardly any neighbours to find, so a corpus is offered."""
 _DECLINED = "corpus-declined"
 
 
@@ -95,7 +95,7 @@ class MapCards:
         elif not library.revision:
             text = "This library is empty."
         elif self._session.model is None:
-            damaged = self._session.model_fault is not None
+            damaged = self._session.model_error is not None
             text = "The model cannot be opened." if damaged else "These playlists have no map yet."
             self._offered = self._actions.train
         elif self._session.is_behind:
@@ -103,16 +103,16 @@ class MapCards:
         self.notice.setText(text)
         self.offer.setText(self._offered.iconText())
         self._notice_card.setVisible(bool(text) and not busy)
-        # It waits its turn, since a map above the Flow panel has room for one card.
+        # Shown only when no other card is, since a map above the Flow panel has room for one card.
         has_room = not (text or busy) and self._summary_card.isHidden()
-        self._corpus_card.setVisible(has_room and self._lacks_company())
+        self._corpus_card.setVisible(has_room and self._needs_corpus())
 
-    def _lacks_company(self) -> bool:
+    def _needs_corpus(self) -> bool:
         atlas = self._session.atlas
         if not atlas or len(atlas.ids) >= _FEW_PLAYLISTS or QSettings().contains(_DECLINED):
             return False
-        held = {source.location for source in self._session.library.sources()}
-        return held.isdisjoint(corpus.location for corpus in CORPORA)
+        locations = {source.location for source in self._session.library.sources()}
+        return locations.isdisjoint(corpus.location for corpus in CORPORA)
 
     def _decline_corpus(self) -> None:
         QSettings().setValue(_DECLINED, True)

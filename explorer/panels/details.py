@@ -32,7 +32,7 @@ from explorer.widgets import (
 )
 from explorer.wording.common import NO_NEIGHBOURS, counted, percent
 
-_INVITATION = (
+_EMPTY_HINT = (
     "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."
     "\n\nDrag to move, and scroll or pinch to zoom. Hold Shift and drag to select."
 )
@@ -112,23 +112,23 @@ class DetailsPanel(QStackedWidget):
             )
         )
         halves.setSizes([550, 450])
-        # Tab follows the stacking, which a splitter turns round.
+        # The tab order follows the stacking order, which a splitter reverses.
         upper.lower()
         buttons = column_of(*(row_of(*map(button_for, row), None) for row in actions))
         page = _section(column_of(self.title, self.about, self.known, self.strip, buttons), halves)
         page.setContentsMargins(8, 10, 4, 0)
-        invitation = plain_label(_INVITATION, "faint", wrap=True)
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        invitation.setMargin(28)
-        for each in (invitation, page, self.summary):
+        empty_hint = plain_label(_EMPTY_HINT, "faint", wrap=True)
+        empty_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        empty_hint.setMargin(28)
+        for each in (empty_hint, page, self.summary):
             self.addWidget(each)
         self.fold.toggled.connect(state.selection_state.set_folding)
         state.selection_state.pick_changed.connect(self._fill)
-        state.selection_state.changed.connect(self._turn_page)
+        state.selection_state.changed.connect(self._switch_page)
         state.session.sheet_changed.connect(self._fill)
         appearance.changed.connect(self._fill)
 
-    def _turn_page(self) -> None:
+    def _switch_page(self) -> None:
         selection_state = self._state.selection_state
         self.setCurrentIndex(1 if selection_state.pick else 2 if selection_state.selection else 0)
 
@@ -148,7 +148,7 @@ class DetailsPanel(QStackedWidget):
         if sheet and pick.neighbours is not None and indices_in(sheet.ids, ids_of(playlist))[0] < 0:
             self.about.setText(f"{self.about.text()} · not on this map")
         self._show_coverage(pick)
-        self.note.setText(self._why_no_neighbours(pick))
+        self.note.setText(self._no_neighbours_text(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))
         digits = "0" * len(str(playlist.length))
@@ -157,7 +157,7 @@ class DetailsPanel(QStackedWidget):
         self._table.scrollToTop()
 
     def _show_coverage(self, pick: Pick) -> None:
-        """Only for a playlist that came after the training."""
+        """Shows how much of the playlist the model knows, if it was added after training."""
         model, id = self._state.session.model, pick.playlist.id
         self.known.hide()
         if model and id and pick.neighbours is not None and id in model.newcomer_ids:
@@ -170,7 +170,7 @@ class DetailsPanel(QStackedWidget):
             self.known.show()
 
     def _show_genres(self, pick: Pick) -> list[str]:
-        """Returns the leading ones, for the line above the strip."""
+        """Fills the genre strip. Returns the two main genres, for the line above it."""
         atlas, id = self._state.session.atlas, pick.playlist.id
         if not (atlas and id and pick.neighbours is not None):
             self.strip.hide()
@@ -182,7 +182,7 @@ class DetailsPanel(QStackedWidget):
         self.strip.setVisible(bool(known))
         return [f"{percent(count / len(genres))} {genre}" for genre, count in known[:2]]
 
-    def _why_no_neighbours(self, pick: Pick) -> str:
+    def _no_neighbours_text(self, pick: Pick) -> str:
         return "It is not on a map yet." if pick.neighbours is None else f"None. {NO_NEIGHBOURS}"
 
 

@@ -1,6 +1,6 @@
-"""Moves the keyboard through the window in reading order.
+"""The tab order: moves the keyboard focus through the window in reading order.
 
-Qt's own order is that in which the widgets were made, and takes in a panel behind another's tab.
+Qt's default is the order of creation, and includes docks that are hidden behind another's tab.
 """
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -16,30 +16,32 @@ class FocusOrder(QObject):
         """The window's other panels follow these, from the top down."""
 
     def to_next_widget(self, step: int) -> None:
-        """`step` is 1, or -1 to go back. Qt asks for this too when it hides the widget."""
+        """`step` is 1, or -1 to go back. Qt also calls this when it hides the focused widget."""
         stops = [stop for part in self._parts() for stop in self._stops(part)]
-        if (now := self._window.focusWidget()) in stops:
-            stops[(stops.index(now) + step) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+        if (focused := self._window.focusWidget()) in stops:
+            stops[(stops.index(focused) + step) % len(stops)].setFocus(
+                Qt.FocusReason.TabFocusReason
+            )
         else:
             self._fallback.setFocus()
 
     def to_next_part(self, step: int) -> None:
-        """To its first list, if it has one."""
+        """Focuses the next toolbar or panel: its first list, if it has one."""
         parts = list(filter(None, map(self._stops, self._parts())))
-        now = self._window.focusWidget()
-        place = next((n + step for n, stops in enumerate(parts) if now in stops), 0)
-        stops = parts[place % len(parts)]
+        focused = self._window.focusWidget()
+        index = next((n + step for n, stops in enumerate(parts) if focused in stops), 0)
+        stops = parts[index % len(parts)]
         lists = [stop for stop in stops if isinstance(stop, QAbstractItemView)]
         (lists or stops)[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def keep_visible(self) -> None:
-        """Keys would otherwise go on editing a draft that lies behind another tab."""
-        # A panel that was just raised has its place only once the window is laid out.
+        """Takes the focus out of a hidden dock, where keys would go on editing a draft."""
+        # A panel that was just raised has its geometry only once the window is laid out.
         QTimer.singleShot(0, self, self._leave_hidden_part)
 
     def _leave_hidden_part(self) -> None:
-        now = self._window.focusWidget()
-        if now and not any(part.isAncestorOf(now) for part in self._parts()):
+        focused = self._window.focusWidget()
+        if focused and not any(part.isAncestorOf(focused) for part in self._parts()):
             self._fallback.setFocus()
 
     def _parts(self) -> list[QWidget]:
@@ -55,11 +57,11 @@ class FocusOrder(QObject):
         return [*self.first, *sorted(others, key=lambda part: part.y())]
 
     def _stops(self, part: QWidget) -> list[QWidget]:
-        now = self._window.focusWidget()
+        focused = self._window.focusWidget()
         return [
             widget
             for widget in (part, *part.findChildren(QWidget))
-            if widget.isVisible() and (widget is now or _takes_tab(widget))
+            if widget.isVisible() and (widget is focused or _takes_tab(widget))
         ]
 
 

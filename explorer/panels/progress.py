@@ -1,4 +1,4 @@
-"""How far the running job is."""
+"""The progress bar of the running job, with the time left and a Cancel button."""
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 

@@ -1,4 +1,4 @@
-"""What the selection holds. A click on a bar narrows the selection to that bar's playlists."""
+"""Charts that summarise the selection. A click on a bar narrows it to that bar's playlists."""
 
 from functools import partial
 
@@ -56,22 +56,22 @@ class SummaryPanel(QWidget):
         )
 
         # The map shows a new selection first, and the summary follows.
-        self._soon = QTimer(self, singleShot=True, interval=20)
-        self._soon.timeout.connect(self.fill)
-        state.session.closing.connect(self._soon.stop)
+        self._fill_timer = QTimer(self, singleShot=True, interval=20)
+        self._fill_timer.timeout.connect(self.fill)
+        state.session.closing.connect(self._fill_timer.stop)
         for signal in (
             state.selection_state.selection_changed,
             state.session.sheet_changed,
             state.appearance.changed,
         ):
-            signal.connect(self._soon.start)
+            signal.connect(self._fill_timer.start)
 
     def _rows(self) -> NDArray[np.intp]:
         atlas, selection = self._state.session.atlas, self._state.selection_state.selection
         return atlas.rows_among(selection.ids) if atlas and selection else np.empty(0, np.intp)
 
     def fill(self) -> None:
-        self._soon.stop()
+        self._fill_timer.stop()
         atlas, selection, rows = (
             self._state.session.atlas,
             self._state.selection_state.selection,
@@ -116,13 +116,13 @@ class SummaryPanel(QWidget):
             return
         if kind == "length":
             step = ranges(LENGTH_EDGES, "tracks").index(bar.label)
-            kept = np.digitize(atlas.traits.length[rows], LENGTH_EDGES) == step
+            mask = np.digitize(atlas.traits.length[rows], LENGTH_EDGES) == step
         elif kind == "genre":
-            kept = filter_for(atlas, Term(kind, bar.label)).meets[rows]
+            mask = filter_for(atlas, Term(kind, bar.label)).meets[rows]
         else:
             item = (self.summary.artists if kind == "artist" else self.summary.tracks)[row]
-            kept = holding(atlas, item)[rows]
+            mask = holding(atlas, item)[rows]
         if Combine.asked_by(keys) == Combine.SUBTRACT:
-            kept = ~kept
-        if kept.any():
-            self._state.selection_state.select(Selection(atlas.ids[rows[kept]]))
+            mask = ~mask
+        if mask.any():
+            self._state.selection_state.select(Selection(atlas.ids[rows[mask]]))

@@ -1,1 +1,1 @@
-"""What the widgets observe."""
+"""The window's state, as QObjects with change signals. Widgets observe it."""

@@ -1,4 +1,4 @@
-"""The theme in force, which follows the system unless a person chooses one."""
+"""The current theme, which follows the system unless the user chooses one."""
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
@@ -79,7 +79,7 @@ class Appearance(QObject):
         # Where the system names no scheme, its own colours are the only hint.
         self._started_dark = QApplication.palette().window().color().lightness() < 128
         self.choice = str(QSettings().value("theme", "system"))
-        self.theme = self._wanted()
+        self.theme = self._resolve_theme()
         QApplication.setStyle("Fusion")
         _apply(self.theme)
         QApplication.styleHints().colorSchemeChanged.connect(self._update)
@@ -90,14 +90,14 @@ class Appearance(QObject):
         QSettings().setValue("theme", choice)
         self._update()
 
-    def _wanted(self) -> Theme:
+    def _resolve_theme(self) -> Theme:
         scheme = QApplication.styleHints().colorScheme()
         unknown = scheme == Qt.ColorScheme.Unknown
         dark = self._started_dark if unknown else scheme == Qt.ColorScheme.Dark
         return THEMES.get(self.choice, THEMES["dark" if dark else "light"])
 
     def _update(self) -> None:
-        if (theme := self._wanted()) != self.theme:
+        if (theme := self._resolve_theme()) != self.theme:
             self.theme = theme
             _apply(theme)
             self.changed.emit()

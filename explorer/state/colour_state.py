@@ -15,22 +15,20 @@ class ColourState(QObject):
         self, session: Session, selection_state: SelectionState, appearance: Appearance
     ) -> None:
         super().__init__()
-        self._session, self._selection_state, self._appearance = (
-            session,
-            selection_state,
-            appearance,
-        )
+        self._session, self._selection_state = session, selection_state
+        self._appearance = appearance
         self.kind = "region"
         self.colouring: Colouring | None = None
         for signal in (session.sheet_changed, session.notes_changed, appearance.changed):
             signal.connect(self._update)
-        selection_state.changed.connect(self._follow_choice)
+        selection_state.changed.connect(self._on_selection_changed)
 
     def colour_by(self, kind: str) -> None:
         self.kind = kind
         self._update()
 
     def select_class(self, code: int, how: Combine) -> None:
+        """Selects the playlists of one entry of the legend."""
         sheet, colouring = self._session.sheet, self.colouring
         if self.kind == "region":
             self._selection_state.select_region(code, how)
@@ -38,7 +36,7 @@ class ColourState(QObject):
             ids = sheet.ids[colouring.codes == code]
             self._selection_state.select(Selection(ids, colouring.labels[code]), how)
 
-    def _follow_choice(self) -> None:
+    def _on_selection_changed(self) -> None:
         if self.kind == "similarity":
             self._update()
 

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.analysis.comparison import MAX_SIDES, Comparison, compare
 from engine.analysis.trajectory import Trajectory, course_of
+from engine.arrays import Ids
 from engine.errors import PlayscapeError
-from explorer.state.selection import Ids, SelectionState
+from explorer.state.selection import SelectionState
 from explorer.state.session import Session
 from explorer.wording.common import counted
 
@@ -18,10 +19,10 @@ class Entrant:
     name: str
     ids: Ids
     course: Trajectory | None = None
-    """For a single playlist."""
+    """Set only for a single playlist."""
 
 
-class Comparing(QObject):
+class ComparisonState(QObject):
     changed = Signal()
     added = Signal()
 
@@ -31,37 +32,38 @@ class Comparing(QObject):
         self.sides: list[Entrant] = []
         self.result: Comparison | None = None
         session.library_switched.connect(self.clear)
-        session.atlas_changed.connect(lambda: self._set(self.sides))
+        session.atlas_changed.connect(lambda: self._update(self.sides))
 
-    def add_choice(self) -> None:
+    def add_current(self) -> None:
+        """Adds the pick, or else the selection."""
         if (ids := self._selection_state.ids) is not None:
             selection = self._selection_state.selection
-            self._add([self._entrant(ids, selection.title if selection else "")])
+            self._add([self._side_of(ids, selection.title if selection else "")])
 
     def add_each(self, ids: Ids) -> None:
-        self._add([self._entrant(np.array([id])) for id in ids[: MAX_SIDES + 1]])
+        self._add([self._side_of(np.array([id])) for id in ids[: MAX_SIDES + 1]])
 
     def remove(self, side: int) -> None:
-        self._set(self.sides[:side] + self.sides[side + 1 :])
+        self._update(self.sides[:side] + self.sides[side + 1 :])
 
     def clear(self) -> None:
-        self._set([])
+        self._update([])
 
-    def _entrant(self, ids: Ids, title: str = "") -> Entrant:
+    def _side_of(self, ids: Ids, title: str = "") -> Entrant:
         if len(ids) == 1:
             return Entrant(self._session.library.playlists(ids)[0].label, ids)
         return Entrant(f"{title or 'Selection'} ({counted(len(ids), 'playlist')})", ids)
 
-    def _add(self, entrants: list[Entrant]) -> None:
-        new = [e for e in entrants if not any(np.array_equal(e.ids, s.ids) for s in self.sides)]
+    def _add(self, sides: list[Entrant]) -> None:
+        new = [e for e in sides if not any(np.array_equal(e.ids, s.ids) for s in self.sides)]
         if len(self.sides) + len(new) > MAX_SIDES:
             raise PlayscapeError(f"At most {MAX_SIDES} playlists or selections can be compared")
-        self._set(self.sides + new)
+        self._update(self.sides + new)
         self.added.emit()
 
-    def _set(self, sides: list[Entrant]) -> None:
+    def _update(self, sides: list[Entrant]) -> None:
         atlas = self._session.atlas
-        # While a map is being drawn up, the sides wait for it.
+        # While there is no atlas, the sides are kept for the next one.
         self.sides, self.result = [] if atlas else sides, None
         if atlas:
             for side in sides:

@@ -3,9 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from engine.arrays import Ids
 from engine.query.parser import QueryError
 from engine.query.search import NEAREST, Answer, ask
-from explorer.state.selection import Ids, Selection, SelectionState
+from explorer.state.selection import Selection, SelectionState
 from explorer.state.session import Session
 
 
@@ -19,26 +20,28 @@ class Search(QObject):
         self.answer: Answer | None = None
         self.error: QueryError | None = None
         self._this: Ids | None = None
-        session.library_switched.connect(self._forget)
+        """What `this` refers to in the query."""
+        session.library_switched.connect(self._reset)
         for signal in (session.sheet_changed, session.library_changed, session.notes_changed):
-            signal.connect(self._ask)
-        selection_state.changed.connect(self._supply_this)
+            signal.connect(self._refresh)
+        selection_state.changed.connect(self._bind_this)
 
     def look_for(self, text: str) -> None:
-        """The answer takes the place of the selection, which Back restores."""
-        selection_state, chosen = self._selection_state, self._selection_state.ids
-        # Picking one of the answers must not change what `like:this` was asked about.
-        answered = (
-            self.answer and chosen is not None and np.isin(chosen, self.answer.everything).all()
+        """Runs a query. Its matches replace the selection, which Back restores."""
+        selection_state, current = self._selection_state, self._selection_state.ids
+        # Picking one of the matches must not change what `like:this` refers to.
+        is_match = (
+            self.answer and current is not None and np.isin(current, self.answer.everything).all()
         )
-        if "this" not in self.text.lower() or not (chosen is None or answered):
-            self._this = chosen if chosen is not None or not self.text else self._this
+        if "this" not in self.text.lower() or not (current is None or is_match):
+            self._this = current if current is not None or not self.text else self._this
         self.text = text
-        self._ask()
+        self._refresh()
         if text.strip() and selection_state.selection:
             selection_state.select(None)
 
-    def ask_about_choice(self, text: str = "like:this") -> None:
+    def query_current(self, text: str = "like:this") -> None:
+        """Runs a query in which `this` is the pick, or else the selection."""
         self._this = self._selection_state.ids
         self.look_for(text)
 
@@ -48,28 +51,32 @@ class Search(QObject):
             self._selection_state.select(Selection(np.append(answer.ids, rest), self.text.strip()))
 
     def whole_answer(self) -> Answer | None:
-        """With every match ranked, and not only the best."""
-        cut = self.answer and len(self.answer.everything) > len(self.answer.ids)
-        return self._asked(len(self.answer.everything)) if cut and self.answer else self.answer
+        """The answer with every match ranked, and not only the best."""
+        truncated = self.answer and len(self.answer.everything) > len(self.answer.ids)
+        return (
+            self._run_query(len(self.answer.everything))
+            if truncated and self.answer
+            else self.answer
+        )
 
-    def _supply_this(self) -> None:
+    def _bind_this(self) -> None:
         if self.error and self._this is None and self._selection_state.ids is not None:
             self._this = self._selection_state.ids
-            self._ask()
+            self._refresh()
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._this = None
         self.look_for("")
 
-    def _ask(self) -> None:
+    def _refresh(self) -> None:
         self.answer = self.error = None
         try:
-            self.answer = self._asked(NEAREST) if self.text.strip() else None
+            self.answer = self._run_query(NEAREST) if self.text.strip() else None
         except QueryError as error:
             self.error = error
         self.changed.emit()
 
-    def _asked(self, k: int) -> Answer:
+    def _run_query(self, k: int) -> Answer:
         library, atlas = self._session.library, self._session.atlas
         if atlas:
             this = None if self._this is None else atlas.ids[atlas.rows_among(self._this)]

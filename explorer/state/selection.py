@@ -1,4 +1,4 @@
-"""What a person has chosen: the playlist that is picked, a selection, and the way back."""
+"""The picked playlist, the selection, and their history for Back and Forward."""
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -9,19 +9,20 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
 from engine.analysis.dedup import fold
 from engine.analysis.explanation import Reason, explain
+from engine.arrays import Ids
 from engine.library.records import Playlist, Track
 from engine.model.model import Neighbour
 from explorer.state.session import Session
 
-Ids = NDArray[np.int64]
-
 NEIGHBOURS = 12
 _NEIGHBOURS_TO_FOLD = 60
 _MAX_STEPS = 200
-_MAX_IDS_REMEMBERED = 10_000_000
+_MAX_IDS_IN_HISTORY = 10_000_000
 
 
 class Combine(Enum):
+    """How a new selection combines with the current one."""
+
     REPLACE = auto()
     ADD = auto()
     SUBTRACT = auto()
@@ -66,9 +67,9 @@ class SelectionState(QObject):
     selection_changed = Signal()
     changed = Signal()
     pointed_at = Signal(object)
-    """The id of the playlist that the pointer rests on in a list, or None."""
+    """The id of the playlist that is hovered in a list, or None."""
     reveal_wanted = Signal()
-    """The choice was made away from the map, which should bring it into view."""
+    """The pick or selection was made outside the map, which should scroll to it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -78,12 +79,12 @@ class SelectionState(QObject):
         self.folds = QSettings().value("fold", True, bool) is True
         self._steps: list[tuple[int | None, Selection | None]] = [(None, None)]
         self._step = 0
-        session.library_switched.connect(self._forget)
-        session.atlas_changed.connect(self._pick_again)
+        session.library_switched.connect(self._reset)
+        session.atlas_changed.connect(self._reload_pick)
 
     @property
     def ids(self) -> Ids | None:
-        """The pick, or else the selection, as far as they are on the map."""
+        """The pick, or else the selection, without playlists that are not on the map."""
         atlas, picked = self._session.atlas, self._steps[self._step][0]
         ids = np.array([picked]) if picked else self.selection.ids if self.selection else None
         found = atlas.ids[atlas.rows_among(ids)] if atlas and ids is not None else ()
@@ -92,7 +93,8 @@ class SelectionState(QObject):
     def choose(
         self, id: int | None, *, reveal: bool = False, within: Selection | None = None
     ) -> None:
-        self._take_step(id, within)
+        """Picks a playlist. `within` is the selection to keep around it."""
+        self._push_step(id, within)
         if reveal:
             self.reveal_wanted.emit()
 
@@ -100,12 +102,12 @@ class SelectionState(QObject):
         """Adding and subtracting start from the selection, or else from the pick."""
         if selection and how != Combine.REPLACE:
             picked = np.array([self.pick.playlist.id] if self.pick else [], np.int64)
-            held = self.selection.ids if self.selection else picked
-            kept = np.zeros(max(held.max(initial=0), selection.ids.max(initial=0)) + 1, bool)
-            kept[held] = True
-            kept[selection.ids] = how == Combine.ADD
-            selection = Selection(np.flatnonzero(kept))
-        self._take_step(None, selection if selection and len(selection.ids) else None)
+            current = self.selection.ids if self.selection else picked
+            mask = np.zeros(max(current.max(initial=0), selection.ids.max(initial=0)) + 1, bool)
+            mask[current] = True
+            mask[selection.ids] = how == Combine.ADD
+            selection = Selection(np.flatnonzero(mask))
+        self._push_step(None, selection if selection and len(selection.ids) else None)
 
     def select_region(self, region: int, how: Combine = Combine.REPLACE) -> None:
         if sheet := self._session.sheet:
@@ -113,7 +115,7 @@ class SelectionState(QObject):
 
     @property
     def region(self) -> int | None:
-        """The region of the sheet on screen that is selected whole."""
+        """The region of the current sheet that equals the selection, if any."""
         sheet, selection = self._session.sheet, self.selection
         if not (sheet and selection and selection.is_region):
             return None
@@ -125,11 +127,11 @@ class SelectionState(QObject):
         if earlier := self.selection:
             now = replace(earlier, title=title)
             self._steps = [(id, now if each is earlier else each) for id, each in self._steps]
-            self._show_step()
+            self._apply_step()
 
-    def step_out(self) -> None:
-        """Lets go of the pick, or if there is none, of the selection."""
-        self._take_step(None, self.selection if self.pick else None)
+    def clear_innermost(self) -> None:
+        """Clears the pick or, if there is none, the selection."""
+        self._push_step(None, self.selection if self.pick else None)
 
     def can_go(self, steps: int) -> bool:
         return 0 <= self._step + steps < len(self._steps)
@@ -137,23 +139,23 @@ class SelectionState(QObject):
     def go(self, steps: int) -> None:
         if self.can_go(steps):
             self._step += steps
-            self._show_step()
+            self._apply_step()
             self.reveal_wanted.emit()
 
     def set_folding(self, folds: bool) -> None:
         self.folds = folds
         QSettings().setValue("fold", folds)
-        self._pick_again()
+        self._reload_pick()
 
-    def _take_step(self, id: int | None, selection: Selection | None) -> None:
+    def _push_step(self, id: int | None, selection: Selection | None) -> None:
         if (id, selection) != self._steps[self._step]:
             steps = [*self._steps[: self._step + 1], (id, selection)][-_MAX_STEPS:]
-            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MAX_IDS_REMEMBERED:
+            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MAX_IDS_IN_HISTORY:
                 del steps[0]
             self._steps, self._step = steps, len(steps) - 1
-            self._show_step()
+            self._apply_step()
 
-    def _show_step(self) -> None:
+    def _apply_step(self) -> None:
         id, selection = self._steps[self._step]
         new_pick, new_selection = (
             id != (self.pick and self.pick.playlist.id),
@@ -161,23 +163,23 @@ class SelectionState(QObject):
         )
         self.selection = selection
         if new_pick:
-            self.pick = None if id is None else self._picked(id)
+            self.pick = None if id is None else self._load_pick(id)
         if new_selection:
             self.selection_changed.emit()
         if new_pick:
             self.pick_changed.emit()
         self.changed.emit()
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._steps, self._step = [(None, None)], 0
-        self._show_step()
+        self._apply_step()
 
-    def _pick_again(self) -> None:
+    def _reload_pick(self) -> None:
         if self.pick and self.pick.playlist.id:
-            self.pick = self._picked(self.pick.playlist.id)
+            self.pick = self._load_pick(self.pick.playlist.id)
             self.pick_changed.emit()
 
-    def _picked(self, id: int) -> Pick:
+    def _load_pick(self, id: int) -> Pick:
         library, model = self._session.library, self._session.model
         [playlist], tracks = library.playlists([id]), library.tracks(id)
         if model is None or id not in model:
@@ -188,5 +190,5 @@ class SelectionState(QObject):
         return Pick(
             playlist,
             tracks,
-            [Near(g[0], why, g[1:]) for g, why in zip(groups, reasons, strict=True)],
+            [Near(g[0], reason, g[1:]) for g, reason in zip(groups, reasons, strict=True)],
         )

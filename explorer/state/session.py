@@ -18,7 +18,7 @@ from engine.query.occurrences import keys_of
 
 class Session(QObject):
     library_switched = Signal()
-    """To another folder, or past a removal: ids may no longer mean the same playlists."""
+    """Another folder was opened, or playlists were removed: ids held so far are invalid."""
     library_changed = Signal()
     atlas_changed = Signal()
     sheet_changed = Signal()
@@ -31,7 +31,7 @@ class Session(QObject):
         super().__init__()
         self.library = Library(folder)
         self.model: Model | None = None
-        self.model_fault: str | None = None
+        self.model_error: str | None = None
         """Why the current model could not be opened."""
         self.atlas: Atlas | None = None
         self.sheet: Sheet | None = None
@@ -39,32 +39,32 @@ class Session(QObject):
 
     @property
     def is_behind(self) -> bool:
-        """Whether a job could bring the map up to date."""
+        """Whether the map is out of date, and a job could update it."""
         return self.model is not None and (self.atlas is None or self.atlas.is_behind)
 
     @property
     def inset(self) -> Sheet | None:
-        """The sheet on screen, if that is a selection's own."""
+        """The sheet on screen, if it is a separate map of a selection."""
         return self.sheet if self.atlas and self.sheet is not self.atlas.sheet else None
 
     def open(self, folder: Path) -> None:
         if folder.absolute() != self.library.folder:
             earlier, self.library = self.library, Library(folder)
-            self._forget()
+            self._reset()
             earlier.close()
         self.refresh()
 
     def refresh(self) -> None:
-        """Catches up with whatever a job or another program did to the library."""
+        """Reloads whatever a job or another program has changed in the library."""
         if self.library.last_removal > (self._seen_revision or math.inf):
-            self._forget()
-        library, before = self.library, self._state()
+            self._reset()
+        library, before = self.library, self._version()
         fresh, changed = self._seen_revision is None, library.revision != self._seen_revision
         self._seen_revision, current = library.revision, folders.current(library)
         if fresh or current != (self.model and self.model.info.id) or self.is_behind:
             kept = self.model, self.atlas
             self._open_model(current)
-            if fresh or self._state() != before:
+            if fresh or self._version() != before:
                 self.sheet = self.atlas.sheet if self.atlas else None
                 threading.Thread(target=_warm_up, args=(self.model,)).start()
                 self.sheet_changed.emit()
@@ -75,8 +75,8 @@ class Session(QObject):
             self.library_changed.emit()
 
     def unload(self) -> None:
-        """Shows nothing until the next `refresh`, while a job removes playlists."""
-        self._forget()
+        """Drops the model and the atlas until the next `refresh`, while a job removes playlists."""
+        self._reset()
         for signal in (self.sheet_changed, self.atlas_changed, self.library_changed):
             signal.emit()
 
@@ -88,22 +88,22 @@ class Session(QObject):
         self.sheet = sheet
         self.sheet_changed.emit()
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.model = self.atlas = self.sheet = self._seen_revision = None
         self.library_switched.emit()
 
     def _open_model(self, current: int | None) -> None:
-        self.model = self.model_fault = None
+        self.model = self.model_error = None
         try:
             self.model = None if current is None else open_model(self.library, follow=False)
         except PlayscapeError as error:
-            self.model_fault = str(error)
+            self.model_error = str(error)
         self.atlas = saved_atlas(self.model) if self.model else None
         self.model = self.atlas.model if self.atlas else self.model
 
-    def _state(self) -> tuple[object, ...]:
+    def _version(self) -> tuple[object, ...]:
         model = self.model and (self.model.info.id, self.model.revision)
-        return model, self.atlas and self.atlas.genre_revision, self.model_fault
+        return model, self.atlas and self.atlas.genre_revision, self.model_error
 
 
 def _warm_up(model: Model | None) -> None:

@@ -2,8 +2,8 @@
 
 from explorer.state.appearance import Appearance
 from explorer.state.colour_state import ColourState
-from explorer.state.comparing import Comparing
-from explorer.state.drafting import Drafting
+from explorer.state.comparing import ComparisonState
+from explorer.state.draft_state import DraftState
 from explorer.state.search import Search
 from explorer.state.selection import SelectionState
 from explorer.state.session import Session
@@ -15,5 +15,5 @@ class State:
         self.selection_state = SelectionState(session)
         self.search = Search(session, self.selection_state)
         self.colour_state = ColourState(session, self.selection_state, appearance)
-        self.comparing = Comparing(session, self.selection_state)
-        self.drafting = Drafting(session)
+        self.comparing = ComparisonState(session, self.selection_state)
+        self.drafting = DraftState(session)

@@ -124,7 +124,7 @@ def test_a_seed_is_typed_and_entered_at_once(qtbot, open_window, show_panel, ana
     via.setFocus()
     QTest.keyClicks(via, titles(panel)[-1])
     QTest.keyClick(via.completer().popup(), Key.Key_Return)
-    assert len(panel.controls.stops) == 2 and not settled(qtbot, panel).flows.fault
+    assert len(panel.controls.stops) == 2 and not settled(qtbot, panel).flows.error
 
 
 def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, analysed):
@@ -146,7 +146,7 @@ def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, an
 
 def test_the_panel_without_music_offers_to_analyse_some(explorer, show_panel):
     panel = show_panel(explorer)
-    assert "no analysed music" in panel.invitation.text() and panel.invitation.isVisible()
+    assert "no analysed music" in panel.empty_hint.text() and panel.empty_hint.isVisible()
     assert not any(figure.isVisible() for figure in panel.figures.values())
     assert explorer.focusWidget().text() == "Analyse a folder…"
     assert not (panel.controls.isEnabled() or panel.play.isEnabled())

@@ -35,7 +35,7 @@ def test_the_form_follows_the_encoder_and_refuses_what_cannot_fit(explorer, monk
     assert "GB of memory" in cheap != dialog.cost.text()
     assert "GB of the GPU's memory" in dialog.cost.text()
     monkeypatch.setattr(Size, "of", lambda _: Size(10**9, 10**11, 10**9))
-    dialog.bring_up()
+    dialog.present()
     assert "the computer has" in dialog.cost.text()
     assert not dialog.start.isEnabled()
 
@@ -56,7 +56,7 @@ def test_a_sequence_model_is_trained_and_set_beside_another(
     assert selected(explorer) == in_scene(described, "rock")
 
     explorer.selection_state.choose(described.find("Journey").id)
-    explorer.state.comparing.add_choice()
+    explorer.state.comparing.add_current()
     assert len(explorer.map.map.trails) == 1
     explorer.menus.model.models.trigger()
     dialog = explorer.models_dialog

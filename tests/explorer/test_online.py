@@ -75,7 +75,7 @@ def test_from_connecting_to_disconnecting(qtbot, window, click, trained, answer,
     click(dialog.setup.sign_in)
     assert service.sign_ins[0]["redirect_uri"] == dialog.setup.redirect.text()
     assert str(port) in dialog.setup.redirect.text()
-    assert dialog.standing.text() == "Connected as Ada <b>L</b>."
+    assert dialog.status.text() == "Connected as Ada <b>L</b>."
     assert "no keyring" in dialog.outcome.toPlainText()
 
     click(dialog.mine)
@@ -104,7 +104,7 @@ def test_from_connecting_to_disconnecting(qtbot, window, click, trained, answer,
     assert (len(service.playlists), saved["name"], len(saved["items"])) == (3, "For the road", 12)
     assert len(service.sign_ins) == 1
 
-    click(dialog.leave)
+    click(dialog.disconnect_button)
     click(next(button for button in box_of(window).buttons() if "Remove" in button.text()))
     assert (dialog.rows.rowCount(), len(trained), len(window.map.map.cloud.xy)) == (0, 162, 162)
     assert dialog.setup.isVisible()

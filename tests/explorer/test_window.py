@@ -53,7 +53,7 @@ def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypat
     assert window.training.progress.isVisible()
     finish_jobs(qtbot, window)
     assert len(window.training.curve.getData()[1]) > 10
-    assert window.training.sketch.preview.xy is not None
+    assert window.training.map_preview.preview.xy is not None
     assert (window.session.model.info.id, window.session.model.info.settings.epochs) == (2, 30)
     assert window.models.count() == 2
 

@@ -1,0 +1,1 @@
+"""Dialogs for importing playlists, and for the library's sources and history."""

@@ -1,4 +1,4 @@
-"""Shows the top of a table, and a person says what each column holds."""
+"""The column-mapping dialog: previews a table, and the user assigns each column."""
 
 from functools import partial
 from pathlib import Path
@@ -66,9 +66,9 @@ class ColumnsDialog(QDialog):
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setDefaultSectionSize(160)
         for number, row in enumerate(rows, start=1):
-            for place, value in enumerate(row[:width]):
-                self.table.setItem(number, place, QTableWidgetItem(shortened(value)))
-        self.choices = [self._add_choice(place) for place in range(width)]
+            for index, value in enumerate(row[:width]):
+                self.table.setItem(number, index, QTableWidgetItem(shortened(value)))
+        self.choices = [self._add_choice(index) for index in range(width)]
         self.header_line = QSpinBox(maximum=len(rows))
         self.header_line.setSpecialValueText("none")
         self.header_line.setAccessibleName("Header line")
@@ -93,25 +93,25 @@ class ColumnsDialog(QDialog):
         chosen = enumerate((choice.currentData() for choice in self.choices), start=1)
         return {column: number for number, column in chosen if column}
 
-    def _add_choice(self, place: int) -> QComboBox:
+    def _add_choice(self, index: int) -> QComboBox:
         choice = QComboBox(maxVisibleItems=20)
-        choice.setAccessibleName(f"Column {place + 1}")
+        choice.setAccessibleName(f"Column {index + 1}")
         choice.addItem("(leave out)")
         for column in dict.fromkeys((*_FIRST, *COLUMNS)):
             choice.addItem(_LABELS.get(column, column.replace("_", " ").capitalize()), column)
         choice.currentIndexChanged.connect(lambda: self._chosen(choice))
-        self.table.setCellWidget(0, place, choice)
+        self.table.setCellWidget(0, index, choice)
         return choice
 
     def _guess(self) -> None:
-        """With no known heading the first row may be a track, and must not be lost."""
+        """Detects the header line. With no known heading there is none: row 1 may be a track."""
         self.start.setEnabled(False)
         known = list(map(recognise, self._rows))
         if best := max(known, key=len):
             self.header_line.setValue(known.index(best) + 1)
-        for column, place in best.items():
-            if place < len(self.choices):
-                self.choices[place].setCurrentIndex(max(self.choices[place].findData(column), 0))
+        for column, index in best.items():
+            if index < len(self.choices):
+                self.choices[index].setCurrentIndex(max(self.choices[index].findData(column), 0))
 
     def _chosen(self, choice: QComboBox) -> None:
         for other in self.choices:
@@ -124,8 +124,8 @@ class ColumnsDialog(QDialog):
             font = QFont(self.font())
             font.setBold(number == line)
             font.setStrikeOut(number < line)
-            for place in range(self.table.columnCount()):
-                if item := self.table.item(number, place):
+            for index in range(self.table.columnCount()):
+                if item := self.table.item(number, index):
                     item.setFont(font)
 
     def _import(self) -> None:

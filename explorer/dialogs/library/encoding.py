@@ -1,4 +1,4 @@
-"""Shows a file's text in each encoding that fits, and a person picks the one that reads right."""
+"""Shows a file's text in each encoding that fits, and the user picks the one that reads right."""
 
 from collections.abc import Callable
 from pathlib import Path

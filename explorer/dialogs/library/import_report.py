@@ -1,4 +1,4 @@
-"""Says what an import kept, matched and left out, and offers to read a file another way."""
+"""Shows what an import kept, matched and left out, and offers to read a file another way."""
 
 from collections.abc import Callable
 from functools import partial
@@ -45,41 +45,41 @@ class ImportReportDialog(QDialog):
                 options = result["options"] | {"title_first": title_first}
                 again = partial(workflow.import_files, files, **options)
                 other = "Title - Artist" if title_first else "Artist - Title"
-                self._offer(f"Read {counted(len(files), 'file')} as “{other}”", again)
+                self._add_button(f"Read {counted(len(files), 'file')} as “{other}”", again)
         for files, what, ask in (
             (result["tables"], "Columns", ask_columns),
             (list(result["encodings"]), "Encoding", ask_encoding),
         ):
             for file in files[:_MAX_FILES]:
                 name = shortened(Path(file).name, 24).replace("&", "&&")
-                self._offer(f"{what} of {name}…", partial(ask, parent, workflow, file))
+                self._add_button(f"{what} of {name}…", partial(ask, parent, workflow, file))
         layout = QVBoxLayout(self)
         layout.addWidget(self.text)
         self.namesakes = QListWidget()
         if result["namesakes"]:
-            self._offer_merge(layout, result["namesakes"])
+            self._add_merge_list(layout, result["namesakes"])
         layout.addWidget(self.buttons)
         workflow.jobs.started.connect(self._enable)
         workflow.jobs.stopped.connect(self._enable)
         self._enable()
 
-    def _offer_merge(self, layout: QVBoxLayout, namesakes: list[tuple[str, int, int]]) -> None:
+    def _add_merge_list(self, layout: QVBoxLayout, namesakes: list[tuple[str, int, int]]) -> None:
         self.namesakes.setAccessibleName("Playlists to merge")
         for name, *pair in namesakes:
             item = QListWidgetItem(shortened(name), self.namesakes)
             item.setData(Role.UserRole, pair)
             item.setCheckState(Qt.CheckState.Checked)
-        meaning = "Merging adds the new tracks to the playlist that you had, and removes none."
-        layout.addWidget(plain_label(meaning, "faint", wrap=True))
+        hint = "Merging adds the new tracks to the playlist that you had, and removes none."
+        layout.addWidget(plain_label(hint, "faint", wrap=True))
         layout.addWidget(self.namesakes)
-        self._offer("Merge the ticked playlists", self._merge)
+        self._add_button("Merge the ticked playlists", self._merge)
 
     def _merge(self) -> None:
         items = map(self.namesakes.item, range(self.namesakes.count()))
         ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
         self._workflow.merge_playlists([item.data(Role.UserRole) for item in ticked])
 
-    def _offer(self, text: str, run: Callable[[], object]) -> None:
+    def _add_button(self, text: str, run: Callable[[], object]) -> None:
         button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
         button.setAutoDefault(False)
         button.clicked.connect(self.accept)

@@ -1,4 +1,4 @@
-"""Lists the library's sources. A person marks each as ordered or as their own, or removes it."""
+"""Lists the library's sources. The user marks each as ordered or as their own, or removes it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -27,7 +27,7 @@ class SourcesDialog(QDialog):
         self.resize(760, 360)
         self._workflow, self._session = workflow, workflow.session
         self.table = plain_tree("Source", "Playlists", "Ordered", "Yours", "From")
-        # Only so do the arrows reach the ticks.
+        # Lets the arrow keys reach the check boxes.
         self.table.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.table.setColumnWidth(0, 220)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)

@@ -1,0 +1,1 @@
+"""Dialogs for downloading a corpus, and for Spotify."""

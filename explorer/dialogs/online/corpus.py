@@ -39,8 +39,8 @@ class CorpusDialog(QDialog):
         self.choices = QButtonGroup(self)
         sources = workflow.session.library.sources()
         for number, corpus in enumerate(CORPORA):
-            held = any(source.location == corpus.location for source in sources)
-            choice = QRadioButton(corpus.name + " (in your library)" * held)
+            is_imported = any(source.location == corpus.location for source in sources)
+            choice = QRadioButton(corpus.name + " (in your library)" * is_imported)
             choice.setStyleSheet("font-weight: 600")
             self.choices.addButton(choice, number)
             layout.addSpacing(10)

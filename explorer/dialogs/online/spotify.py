@@ -37,8 +37,8 @@ class SpotifyDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Spotify")
         self._jobs, runner, session = jobs, jobs.workflow.jobs, jobs.workflow.session
-        self.standing, self.setup = plain_label(style="title"), SpotifySetup()
-        self.leave = _button("Disconnect…")
+        self.status, self.setup = plain_label(style="title"), SpotifySetup()
+        self.disconnect_button = _button("Disconnect…")
         self.mine, self.crawl = _button("Fetch my playlists and liked songs"), _button("Crawl…")
         self.mine.setObjectName("primary")
         self.links = QLineEdit(placeholderText="Paste a playlist's link")
@@ -65,14 +65,14 @@ class SpotifyDialog(QDialog):
         policy.setMinimumWidth(600)
         self.table.setFixedHeight(200)
         for widget in (
-            row_of(self.standing, None, self.leave), self.setup, self._fetching, self.table,
-            self.outcome, policy, self.analyse, self.progress,
+            row_of(self.status, None, self.disconnect_button), self.setup, self._fetching,
+            self.table, self.outcome, policy, self.analyse, self.progress,
             row_of(self.export, None, close),
         ):  # fmt: skip
             layout.addWidget(widget)
 
         self.setup.sign_in.clicked.connect(self._connect)
-        self.leave.clicked.connect(self._disconnect)
+        self.disconnect_button.clicked.connect(self._disconnect)
         self.mine.clicked.connect(lambda: self._start("Fetching", online.fetch, links=[]))
         self.fetch.clicked.connect(self._fetch_links)
         self.links.returnPressed.connect(self.fetch.click)
@@ -86,7 +86,7 @@ class SpotifyDialog(QDialog):
         session.closing.connect(self.close)
         self.outcome.hide()
 
-    def bring_up(self) -> None:
+    def present(self) -> None:
         with self._jobs.open_client() as spotify:
             self.setup.fill(spotify.account)
         # First, so that it is placed on the screen by the size that it will have.
@@ -105,19 +105,19 @@ class SpotifyDialog(QDialog):
         if playlists != self.rows.playlists:
             self.rows.show(playlists)
         connected, idle = account.user_id is not None, not self._jobs.workflow.jobs.busy
-        self.standing.setText(
+        self.status.setText(
             shortened(connection(account), 44) if connected else "Connect to Spotify"
         )
         self.setup.setVisible(not connected)
         self._fetching.setVisible(connected)
-        self.leave.setText("Disconnect…" if connected else "Remove the data…")
-        self.leave.setVisible(connected or bool(playlists))
+        self.disconnect_button.setText("Disconnect…" if connected else "Remove the data…")
+        self.disconnect_button.setVisible(connected or bool(playlists))
         self.table.setVisible(bool(playlists))
         self.export.setVisible(bool(playlists))
         self.progress.setVisible(not idle)
         if idle or not self._jobs.running:
             self.analyse.setChecked(account.analyse)
-        for widget in (self.setup, self._fetching, self.leave, self.analyse):
+        for widget in (self.setup, self._fetching, self.disconnect_button, self.analyse):
             widget.setEnabled(idle)
         self._enable_export()
 
@@ -229,5 +229,5 @@ class _FetchedRows(QAbstractTableModel):
 
 
 def _button(text: str) -> QPushButton:
-    """Enter belongs to the field that has the keyboard."""
+    """Never the default button, so that Enter goes to the focused field."""
     return QPushButton(text, autoDefault=False)

@@ -1,4 +1,4 @@
-"""Leads a person through making their own Spotify app."""
+"""Guides the user through registering their own Spotify app."""
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication

@@ -1,4 +1,4 @@
-"""Takes a playlist that a person types or pastes."""
+"""Takes a playlist that the user types or pastes."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (

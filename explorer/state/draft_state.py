@@ -1,4 +1,4 @@
-"""The playlist in the editor, and every earlier state of it."""
+"""The draft in the editor, with its undo history and autosave."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,18 +18,18 @@ _AUTOSAVE_MS = 1000
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     draft: Draft
     note: str = ""
-    """What was last done, if that needs saying."""
+    """A message for the user about the last change."""
     findings: Findings | None = None
-    """Only straight after tidying, since they go by place."""
+    """Set only right after tidying, since they refer to rows by position."""
 
 
-class Drafting(QObject):
-    """Opening another draft is a step like any other, so undo brings the last one back.
+class DraftState(QObject):
+    """Opening another draft is an undo step too, so undo brings the previous draft back.
 
-    A draft is stored once the person has changed it, and when it is the last one in the editor.
+    A draft is autosaved once the user has changed it, and when it is the last one in the editor.
     """
 
     changed = Signal()
@@ -38,19 +38,19 @@ class Drafting(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._steps: list[Step] = []
+        self._steps: list[UndoStep] = []
         self._step = -1
         self._library = session.library.folder, session.library.last_removal
-        self.fault = ""
-        """Why the last change could not be made."""
+        self.error = ""
+        """Why the last change failed."""
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self._autosave.timeout.connect(self.save)
         session.closing.connect(self.save)
-        session.library_switched.connect(self._follow_library)
-        session.library_changed.connect(self._follow_library)
+        session.library_switched.connect(self._on_library_changed)
+        session.library_changed.connect(self._on_library_changed)
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> UndoStep | None:
         return self._steps[self._step] if self._steps else None
 
     @property
@@ -59,34 +59,39 @@ class Drafting(QObject):
 
     @property
     def parts(self) -> dict[str, Part]:
-        """By name, if tidying has just found the draft to be two playlists."""
+        """The two halves by name, if tidying has just found that the draft should be split."""
         step = self.step
         return step.findings.named_parts(step.draft.name) if step and step.findings else {}
 
     def open(
         self, draft: Draft, suggestions: int = 0, then: Callable[[], None] | None = None
     ) -> None:
-        """It takes the dial and the switch from the draft before. A refusal is raised."""
-        if earlier := self.draft:
+        """Opens `draft` with that many suggestions, or raises `PlayscapeError`.
+
+        It inherits the `adventure` and `owned` settings of the previous draft.
+        """
+        if previous := self.draft:
             wishes = replace(
-                draft.wishes, adventure=earlier.wishes.adventure, owned=earlier.wishes.owned
+                draft.wishes, adventure=previous.wishes.adventure, owned=previous.wishes.owned
             )
             draft = replace(draft, wishes=wishes)
-        step = _noted(draft.with_more(self._atlas, suggestions))
+        step = _step_with_shortfall(draft.with_more(self._atlas, suggestions))
         self._flush()
         if not self._steps:
-            self._steps = [Step(kept) for kept in reversed(self.kept()) if kept.key != draft.key]
+            self._steps = [
+                UndoStep(each) for each in reversed(self.saved()) if each.key != draft.key
+            ]
             self._step = len(self._steps) - 1
-        self._take(step)
+        self._push(step)
         if then:
             then()
         self.opened.emit()
 
     def reopen(self) -> None:
-        """The draft that was last put away in this library, or else an empty one."""
-        self.open(next(iter(self.kept()), Draft("")))
+        """Opens the draft that was last saved in this library, or else an empty one."""
+        self.open(next(iter(self.saved()), Draft("")))
 
-    def kept(self) -> list[Draft]:
+    def saved(self) -> list[Draft]:
         """The drafts that this library has stored, newest first."""
         self._flush()
         return kept_drafts(self._session.library)
@@ -97,32 +102,32 @@ class Drafting(QObject):
             keep_draft(self._library[0], draft)
 
     def edit(self, change: Callable[[Draft], Draft]) -> None:
-        self._attempt(lambda draft: Step(change(draft)))
+        self._try_change(lambda draft: UndoStep(change(draft)))
 
     def suggest(self, change: Callable[[Draft, Atlas], Draft]) -> None:
-        self._attempt(lambda draft: _noted(change(draft, self._atlas)))
+        self._try_change(lambda draft: _step_with_shortfall(change(draft, self._atlas)))
 
     def order(self, arc: str | None = None, by: str = "tempo") -> None:
-        self._attempt(lambda draft: Step(*draft.ordered(self._atlas, arc, by)))
+        self._try_change(lambda draft: UndoStep(*draft.ordered(self._atlas, arc, by)))
 
     def tidy(self) -> None:
-        def tidied(draft: Draft) -> Step:
+        def tidied(draft: Draft) -> UndoStep:
             findings = tidy(self._atlas, draft.tracks, draft.origin)
-            return Step(draft.doubting(findings), str(findings), findings)
+            return UndoStep(draft.doubting(findings), str(findings), findings)
 
-        self._attempt(tidied)
+        self._try_change(tidied)
 
     def rename(self, name: str) -> None:
-        """Typing is undone in its own field, so it is no step."""
+        """The name field has its own undo, so this adds no step."""
         if step := self.step:
             self._steps[self._step] = replace(step, draft=replace(step.draft, name=name))
             self._autosave.start()
-            self._show()
+            self._notify()
 
-    def say(self, note: str) -> None:
+    def set_note(self, note: str) -> None:
         if step := self.step:
             self._steps[self._step] = replace(step, note=note)
-            self._show()
+            self._notify()
 
     def can_go(self, steps: int) -> bool:
         return 0 <= self._step + steps < len(self._steps)
@@ -133,7 +138,7 @@ class Drafting(QObject):
             before, self._step = self._steps[self._step], self._step + steps
             if self._steps[self._step].draft.key == before.draft.key:
                 self._autosave.start()
-            self._show()
+            self._notify()
 
     @property
     def _atlas(self) -> Atlas:
@@ -141,44 +146,44 @@ class Drafting(QObject):
             raise PlayscapeError("This needs a map. Train a model, or wait for the job to end.")
         return self._session.atlas
 
-    def _attempt(self, change: Callable[[Draft], Step]) -> None:
+    def _try_change(self, change: Callable[[Draft], UndoStep]) -> None:
         if draft := self.draft:
             try:
-                self._take(change(draft))
+                self._push(change(draft))
                 self._autosave.start()
             except PlayscapeError as error:
-                self._show(str(error))
+                self._notify(str(error))
 
-    def _take(self, step: Step) -> None:
+    def _push(self, step: UndoStep) -> None:
         # A step that changes only the note is not worth undoing.
         kept = self._steps[: self._step + (step.draft != self.draft)]
         self._steps = [*kept, step][-_MAX_STEPS:]
         self._step = len(self._steps) - 1
-        self._show()
+        self._notify()
 
     def _flush(self) -> None:
         """Stores a change that is waiting for the timer."""
         if self._autosave.isActive():
             self.save()
 
-    def _show(self, fault: str = "") -> None:
-        self.fault = fault
+    def _notify(self, error: str = "") -> None:
+        self.error = error
         self.changed.emit()
 
-    def _follow_library(self) -> None:
+    def _on_library_changed(self) -> None:
         """A draft stays in its own library, and loses the tracks of a source that is removed."""
         library, draft = self._session.library, self.draft
         if self._library != (now := (library.folder, library.last_removal)):
             self.save()
             if library.folder == self._library[0] and draft:
-                self._steps = [Step(restored(library, packed(draft)))]
+                self._steps = [UndoStep(restored(library, packed(draft)))]
             else:
                 self._steps = []
             self._library, self._step = now, len(self._steps) - 1
-            self._show()
+            self._notify()
 
 
-def _noted(draft: Draft) -> Step:
+def _step_with_shortfall(draft: Draft) -> UndoStep:
     within = " among the music that you own" * draft.wishes.owned
     short = f"{counted(draft.lacking, 'more track')} could not be found{within}."
-    return Step(draft, short * bool(draft.lacking))
+    return UndoStep(draft, short * bool(draft.lacking))

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 import engine
-from explorer.editor.choosing import PlaylistChooser
+from explorer.editor.chooser import PlaylistChooser
 from explorer.state.selection import Selection
 from tests.described import in_scene
 from tests.explorer.gestures import (
@@ -117,12 +117,12 @@ def test_drag_pin_order_tidy_and_split(explorer, make, qtbot):
     make.draft.arcs["energy", "peak"].trigger()
     assert "too few for an arc" in make.editor.note.text()
 
-    make.editor.finder.setFocus()
-    QTest.keyClicks(make.editor.finder, before[5].track.title)
-    QTest.keyClick(make.editor.finder, Key.Key_Return)
+    make.editor.search_field.setFocus()
+    QTest.keyClicks(make.editor.search_field, before[5].track.title)
+    QTest.keyClick(make.editor.search_field, Key.Key_Return)
     make.draft.tidy.trigger()
     assert rows(explorer)[32].doubt == f"Repeats “{before[5].track.title}”"
-    make.draft.remove_doubted.trigger()
+    make.draft.remove_flagged.trigger()
     make.draft.tidy.trigger()
     make.draft.split.trigger()
     assert [explorer.session.library.find(f"Journey ({n})").length for n in (1, 2)] == [16, 16]
@@ -143,7 +143,7 @@ def test_a_title_starts_a_playlist_whose_dot_follows_its_tracks(explorer, make, 
     assert bands(explorer) == ["Delta"] * 20
     assert scene_at_dot() == "blues"
     before = rows(explorer)
-    make.editor.dial.setValue(10)
+    make.editor.adventure_slider.setValue(10)
     assert rows(explorer) != before
     make.editor.owned.click()
     own = set(atlas.library.tracks(atlas.library.find("own")))
@@ -169,10 +169,10 @@ def test_a_bridge_is_chosen_in_a_dialog_and_a_path_is_drawn(explorer, make):
     make.tools["bridge"].trigger()
     chooser = explorer.findChild(PlaylistChooser)
     assert not chooser.start.isEnabled()
-    QTest.keyClicks(chooser.finder, "salsa porch 1")
-    QTest.keyClick(chooser.finder, Key.Key_Return)
+    QTest.keyClicks(chooser.search_field, "salsa porch 1")
+    QTest.keyClick(chooser.search_field, Key.Key_Return)
     chooser.reverse.click()
-    QTest.keyClick(chooser.finder, Key.Key_Return)
+    QTest.keyClick(chooser.search_field, Key.Key_Return)
     assert bands(explorer)[::19] == ["Sol", "Delta"]
     click_button(make.editor.rows, "reject", 18)
     assert bands(explorer)[18] == "Delta"

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QVBoxLayou
 
 from engine.library.records import Playlist
 from engine.library.store import Library
-from explorer.editor.finder import Finder
+from explorer.editor.search_field import SearchField
 from explorer.widgets import plain_label, shortened
 from explorer.wording.common import counted
 
@@ -19,7 +19,7 @@ class PlaylistChooser(QDialog):
         parent: QWidget,
         library: Library,
         title: str,
-        meaning: str,
+        description: str,
         sizes: range,
         chosen: Sequence[Playlist],
         then: Callable[[list[Playlist]], object],
@@ -28,7 +28,7 @@ class PlaylistChooser(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(460)
         self._sizes, self._then, self.chosen = sizes, then, list(chosen[: sizes[-1]])
-        self.finder = Finder(
+        self.search_field = SearchField(
             "Add a playlist by name",
             lambda text: [(_line(each), each) for each in library.search(text, _MATCHES)],
         )
@@ -44,11 +44,11 @@ class PlaylistChooser(QDialog):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(10)
-        for widget in (plain_label(meaning, wrap=True), self.finder, self._list, buttons):
+        for widget in (plain_label(description, wrap=True), self.search_field, self._list, buttons):
             layout.addWidget(widget)
         self.start.setDefault(True)
 
-        self.finder.found.connect(self._add)
+        self.search_field.found.connect(self._add)
         self._remove.clicked.connect(self._remove_current)
         self.reverse.clicked.connect(lambda: self._show(self.chosen[::-1]))
         buttons.accepted.connect(self.accept)
@@ -58,7 +58,7 @@ class PlaylistChooser(QDialog):
         self._show(self.chosen)
 
     def _add(self, playlist: Playlist) -> None:
-        """When the list is full, it takes the place of the last."""
+        """When the list is full, the new playlist replaces the last."""
         others = [each for each in self.chosen if each != playlist]
         self._show([*others[: self._sizes[-1] - 1], playlist])
 

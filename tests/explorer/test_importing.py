@@ -8,7 +8,7 @@ from engine.library.records import Track
 from explorer import listening
 from explorer.dialogs.library.columns import ColumnsDialog
 from explorer.dialogs.library.import_report import ImportReportDialog
-from explorer.dialogs.library.pasting import PasteDialog
+from explorer.dialogs.library.paste import PasteDialog
 from explorer.dialogs.library.sources import SourcesDialog
 from tests.explorer.gestures import finish_jobs
 from tests.tables import scene_of, song

@@ -1,4 +1,4 @@
-"""The flows on screen, one for each measure. They are worked out away from the window's thread."""
+"""The flows on screen, one for each measure. They are computed on a background thread."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,82 +18,88 @@ from engine.library.store import Library
 Result = TypeVar("Result")
 
 
-class Flows(QObject):
+class FlowState(QObject):
     loaded = Signal()
     changed = Signal()
-    _answered = Signal(object, object)
+    _finished = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.collection: Collection | None = None
         self.steps: dict[str, list[Step]] = {}
-        self.makers: dict[str, Flow] = {}
-        self.fault = ""
-        """Why there are no flows."""
+        self.sequencers: dict[str, Flow] = {}
+        self.error = ""
+        """Why the last computation failed."""
         self._folder = Path()
         self._stops: dict[int, int] = {}
         self._pool = ThreadPoolExecutor(1)
-        self._awaited: Future[Any] | None = None
-        self._answered.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self._pending: Future[Any] | None = None
+        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return self._awaited is not None
+        return self._pending is not None
 
     def load(self, folder: Path) -> None:
         def read() -> Collection:
             with Library(folder) as library:
                 return Collection.of(library)
 
-        def keep(collection: Collection) -> None:
+        def store(collection: Collection) -> None:
             self.collection = collection
             self.loaded.emit()
 
         self._folder, self.collection, self.steps = folder, None, {}
-        self._ask(read, keep)
+        self._submit(read, store)
 
     def make(self, stops: Sequence[int], settings: FlowSettings, *, ends: bool) -> None:
         collection, folder = self.collection, self._folder
         assert collection
 
         def work() -> tuple[dict[int, int], dict[str, Flow], dict[str, list[Step]]]:
-            places = places_of(stops, settings.length, ends=ends)
+            positions = places_of(stops, settings.length, ends=ends)
             predictor = predictor_for(folder, settings.predictor, collection.whitening.usual)
-            makers = {
+            sequencers = {
                 m: Flow(collection, predictor, replace(settings, measure=m)) for m in MEASURES
             }
-            return places, makers, {m: maker.around(places) for m, maker in makers.items()}
+            return (
+                positions,
+                sequencers,
+                {m: sequencer.around(positions) for m, sequencer in sequencers.items()},
+            )
 
-        def keep(made: tuple[dict[int, int], dict[str, Flow], dict[str, list[Step]]]) -> None:
-            self._stops, self.makers, self.steps = made
+        def store(made: tuple[dict[int, int], dict[str, Flow], dict[str, list[Step]]]) -> None:
+            self._stops, self.sequencers, self.steps = made
 
-        self._ask(work, keep)
+        self._submit(work, store)
 
-    def swap(self, measure: str, place: int, row: int) -> None:
-        """What follows the new track is chosen again, to follow from it."""
-        maker, stops = self.makers[measure], self._stops
-        kept = [*(step.row for step in self.steps[measure][:place]), row]
-        self._ask(lambda: maker.around(stops, kept), lambda s: self.steps.update({measure: s}))
+    def swap(self, measure: str, position: int, row: int) -> None:
+        """Puts track `row` at `position`, and chooses the tracks after it again."""
+        sequencer, stops = self.sequencers[measure], self._stops
+        prefix = [*(step.row for step in self.steps[measure][:position]), row]
+        self._submit(
+            lambda: sequencer.around(stops, prefix), lambda s: self.steps.update({measure: s})
+        )
 
     def close(self) -> None:
-        self._awaited = None
+        self._pending = None
         self.blockSignals(True)
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _ask(self, work: Callable[[], Result], then: Callable[[Result], object]) -> None:
-        """Only the latest question is answered."""
-        if self._awaited:
-            self._awaited.cancel()
-        self._awaited, self.fault = self._pool.submit(work), ""
-        self._awaited.add_done_callback(lambda done: self._answered.emit(done, then))
+    def _submit(self, work: Callable[[], Result], then: Callable[[Result], object]) -> None:
+        """Runs `work` in the background. A later request supersedes it."""
+        if self._pending:
+            self._pending.cancel()
+        self._pending, self.error = self._pool.submit(work), ""
+        self._pending.add_done_callback(lambda done: self._finished.emit(done, then))
         self.changed.emit()
 
-    def _take(self, done: Future[Any], then: Callable[[Any], object]) -> None:
-        if done is self._awaited:
-            self._awaited = None
+    def _finish(self, done: Future[Any], then: Callable[[Any], object]) -> None:
+        if done is self._pending:
+            self._pending = None
             try:
                 then(done.result())
             except (PlayscapeError, OSError) as error:
-                self.fault, self.steps = str(error), {}
+                self.error, self.steps = str(error), {}
             finally:
                 self.changed.emit()
