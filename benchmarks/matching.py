@@ -20,10 +20,10 @@ from engine.formats.inputs import find
 from engine.formats.registry import read
 from engine.hashing import digests_of
 from engine.library.identity.conflicts import MAX_APART_MS
-from engine.library.identity.dedup import service_id
-from engine.library.identity.fuzzy_match import core_of
+from engine.library.identity.fuzzy_match import base_title
+from engine.library.identity.keys import service_id
 from engine.library.identity.normalisation import with_keys
-from engine.library.identity.recordings import Fields, completed
+from engine.library.identity.recordings import Fields, fill_gaps
 
 _TEXT = ["artist", "title"]
 _SAME_LENGTH_MS = 3000
@@ -41,7 +41,7 @@ def spellings() -> pl.DataFrame:
         id=service_id(pl.col("track_id")),
         isrc=pl.col("isrc").str.to_uppercase(),
         length=pl.col("duration_ms").cast(pl.Int64, strict=False),
-        core=core_of(pl.col("title")),
+        core=base_title(pl.col("title")),
     )
     return table.drop_nulls(_TEXT).filter(pl.any_horizontal(pl.col("id", "isrc").is_not_null()))
 
@@ -60,7 +60,7 @@ def lends(pair: dict[str, str]) -> bool:
     """Whether a query with only its text would be exported with the id of what it is linked to."""
     own = Fields(None, pair["artist"], pair["title"], None, None, None, None)
     other = own._replace(track_id="id", artist=pair["artist_right"], title=pair["title_right"])
-    return bool(completed(own, [other])[1])
+    return bool(fill_gaps(own, [other])[1])
 
 
 def list_merged_leads() -> None:

@@ -1,1 +1,1 @@
-"""Playlist files. Each format has a module, and `reading` picks it."""
+"""Reads playlist files into arrays, and writes them. `registry` lists the formats."""

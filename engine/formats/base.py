@@ -36,7 +36,7 @@ class Song:
 
     @property
     def locations(self) -> list[str]:
-        return [url_of(place) for place in (self.path, self.link) if place]
+        return [url_of(location) for location in (self.path, self.link) if location]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from engine.formats.base import RowError
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS, lists_genres
-from engine.formats.order import is_sorted, playing_order, split_namesakes
+from engine.formats.order import is_sorted, playing_order, split_at_restarts
 
 MAX_ENTRIES = 250_000_000
 MAX_TEXT_BYTES = 100_000
@@ -40,7 +40,7 @@ class ParsedFile:
     lists_genres: bool = False
     """If so, the file holds no playlists, and `spellings` pairs artists with their genres."""
     passed_over: Counter[str] = field(default_factory=Counter)
-    """Whatever else was left out, by the plural of what it is."""
+    """Counts of what was left out and is no entry, such as {"repeated headers": 2}."""
     encoding: str | None = None
     """The codec that the file was read with, unless that is Unicode or ASCII."""
     public: bool = False
@@ -49,17 +49,17 @@ class ParsedFile:
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]
 
-    def respelt(self, spellings: pl.DataFrame) -> "ParsedFile":
-        """With each row of `spellings` in the place of its own. Rows that now agree are merged."""
+    def with_spellings(self, spellings: pl.DataFrame) -> "ParsedFile":
+        """A copy whose spellings are replaced row for row. Rows that are now equal are merged."""
         if spellings.equals(self.spellings):
             return self
-        distinct = Distinct(TRACK_COLUMNS)
+        distinct = DictionaryEncoder(TRACK_COLUMNS)
         distinct.add(spellings)
         merged, rows = distinct.finish()
         return replace(self, spellings=merged, entries=rows[self.entries])
 
     def without(self, unwanted: pl.Expr, reason: str) -> "ParsedFile":
-        """Skips the entries with such spellings."""
+        """A copy without the entries whose spelling is `unwanted`, counted as skipped."""
         kept = self.spellings.select(~unwanted.fill_null(False)).to_series().to_numpy()
         if kept.all():
             return self
@@ -76,17 +76,19 @@ class ParsedFile:
 
 def tidy(rows: pl.DataFrame) -> pl.DataFrame:
     """Trimmed text, null where blank, in every column but the reader's own `row` numbers."""
-    return nulled(rows.with_columns(pl.exclude("row").cast(pl.String).str.strip_chars(BLANKS)))
+    return blanks_to_null(
+        rows.with_columns(pl.exclude("row").cast(pl.String).str.strip_chars(BLANKS))
+    )
 
 
-def nulled(trimmed: pl.DataFrame) -> pl.DataFrame:
+def blanks_to_null(trimmed: pl.DataFrame) -> pl.DataFrame:
     text = pl.exclude("row")
     return trimmed.with_columns(pl.when(text != "").then(text))
 
 
-def refuse(rows: pl.DataFrame, faulty: pl.Expr, cause: str) -> None:
-    """Raises for the first faulty row. `cause` may name that row's columns in braces."""
-    first = rows.filter(faulty).head(1)
+def raise_if_any(rows: pl.DataFrame, condition: pl.Expr, cause: str) -> None:
+    """Raises for the first row that meets `condition`. `cause` may name its columns in braces."""
+    first = rows.filter(condition).head(1)
     if len(first):
         values = first.row(0, named=True)
         raise RowError(values["row"], cause.format(**values))
@@ -96,7 +98,7 @@ def check_size(rows: pl.DataFrame, entries_so_far: int) -> None:
     if entries_so_far > MAX_ENTRIES:
         raise RowError(rows["row"][-1], f"a file may hold at most {MAX_ENTRIES:,} entries")
     too_long = pl.any_horizontal(pl.exclude("row").str.len_bytes() > MAX_TEXT_BYTES)
-    refuse(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
+    raise_if_any(rows, too_long, f"a value is longer than {MAX_TEXT_BYTES:,} bytes")
 
 
 def names_a_track() -> pl.Expr:
@@ -104,16 +106,18 @@ def names_a_track() -> pl.Expr:
 
 
 class Collector:
+    """Builds a `ParsedFile` from batches of a long table's rows."""
+
     def __init__(self, default_name: str) -> None:
         self._default_name = default_name
-        self._playlists = Distinct(PLAYLIST_COLUMNS)
-        self._spellings = Distinct(TRACK_COLUMNS)
+        self._playlists = DictionaryEncoder(PLAYLIST_COLUMNS)
+        self._spellings = DictionaryEncoder(TRACK_COLUMNS)
         self._positions: list[NDArray[np.float64]] = []
         self._rows, self._blank, self._passed_over = 0, 0, Counter[str]()
         self._named_only = self._lists_genres = False
 
     def add(self, rows: pl.DataFrame) -> None:
-        """`rows` are `tidy`. A blank one is an entry that had only columns that are not read."""
+        """`rows` went through `tidy`. A blank one is an entry with only unread columns."""
         self._rows += len(rows)
         if "kind" in rows.columns:
             is_other = pl.col("kind").str.contains(r"(?i)^(?:album|artist)$").fill_null(False)
@@ -127,7 +131,7 @@ class Collector:
         if naming := [name for name in ("playlist_id", "playlist_name") if name in rows.columns]:
             self._named_only = naming == ["playlist_name"]
             unnamed = pl.all_horizontal(pl.col(naming).is_null())
-            refuse(rows, unnamed, "the row does not say which playlist it belongs to")
+            raise_if_any(rows, unnamed, "the row does not say which playlist it belongs to")
         else:
             rows = rows.with_columns(playlist_name=pl.lit(self._default_name))
         if "position" in rows.columns:
@@ -136,19 +140,19 @@ class Collector:
         self._spellings.add(rows)
 
     def finish(self, *, unordered: bool = False, keep_empty: bool = False) -> ParsedFile:
-        playlists, owners = _merge_playlists(*self._playlists.finish())
+        playlists, playlist_of = _merge_playlists(*self._playlists.finish())
         spellings, entries = self._spellings.finish()
         positions = np.concatenate(self._positions) if self._positions else None
         self._positions.clear()
         has_positions = positions is not None and not np.isnan(positions).all()
         if positions is not None and self._named_only:
-            playlists, owners = split_namesakes(playlists, owners, positions)
+            playlists, playlist_of = split_at_restarts(playlists, playlist_of, positions)
         if positions is not None and len(playlists) == 1 and (positions == positions[0]).sum() > 1:
             positions = None  # They start again for each disc.
-        order = playing_order(owners, positions if has_positions else None)
+        order = playing_order(playlist_of, positions if has_positions else None)
         del positions
         if order is not None:
-            owners, entries = owners[order], entries[order]
+            playlist_of, entries = playlist_of[order], entries[order]
 
         kept = spellings.select(names_a_track()).to_series()
         skipped = +Counter({NO_TRACK: self._blank})
@@ -156,14 +160,16 @@ class Collector:
             keep = kept.to_numpy()[entries]
             skipped[NO_TRACK] += int((~keep).sum())
             renumbered = np.cumsum(kept.to_numpy(), dtype=np.int32) - 1
-            owners, entries = owners[keep], renumbered[entries[keep]]
+            playlist_of, entries = playlist_of[keep], renumbered[entries[keep]]
             spellings = spellings.filter(kept)
 
-        offsets = np.searchsorted(owners, np.arange(len(playlists) + 1, dtype=np.int32))
+        offsets = np.searchsorted(playlist_of, np.arange(len(playlists) + 1, dtype=np.int32))
         if not keep_empty:
             # In a table these are footers, such as a row of totals.
             playlists, offsets = playlists.filter(np.diff(offsets) > 0), np.unique(offsets)
-        ordered = not unordered and (has_positions or not is_sorted(spellings, owners, entries))
+        ordered = not unordered and (
+            has_positions or not is_sorted(spellings, playlist_of, entries)
+        )
         return ParsedFile(
             playlists,
             spellings,
@@ -176,8 +182,8 @@ class Collector:
         )
 
 
-class Distinct:
-    """Numbers the distinct values of some columns, in order of first appearance."""
+class DictionaryEncoder:
+    """Gives each distinct row of some columns an integer code, in order of first appearance."""
 
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = columns
@@ -189,16 +195,16 @@ class Distinct:
         rows = rows.select(name for name in self._columns if name in rows.columns)
         encoded = pa.array(rows.hash_rows().to_numpy()).dictionary_encode()
         hashes, hash_of_row = encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
-        rising = np.argsort(hashes)
-        places = np.searchsorted(self._hashes, hashes[rising])
-        known = places < len(self._hashes)
-        known[known] = self._hashes[places[known]] == hashes[rising[known]]
+        by_hash = np.argsort(hashes)
+        indices = np.searchsorted(self._hashes, hashes[by_hash])
+        known = indices < len(self._hashes)
+        known[known] = self._hashes[indices[known]] == hashes[by_hash[known]]
 
-        codes, new = np.empty(len(hashes), np.int32), np.sort(rising[~known])
-        codes[rising[known]] = self._code_of_hash[places[known]]
+        codes, new = np.empty(len(hashes), np.int32), np.sort(by_hash[~known])
+        codes[by_hash[known]] = self._code_of_hash[indices[known]]
         codes[new] = len(self._hashes) + np.arange(len(new))
-        self._hashes = np.insert(self._hashes, places[~known], hashes[rising[~known]])
-        self._code_of_hash = np.insert(self._code_of_hash, places[~known], codes[rising[~known]])
+        self._hashes = np.insert(self._hashes, indices[~known], hashes[by_hash[~known]])
+        self._code_of_hash = np.insert(self._code_of_hash, indices[~known], codes[by_hash[~known]])
         self._codes.append(codes[hash_of_row])
 
         example = np.empty(len(hashes), np.intp)
@@ -218,16 +224,16 @@ class Distinct:
 def _positions(rows: pl.DataFrame) -> NDArray[np.float64]:
     rows = rows.with_columns(number=pl.col("position").cast(pl.Float64, strict=False))
     unreadable = pl.col("number").is_null() & pl.col("position").is_not_null()
-    refuse(rows, unreadable, "the position {position!r:.40} is not a number")
+    raise_if_any(rows, unreadable, "the position {position!r:.40} is not a number")
     return rows["number"].to_numpy()
 
 
 def _merge_playlists(
-    variants: pl.DataFrame, owners: NDArray[np.int32]
+    variants: pl.DataFrame, playlist_of: NDArray[np.int32]
 ) -> tuple[pl.DataFrame, NDArray[np.int32]]:
     """Rows with one id are one playlist, even if only some of them give its name."""
     id, name = pl.col("playlist_id"), pl.col("playlist_name")
-    # Each person may count their playlists from 1, but several may add to one with a real id.
+    # A numeric id is unique only for one owner. Under any other, several users may add tracks.
     whose = pl.when(id.is_null() | id.str.contains(r"^\d+$")).then("owner")
     variants = variants.with_row_index("row").with_columns(name.str.normalize("NFC"), whose=whose)
     variants = variants.with_columns(name.forward_fill().backward_fill().over(id, "whose"))
@@ -236,4 +242,4 @@ def _merge_playlists(
     merged = variants.group_by("code", maintain_order=True).agg(
         pl.col(PLAYLIST_COLUMNS).drop_nulls().first()
     )
-    return merged.drop("code"), variants["code"].cast(pl.Int32).to_numpy()[owners]
+    return merged.drop("code"), variants["code"].cast(pl.Int32).to_numpy()[playlist_of]

@@ -15,7 +15,7 @@ TRACK_COLUMNS = (
 )  # fmt: skip
 
 ESSENTIAL = ("playlist_id", "playlist_name", "position", "artist", "title", "track_id")
-"""A row may stop short of any other column."""
+"""A row that ends before one of these is an error. It may lack any other column."""
 
 # Lower case, letters and digits only. Where a table has several, the earliest here wins.
 _USUAL_NAMES = {
@@ -48,8 +48,8 @@ _ALL_NAMES = frozenset(" ".join(_USUAL_NAMES.values()).split())
 
 
 @dataclass(frozen=True)
-class Assignment:
-    """What a person says that a table's columns hold."""
+class ColumnAssignment:
+    """The user's own mapping of a table's columns, in place of detection."""
 
     columns: Mapping[str, int | str]
     """For some of `COLUMNS`, a heading or a number from 1."""
@@ -60,30 +60,31 @@ class Assignment:
         if unknown := self.columns.keys() - set(COLUMNS):
             raise PlayscapeError(f"{min(unknown)!r} is not one of {', '.join(COLUMNS)}")
 
-    def places(self, header: Sequence[str]) -> dict[str, int]:
-        """Of those that the header has."""
-        names = plain_names(header)
-        known = {name: place for place, name in reversed(list(enumerate(names)))}
-        known |= {str(place + 1): place for place in range(len(header))}
-        wanted = zip(self.columns, plain_names(list(map(str, self.columns.values()))), strict=True)
+    def indices(self, header: Sequence[str]) -> dict[str, int]:
+        """The index of each assigned column that the header has."""
+        names = normalise_headings(header)
+        known = {name: index for index, name in reversed(list(enumerate(names)))}
+        known |= {str(index + 1): index for index in range(len(header))}
+        headings = normalise_headings(list(map(str, self.columns.values())))
+        wanted = zip(self.columns, headings, strict=True)
         return {column: known[name] for column, name in wanted if name in known}
 
 
-def plain_names(header: Sequence[str]) -> list[str]:
+def normalise_headings(header: Sequence[str]) -> list[str]:
     return [re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFC", n).casefold()) for n in header]
 
 
 def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str, int]:
-    """Maps our name for each known column to its place in the header.
+    """Maps our name for each known column to its index in the header.
 
     Words such as "name" and "track" mean different things in different tables. The other columns
     and an `example` row decide.
     """
-    names = plain_names(header)
+    names = normalise_headings(header)
     if _ALL_NAMES.isdisjoint(names) and not any(map(is_video_id, names)):
         return by_shape(names, example)
     named, shaped = _by_names(names.copy(), example), by_shape(names, example)
-    # A person may have moved the columns about, and then only their names tell.
+    # If the user has reordered an exporter's columns, only their names can be trusted.
     moved = any(named.get(key, shaped.get(key)) != shaped.get(key) for key in ("artist", "isrc"))
     return named if moved or not shaped else shaped
 
@@ -97,43 +98,43 @@ def _by_names(names: list[str], example: Sequence[object]) -> dict[str, int]:
     if "track" in numbered and titles - {"track"} and artists:
         names[names.index("track")] = "tracknumber"
 
-    found = {}
-    for column, usual in _USUAL_NAMES.items():
-        if known := [name for name in usual.split() if name in names]:
-            found[column] = names.index(known[0])
+    columns = {}
+    for column, usual_names in _USUAL_NAMES.items():
+        if known := [name for name in usual_names.split() if name in names]:
+            columns[column] = names.index(known[0])
 
     def heading(column: str) -> str | None:
-        return names[found[column]] if column in found else None
+        return names[columns[column]] if column in columns else None
 
     # Elsewhere "time" is when a track was played, and "type" the kind of its album.
     if {"bpm", "composer"} & set(names):
         lengths = [
-            at for at, name in enumerate(names) if name in ("time", "zeit", "tiempo", "tempo")
+            index for index, name in enumerate(names) if name in ("time", "zeit", "tiempo", "tempo")
         ]
-        if lengths := [at for at in lengths if at != found.get("tempo")]:
-            found.setdefault("duration_ms", lengths[0])
+        if lengths := [index for index in lengths if index != columns.get("tempo")]:
+            columns.setdefault("duration_ms", lengths[0])
     # YouTube also lists comments and uploads by their video, in wider tables.
-    videos = [place for place, name in enumerate(names) if is_video_id(name)]
-    if videos and ("artist" in found or len(list(filter(None, names))) <= 3):
-        found.setdefault("track_id", videos[0])
+    videos = [index for index, name in enumerate(names) if is_video_id(name)]
+    if videos and ("artist" in columns or len(list(filter(None, names))) <= 3):
+        columns.setdefault("track_id", videos[0])
     if {"trackname", "artistname", "playlistname", "type"} <= set(names):
-        found["kind"] = names.index("type")
-    if "artist" not in found:
-        if heading("title") == "name" and ("playlist_id" in found or "track_id" not in found):
-            del found["title"]
+        columns["kind"] = names.index("type")
+    if "artist" not in columns:
+        if heading("title") == "name" and ("playlist_id" in columns or "track_id" not in columns):
+            del columns["title"]
         # With no artist beside them, these hold whatever identifies a track in this table.
-        if "track_id" not in found and heading("title") in ("track", "song"):
-            found["track_id"] = found.pop("title")
-    if not identifies_tracks(found) and "id" in names and found.keys() & set(PLAYLIST_COLUMNS):
-        found["track_id"] = names.index("id")
+        if "track_id" not in columns and heading("title") in ("track", "song"):
+            columns["track_id"] = columns.pop("title")
+    if not identifies_tracks(columns) and "id" in names and columns.keys() & set(PLAYLIST_COLUMNS):
+        columns["track_id"] = names.index("id")
 
     # A name that is left over, ahead of the track's columns, is the playlist's.
-    first_of_track = min((found[name] for name in TRACK_COLUMNS if name in found), default=0)
-    if spare := [i for i in range(first_of_track) if names[i] in ("name", "title")]:
+    first_of_track = min((columns[name] for name in TRACK_COLUMNS if name in columns), default=0)
+    if unused := [i for i in range(first_of_track) if names[i] in ("name", "title")]:
         if heading("playlist_name") == "playlist" and "playlist" in numbered:
-            found.setdefault("playlist_id", found.pop("playlist_name"))
-        found.setdefault("playlist_name", spare[0])
-    return found
+            columns.setdefault("playlist_id", columns.pop("playlist_name"))
+        columns.setdefault("playlist_name", unused[0])
+    return columns
 
 
 def identifies_tracks(columns: dict[str, int]) -> bool:

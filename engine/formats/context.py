@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from engine.errors import BadFileError, UnknownColumnsError
-from engine.formats.columns import Assignment
+from engine.formats.columns import ColumnAssignment
 from engine.formats.text import decode
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class ParseContext:
     """The first megabytes of the file."""
     on_batch: Callable[[], None]
     """Reports progress. A reader of large files calls it after each batch."""
-    assigned: Assignment | None = None
+    assigned: ColumnAssignment | None = None
     encoding: str | None = None
     """The codec that the user named, or that the head has shown. None to detect it."""
     codec: str = "utf-8"
@@ -47,7 +47,7 @@ class ParseContext:
     def builder(self) -> "Listing":
         from engine.formats.listing import Listing
 
-        return Listing(self.file.room)
+        return Listing(self.file.max_bytes)
 
     @cached_property
     def text_syntax(self) -> Syntax:

@@ -1,4 +1,4 @@
-"""Titles that hold their artist too, on one side of a dash or the other."""
+"""Splits titles of the form "Artist - Title" or "Title - Artist"."""
 
 import polars as pl
 
@@ -11,19 +11,19 @@ _NOTE = (
 )
 
 
-def holds_both() -> pl.Expr:
-    """Whether a spelling is of that kind. One with an album came from real tags, and is not."""
+def has_artist_in_title() -> pl.Expr:
+    """Whether a title has that form. A spelling with an artist or an album came from real tags."""
     title = pl.col("title")
     both = title.str.contains(rf"\S{DASH}\S") & ~title.str.contains(_NOTE)
     return (both & pl.col("artist").is_null() & pl.col("album").is_null()).fill_null(False)
 
 
-def split(spellings: pl.DataFrame, *, title_first: bool) -> pl.DataFrame:
-    """Any other dashes stay in the title, which has them more often than an artist does."""
+def split_titles(spellings: pl.DataFrame, *, title_first: bool) -> pl.DataFrame:
+    """Moves the artist to its column. Further dashes stay in the title, where most belong."""
     title = pl.col("title")
     sides = rf"(?s)^(.*\S){DASH}(\S.*)$" if title_first else rf"(?s)^(.*?\S){DASH}(\S.*)$"
     artist, rest = (title.str.extract(sides, side) for side in ((2, 1) if title_first else (1, 2)))
     return spellings.with_columns(
-        artist=pl.when(holds_both()).then(artist).otherwise("artist"),
-        title=pl.when(holds_both()).then(rest).otherwise(title),
+        artist=pl.when(has_artist_in_title()).then(artist).otherwise("artist"),
+        title=pl.when(has_artist_in_title()).then(rest).otherwise(title),
     )

@@ -1,4 +1,4 @@
-"""Makes tracks of what players write down: a label, and a path or an address."""
+"""Turns the entries of players' playlists, each a label and a path or URL, into tracks."""
 
 import math
 import os
@@ -15,7 +15,7 @@ SPOKEN = "it is a podcast or an audiobook"
 DANGLING = "the file's collection lacks the track that it points at"
 
 DASH = r"(?:\s+(?:--?|[–—‒−])\s+|\s*—\s*|\s+–|–\s+)"
-ADDRESS = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S|(?:spotify|youtube|x-sonos[\w-]*):\S|file:/")
+URL = re.compile(r"(?i)[a-z][a-z0-9+.-]+://\S|(?:spotify|youtube|x-sonos[\w-]*):\S|file:/")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 # "21 Savage - a lot" and "311 - Amber" start with their artists.
 _TRACK_NUMBER = re.compile(
@@ -34,8 +34,8 @@ def add_entry(context: ParseContext, location: str | None, **track: object) -> N
     if re.match(links.EPISODE, location):
         return builder.skip(SPOKEN)
     if location.startswith("spotify:local:"):
-        track = local_to_spotify(location) | {key: value for key, value in track.items() if value}
-    elif ADDRESS.match(location) and not location.lower().startswith("file:"):
+        track = parse_local_uri(location) | {key: value for key, value in track.items() if value}
+    elif URL.match(location) and not location.lower().startswith("file:"):
         if id := links.id_at(location):
             track["track_id"] = track.get("track_id") or id
         elif links.AUDIO_FILE.search(location) and duration != -1 and "?" not in location:
@@ -44,15 +44,15 @@ def add_entry(context: ParseContext, location: str | None, **track: object) -> N
         elif not (track.get("artist") or "duration_ms" in track or _is_search(location)):
             return builder.skip(NO_SINGLE_TRACK if _COLLECTION.search(location) else STREAM)
     elif location:
-        track["path"] = path_at(location, context.file.folder)
+        track["path"] = resolve_path(location, context.file.folder)
     if not track.get("title") and "path" in track:
         stem = PureWindowsPath(str(track["path"])).stem
         track["title"] = _TRACK_NUMBER.sub("", stem).replace("_", " ")
     return builder.add(**track)
 
 
-def local_to_spotify(uri: str) -> dict[str, object]:
-    """Spotify names a person's own file as spotify:local:artist:album:title:seconds."""
+def parse_local_uri(uri: str) -> dict[str, object]:
+    """Spotify names the user's own file as spotify:local:artist:album:title:seconds."""
     artist, album, title, seconds = [*map(unquote_plus, uri.split(":")[2:]), "", "", "", ""][:4]
     return {"artist": artist, "album": album, "title": title, "duration_ms": milliseconds(seconds)}
 
@@ -66,7 +66,7 @@ def milliseconds(number: object, each: int = 1000) -> int | None:
     return max(round(length * each), -1) if math.isfinite(length * each) else None
 
 
-def path_at(location: str, folder: Path | None) -> str:
+def resolve_path(location: str, folder: Path | None) -> str:
     if url := re.match(r"(?is)file:(?://(?:localhost(?=/))?)?(.*)", location):
         rest = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(url[1]))
         location = rest if rest.startswith("/") or _WINDOWS.match(rest) else rf"\\{rest}"
@@ -81,7 +81,7 @@ def path_at(location: str, folder: Path | None) -> str:
 
 
 def url_of(path: str) -> str:
-    if ADDRESS.match(path):
+    if URL.match(path):
         return path
     pure = PureWindowsPath(path) if _WINDOWS.match(path) else PurePosixPath(path)
     return pure.as_uri() if pure.is_absolute() else quote(path)

@@ -1,4 +1,4 @@
-"""Finds the files behind the paths that a person gives: plain, gzipped, in folders or in zips."""
+"""Finds the files behind the paths that the user gives: plain, gzipped, in folders or in zips."""
 
 import gzip
 import io
@@ -15,13 +15,14 @@ from typing import IO, ClassVar, cast
 
 from engine.errors import BadFileError
 from engine.formats.registry import FORMATS
-from engine.formats.unpacking import Bounded, check_members, check_method, room_for
+from engine.formats.unpacking import LimitedReader, check_members, check_method, unpacked_limit
 
 SUFFIXES = (*dict.fromkeys(s for format in FORMATS for s in format.suffixes), ".gz", ".zip")
 """In folders and zips, only these are opened. A file that is named directly always is."""
 HIDDEN = re.compile(r"\.[^\W\d]")
 """A folder such as .Trash, and not "...And Justice for All"."""
-_REFUSED_ALOUD = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
+_UNSUPPORTED = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
+"""Opened too, so that the report says why they were not imported."""
 
 
 @dataclass
@@ -34,7 +35,7 @@ class InputFile:
     member: str | None = None
     """The name inside the zip at `path`."""
     discovered: bool = False
-    """Found in a folder or zip, not named by the person."""
+    """Found in a folder or zip, not named by the user."""
     saved: int | None = 0
     """When it was last changed, in seconds since 1970."""
     _archive: zipfile.ZipFile | None = None
@@ -42,8 +43,8 @@ class InputFile:
     _entry: zipfile.ZipInfo | None = None
     """Two members may have one name."""
     _raw: IO[bytes] | None = None
-    _fault: BadFileError | None = None
-    """Of a zip in a folder. It waits for `open`, so that the folder's other files are found."""
+    _error: BadFileError | None = None
+    """Why a zip in a folder is bad. `open` raises it, so the folder's other files are found."""
 
     def __str__(self) -> str:
         whole = self.path / self.member.lstrip("/") if self.member else self.path
@@ -71,14 +72,14 @@ class InputFile:
         return str(InputFile(self.path.resolve(), self.size, self.member))
 
     @property
-    def room(self) -> int:
+    def max_bytes(self) -> int:
         """The most bytes that it may unpack to."""
         if self._entry:
-            return room_for(min(self._entry.compress_size, self.path.stat().st_size))
-        return room_for(self.size)
+            return unpacked_limit(min(self._entry.compress_size, self.path.stat().st_size))
+        return unpacked_limit(self.size)
 
     @property
-    def share_read(self) -> float:
+    def fraction_read(self) -> float:
         if self._raw is None:
             return 0.0
         return 1.0 if self._raw.closed else min(1.0, self._raw.tell() / max(self.size, 1))
@@ -86,8 +87,8 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked."""
-        if self._fault:
-            raise self._fault
+        if self._error:
+            raise self._error
         with ExitStack() as stack:
             if self._archive and self._entry:
                 check_method(str(self), self._entry)
@@ -99,7 +100,7 @@ class InputFile:
             raw.seek(0)
             if is_gzip:
                 unpacked = cast(IO[bytes], stack.enter_context(gzip.open(raw)))
-                raw = io.BufferedReader(Bounded(unpacked, str(self), self.room), 1 << 18)
+                raw = io.BufferedReader(LimitedReader(unpacked, str(self), self.max_bytes), 1 << 18)
             yield raw
 
 
@@ -141,27 +142,28 @@ class Pasted(InputFile):
 
 
 def find(path: Path) -> list[InputFile]:
+    """The file at `path`, or the playlist files in the folder or zip there."""
     if path.is_dir():
         inside = (p for p in sorted(path.rglob("*")) if _wanted(p.relative_to(path)))
-        return [file for p in inside if p.is_file() for file in _discovered(p)]
+        return [file for p in inside if p.is_file() for file in _discover(p)]
     if not path.is_file():
         # A report names a file inside a zip this way.
         archive = next(filter(Path.is_file, path.parents), None)
-        members = _unzipped(archive, discovered=False) if archive else []
+        members = _files_at(archive, discovered=False) if archive else []
         if named := [file for file in members if str(file) == str(path)]:
             return [replace(named[0], discovered=False)]
         raise BadFileError(str(path), "there is no such file or folder")
-    return _unzipped(path, discovered=False)
+    return _files_at(path, discovered=False)
 
 
-def _discovered(path: Path) -> list[InputFile]:
+def _discover(path: Path) -> list[InputFile]:
     try:
-        return _unzipped(path, discovered=True)
+        return _files_at(path, discovered=True)
     except BadFileError as error:
-        return [InputFile(path, 0, discovered=True, _fault=error)]
+        return [InputFile(path, 0, discovered=True, _error=error)]
 
 
-def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
+def _files_at(path: Path, *, discovered: bool) -> list[InputFile]:
     may_be_zip = not discovered or path.suffix.lower() == ".zip"
     try:
         archive = zipfile.ZipFile(path) if may_be_zip and zipfile.is_zipfile(path) else None
@@ -172,13 +174,13 @@ def _unzipped(path: Path, *, discovered: bool) -> list[InputFile]:
         wanted = [m for m in archive.infolist() if _wanted(PurePath(m.filename)) and not m.is_dir()]
         check_members(path, wanted)
         return [
-            InputFile(path, m.file_size, m.filename, True, _saved(m), archive, m) for m in wanted
+            InputFile(path, m.file_size, m.filename, True, _mtime(m), archive, m) for m in wanted
         ]
-    about = path.stat()
-    return [InputFile(path, about.st_size, None, discovered, int(about.st_mtime))]
+    stat = path.stat()
+    return [InputFile(path, stat.st_size, None, discovered, int(stat.st_mtime))]
 
 
-def _saved(member: zipfile.ZipInfo) -> int:
+def _mtime(member: zipfile.ZipInfo) -> int:
     with suppress(ValueError):
         return int(datetime(*member.date_time).timestamp())
     return 0
@@ -187,5 +189,5 @@ def _saved(member: zipfile.ZipInfo) -> int:
 def _wanted(path: PurePath) -> bool:
     # ".38 Special.csv" is a playlist, and "._Mix.csv" is what macOS leaves beside one.
     in_hidden = any(HIDDEN.match(part) for part in path.parts[:-1])
-    is_known = path.suffix.lower() in SUFFIXES + _REFUSED_ALOUD
+    is_known = path.suffix.lower() in SUFFIXES + _UNSUPPORTED
     return is_known and not in_hidden and not path.name.startswith(("._", "~$"))

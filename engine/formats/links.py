@@ -1,4 +1,4 @@
-"""Where a track can be heard: at a music service, or in a file."""
+"""Converts between tracks' ids and their URLs at music services."""
 
 import re
 from collections.abc import Iterable
@@ -24,19 +24,19 @@ _SPOTIFY = re.compile(
 _YOUTUBE = re.compile(
     r"(?:^youtube:|//youtu\.be/|//(?:\w+\.)?youtube\.com/watch\?(?:[^&?]*+&)*v=)([\w-]{11})"
 )
-_ELSEWHERE = re.compile(
+_OTHER_SERVICE = re.compile(
     r"https?://(?:[\w-]+\.)?(?:deezer\.com|tidal\.com|qobuz\.com|soundcloud\.com|bandcamp\.com"
     r"|music\.apple\.com|musicbrainz\.org)/\S+$"
 )
 
 
-def id_at(address: str) -> str | None:
-    """The track id in a service's address. None for any other address."""
-    if spotify := _SPOTIFY.search(unquote(address)):
+def id_at(url: str) -> str | None:
+    """The track id in a service's URL. None for any other URL."""
+    if spotify := _SPOTIFY.search(unquote(url)):
         return f"spotify:track:{spotify[1]}"
-    if youtube := _YOUTUBE.search(address):
+    if youtube := _YOUTUBE.search(url):
         return f"youtube:{youtube[1]}"
-    return address if _ELSEWHERE.match(address) else None
+    return url if _OTHER_SERVICE.match(url) else None
 
 
 def links_to(ids: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Gathers playlists that come one after another, as all formats but tables give them."""
+"""Builds a `ParsedFile` one playlist and one entry at a time, for formats that are not tables."""
 
 import math
 from collections import Counter
@@ -9,7 +9,7 @@ import polars as pl
 from engine.formats.base import RowError
 from engine.formats.collector import (
     NO_TRACK,
-    Distinct,
+    DictionaryEncoder,
     ParsedFile,
     check_size,
     names_a_track,
@@ -17,7 +17,7 @@ from engine.formats.collector import (
 )
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
 from engine.formats.order import is_sorted
-from engine.formats.unpacking import SWELLS
+from engine.formats.unpacking import TOO_LARGE
 
 _BATCH = 100_000
 
@@ -28,15 +28,16 @@ class Listing:
     Past a limit of size, `add` and `finish` raise `RowError` with the playlist's number.
     """
 
-    def __init__(self, room: float = math.inf) -> None:
-        self._room = room
+    def __init__(self, max_bytes: float = math.inf) -> None:
+        self._max_bytes = max_bytes
         self.skipped = Counter[str]()
         self.passed_over = Counter[str]()
         self.ordered: bool | None = None
         self.public = False
         self._headings: list[tuple[object, ...]] = []
         self._pending: list[tuple[int, dict[str, object]]] = []
-        self._spellings, self._owners, self._count = Distinct(TRACK_COLUMNS), [np.empty(0, "i4")], 0
+        self._spellings = DictionaryEncoder(TRACK_COLUMNS)
+        self._playlist_of, self._count = [np.empty(0, "i4")], 0
 
     def __len__(self) -> int:
         return len(self._headings)
@@ -53,28 +54,29 @@ class Listing:
             self._flush()
 
     def count_text(self, *values: object) -> None:
-        """A short entry may point at a long track of the file's collection, again and again."""
-        self._room -= sum(len(value) for value in values if isinstance(value, str))
-        if self._room < 0:
-            raise RowError(len(self), SWELLS)
+        """Counts text against the size limit, as many short entries can refer to one long track."""
+        self._max_bytes -= sum(len(value) for value in values if isinstance(value, str))
+        if self._max_bytes < 0:
+            raise RowError(len(self), TOO_LARGE)
 
     def skip(self, reason: str, entries: int = 1) -> None:
         self.skipped[reason] += entries
 
     def finish(self, *, ordered: bool | None = None) -> ParsedFile:
-        """Left to itself, it takes the order to be meant unless the tracks are sorted."""
+        """Unless `ordered` is given or set, playlists count as ordered if they are not sorted."""
         self._flush()
         ordered = self.ordered if ordered is None else ordered
         schema = {"row": pl.Int32} | dict.fromkeys(PLAYLIST_COLUMNS, pl.String)
         headings = tidy(pl.DataFrame(self._headings, schema, orient="row"))
         check_size(headings, 0)
-        (spellings, entries), owners = self._spellings.finish(), np.concatenate(self._owners)
+        spellings, entries = self._spellings.finish()
+        playlist_of = np.concatenate(self._playlist_of)
         return ParsedFile(
             headings.drop("row").with_columns(pl.col("playlist_name").str.normalize("NFC")),
             spellings,
-            np.searchsorted(owners, np.arange(1, len(headings) + 2)),
+            np.searchsorted(playlist_of, np.arange(1, len(headings) + 2)),
             entries,
-            not is_sorted(spellings, owners, entries) if ordered is None else ordered,
+            not is_sorted(spellings, playlist_of, entries) if ordered is None else ordered,
             +self.skipped,
             passed_over=+self.passed_over,
             public=self.public,
@@ -96,7 +98,7 @@ class Listing:
         named = rows.filter(names_a_track())
         self.skip(NO_TRACK, len(rows) - len(named))
         self._spellings.add(named)
-        self._owners.append(named["row"].to_numpy())
+        self._playlist_of.append(named["row"].to_numpy())
         self._pending.clear()
 
 

@@ -1,4 +1,4 @@
-"""The top of a file, for a person to say what its columns hold or what its encoding is."""
+"""Previews a file's first lines, so that the user can assign its columns or pick its encoding."""
 
 from contextlib import suppress
 from itertools import filterfalse, islice
@@ -8,13 +8,13 @@ from engine.errors import BadFileError
 from engine.formats.inputs import InputFile, find
 from engine.formats.registry import faults_named, head_of
 from engine.formats.tables import delimited, parquet, row_groups
-from engine.formats.text import ENCODINGS, RARE_ENCODINGS, decode, ranked
+from engine.formats.text import ENCODINGS, RARE_ENCODINGS, decode, rank_codecs
 
 _PREVIEW_LINES = 12
 
 
 def first_rows(path: Path, encoding: str | None = None) -> list[list[str]]:
-    """A row for each line, so that a place in the list gives a header's line."""
+    """The cells of the first lines, blank ones included, so that row i is line i + 1."""
     file = _only_file(path)
     with faults_named(file):
         head = head_of(file)
@@ -30,11 +30,11 @@ def lines_by_encoding(path: Path) -> dict[str, list[str]]:
     with faults_named(file):
         head = head_of(file)
     previews = {}
-    for codec in dict.fromkeys([*ranked(head), *ENCODINGS, *RARE_ENCODINGS]):
+    for codec in dict.fromkeys([*rank_codecs(head), *ENCODINGS, *RARE_ENCODINGS]):
         with suppress(BadFileError):
             lines = decode(str(file), head, codec, whole=False)[0].split("\n")
-            telling = list(islice(filterfalse(str.isascii, lines), _PREVIEW_LINES))
-            previews[codec] = telling or lines[:_PREVIEW_LINES]
+            non_ascii = list(islice(filterfalse(str.isascii, lines), _PREVIEW_LINES))
+            previews[codec] = non_ascii or lines[:_PREVIEW_LINES]
     if not previews:
         raise BadFileError(str(file), "it is not text")
     return previews

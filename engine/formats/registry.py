@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import BadFileError, OtherFileError, UnknownColumnsError
 from engine.formats.base import Format, RowError, Writer
-from engine.formats.columns import Assignment
+from engine.formats.columns import ColumnAssignment
 from engine.formats.context import ParseContext, Syntax
 from engine.formats.corpora import aotm, mpd, nowplaying, playlist2vec
 from engine.formats.players import itunes, jspf, m3u, plain, pls, rekordbox, traktor, xspf
@@ -58,31 +58,32 @@ def playlist_writers() -> list[Writer]:
 def read(
     file: "InputFile",
     report: Report = ignore,
-    assigned: Assignment | None = None,
+    assigned: ColumnAssignment | None = None,
     encoding: str | None = None,
 ) -> "ParsedFile":
-    """With `assigned`, a text file is read as a table with those columns.
+    """Detects the format and parses the file. With `assigned`, text is a table of those columns.
 
-    Without `encoding` it is detected, and `UnknownEncodingError` says that it cannot be told.
+    Without `encoding` it is detected, and `UnknownEncodingError` is raised if it is ambiguous.
     """
 
     def on_batch() -> None:
-        report(Progress(f"Reading {file.name}", file.share_read))
+        report(Progress(f"Reading {file.name}", file.fraction_read))
 
     on_batch()
     with faults_named(file):
         context = ParseContext(file, head_of(file), on_batch, assigned, encoding)
-        found = parse(context, _detect(context))
-    if found.skipped and not len(found.entries):
-        causes = "; ".join(f"{count:,} because {why}" for why, count in found.skipped.items())
+        parsed = parse(context, _detect(context))
+    if parsed.skipped and not len(parsed.entries):
+        causes = "; ".join(f"{count:,} because {why}" for why, count in parsed.skipped.items())
         raise BadFileError(str(file), f"all of its entries were left out: {causes}")
-    if found.playlists.is_empty():
+    if parsed.playlists.is_empty():
         raise BadFileError(str(file), "it holds no playlists")
-    return found
+    return parsed
 
 
 @contextmanager
 def faults_named(file: "InputFile") -> Iterator[None]:
+    """Turns errors of reading and unpacking into a `BadFileError` that names the file."""
     try:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:

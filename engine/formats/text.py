@@ -1,4 +1,4 @@
-"""Decodes a file's bytes, in the encoding that a person names or that chardet detects."""
+"""Decodes a file's bytes, in the encoding that the user names or that chardet detects."""
 
 import codecs
 import io
@@ -82,7 +82,7 @@ def is_unicode(codec: str) -> bool:
     return codec.startswith("utf")
 
 
-def ranked(content: bytes) -> dict[str, float]:
+def rank_codecs(content: bytes) -> dict[str, float]:
     """chardet's confidence in each codec that fits, highest first. Empty for binary content."""
     import chardet  # slow to import
 
@@ -116,7 +116,7 @@ def _sample(content: bytes) -> bytes:
 
 
 def _detect(name: str, content: bytes) -> str:
-    confidences = ranked(content)
+    confidences = rank_codecs(content)
     if not confidences:
         raise BadFileError(name, "it is not text")
     best = max(confidences.values())

@@ -1,4 +1,4 @@
-"""Limits on what a packed file may unpack to."""
+"""Limits on unpacked sizes, which guard against decompression bombs."""
 
 import io
 import zipfile
@@ -8,18 +8,18 @@ from typing import IO, Any
 from engine.errors import BadFileError
 
 MAX_MEMBERS = 200_000
-_MAX_TIMES = 200
+_MAX_RATIO = 200
 """Real tables shrink some twentyfold at best."""
 _ALWAYS_ALLOWED = 32 << 20
-SWELLS = f"it unpacks to more than {_MAX_TIMES} times its size"
+TOO_LARGE = f"it unpacks to more than {_MAX_RATIO} times its size"
 
 
-def room_for(packed_bytes: int) -> int:
-    return _ALWAYS_ALLOWED + _MAX_TIMES * packed_bytes
+def unpacked_limit(packed_bytes: int) -> int:
+    return _ALWAYS_ALLOWED + _MAX_RATIO * packed_bytes
 
 
 def check_method(name: str, member: zipfile.ZipInfo) -> None:
-    """Python unpacks bzip2 and LZMA with no bound, whatever size is declared."""
+    """Refuses encrypted members, and bzip2 and LZMA, which Python unpacks without a bound."""
     if member.flag_bits & 1:
         raise BadFileError(name, "it is protected by a password")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -27,18 +27,18 @@ def check_method(name: str, member: zipfile.ZipInfo) -> None:
 
 
 def check_members(archive: Path, members: list[zipfile.ZipInfo]) -> None:
-    """Python reads no more of a member than the size that it declares."""
+    """Limits the number and declared sizes of members. Python reads no more than is declared."""
     if len(members) > MAX_MEMBERS:
         raise BadFileError(str(archive), f"a zip may hold at most {MAX_MEMBERS:,} files")
-    if sum(member.file_size for member in members) > room_for(archive.stat().st_size):
-        raise BadFileError(str(archive), SWELLS)
+    if sum(member.file_size for member in members) > unpacked_limit(archive.stat().st_size):
+        raise BadFileError(str(archive), TOO_LARGE)
 
 
-class Bounded(io.RawIOBase):
-    """A gzipped file declares no size that could be trusted, so it is stopped as it swells."""
+class LimitedReader(io.RawIOBase):
+    """Raises once `max_bytes` are unpacked, since gzip declares no size that can be trusted."""
 
-    def __init__(self, unpacked: IO[bytes], name: str, room: int) -> None:
-        self._unpacked, self._name, self._room = unpacked, name, room
+    def __init__(self, unpacked: IO[bytes], name: str, max_bytes: int) -> None:
+        self._unpacked, self._name, self._max_bytes = unpacked, name, max_bytes
 
     def readable(self) -> bool:
         return True
@@ -48,8 +48,8 @@ class Bounded(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         content = self._unpacked.read(len(buffer))
-        if self._unpacked.tell() > self._room:
-            raise BadFileError(self._name, SWELLS)
+        if self._unpacked.tell() > self._max_bytes:
+            raise BadFileError(self._name, TOO_LARGE)
         buffer[: len(content)] = content
         return len(content)
 

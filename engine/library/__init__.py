@@ -1,1 +1,1 @@
-"""Playlists, tracks, track identity and the store that holds them."""
+"""The library: playlists, tracks and sources in SQLite, with importing, dedup and undo."""

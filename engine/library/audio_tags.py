@@ -1,4 +1,4 @@
-"""The audio tags that set each analysed track apart, which encoders take as features.
+"""The most distinctive audio tags of each analysed track, which encoders take as features.
 
 Analysis writes them to `sound/heard.npy`: a row for each file, with its spelling and its tags.
 """
@@ -20,20 +20,20 @@ def sound_folder(library_folder: Path) -> Path:
 
 
 def save_audio_tags(library_folder: Path, tags_of: Mapping[int, NDArray[np.intp]]) -> None:
-    """By spelling."""
+    """Replaces the stored tags. `tags_of` maps a spelling id to its tag indices."""
     rows = [[spelling, *tags] for spelling, tags in tags_of.items()]
     with replacing(_file(library_folder)) as stream:
         np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_PER_TRACK))
 
 
 def last_saved(library_folder: Path) -> int:
-    """In nanoseconds, or 0 if nothing has been analysed."""
+    """When the tags were saved, in nanoseconds, or 0 if nothing has been analysed."""
     file = _file(library_folder)
     return file.stat().st_mtime_ns if file.exists() else 0
 
 
-def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
-    """(files, 2 + TAGS_EACH): the track and the spelling of each analysed file, and its tags."""
+def tags_by_file(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
+    """(files, 2 + TAGS_PER_TRACK): the track, the spelling and the tags of each analysed file."""
     try:
         rows = np.load(_file(library_folder))
     except (OSError, ValueError, EOFError):  # The next analysis writes it again.
@@ -46,7 +46,7 @@ def linked(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int64]:
 
 
 def read_audio_tags(db: sqlite3.Connection, library_folder: Path) -> AudioTags:
-    rows = linked(db, library_folder)
+    rows = tags_by_file(db, library_folder)
     tracks, first = np.unique(rows[:, 0], return_index=True)
     return AudioTags(tracks, rows[first, 2:])
 

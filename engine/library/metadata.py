@@ -1,43 +1,45 @@
-"""What files have said about tracks and artists, read as tables."""
+"""Metadata of tracks, artists and playlists, as polars tables.
+
+Tempo and energy (the levels) are either given by a file or estimated by audio analysis.
+"""
 
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from engine.arrays import Ids
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.audio_tags import sound_folder
 from engine.library.schema import AMONG, listed
 from engine.library.store import Library
 
-_SAID = ("artist", "title", "genre", "released", "tempo", "energy")
-_FEW = 200_000
+_COLUMNS = ("artist", "title", "genre", "released", "tempo", "energy")
+_MAX_LOOKUPS = 200_000
 
 
-def describe_spellings(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
+def describe_spellings(library: Library, ids: Ids) -> pl.DataFrame:
     """`artist`, `title`, `genre`, `year`, `tempo` and `energy` of each spelling of `ids`.
 
-    What a spelling lacks, it borrows from another spelling of its track. A tempo or an energy
+    Missing values are filled from other spellings of the same track. A tempo or an energy
     that was given for any of them wins over an estimate.
     """
-    said = _described(library.db, ids)
+    table = _metadata(library.db, ids)
     estimated = (pl.coalesce(level, f"estimated_{level}") for level in LEVELS)
-    return said.select("artist", "title", "genre", "year", *estimated)
+    return table.select("artist", "title", "genre", "year", *estimated)
 
 
-def given_levels(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
+def given_levels(library: Library, ids: Ids) -> pl.DataFrame:
     """The `tempo` and the `energy`, from 0 to 1, that files give for each. Never an estimate."""
-    given = _described(library.db, ids).select(pl.col(LEVELS).cast(pl.Float64))
+    given = _metadata(library.db, ids).select(pl.col(LEVELS).cast(pl.Float64))
     return given.select(pl.col("tempo").round(3), (pl.col("energy") / 100).round(4))
 
 
-def exported(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
-    """As `written`, but with a given tempo or energy in the place of an estimate."""
-    rows = with_estimates_marked(library.db, written(library.db, ids).with_columns(id=ids))
+def exported(library: Library, ids: Ids) -> pl.DataFrame:
+    """As `spellings_as_written`, but a given tempo or energy replaces an estimate."""
+    rows = _mark_estimates(library.db, spellings_as_written(library.db, ids).with_columns(id=ids))
     if not rows.select(pl.any_horizontal(pl.col("^.*_is_estimate$").any())).item():
         return rows.select(TRACK_COLUMNS)
     given = given_levels(library, ids).cast(pl.String)
@@ -48,8 +50,8 @@ def exported(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
 
 
 def outdate_estimates(db: sqlite3.Connection, after: int) -> None:
-    """Has atlases built again if a spelling above `after` gives levels to an analysed track."""
-    analysed = read_estimates(db)["id"].to_numpy()
+    """Marks atlases as stale if a spelling after `after` gives levels to an analysed track."""
+    analysed = _read_estimates(db)["id"].to_numpy()
     query = f"""UPDATE genre_choice SET revision = revision + 1 WHERE EXISTS (
         SELECT 1 FROM spelling AS old JOIN spelling AS new USING (track)
         WHERE old.id {AMONG} AND new.id > ? AND new.id != old.id
@@ -58,19 +60,19 @@ def outdate_estimates(db: sqlite3.Connection, after: int) -> None:
     db.execute(query, (listed(analysed), after))
 
 
-def _described(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
-    """With the estimates apart, as `estimated_tempo` and `estimated_energy`."""
-    query = f"SELECT id, coalesce(track, id), {', '.join(_SAID)} FROM spelling"
-    if len(ids) <= _FEW:
-        twins = f"track IN (SELECT track FROM spelling WHERE id {AMONG})"
-        rows = db.execute(f"{query} WHERE id {AMONG} OR {twins}", [listed(ids)] * 2)
+def _metadata(db: sqlite3.Connection, ids: Ids) -> pl.DataFrame:
+    """Parsed values, with the estimates apart as `estimated_tempo` and `estimated_energy`."""
+    query = f"SELECT id, coalesce(track, id), {', '.join(_COLUMNS)} FROM spelling"
+    if len(ids) <= _MAX_LOOKUPS:
+        same_track = f"track IN (SELECT track FROM spelling WHERE id {AMONG})"
+        rows = db.execute(f"{query} WHERE id {AMONG} OR {same_track}", [listed(ids)] * 2)
     else:
         rows = db.execute(query)
-    table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_SAID, pl.String))
-    table = with_estimates_marked(db, table).with_columns(
-        year=_parsed(table["released"], _year),
-        tempo=_parsed(table["tempo"], _tempo),
-        energy=_parsed(table["energy"], _energy),
+    table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_COLUMNS, pl.String))
+    table = _mark_estimates(db, table).with_columns(
+        year=_parse_distinct(table["released"], _year),
+        tempo=_parse_distinct(table["tempo"], _tempo),
+        energy=_parse_distinct(table["energy"], _energy),
     )
     for level in LEVELS:
         is_estimate = pl.col(f"{level}_is_estimate")
@@ -79,16 +81,16 @@ def _described(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
             pl.when(is_estimate).then(level).alias(f"estimated_{level}"),
         )
 
-    said = ["artist", "title", "genre", "year", *LEVELS, "estimated_tempo", "estimated_energy"]
-    twinned = table.filter(pl.col("track").is_duplicated())
-    lent = twinned.group_by("track").agg(pl.col(said).drop_nulls().first())
+    columns = ["artist", "title", "genre", "year", *LEVELS, "estimated_tempo", "estimated_energy"]
+    shared = table.filter(pl.col("track").is_duplicated())
+    by_track = shared.group_by("track").agg(pl.col(columns).drop_nulls().first())
     wanted = pl.DataFrame({"id": ids}).join(table, on="id", how="left", maintain_order="left")
-    both = wanted.join(lent, on="track", how="left", maintain_order="left")
-    return both.select(pl.coalesce(column, f"{column}_right") for column in said)
+    both = wanted.join(by_track, on="track", how="left", maintain_order="left")
+    return both.select(pl.coalesce(column, f"{column}_right") for column in columns)
 
 
-def written(db: sqlite3.Connection, ids: NDArray[np.int64]) -> pl.DataFrame:
-    """Each spelling as its file wrote it. The ids rise."""
+def spellings_as_written(db: sqlite3.Connection, ids: Ids) -> pl.DataFrame:
+    """`TRACK_COLUMNS` of each spelling, as its file wrote them. `ids` must be ascending."""
     query = f"SELECT {', '.join(TRACK_COLUMNS)} FROM spelling WHERE id {AMONG} ORDER BY id"
     return _table(db.execute(query, (listed(ids),)), dict.fromkeys(TRACK_COLUMNS, pl.String))
 
@@ -98,7 +100,7 @@ def artist_genres(library: Library) -> pl.DataFrame:
     return _table(rows, {"artist": pl.String, "genre": pl.String})
 
 
-def describe_playlists(library: Library, ids: NDArray[np.int64]) -> pl.DataFrame:
+def describe_playlists(library: Library, ids: Ids) -> pl.DataFrame:
     """The `source` and the `genre` of each playlist, in the order of `ids`, which rise."""
     rows = library.db.execute(
         f"SELECT source, genre FROM playlist WHERE id {AMONG} ORDER BY id", (listed(ids),)
@@ -115,7 +117,7 @@ def store_artist_genres(db: sqlite3.Connection, pairs: pl.DataFrame) -> int:
     return pairs["artist"].n_unique()
 
 
-def _parsed(texts: pl.Series, parse: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+def _parse_distinct(texts: pl.Series, parse: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
     distinct = texts.drop_nulls().unique()
     values = pl.select(parse(pl.lit(distinct).str.normalize("NFKC")).cast(pl.Float32)).to_series()
     return texts.replace_strict(distinct, values, default=None, return_dtype=pl.Float32)
@@ -152,22 +154,22 @@ def _energy(text: pl.Expr) -> pl.Expr:
 
 def _table(rows: sqlite3.Cursor, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
     parts = [pl.DataFrame(schema=schema)]
-    while some := rows.fetchmany(100_000):
-        parts.append(pl.DataFrame(some, schema, orient="row"))
+    while batch := rows.fetchmany(100_000):
+        parts.append(pl.DataFrame(batch, schema, orient="row"))
     return pl.concat(parts, rechunk=True)
 
 
 LEVELS = ("tempo", "energy")
 
-_SCHEMA = {"id": pl.Int64, "tempo_estimate": pl.Float64, "energy_estimate": pl.Float64}
+_ESTIMATES = {"id": pl.Int64, "tempo_estimate": pl.Float64, "energy_estimate": pl.Float64}
 
 
-def with_estimates_marked(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.DataFrame:
+def _mark_estimates(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl.DataFrame:
     """Adds `tempo_is_estimate` and `energy_is_estimate` to rows of `id`, `tempo` and `energy`.
 
     A spelling holds one value of each, as text. It is an estimate if the sound store has the same.
     """
-    joined = spellings.join(read_estimates(db), on="id", how="left", maintain_order="left")
+    joined = spellings.join(_read_estimates(db), on="id", how="left", maintain_order="left")
     marks = (
         (pl.col(level).cast(pl.Float64, strict=False) == pl.col(f"{level}_estimate"))
         .fill_null(False)
@@ -177,7 +179,7 @@ def with_estimates_marked(db: sqlite3.Connection, spellings: pl.DataFrame) -> pl
     return joined.select(*spellings.columns, *marks)
 
 
-def read_estimates(db: sqlite3.Connection) -> pl.DataFrame:
+def _read_estimates(db: sqlite3.Connection) -> pl.DataFrame:
     """`id`, `tempo_estimate` and `energy_estimate` of each spelling that analysis has made."""
     [[database]] = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'")
     file, rows = sound_folder(Path(database).parent) / "sound.sqlite", []
@@ -186,4 +188,4 @@ def read_estimates(db: sqlite3.Connection) -> pl.DataFrame:
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(file, timeout=30)) as store:
             query = "SELECT spelling, tempo, energy FROM spelt JOIN sound USING (fingerprint)"
             rows = store.execute(query).fetchall()
-    return pl.DataFrame(rows, _SCHEMA, orient="row")
+    return pl.DataFrame(rows, _ESTIMATES, orient="row")

@@ -1,4 +1,4 @@
-"""The library's tables, as one migration for each format version."""
+"""The library's tables, as one schema migration for each format version."""
 
 import sqlite3
 
@@ -94,7 +94,7 @@ INSERT INTO removal VALUES (0);
 ALTER TABLE source ADD COLUMN saved INTEGER;
 UPDATE source SET saved = 0 WHERE NOT simulated;
 
--- The digest of its title without any notes.
+-- The digest of its base title: the title without any notes.
 ALTER TABLE spelling ADD COLUMN core INTEGER;
 CREATE INDEX spelling_by_core ON spelling (core) WHERE core NOTNULL;
 CREATE INDEX spelling_by_artist ON spelling (artist_key) WHERE artist_key NOTNULL;
@@ -137,19 +137,19 @@ CREATE UNIQUE INDEX old_also_in_by_log ON old_also_in (log, playlist, source);
 CREATE UNIQUE INDEX old_artist_genre_by_log ON old_artist_genre (log, artist, genre);
 UPDATE source SET own = 0 WHERE own ISNULL AND name LIKE 'mpd.slice.%';
 """
-# A released step never changes. A new library takes them all, and an older one those it lacks.
-_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)
-FORMAT_VERSION = len(_STEPS)
+# A released migration never changes. A new library runs them all, an older one those it lacks.
+_MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)
+FORMAT_VERSION = len(_MIGRATIONS)
 
 
 def migrate(db: sqlite3.Connection, stored: int) -> None:
     """Brings a library from format `stored` (0 if blank) to the current one, in a transaction."""
-    for statement in "".join(_STEPS[stored:]).split(";\n"):
+    for statement in "".join(_MIGRATIONS[stored:]).split(";\n"):
         db.execute(statement)
     if 0 < stored < 3:
-        from engine.library.identity.fuzzy_merge import fill_in_cores
+        from engine.library.identity.fuzzy_merge import fill_base_title_keys
 
-        fill_in_cores(db)
+        fill_base_title_keys(db)
     if 0 < stored < 4:
         from engine.library.identity.unmerge import migrate_tracks
 

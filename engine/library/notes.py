@@ -1,4 +1,7 @@
-"""What a person has said about a library. It is stored with the playlists, and outlives models."""
+"""The user's annotations: saved selections, region names and genre corrections.
+
+They are stored with the playlists, so they outlive models.
+"""
 
 import sqlite3
 from collections.abc import Mapping
@@ -7,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.arrays import Ids
 from engine.errors import PlayscapeError
-from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.schema import AMONG, listed, select_ids, transaction
 
 LONGEST_NAME = 100
 DELETED_MEMBERS = "SELECT id, digest FROM deleted_member WHERE id NOT IN (SELECT id FROM playlist)"
@@ -16,11 +20,12 @@ DELETED_MEMBERS = "SELECT id, digest FROM deleted_member WHERE id NOT IN (SELECT
 
 @dataclass(frozen=True)
 class RegionName:
-    """Regions change with the model, so a name belongs to the playlists that were in one."""
+    """A name for a region. Regions change with the model, so it is stored with sample members."""
 
     name: str
     sample: NDArray[np.int32]
     playlists: int
+    """The size of the region when it was named."""
 
 
 class Notes:
@@ -36,7 +41,7 @@ class Notes:
         query = "SELECT 1 FROM selection WHERE name = ?"
         return self._db.execute(query, (checked_name(name),)).fetchone() is not None
 
-    def selection(self, name: str) -> NDArray[np.int64]:
+    def selection(self, name: str) -> Ids:
         query = "SELECT playlists FROM selection WHERE name = ?"
         if (row := self._db.execute(query, (" ".join(name.split()),)).fetchone()) is None:
             raise PlayscapeError(f"No selection is saved as {name!r}")
@@ -44,7 +49,7 @@ class Notes:
 
     def save_selection(self, name: str, playlists: ArrayLike) -> None:
         """Replaces one of the same name."""
-        row = checked_name(name), _packed(np.unique(playlists))
+        row = checked_name(name), _to_blob(np.unique(playlists))
         with transaction(self._db):
             self._db.execute("INSERT OR REPLACE INTO selection VALUES (?, ?)", row)
 
@@ -53,7 +58,7 @@ class Notes:
         with transaction(self._db):
             self._db.execute("DELETE FROM selection WHERE name = ?", (checked_name(name),))
 
-    def remember_members(self, ids: NDArray[np.int64]) -> None:
+    def remember_members(self, ids: Ids) -> None:
         """Notes those of these playlists that are in a selection, before they are deleted.
 
         Selections keep their ids, so they are whole again after an undo or another import.
@@ -61,23 +66,23 @@ class Notes:
         for (members,) in self._db.execute("SELECT playlists FROM selection").fetchall():
             self._db.execute(
                 f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {AMONG}",
-                (listed(np.intersect1d(_unpacked(members), ids)),),
+                (listed(np.intersect1d(_from_blob(members), ids)),),
             )
 
-    def _present(self, members: bytes) -> NDArray[np.int64]:
-        ids = _unpacked(members).astype(np.int64)
-        return ids[~np.isin(ids, numbers(self._db, DELETED_MEMBERS))]
+    def _present(self, members: bytes) -> Ids:
+        ids = _from_blob(members).astype(np.int64)
+        return ids[~np.isin(ids, select_ids(self._db, DELETED_MEMBERS))]
 
     def region_names(self) -> list[RegionName]:
         """Oldest first."""
         rows = self._db.execute("SELECT name, sample, playlists FROM region_name ORDER BY rowid")
-        return [RegionName(name, _unpacked(sample), size) for name, sample, size in rows]
+        return [RegionName(name, _from_blob(sample), size) for name, sample, size in rows]
 
     def replace_region_name(self, earlier: str | None, named: RegionName | None) -> None:
         with transaction(self._db):
             self._db.execute("DELETE FROM region_name WHERE name = ?", (earlier,))
             if named:
-                row = named.name, _packed(named.sample), named.playlists
+                row = named.name, _to_blob(named.sample), named.playlists
                 self._db.execute("INSERT INTO region_name VALUES (?, ?, ?)", row)
 
     @property
@@ -90,9 +95,9 @@ class Notes:
         return str(self._db.execute("SELECT genre_set FROM genre_choice").fetchone()[0])
 
     def genre_corrections(self) -> dict[str, NDArray[np.int32]]:
-        """The spellings that a person has given each genre."""
+        """The spellings that the user has given each genre."""
         rows = self._db.execute("SELECT genre, spellings FROM genre_correction")
-        return {genre: _unpacked(spellings) for genre, spellings in rows}
+        return {genre: _from_blob(spellings) for genre, spellings in rows}
 
     def correct_genres(
         self, genre_set: str, spellings: Mapping[str | None, NDArray[np.integer]]
@@ -104,7 +109,7 @@ class Notes:
             for genre, added in spellings.items():
                 if genre is not None:
                     kept[genre] = np.append(kept.get(genre, added[:0]), added)
-            rows = [(genre, _packed(held)) for genre, held in kept.items()]
+            rows = [(genre, _to_blob(ids)) for genre, ids in kept.items()]
             self._db.executemany("INSERT OR REPLACE INTO genre_correction VALUES (?, ?)", rows)
             self._db.execute(
                 "UPDATE genre_choice SET genre_set = ?, revision = revision + 1", (genre_set,)
@@ -112,15 +117,16 @@ class Notes:
 
 
 def checked_name(name: str) -> str:
+    """The name with its white space collapsed. Raises if it is empty or too long."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise PlayscapeError(f"A name must have from 1 to {LONGEST_NAME} characters")
     return name
 
 
-def _packed(numbers: NDArray[np.integer]) -> bytes:
-    return numbers.astype("<i4").tobytes()
+def _to_blob(select_ids: NDArray[np.integer]) -> bytes:
+    return select_ids.astype("<i4").tobytes()
 
 
-def _unpacked(blob: bytes) -> NDArray[np.int32]:
+def _from_blob(blob: bytes) -> NDArray[np.int32]:
     return np.frombuffer(blob, "<i4")

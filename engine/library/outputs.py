@@ -1,4 +1,4 @@
-"""Writes the files that a person asks for, but never over a library or, unasked, over a source."""
+"""Guards the user's output files: none replaces a library's file or, unless allowed, a source."""
 
 import os
 import sqlite3
@@ -31,7 +31,7 @@ _allowed: set[Path] = set()
 
 
 def protect(folder: Path) -> None:
-    """From now on, outputs keep off the files that this library's sources were imported from."""
+    """From now on, outputs may not replace the files that this library imported."""
     _libraries.add(folder.expanduser().absolute())
 
 
@@ -42,16 +42,16 @@ def is_library(folder: Path) -> bool:
 
 def allow_overwrite(file: FilePath) -> None:
     """Lets the next output to this file replace it, even if a source was imported from it."""
-    _allowed.add(_real(Path(file).expanduser()))
+    _allowed.add(_real_path(Path(file).expanduser()))
 
 
 @contextmanager
 def writing(file: FilePath) -> Iterator[IO[bytes]]:
-    """A stream whose content takes the file's place when the block ends."""
+    """A stream that atomically replaces the file when the block ends, if that is allowed."""
     target = Path(file).expanduser()
     _refuse_library_file(target)
-    if _real(target) in _allowed:
-        _allowed.remove(_real(target))
+    if _real_path(target) in _allowed:
+        _allowed.remove(_real_path(target))
     elif _is_source(target):
         raise PlayscapeError(
             f"Playlists were imported from {file}. Choose another name, or add --overwrite"
@@ -63,9 +63,9 @@ def writing(file: FilePath) -> Iterator[IO[bytes]]:
 
 def _refuse_library_file(file: Path) -> None:
     """Raises if the file is, or would become, one of any library's own."""
-    real = _real(file)
+    real = _real_path(file)
     # The entry that is replaced, what it links to, and the folders that those lie in.
-    entry = _real(file.parent) / file.name
+    entry = _real_path(file.parent) / file.name
     entries = (entry, *entry.parents, real, *real.parents)
     owners = [e.parent for e in entries if e.name.casefold() in _OWN_NAMES and is_library(e.parent)]
     nearby = filter(is_library, file.absolute().parents)
@@ -77,7 +77,7 @@ def _refuse_library_file(file: Path) -> None:
 def _links_to(folder: Path, file: Path) -> bool:
     """Whether a symbolic or hard link makes the file one of this library's."""
     own = [folder / name for name in _OWN_NAMES]
-    if any(path.is_symlink() and file.is_relative_to(_real(path)) for path in own):
+    if any(path.is_symlink() and file.is_relative_to(_real_path(path)) for path in own):
         return True
     with suppress(OSError):
         if file.stat().st_nlink > 1:
@@ -90,14 +90,14 @@ def _is_source(file: Path) -> bool:
 
     if not os.path.isfile(file):  # noqa: PTH113
         return False
-    places: set[Path] = set()
+    sources: set[Path] = set()
     for folder in filter(is_library, tuple(_libraries)):
         # A library that has been damaged since it was opened must not stop another's exports.
         with suppress(PlayscapeError, sqlite3.Error), closing(connect(folder / _DATABASE)) as db:
             for [location] in db.execute("SELECT location FROM source"):
                 if (path := Path(location)).is_absolute():
-                    places.update((path, *path.parents))  # One of its parents may be a zip.
-    return any(_same(file, place) for place in places)
+                    sources.update((path, *path.parents))  # One of its parents may be a zip.
+    return any(_same(file, source) for source in sources)
 
 
 def _same(one: Path, other: Path) -> bool:
@@ -106,6 +106,6 @@ def _same(one: Path, other: Path) -> bool:
     return False
 
 
-def _real(path: Path) -> Path:
-    """Unlike `Path.resolve`, this takes a loop of links."""
+def _real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise for a loop of links."""
     return Path(os.path.realpath(path))

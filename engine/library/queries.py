@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.library.schema import AMONG, last_spelling, listed, matrix, numbers
+from engine.arrays import Ids, Mask
+from engine.library.schema import AMONG, last_spelling, listed, select_ids, select_matrix
 from engine.library.store import Library
 from engine.ragged import Offsets, offsets_of
 
-_Ids = NDArray[np.int64]
-_FEW = 1000
+_MAX_LOOKUPS = 1000
 
 
 def library_size(library: Library) -> tuple[int, int, int]:
@@ -21,8 +21,8 @@ def library_size(library: Library) -> tuple[int, int, int]:
     return playlists, int(entries), last_spelling(library.db)
 
 
-def playlists_in_sources(library: Library, sources: Iterable[int]) -> _Ids:
-    return numbers(library.db, f"SELECT id FROM playlist WHERE source {AMONG}", listed(sources))
+def playlists_in_sources(library: Library, sources: Iterable[int]) -> Ids:
+    return select_ids(library.db, f"SELECT id FROM playlist WHERE source {AMONG}", listed(sources))
 
 
 def known_service_ids(library: Library, ids: Iterable[str], excluded: Iterable[int]) -> set[str]:
@@ -36,53 +36,49 @@ def source_digests(library: Library) -> dict[int, int]:
     return dict(library.db.execute("SELECT id, digest FROM source"))
 
 
-def spellings_of_tracks(library: Library, tracks: _Ids) -> _Ids:
+def spellings_of_tracks(library: Library, tracks: Ids) -> Ids:
     """(n, 2): an index into `tracks`, and the id of a spelling of that track."""
     query = "SELECT key, spelling.id FROM json_each(?) CROSS JOIN spelling ON track = value"
-    return matrix(library.db, 2, query, listed(tracks))
+    return select_matrix(library.db, 2, query, listed(tracks))
 
 
-def track_keys(library: Library) -> _Ids:
+def track_keys(library: Library) -> Ids:
     """(n, 3) by rising key: a key that identifies a track, the track, and its artist or 0."""
     query = """SELECT track_key.key, track, coalesce(artist_key, 0)
                FROM track_key JOIN spelling ON id = track_key.spelling ORDER BY track_key.key"""
-    return matrix(library.db, 3, query)
+    return select_matrix(library.db, 3, query)
 
 
-def tracks_with_files(library: Library) -> _Ids:
+def tracks_with_files(library: Library) -> Ids:
     query = "SELECT track AS id FROM spelling NOT INDEXED WHERE path NOTNULL AND track NOTNULL"
-    return np.unique(numbers(library.db, query))
+    return np.unique(select_ids(library.db, query))
 
 
-def stated_levels(library: Library, tracks: _Ids) -> NDArray[np.float64]:
+def stated_levels(library: Library, tracks: Ids) -> NDArray[np.float64]:
     """(n, 2): the highest tempo and energy that any spelling of each track has, or NaN."""
     highest = "(SELECT max(CAST(replace({}, ',', '.') AS REAL)) FROM spelling WHERE track = value)"
     query = f"SELECT {highest.format('tempo')}, {highest.format('energy')} FROM json_each(?)"
     return np.array(library.db.execute(query, (listed(tracks),)).fetchall(), float)
 
 
-def unidentified_spellings(
-    library: Library, ids: NDArray[np.int64]
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def unidentified_spellings(library: Library, ids: Ids) -> tuple[Mask, Mask]:
     """Two masks over spelling ids: those with no track, and those of them that are no placeholder.
 
-    They are right at least for the entries of these playlists.
+    They are valid at least for the entries of the playlists `ids`.
     """
     query, values = "SELECT id FROM spelling WHERE track ISNULL", []
-    if len(ids) <= _FEW:
+    if len(ids) <= _MAX_LOOKUPS:
         query = f"SELECT id FROM spelling WHERE +track ISNULL AND id {AMONG}"
         values = [listed(np.unique(entries_of_playlists(library, ids)[1]))]
-    without_track = numbers(library.db, query, *values)
+    without_track = select_ids(library.db, query, *values)
     query = f"SELECT id FROM spelling WHERE id {AMONG} AND coalesce(core, path) NOTNULL"
-    named = numbers(library.db, query, listed(without_track))
+    named = select_ids(library.db, query, listed(without_track))
     unidentified, distinctive = np.zeros((2, last_spelling(library.db) + 2), bool)
     unidentified[without_track] = distinctive[named] = True
     return unidentified, distinctive
 
 
-def entries_of_playlists(
-    library: Library, ids: NDArray[np.int64]
-) -> tuple[Offsets, NDArray[np.int32]]:
+def entries_of_playlists(library: Library, ids: Ids) -> tuple[Offsets, NDArray[np.int32]]:
     """The spelling ids of each playlist, as ragged rows."""
     query = f"SELECT playlist, spellings FROM entries WHERE playlist {AMONG}"
     stored = dict(library.db.execute(query, (listed(ids),)))

@@ -1,4 +1,4 @@
-"""What a library hands out, one object at a time."""
+"""The records that a library returns: `Source`, `Playlist` and `Track`."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Source:
     simulated: bool
     playlists: int
     own: bool
-    """Whether these are the person's own playlists, and not a public corpus."""
+    """Whether these are the user's own playlists, and not a public corpus."""
     location: str
     """The path of its file, or what stands for that."""
 

@@ -1,4 +1,4 @@
-"""The library's SQLite file: its tables, its format version and how it is opened."""
+"""Opens and migrates the library's SQLite file, and has the helpers for queries on it."""
 
 import json
 import sqlite3
@@ -21,30 +21,32 @@ if TYPE_CHECKING:
 _APPLICATION_ID = int.from_bytes(b"PLSC")
 
 AMONG = "IN (SELECT value FROM json_each(?))"
-"""Tests against a list of any length, which is passed as `listed(values)`."""
+"""SQL that tests membership in a list of any length, which is bound as `listed(values)`."""
 
 MAX_OWN = 400
-"""A source with more playlists is taken for a public corpus, until a person says otherwise."""
+"""A source with more playlists is taken for a public corpus, until the user says otherwise."""
 IS_OWN = f"""coalesce(source.own, (
     SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MAX_OWN}
 ) ISNULL)"""
 BLANK_SPELLING = "UPDATE spelling SET digest = id, artist_key = NULL, core = NULL, " + ", ".join(
     f"{column} = NULL" for column in TRACK_COLUMNS
 )
-"""A spelling's row is never deleted: models know tracks by these ids, so none may be reused."""
+"""Clears a spelling. Its row stays, as models refer to tracks by id. `digest = id` marks it."""
 
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(values.tolist() if hasattr(values, "tolist") else list(values))
 
 
-def numbers(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.int64]:
-    """The column `id` of a query. One long string crosses into Python faster than many rows."""
+def select_ids(db: sqlite3.Connection, query: str, *values: object) -> NDArray[np.int64]:
+    """The column `id` of a query. It is fetched as one string, which is faster than rows."""
     [[text]] = db.execute(f"SELECT group_concat(id) FROM ({query})", values)
     return np.fromstring(text or "", np.int64, sep=",")
 
 
-def matrix(db: sqlite3.Connection, columns: int, query: str, *values: object) -> NDArray[np.int64]:
+def select_matrix(
+    db: sqlite3.Connection, columns: int, query: str, *values: object
+) -> NDArray[np.int64]:
     """The rows of a query whose columns are all integers."""
     rows = db.execute(query, values)
     return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, columns)
@@ -82,20 +84,20 @@ def connect(file: Path) -> sqlite3.Connection:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
-            return _opened(file, "")
+            return _open(file, "")
         except sqlite3.OperationalError as error:
             # With no room or no right to make the log's files, a closed library can still be read.
             log = file.with_name(f"{file.name}-wal")
             is_closed = file.exists() and not (log.exists() and log.stat().st_size)
             if not is_closed or error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
                 raise
-            return _opened(file, "?immutable=1")
+            return _open(file, "?immutable=1")
     except (OSError, sqlite3.Error) as error:
         cause = describe_error(error)
         raise PlayscapeError(f"Cannot open the library in {file.parent}. {cause}") from error
 
 
-def _opened(file: Path, options: str) -> sqlite3.Connection:
+def _open(file: Path, options: str) -> sqlite3.Connection:
     target = file.as_uri() + options if options else file
     db = sqlite3.connect(target, timeout=30, isolation_level=None, uri=bool(options))
     try:

@@ -12,11 +12,12 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from engine.features.bags import AudioTags
 from engine.features.corpus import Corpus
-from engine.library.audio_tags import last_saved, linked, read_audio_tags
-from engine.library.identity.recordings import Fields, completed
+from engine.library.audio_tags import last_saved, read_audio_tags, tags_by_file
+from engine.library.identity.recordings import Fields, fill_gaps
 from engine.library.notes import Notes
 from engine.library.outputs import protect
 from engine.library.records import Playlist, Source, Track
@@ -25,8 +26,8 @@ from engine.library.schema import (
     IS_OWN,
     connect,
     listed,
-    matrix,
-    numbers,
+    select_ids,
+    select_matrix,
     snapshot,
     transaction,
 )
@@ -54,7 +55,7 @@ class Library:
         self.db = connect(self.folder / "library.sqlite")
         protect(self.folder)
         self.notes = Notes(self.db)
-        self._counted: tuple[int, dict[int, int]] = 0, {}
+        self._source_sizes: tuple[int, dict[int, int]] = 0, {}
         self._audio_tags = (0, 0), AudioTags()
 
     def snapshot(self) -> AbstractContextManager[None]:
@@ -95,9 +96,9 @@ class Library:
             self._audio_tags = state, read_audio_tags(self.db, self.folder)
         return self._audio_tags[1]
 
-    def analysed_files(self) -> NDArray[np.int64]:
+    def analysed_files(self) -> Ids:
         """(files, 2): the track and the spelling of each analysed file."""
-        return linked(self.db, self.folder)[:, :2]
+        return tags_by_file(self.db, self.folder)[:, :2]
 
     @property
     def simulated(self) -> bool:
@@ -106,24 +107,24 @@ class Library:
     def sources(self) -> list[Source]:
         with snapshot(self.db):
             # Counting a million playlists takes too long to do for each query.
-            if self._counted[0] != self.revision:
+            if self._source_sizes[0] != self.revision:
                 counts = self.db.execute("SELECT source, count(*) FROM playlist GROUP BY source")
-                self._counted = self.revision, dict(counts)
+                self._source_sizes = self.revision, dict(counts)
             shared = self.db.execute("SELECT source, count(*) FROM also_in GROUP BY source")
             rows = self.db.execute(
                 "SELECT id, name, coalesce(marked, ordered), simulated, location FROM source"
             )
-            own, counted = (
+            own, sizes = (
                 set(self.own_sources()),
-                Counter(self._counted[1]) + Counter(dict(shared)),
+                Counter(self._source_sizes[1]) + Counter(dict(shared)),
             )
             return [
-                Source(id, name, bool(ordered), bool(made_up), counted[id], id in own, place)
-                for id, name, ordered, made_up, place in rows
+                Source(id, name, bool(ordered), bool(simulated), sizes[id], id in own, location)
+                for id, name, ordered, simulated, location in rows
             ]
 
     def own_sources(self) -> list[int]:
-        return numbers(self.db, f"SELECT id FROM source WHERE {IS_OWN}").tolist()
+        return select_ids(self.db, f"SELECT id FROM source WHERE {IS_OWN}").tolist()
 
     def set_ordered(self, source: int, ordered: bool) -> None:
         self._mark(source, "marked", ordered)
@@ -137,7 +138,8 @@ class Library:
             if not self.db.execute(statement, (value, str(source))).rowcount:
                 raise PlayscapeError(f"No source has the id {source}")
 
-    def ids(self, sort: SortKey = "id", *, changed_after: int = 0) -> NDArray[np.int64]:
+    def ids(self, sort: SortKey = "id", *, changed_after: int = 0) -> Ids:
+        """The ids of all playlists, or of those changed after a revision."""
         if changed_after:
             rows = self.db.execute(
                 "SELECT id FROM playlist INDEXED BY playlist_by_revision"
@@ -148,7 +150,7 @@ class Library:
         last = self.db.execute("SELECT max(id) FROM playlist").fetchone()[0]
         if sort == "id" and last == len(self):
             return np.arange(1, last + 1)
-        return numbers(self.db, f"SELECT id FROM playlist ORDER BY {sort}, id")
+        return select_ids(self.db, f"SELECT id FROM playlist ORDER BY {sort}, id")
 
     def __iter__(self) -> Iterator[Playlist]:
         return (Playlist(*row) for row in self.db.execute(f"{_PLAYLISTS} ORDER BY playlist.id"))
@@ -157,9 +159,9 @@ class Library:
         """The playlists with these ids, in the same order."""
         wanted = [int(id) for id in ids]
         rows = self.db.execute(f"{_PLAYLISTS} WHERE playlist.id {AMONG}", (listed(wanted),))
-        found = {row[0]: Playlist(*row) for row in rows}
+        by_id = {row[0]: Playlist(*row) for row in rows}
         try:
-            return [found[id] for id in wanted]
+            return [by_id[id] for id in wanted]
         except KeyError as error:
             raise PlayscapeError(f"No playlist has the id {error}") from None
 
@@ -188,36 +190,37 @@ class Library:
         ids = dict.fromkeys(np.concatenate(self.matching(text, limit)).tolist())
         return self.playlists(list(ids)[:limit])
 
-    def matching(self, text: str, limit: int = -1) -> list[NDArray[np.int64]]:
+    def matching(self, text: str, limit: int = -1) -> list[Ids]:
         """The ids for each of the three ways in which `search` matches."""
         if not (text := text.strip()):
             return [np.empty(0, np.int64)] * 3
         starts = (text, text + "\U0010ffff", limit)
         between = "SELECT id FROM playlist WHERE {0} BETWEEN ? AND ? ORDER BY {0} LIMIT ?"
         return [
-            numbers(self.db, between.format("name"), *starts),
+            select_ids(self.db, between.format("name"), *starts),
             self.with_words(re.findall(r"[^\W_]+", text), limit, "*"),
-            numbers(self.db, between.format("source_id"), *starts),
+            select_ids(self.db, between.format("source_id"), *starts),
         ]
 
-    def called(self, name: str) -> NDArray[np.int64]:
-        """The ids of all playlists with this name, in either case."""
-        return numbers(self.db, "SELECT id FROM playlist WHERE name = ?", name.strip())
+    def called(self, name: str) -> Ids:
+        """The ids of all playlists with this name, ignoring case."""
+        return select_ids(self.db, "SELECT id FROM playlist WHERE name = ?", name.strip())
 
-    def with_words(self, words: Iterable[str], limit: int, end: str = "") -> NDArray[np.int64]:
-        """Those whose names have all the words. With the `end` "*", a word may go on."""
+    def with_words(self, words: Iterable[str], limit: int, end: str = "") -> Ids:
+        """The ids of playlists whose names have all the words, as prefixes if `end` is "*"."""
         match = " ".join(f'"{word}"{end}' for word in words) or '""'
-        return numbers(self.db, "SELECT rowid AS id FROM playlist_words(?) LIMIT ?", match, limit)
+        query = "SELECT rowid AS id FROM playlist_words(?) LIMIT ?"
+        return select_ids(self.db, query, match, limit)
 
-    def with_source_id(self, source_id: str) -> NDArray[np.int64]:
-        return numbers(self.db, "SELECT id FROM playlist WHERE source_id = ?", source_id)
+    def with_source_id(self, source_id: str) -> Ids:
+        return select_ids(self.db, "SELECT id FROM playlist WHERE source_id = ?", source_id)
 
     def entries(self, playlist: int) -> NDArray[np.int32]:
         """The spelling ids of a playlist, in order."""
         row = self.db.execute("SELECT spellings FROM entries WHERE playlist = ?", (int(playlist),))
-        if (found := row.fetchone()) is None:
+        if (stored := row.fetchone()) is None:
             raise PlayscapeError(f"No playlist has the id {playlist}")
-        return np.frombuffer(found[0], "<i4")
+        return np.frombuffer(stored[0], "<i4")
 
     def tracks(self, playlist: int | Playlist) -> list[Track]:
         """A playlist's entries in order, repeats included."""
@@ -228,39 +231,39 @@ class Library:
         tracks, artists = self.tracks_and_artists(self.entries(playlist)).T.tolist()
         return tracks, artists
 
-    def tracks_and_artists(self, spellings: NDArray[np.integer]) -> NDArray[np.int64]:
+    def tracks_and_artists(self, spellings: NDArray[np.integer]) -> Ids:
         """(n, 2): the track id and the artist key of each spelling, or 0."""
         query = f"""SELECT coalesce(track, 0), coalesce({_ARTIST_KEY}, 0)
                     FROM json_each(?) LEFT JOIN spelling ON spelling.id = value"""
-        return matrix(self.db, 2, query, listed(spellings))
+        return select_matrix(self.db, 2, query, listed(spellings))
 
-    def spellings_of(self, track: int) -> NDArray[np.int64]:
-        """Any spelling's id stands for its track, even after tracks have merged."""
-        twins = "SELECT id FROM spelling WHERE track = (SELECT track FROM spelling WHERE id = ?)"
-        return numbers(self.db, twins, track)
+    def spellings_of(self, track: int) -> Ids:
+        """All spellings of a track, which the id of any of them names, even after a merge."""
+        query = "SELECT id FROM spelling WHERE track = (SELECT track FROM spelling WHERE id = ?)"
+        return select_ids(self.db, query, track)
 
     def get_tracks(self, spellings: NDArray[np.int32]) -> list[Track]:
-        """What a spelling lacks, it borrows from another spelling of the same recording."""
-        said = ", ".join(Fields._fields)
+        """A `Track` for each spelling id, with gaps filled from others of the same recording."""
+        columns = ", ".join(Fields._fields)
         rows = self.db.execute(
-            f"SELECT id, track, {_ARTIST_KEY}, {said} FROM spelling WHERE id {AMONG}",
+            f"SELECT id, track, {_ARTIST_KEY}, {columns} FROM spelling WHERE id {AMONG}",
             (listed(spellings),),
         ).fetchall()
-        twins: dict[int | None, list[Fields]] = defaultdict(list)
-        query = f"SELECT track, {said} FROM spelling WHERE track {AMONG} AND digest != id"
-        for track, *twin in self.db.execute(query, (listed([row[1] for row in rows]),)):
-            twins[track].append(Fields(*twin))
+        by_track: dict[int | None, list[Fields]] = defaultdict(list)
+        query = f"SELECT track, {columns} FROM spelling WHERE track {AMONG} AND digest != id"
+        for track, *values in self.db.execute(query, (listed([row[1] for row in rows]),)):
+            by_track[track].append(Fields(*values))
 
         tracks = {}
         for spelling, track, artist_key, *own in rows:
-            fields, ids = completed(Fields(*own), twins[track])
+            fields, ids = fill_gaps(Fields(*own), by_track[track])
             _, artist, title, path, album, isrc, _ = fields
             tracks[spelling] = Track(
                 artist, title, ids, path, album, track, artist_key, spelling, isrc, fields.length
             )
         return [tracks[spelling] for spelling in spellings.tolist()]
 
-    def corpus(self, ids: NDArray[np.int64] | None = None) -> Corpus:
+    def corpus(self, ids: Ids | None = None) -> Corpus:
         """Every playlist, or those with these ids, in rising order of id."""
         query = "SELECT name, spellings FROM playlist JOIN entries ON playlist = id"
         query += " ORDER BY id" if ids is None else f" WHERE id {AMONG} ORDER BY id"
@@ -275,9 +278,9 @@ class Library:
             if ids is None:
                 rows = self.db.execute(f"{query} ORDER BY id")
             else:
-                held = np.zeros(entries.max(initial=0) + 1, bool)
-                held[entries] = True
-                used = listed(np.flatnonzero(held))
+                is_used = np.zeros(entries.max(initial=0) + 1, bool)
+                is_used[entries] = True
+                used = listed(np.flatnonzero(is_used))
                 rows = self.db.execute(f"{query} WHERE id {AMONG} ORDER BY id", (used,))
             table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
         spellings, tracks, artists = np.ascontiguousarray(table.T)
@@ -287,7 +290,7 @@ class Library:
         return Corpus(names, offsets, row_of[entries], tracks, artists, spellings, self.audio_tags)
 
 
-def ids_of(playlists: PlaylistRefs) -> NDArray[np.int64]:
+def ids_of(playlists: PlaylistRefs) -> Ids:
     if isinstance(playlists, np.ndarray):
         return playlists.astype(np.int64, copy=False)
     given = playlists if isinstance(playlists, Iterable) else [playlists]

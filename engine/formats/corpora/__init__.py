@@ -1,0 +1,1 @@
+"""The files of public playlist corpora, as they were published."""

@@ -34,7 +34,7 @@ def read(context: ParseContext) -> None:
 
 
 def _mixes(text: IO[str]) -> Iterator[tuple[int, Any]]:
-    """Each item of the list with its number. The window always holds the whole of the next."""
+    """Streams the items of the JSON list with their numbers, through a window of its text."""
     decoder, window, at, number = json.JSONDecoder(), "", 0, 0
     while True:
         if len(window) - at < MAX_MIX_CHARACTERS and (more := text.read(2 * MAX_MIX_CHARACTERS)):

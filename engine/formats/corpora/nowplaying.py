@@ -50,10 +50,10 @@ def read(context: ParseContext) -> ParsedFile:
                 context.on_batch()
     except UnicodeDecodeError as error:
         raise context.error("the text is not UTF-8, as #nowplaying's is") from error
-    found = collector.finish(unordered=True)
+    parsed = collector.finish(unordered=True)
     if broken:
-        found.skipped[BROKEN_ROW] = broken
-    return found
+        parsed.skipped[BROKEN_ROW] = broken
+    return parsed
 
 
 def _split_lines(lines: pl.DataFrame) -> pl.DataFrame:

@@ -65,11 +65,11 @@ def read(context: ParseContext) -> ParsedFile:
     if details is None:
         raise context.error(f"it is cut short before the table {_ENTRIES}")
 
-    found, (names, tracks) = collector.finish(unordered=True), details
+    parsed, (names, tracks) = collector.finish(unordered=True), details
     return replace(
-        found,
-        playlists=_described(found.playlists, "playlist", names),
-        spellings=_described(found.spellings, "track", tracks),
+        parsed,
+        playlists=_with_details(parsed.playlists, "playlist", names),
+        spellings=_with_details(parsed.spellings, "track", tracks),
     )
 
 
@@ -104,7 +104,7 @@ def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
     if b"\\" in text:
         # Arrow would read \n as the letter.
         text = _ESCAPE.sub(lambda escape: escape[0] if escape[0] == b"\\\\" else b" ", text)
-    names = [name or f"unread {place}" for place, name in enumerate(_TABLES[table])]
+    names = [name or f"unread {index}" for index, name in enumerate(_TABLES[table])]
     wanted = [name for name in _TABLES[table] if name]
     try:
         rows = pyarrow.csv.read_csv(
@@ -150,12 +150,12 @@ def _details(parts: dict[str, list[pl.DataFrame]], line: int) -> tuple[pl.DataFr
     return take("playlist"), albums.join(leads, on="track_key", how="left")
 
 
-def _described(bare: pl.DataFrame, kind: str, details: pl.DataFrame) -> pl.DataFrame:
+def _with_details(bare: pl.DataFrame, kind: str, details: pl.DataFrame) -> pl.DataFrame:
     """Playlists or spellings that had only ids, in the same order, with what their table says."""
     key = f"{kind}_key"
-    places = details.select(key).with_row_index().unique(key)
+    indices = details.select(key).with_row_index().unique(key)
     keys = bare[f"{kind}_id"].hash().to_frame(key)
-    rows = keys.join(places, on=key, how="left", maintain_order="left")["index"]
+    rows = keys.join(indices, on=key, how="left", maintain_order="left")["index"]
     return bare.with_columns(column.gather(rows) for column in details.drop(key))
 
 

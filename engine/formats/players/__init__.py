@@ -1,0 +1,1 @@
+"""The playlist files of music players and DJ software, and typed lists."""

@@ -41,9 +41,9 @@ def _add(context: ParseContext, track: dict[str, str | None] | None) -> None:
     elif track.get("Track Type") == "URL" and "Total Time" not in track:
         context.builder.skip(STREAM)
     else:
-        said = {column: track.get(key) for column, key in _COLUMNS.items()}
+        fields = {column: track.get(key) for column, key in _COLUMNS.items()}
         duration = milliseconds(track.get("Total Time"), 1)
-        add_entry(context, track.get("Location"), duration_ms=duration, **said)
+        add_entry(context, track.get("Location"), duration_ms=duration, **fields)
 
 
 def _members(dictionary: Element | None) -> dict[str, Element]:

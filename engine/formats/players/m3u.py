@@ -1,4 +1,4 @@
-"""M3U and M3U8: a path or an address on each line, with notes above it."""
+"""M3U and M3U8: a path or a URL on each line, with directives above it."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from engine.formats.links import AUDIO_FILE, search_link
 
 _NAME = re.compile(r"(?im)^[^\S\n]*#(?:PLAYLIST:|name=)(.+)")
 _INFO = re.compile(r'(?i)#EXTINF:\s*([^\s,]*)(?:"[^"]*"|[^,"])*+,?(.*)')
-_NOTES = {"#EXTART:": "artist", "#EXTALB:": "album", "#EXTGENRE:": "genre"}
+_DIRECTIVES = {"#EXTART:": "artist", "#EXTALB:": "album", "#EXTGENRE:": "genre"}
 
 
 def recognises(context: ParseContext) -> bool:
@@ -32,37 +32,37 @@ def read(context: ParseContext) -> None:
     text = context.read_text()
     named = _NAME.search(text)
     context.builder.begin(named[1] if named else context.file.stem)
-    said: dict[str, object] = {}
+    fields: dict[str, object] = {}
 
     def add(location: str | None) -> None:
-        title = str(said.get("title", ""))
-        if "artist" in said:
-            said["title"] = title.removeprefix(f"{said['artist']} - ")
+        title = str(fields.get("title", ""))
+        if "artist" in fields:
+            fields["title"] = title.removeprefix(f"{fields['artist']} - ")
         elif " - " in title:
-            said.pop("album", None)  # With one, the label would be taken for a title alone.
-        add_entry(context, location, **said)
-        said.clear()
+            fields.pop("album", None)  # With one, the label would be taken for a title alone.
+        add_entry(context, location, **fields)
+        fields.clear()
 
     for line in filter(None, map(str.strip, text.split("\n"))):
-        note, colon, value = line.partition(":")
+        directive, colon, value = line.partition(":")
         if info := _INFO.match(line):
-            if "title" in said:
+            if "title" in fields:
                 add(None)
-            said |= {"duration_ms": milliseconds(info[1]), "title": info[2].strip()}
-        elif column := _NOTES.get(note.upper() + colon):
-            said[column] = value.strip()
+            fields |= {"duration_ms": milliseconds(info[1]), "title": info[2].strip()}
+        elif column := _DIRECTIVES.get(directive.upper() + colon):
+            fields[column] = value.strip()
         elif not line.startswith("#") or (re.match(r"#\d", line) and AUDIO_FILE.search(line)):
             add(line)
-    if "title" in said:
+    if "title" in fields:
         add(None)
 
 
 def write(name: str, songs: Sequence[Song]) -> str:
     lines = ["#EXTM3U", f"#PLAYLIST:{name}"]
     for song in songs:
-        notes = [f"#EXTINF:{round((song.duration_ms or 0) / 1000)},{song.label}"]
-        notes += [note + said for note, key in _NOTES.items() if (said := vars(song).get(key))]
-        lines += [*(" ".join(note.split()) for note in notes), _location(song)]
+        tags = [f"#EXTINF:{round((song.duration_ms or 0) / 1000)},{song.label}"]
+        tags += [tag + value for tag, key in _DIRECTIVES.items() if (value := vars(song).get(key))]
+        lines += [*(" ".join(tag.split()) for tag in tags), _location(song)]
     return "\n".join(lines) + "\n"
 
 

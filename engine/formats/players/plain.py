@@ -6,7 +6,7 @@ from itertools import count
 
 from engine.formats.base import Format, Song, Writer
 from engine.formats.context import ParseContext
-from engine.formats.entries import ADDRESS, DASH, add_entry
+from engine.formats.entries import DASH, URL, add_entry
 from engine.formats.links import id_at
 
 NO_DASH = 'lines that are not "Artist - Title"'
@@ -16,6 +16,7 @@ _TIME = r"[(\[]?\d{1,2}(?::\d\d){1,2}[)\]]?"
 _TIMES = re.compile(rf"^{_TIME}(?:\s+[-–—])?\s+"), re.compile(rf"(?:\s[-–—])?\s{_TIME}$")
 _MARK = re.compile(r"^(?:[-–—*•·]|#?[A-D]?\d{1,6}[.):])\s+")
 _NUMBER = re.compile(r"#?(\d{1,6})(?:[.)]|\s+[-–—]\s+|\s+)")
+_TWO_CELLS = re.compile(r"^([^\t]*)\t([^\t]*)$")
 _LINK = re.compile(r"\s(https?://\S+)$")
 
 
@@ -37,9 +38,9 @@ def read(context: ParseContext) -> None:
     text = context.read_text()
     context.builder.begin(context.file.stem)
     # Two cells that were copied from a spreadsheet have a tab between them.
-    lines = (re.sub(r"^([^\t]*)\t([^\t]*)$", _joined, line.strip()) for line in text.split("\n"))
-    for line in _unmarked([line for line in lines if line]):
-        if ADDRESS.match(line):
+    lines = (_TWO_CELLS.sub(_as_line, line.strip()) for line in text.split("\n"))
+    for line in _strip_markers([line for line in lines if line]):
+        if URL.match(line):
             add_entry(context, line)
         elif _DASH.search(line) and line.lower() not in ("artist - title", "title - artist"):
             label, link, *_ = *_LINK.split(line), ""
@@ -57,15 +58,15 @@ def write(name: str, songs: Sequence[Song]) -> str:
 
 
 def _is_entry(line: str) -> bool:
-    return bool(ADDRESS.match(line) or _DASH.search(line))
+    return bool(URL.match(line) or _DASH.search(line))
 
 
-def _joined(cells: re.Match[str]) -> str:
+def _as_line(cells: re.Match[str]) -> str:
     return cells[0] if _DASH.search(cells[0]) else f"{cells[1]} - {cells[2]}"
 
 
-def _unmarked(lines: list[str]) -> list[str]:
-    """Without times, bullets and numbers. Most lines must have a time, as "4:44" is a song."""
+def _strip_markers(lines: list[str]) -> list[str]:
+    """Strips times, bullets and numbers. Times go only if most lines have one: "4:44" is a song."""
     for time in _TIMES:
         bare = [time.sub("", line) for line in lines]
         timed = [now != line and _is_entry(now) for now, line in zip(bare, lines, strict=True)]

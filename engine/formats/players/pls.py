@@ -27,8 +27,8 @@ def read(context: ParseContext) -> None:
     named = _NAME.search(text)
     context.builder.begin(named[1] if named else context.file.stem)
     for _, entry in sorted(entries.items()):
-        said = {"title": entry.get("title"), "duration_ms": milliseconds(entry.get("length"))}
-        add_entry(context, entry.get("file"), **said)
+        fields = {"title": entry.get("title"), "duration_ms": milliseconds(entry.get("length"))}
+        add_entry(context, entry.get("file"), **fields)
 
 
 FORMAT = Format("PLS", (".pls",), "text", recognises, read)

@@ -23,9 +23,9 @@ def read(context: ParseContext) -> None:
             if (track := tracks.get(entry.get("Key"))) is None:
                 context.builder.skip(DANGLING)
                 continue
-            said = {column: track.get(key) for column, key in _COLUMNS.items()}
+            fields = {column: track.get(key) for column, key in _COLUMNS.items()}
             duration = milliseconds(track.get("TotalTime"))
-            add_entry(context, track.get("Location"), duration_ms=duration, **said)
+            add_entry(context, track.get("Location"), duration_ms=duration, **fields)
 
 
 FORMAT = Format(

@@ -12,11 +12,13 @@ _SYSTEM = ("_LOOPS", "_RECORDINGS")
 
 def read(context: ParseContext) -> None:
     tracks = {
-        "".join(_of(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): _said(entry)
+        "".join(_attr(entry, "LOCATION", part) for part in ("VOLUME", "DIR", "FILE")): _fields(
+            entry
+        )
         for entry in context.xml.iterfind("COLLECTION/ENTRY")
     }
     for node in context.xml.iterfind(".//NODE[@TYPE='PLAYLIST']"):
-        keys = [_of(entry, "PRIMARYKEY", "KEY") for entry in node.iterfind("PLAYLIST/ENTRY")]
+        keys = [_attr(entry, "PRIMARYKEY", "KEY") for entry in node.iterfind("PLAYLIST/ENTRY")]
         if node.get("NAME") in _SYSTEM:
             context.builder.passed_over["system playlists and folders"] += 1
             context.builder.skip("it is a loop or a recording", len(keys))
@@ -27,19 +29,19 @@ def read(context: ParseContext) -> None:
             add_entry(context, _path(key), **tracks.get(key, {}))
 
 
-def _said(track: Element) -> dict[str, object]:
+def _fields(track: Element) -> dict[str, object]:
     return {
         "artist": track.get("ARTIST"),
         "title": track.get("TITLE"),
-        "album": _of(track, "ALBUM", "TITLE"),
-        "genre": _of(track, "INFO", "GENRE"),
-        "released": _of(track, "INFO", "RELEASE_DATE"),
-        "tempo": _of(track, "TEMPO", "BPM"),
-        "duration_ms": milliseconds(_of(track, "INFO", "PLAYTIME")),
+        "album": _attr(track, "ALBUM", "TITLE"),
+        "genre": _attr(track, "INFO", "GENRE"),
+        "released": _attr(track, "INFO", "RELEASE_DATE"),
+        "tempo": _attr(track, "TEMPO", "BPM"),
+        "duration_ms": milliseconds(_attr(track, "INFO", "PLAYTIME")),
     }
 
 
-def _of(entry: Element, child: str, attribute: str) -> str:
+def _attr(entry: Element, child: str, attribute: str) -> str:
     return next((each.get(attribute, "") for each in entry.iterfind(child)), "")
 
 

@@ -2,7 +2,7 @@
 
 from engine.formats.base import Format
 from engine.formats.context import ParseContext
-from engine.formats.entries import SPOKEN, local_to_spotify
+from engine.formats.entries import SPOKEN, parse_local_uri
 
 _IN_PLAYLIST = {
     "artist": "artistName", "title": "trackName", "album": "albumName", "track_id": "trackUri",
@@ -35,7 +35,7 @@ def read_playlists(context: ParseContext) -> None:
             elif item.get("episode") or item.get("audiobook"):
                 builder.skip(SPOKEN)
             else:
-                builder.add(**local_to_spotify((item.get("localTrack") or {}).get("uri") or ""))
+                builder.add(**parse_local_uri((item.get("localTrack") or {}).get("uri") or ""))
 
 
 def read_library(context: ParseContext) -> None:

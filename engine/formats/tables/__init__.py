@@ -1,0 +1,1 @@
+"""Long tables, with one row for each entry of a playlist: CSV, Parquet and JSON rows."""

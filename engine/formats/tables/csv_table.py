@@ -31,7 +31,7 @@ def write(name: str, songs: Sequence[Song]) -> str:
     """The first four columns are Soundiiz's own. A byte order mark tells Excel it is UTF-8."""
     import polars as pl
 
-    from engine.formats.tables.cells import guarded
+    from engine.formats.tables.cells import escape_formulas
 
     header = "title", "artist", "album", "isrc", "playlist name", "uri", "path", "duration_ms"
     rows = [
@@ -40,7 +40,7 @@ def write(name: str, songs: Sequence[Song]) -> str:
         for s in songs
     ]  # fmt: skip
     table = pl.DataFrame(rows, dict.fromkeys(header, pl.String), orient="row")
-    return "\ufeff" + table.select(guarded(pl.all())).write_csv()
+    return "\ufeff" + table.select(escape_formulas(pl.all())).write_csv()
 
 
 _WRITER = Writer("CSV, for Soundiiz and TuneMyMusic", (".csv",), write, holds_bare_ids=True)

@@ -1,8 +1,7 @@
-"""CSV and TSV long tables: one row for each entry of a playlist.
+"""Parses CSV and TSV: finds the separator and the header, and reads the rows in batches.
 
-Arrow reads a regular table quickly, but it takes no irregular row and knows no line numbers. A
-table that it trips over is read again with the `csv` module, which takes what people type and can
-say on which line a real fault lies.
+Arrow reads a regular table quickly, but it takes no irregular row and knows no line numbers. If it
+fails, the `csv` module reads the table again, more leniently, and gives the line of any error.
 """
 
 import csv
@@ -24,14 +23,14 @@ from engine.formats.base import RowError
 from engine.formats.collector import Collector, ParsedFile, tidy
 from engine.formats.columns import (
     ESSENTIAL,
-    Assignment,
+    ColumnAssignment,
     is_readable,
     known_unordered,
-    plain_names,
+    normalise_headings,
     recognise,
 )
 from engine.formats.inputs import InputFile
-from engine.formats.tables.cells import cleaned
+from engine.formats.tables.cells import clean_cells
 from engine.formats.tables.exporter_layouts import is_video_id
 
 _SEPARATORS = ",\t;|"
@@ -58,7 +57,7 @@ class Layout:
     """Whether quotes follow spaces. Arrow would take those for part of the value."""
 
     def swallows_rows(self, value: str) -> bool:
-        """Whether a value of several lines is really the work of a quote that was left open."""
+        """Whether a value of several lines holds whole rows, because a quote was left open."""
         counts = [line.count(self.separator) for line in re.split(r"\r\n?|\n", value)]
         return len(counts) > 1 and len(self.header) - 1 in (*counts[1:], sum(counts))
 
@@ -66,19 +65,21 @@ class Layout:
 def read(file: InputFile, layout: Layout, on_batch: Callable[[], None]) -> ParsedFile:
     if not layout.spaced:
         with suppress(RowError, pa.ArrowInvalid, UnicodeError):
-            return _collect(file, layout, _by_arrow(file, layout), on_batch)
-    return _collect(file, layout, _line_by_line(file, layout), on_batch)
+            return _collect(file, layout, _arrow_batches(file, layout), on_batch)
+    return _collect(file, layout, _csv_module_batches(file, layout), on_batch)
 
 
-def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment | None) -> Layout:
-    """The header is near the top, and has known column names."""
+def find_layout(
+    file: InputFile, text: str, encoding: str, assigned: ColumnAssignment | None
+) -> Layout:
+    """Picks the header line and the separator that give the most known column names."""
     lines = text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER]
 
     def as_header(number: int, separator: str) -> Layout:
         header = _cells(lines[max(number - 1, 0)], separator)
         below = (_cells(line, separator) for line in lines[number:])
         example = next(filter(any, below), [])
-        columns = assigned.places(header) if assigned else recognise(header, example)
+        columns = assigned.indices(header) if assigned else recognise(header, example)
         return Layout(encoding, separator, number, header, columns)
 
     numbers: Sequence[int] = range(1, len(lines) + 1)
@@ -91,7 +92,7 @@ def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment 
         for separator in separators
         if separator == separators[0] or separator in lines[number - 1]
     )
-    best = max(layouts, key=_standing)
+    best = max(layouts, key=_header_score)
     if assigned and (absent := assigned.columns.keys() - best.columns.keys()):
         raise BadFileError(str(file), f"it has no column {assigned.columns[min(absent)]!r}")
     above = [
@@ -110,11 +111,11 @@ def find_layout(file: InputFile, text: str, encoding: str, assigned: Assignment 
     return replace(best, quoted=not unquoted, spaced=bool(spaced), above=len(above))
 
 
-def _standing(layout: Layout) -> tuple[int, ...]:
+def _header_score(layout: Layout) -> tuple[int, ...]:
     """The first line that is surely a header wins, and otherwise the one with most known names."""
     columns, line = layout.columns, layout.header_line
     is_video = "track_id" in columns and is_video_id(
-        plain_names(layout.header)[columns["track_id"]]
+        normalise_headings(layout.header)[columns["track_id"]]
     )
     is_sure = is_video or {"artist", "title"} <= columns.keys()
     return is_sure, -line * is_sure, len(columns), -line
@@ -151,26 +152,26 @@ def _collect(
     file: InputFile, layout: Layout, batches: Batches, on_batch: Callable[[], None]
 ) -> ParsedFile:
     is_header = pl.all_horizontal(
-        pl.col(column).eq_missing(layout.header[place].strip())
-        for column, place in layout.columns.items()
+        pl.col(column).eq_missing(layout.header[index].strip())
+        for column, index in layout.columns.items()
     )
     collector, repeats = Collector(file.stem), 0
     with closing(batches), ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, batches, None)
+        next_batch = reader.submit(next, batches, None)
+        while (batch := next_batch.result()) is not None:
+            next_batch = reader.submit(next, batches, None)
             collector.add(rows := batch.filter(~is_header) if layout.header_line else batch)
             repeats += len(batch) - len(rows)
             on_batch()
-    found = collector.finish(unordered=known_unordered(layout.columns))
-    found.passed_over.update(
+    parsed = collector.finish(unordered=known_unordered(layout.columns))
+    parsed.passed_over.update(
         +Counter({"lines above the header": layout.above, "repeated headers": repeats})
     )
-    return cleaned(found, layout.header, layout.columns)
+    return clean_cells(parsed, layout.header, layout.columns)
 
 
-def _by_arrow(file: InputFile, layout: Layout) -> Batches:
-    names = [str(place) for place in range(len(layout.header))]
+def _arrow_batches(file: InputFile, layout: Layout) -> Batches:
+    names = [str(index) for index in range(len(layout.header))]
     with file.open() as stream:
         reader = pyarrow.csv.open_csv(
             stream,
@@ -188,7 +189,7 @@ def _by_arrow(file: InputFile, layout: Layout) -> Batches:
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-        known = {column: names[place] for column, place in layout.columns.items()}
+        known = {column: names[index] for column, index in layout.columns.items()}
         while blocks := list(islice(reader, _BLOCKS_IN_BATCH)):
             rows = pl.DataFrame(pa.Table.from_batches(blocks))
             broken = rows.filter(pl.any_horizontal(pl.all().str.contains(r"[\r\n]")))
@@ -202,7 +203,7 @@ def _by_arrow(file: InputFile, layout: Layout) -> Batches:
             yield batch
 
 
-def _line_by_line(file: InputFile, layout: Layout) -> Batches:
+def _csv_module_batches(file: InputFile, layout: Layout) -> Batches:
     schema = {"row": pl.Int64} | dict.fromkeys(layout.columns, pl.String)
     with file.open() as stream:
         lines = io.TextIOWrapper(stream, layout.encoding, "surrogateescape", newline="")
@@ -238,7 +239,7 @@ def _rows(lines: Iterator[str], layout: Layout) -> Iterator[list[object]]:
                     cause = f"the row has {len(record)} values, and the header has {width}"
                     raise RowError(line, _OPEN_QUOTE if "\n" in record[-1] else cause)
                 record += [""] * width
-                yield [line, *(record[place] for place in layout.columns.values())]
+                yield [line, *(record[index] for index in layout.columns.values())]
             line = last_line + 1
     except csv.Error as error:
         raise RowError(line, "a value is too long, or a quote is not closed") from error

@@ -1,4 +1,4 @@
-"""Knows exporters' tables by their shape, since they translate the header and never reorder it."""
+"""Recognises exporters' tables by column positions, which are the same in every language."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,10 @@ _APPLE = {25: (5, 12), 26: (5, 12), 27: (5, 12, 26), 30: (9, 16), 31: (9, 16, 30
 
 
 def by_shape(names: Sequence[str], example: Sequence[object]) -> dict[str, int]:
-    """`names` are in lower case, with only letters and digits. Empty for any other table."""
+    """Column indices for Exportify's, YouTube's or Apple's table, and {} for any other.
+
+    `names` went through `normalise_headings`.
+    """
     names = list(names)
     while names and not names[-1]:
         names.pop()
@@ -23,7 +26,7 @@ def by_shape(names: Sequence[str], example: Sequence[object]) -> dict[str, int]:
 
 
 def is_exportify(names: Sequence[str]) -> bool:
-    return len(names) >= 16 and all("uri" in names[place] for place in (0, 2, 4, 6))
+    return len(names) >= 16 and all("uri" in names[index] for index in (0, 2, 4, 6))
 
 
 def is_video_id(name: str) -> bool:
@@ -31,15 +34,15 @@ def is_video_id(name: str) -> bool:
 
 
 def _exportify(names: list[str]) -> dict[str, int]:
-    found = _EXPORTIFY | ({"isrc": 16} if "isrc" in "".join(names[16:17]) else {})
+    columns = _EXPORTIFY | ({"isrc": 16} if "isrc" in "".join(names[16:17]) else {})
     # After the adder and the date come up to three optional blocks, of 1, 12 and 3 columns.
-    place = found.get("isrc", 15) + 3
-    extra = len(names) - place
+    index = columns.get("isrc", 15) + 3
+    extra = len(names) - index
     if extra % 3 == 1:
-        found["genre"], place = place, place + 1
+        columns["genre"], index = index, index + 1
     if extra >= _FEATURES:
-        found |= {"energy": place + 1, "tempo": place + 10}
-    return found
+        columns |= {"energy": index + 1, "tempo": index + 10}
+    return columns
 
 
 def _apple(names: list[str], example: list[str]) -> dict[str, int]:
@@ -49,5 +52,5 @@ def _apple(names: list[str], example: list[str]) -> dict[str, int]:
     size, seconds, *_ = [*example[genre + 1 : genre + 3], "", ""]
     if not (re.fullmatch(r"\d{5,10}", size) and re.fullmatch(r"\d{1,4}", seconds)):
         return {}
-    found = {"title": 0, "artist": 1, "album": 3, "genre": genre, "released": year}
-    return found | {"duration_ms": genre + 2} | dict(zip(["path"], location, strict=False))
+    columns = {"title": 0, "artist": 1, "album": 3, "genre": genre, "released": year}
+    return columns | {"duration_ms": genre + 2} | dict(zip(["path"], location, strict=False))

@@ -22,15 +22,15 @@ def recognises(context: ParseContext) -> bool:
 def read(context: ParseContext) -> None:
     builder, rows = context.builder, context.json
     header = list(dict.fromkeys(key for row in rows for key in row))
-    keys = {column: header[place] for column, place in recognise(header).items()}
+    keys = {column: header[index] for column, index in recognise(header).items()}
     playlists: dict[tuple[object, object], list[dict[str, Any]]] = {}
     for row in rows:
         if row.get("type") in ("album", "artist") and "album" not in row:
             builder.passed_over["rows for albums or artists"] += 1
             continue
-        said = {column: row.get(key) for column, key in keys.items()}
-        heading = said.get("playlist_name", context.file.stem), said.get("playlist_id")
-        playlists.setdefault(heading, []).append(said)
+        fields = {column: row.get(key) for column, key in keys.items()}
+        heading = fields.get("playlist_name", context.file.stem), fields.get("playlist_id")
+        playlists.setdefault(heading, []).append(fields)
     for heading, tracks in playlists.items():
         builder.begin(*heading)
         for track in tracks:

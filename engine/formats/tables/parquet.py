@@ -20,8 +20,8 @@ def recognises(context: ParseContext) -> bool:
 def read(context: ParseContext) -> "ParsedFile":
     import polars as pl
 
-    from engine.formats.collector import MAX_ENTRIES, Collector, nulled
-    from engine.formats.tables.cells import cleaned
+    from engine.formats.collector import MAX_ENTRIES, Collector, blanks_to_null
+    from engine.formats.tables.cells import clean_cells
     from engine.formats.tables.row_groups import as_text, is_flat, opened, top_rows
 
     file, assigned = context.file, context.assigned
@@ -30,20 +30,20 @@ def read(context: ParseContext) -> "ParsedFile":
         if table.length > MAX_ENTRIES:
             raise context.error(f"a file may hold at most {MAX_ENTRIES:,} entries")
         header = table.schema.names
-        columns = assigned.places(header) if assigned else recognise(header, *top_rows(table, 1))
+        columns = assigned.indices(header) if assigned else recognise(header, *top_rows(table, 1))
         if not is_readable(columns):
             raise UnknownColumnsError(str(file), "no column holds track titles or ids")
-        for column, place in columns.items():
-            if not is_flat(table.schema.types[place], listed=column in ("artist", "genre")):
-                cause = f"the column {header[place]!r:.40} holds lists or records"
+        for column, index in columns.items():
+            if not is_flat(table.schema.types[index], lists_too=column in ("artist", "genre")):
+                cause = f"the column {header[index]!r:.40} holds lists or records"
                 raise UnknownColumnsError(str(file), cause)
         row = 1
         for batch in table.batches(columns.values()):
-            rows = pl.DataFrame({name: as_text(batch[at]) for name, at in columns.items()})
-            collector.add(nulled(rows.with_row_index("row", offset=row)))
+            rows = pl.DataFrame({name: as_text(batch[index]) for name, index in columns.items()})
+            collector.add(blanks_to_null(rows.with_row_index("row", offset=row)))
             row += len(rows)
             context.on_batch()
-    return cleaned(collector.finish(unordered=known_unordered(columns)), header, columns)
+    return clean_cells(collector.finish(unordered=known_unordered(columns)), header, columns)
 
 
 FORMAT = Format("Parquet", (".parquet",), "bytes", recognises, read, row_name="row")

@@ -5,10 +5,10 @@ import sqlite3
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engine.arrays import Ids
 from engine.errors import PlayscapeError
-from engine.library.history.undo_redo import drop_history, recorded
+from engine.library.history.undo_redo import drop_history, undoable
 from engine.library.records import Source
 from engine.library.schema import (
     AMONG,
@@ -17,7 +17,7 @@ from engine.library.schema import (
     compact,
     last_spelling,
     listed,
-    numbers,
+    select_ids,
     transaction,
 )
 from engine.library.store import Library
@@ -32,7 +32,7 @@ class RemovalPlan:
     """What removing a source would take."""
 
     source: Source
-    playlists: NDArray[np.int64]
+    playlists: Ids
     """The ids of those that would go."""
     kept: int
     """How many of its playlists stay, because another source holds them too."""
@@ -41,23 +41,23 @@ class RemovalPlan:
 
 
 def plan_removal(library: Library, source: int) -> RemovalPlan:
-    found = next((each for each in library.sources() if each.id == source), None)
-    if found is None:
+    target = next((each for each in library.sources() if each.id == source), None)
+    if target is None:
         raise PlayscapeError(f"No source has the id {source}")
-    ids, notes = numbers(library.db, _ONLY_IN_SOURCE, found.id), library.notes
+    ids, notes = select_ids(library.db, _ONLY_IN_SOURCE, target.id), library.notes
     lost = {name: int(np.isin(notes.selection(name), ids).sum()) for name in notes.selections()}
     selections = {name: count for name, count in lost.items() if count}
-    return RemovalPlan(found, ids, found.playlists - len(ids), selections)
+    return RemovalPlan(target, ids, target.playlists - len(ids), selections)
 
 
 def remove_source(library: Library, source: int) -> int:
     """Deletes the playlists and tracks that only it holds. Returns how many playlists.
 
-    `undo` brings them back. A model drops them from its map when it next catches up.
+    `undo` brings them back. A model drops them from its map when it is next updated.
     """
-    found = plan_removal(library, source).source
-    with recorded(library, f"Remove {found.name}"):
-        removed = delete_source_rows(library, found.id)
+    target = plan_removal(library, source).source
+    with undoable(library, f"Remove {target.name}"):
+        removed = delete_source_rows(library, target.id)
     if removed > MAX_OWN:
         compact(library.db)
     return removed
@@ -71,8 +71,8 @@ def delete_source_rows(library: Library, source: int) -> int:
     return removed
 
 
-def delete_playlists(library: Library, ids: NDArray[np.int64]) -> None:
-    """Inside a transaction. Their tracks stay."""
+def delete_playlists(library: Library, ids: Ids) -> None:
+    """Deletes playlists, but not their tracks. Needs a transaction."""
     db = library.db
     db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
     library.notes.remember_members(ids)
@@ -86,8 +86,8 @@ def erase_sources(library: Library, prefix: str) -> None:
     db = library.db
     with transaction(db):
         query = "SELECT id FROM {} WHERE instr(location, ?) = 1"
-        earlier = numbers(db, query.format("old_source"), prefix).tolist()
-        present = numbers(db, query.format("source"), prefix).tolist()
+        earlier = select_ids(db, query.format("old_source"), prefix).tolist()
+        present = select_ids(db, query.format("source"), prefix).tolist()
         for source in present:
             _delete_source(library, source)
         sources = (listed(earlier + present),)
@@ -108,7 +108,7 @@ def clear_history(library: Library) -> None:
 
 
 def _delete_source(library: Library, source: int) -> int:
-    db, ids = library.db, numbers(library.db, _ONLY_IN_SOURCE, source)
+    db, ids = library.db, select_ids(library.db, _ONLY_IN_SOURCE, source)
     delete_playlists(library, ids)
     db.execute(
         """UPDATE playlist SET revision = ?2,
@@ -133,22 +133,22 @@ def _erase_unused_spellings(db: sqlite3.Connection) -> None:
 
 def _wipe(library: Library) -> None:
     compact(library.db)
-    # What models note about playlists that came after them is made again when it is missing.
+    # These hold playlists added since training, and models rebuild them when they are missing.
     for folder in list(library.folder.glob("models/[0-9]*/**/newcomers-*")):
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def _unused_spellings(db: sqlite3.Connection, versions: str) -> str:
-    """Lists the spellings that are in no playlist, and in none of these rows of `old_entries`."""
-    held = np.zeros(last_spelling(db) + 1, bool)
+    """A JSON list of the spellings in no playlist, nor in these rows of `old_entries`."""
+    is_used = np.zeros(last_spelling(db) + 1, bool)
     rows = db.execute(f"SELECT spellings FROM entries UNION ALL SELECT spellings FROM {versions}")
-    while some := rows.fetchmany(10_000):
-        held[np.frombuffer(b"".join(blob for (blob,) in some), "<i4")] = True
-    return listed(np.flatnonzero(~held))
+    while batch := rows.fetchmany(10_000):
+        is_used[np.frombuffer(b"".join(blob for (blob,) in batch), "<i4")] = True
+    return listed(np.flatnonzero(~is_used))
 
 
 def _blank_spellings(db: sqlite3.Connection, unused: str) -> None:
-    from engine.library.identity.unmerge import part_tracks  # polars is slow to import
+    from engine.library.identity.unmerge import unmerge_removed  # polars is slow to import
 
     db.execute(f"{BLANK_SPELLING} WHERE id {AMONG} AND digest != id", (unused,))
     db.execute(
@@ -157,4 +157,4 @@ def _blank_spellings(db: sqlite3.Connection, unused: str) -> None:
             )""",
         (unused,),
     )
-    part_tracks(db, unused)
+    unmerge_removed(db, unused)

@@ -1,4 +1,4 @@
-"""Stores the playlists that a person makes in the app, merges or restores."""
+"""Stores the playlists that the user makes in the app, merges or restores."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from engine.errors import PlayscapeError
 from engine.hashing import digest
 from engine.library.history.removal import delete_playlists
-from engine.library.history.undo_redo import recorded, versions
+from engine.library.history.undo_redo import undoable, versions
 from engine.library.notes import checked_name
 from engine.library.records import Playlist, Track
 from engine.library.store import Library, id_of
@@ -25,11 +25,11 @@ def save_playlist(
     name = checked_name(name)
     if not tracks:
         raise PlayscapeError("A playlist needs at least one track")
-    if stranger := next((track for track in tracks if not track.spelling), None):
+    if unknown := next((track for track in tracks if not track.spelling), None):
         cause = "is not in the library. Import it or analyse its folder, or export the playlist"
-        raise PlayscapeError(f"{stranger.label!r} {cause}")
+        raise PlayscapeError(f"{unknown.label!r} {cause}")
     old = None if replacing is None else library.find(id_of(replacing))
-    with recorded(library, f"Save over “{old.label}”" if old else f"Save “{name}”"):
+    with undoable(library, f"Save over “{old.label}”" if old else f"Save “{name}”"):
         return _write(library, name, tracks, old)
 
 
@@ -38,10 +38,10 @@ def merge_playlists(library: Library, first: int | Playlist, second: int | Playl
     kept, other = library.playlists([id_of(first), id_of(second)])
     if kept == other:
         raise PlayscapeError("A playlist cannot be merged with itself")
-    with recorded(library, f"Merge “{other.label}” into “{kept.label}”"):
+    with undoable(library, f"Merge “{other.label}” into “{kept.label}”"):
         tracks = library.tracks(kept)
-        held = {track.id or track.spelling for track in tracks}
-        tracks += [t for t in library.tracks(other) if (t.id or t.spelling) not in held]
+        present = {track.id or track.spelling for track in tracks}
+        tracks += [t for t in library.tracks(other) if (t.id or t.spelling) not in present]
         delete_playlists(library, np.array([other.id]))
         return _write(library, kept.name, tracks, kept)
 
@@ -51,7 +51,7 @@ def restore_version(library: Library, playlist: int | Playlist, number: int) -> 
     now, earlier = library.find(id_of(playlist)), versions(library, playlist)[:-1]
     if not 1 <= number <= len(earlier):
         raise PlayscapeError(f"{now.label!r} has no earlier version {number}")
-    with recorded(library, f"Restore version {number} of “{now.label}”"):
+    with undoable(library, f"Restore version {number} of “{now.label}”"):
         return _write(library, earlier[number - 1].name, earlier[number - 1].tracks, now)
 
 

@@ -1,6 +1,6 @@
 """A row-level undo log, kept by SQLite triggers (the method of sqlite.org/undoredo.html).
 
-While a log is open, the first change to a row copies the row to its table's `old_` twin. Rows that
+While a log is open, the first change to a row copies the row to an `old_` table. Rows that
 are added with new ids are not copied: the log only notes the highest ids there were before. So
 importing a corpus adds next to nothing to the log, and removing one moves its rows there.
 """
@@ -11,10 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-from engine.library.schema import BLANK_SPELLING, last_playlist, last_spelling, numbers
+from engine.arrays import Ids
+from engine.library.schema import BLANK_SPELLING, last_playlist, last_spelling, select_ids
 
 _KEYS = {
     "source": ("id",),
@@ -48,12 +46,12 @@ class UndoLog:
         for table, event in triggers:
             db.execute(f"DROP TRIGGER log_{event}_{table}")
 
-    def playlists(self, db: sqlite3.Connection) -> NDArray[np.int64]:
+    def playlists(self, db: sqlite3.Connection) -> Ids:
         """The ids of the playlists that `revert` would change, add or delete."""
         query = (
             "SELECT id FROM old_playlist WHERE log = ? UNION SELECT id FROM playlist WHERE id > ?"
         )
-        return numbers(db, query, self.id, self.last_playlist)
+        return select_ids(db, query, self.id, self.last_playlist)
 
     def has_rows_of(self, db: sqlite3.Connection, table: str) -> bool:
         return bool(db.execute(f"SELECT 1 FROM old_{table} WHERE log = ?", (self.id,)).fetchone())

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from engine.library.history.undo_log import UndoLog
 from engine.library.records import Playlist, Track
@@ -40,7 +40,7 @@ class Version:
 
 
 @contextmanager
-def recorded(library: Library, description: str) -> Iterator[None]:
+def undoable(library: Library, description: str) -> Iterator[None]:
     """A transaction that can be undone. If it changes nothing, the history does not list it."""
     db = library.db
     with transaction(db):
@@ -59,13 +59,13 @@ def recorded(library: Library, description: str) -> Iterator[None]:
 
 def changes(library: Library) -> list[Change]:
     """Oldest first. Those that have been undone, and can be redone, come last."""
-    return [change for change, _ in _read(library.db, "ORDER BY id")]
+    return [change for change, _ in _read_changes(library.db, "ORDER BY id")]
 
 
 def next_change(library: Library, *, undone: bool) -> Change | None:
     """The change that `redo` would make again if `undone`, or else the one `undo` takes back."""
-    found = _next(library.db, undone)
-    return found[0] if found else None
+    latest = _next_change(library.db, undone)
+    return latest[0] if latest else None
 
 
 def undo(library: Library) -> Change:
@@ -85,7 +85,7 @@ def versions(library: Library, playlist: int | Playlist) -> list[Version]:
                WHERE log = ?1 AND id = ?2 AND playlist = ?2 AND old_entries.existed"""
     states: list[tuple[str, bytes, Change | None]] = [
         (name, entries, change)
-        for change, log in _read(library.db, "WHERE NOT undone ORDER BY id")
+        for change, log in _read_changes(library.db, "WHERE NOT undone ORDER BY id")
         for name, entries in library.db.execute(query, (log.id, now.id))
     ]
     states.append((now.name, library.entries(id_of(now)).tobytes(), None))
@@ -103,11 +103,11 @@ def drop_history(db: sqlite3.Connection) -> None:
 def _reverse(library: Library, *, undone: bool) -> Change:
     db = library.db
     with transaction(db):
-        if not (found := _next(db, undone)):
+        if not (latest := _next_change(db, undone)):
             raise PlayscapeError(f"There is nothing to {'redo' if undone else 'undo'}")
-        (change, log), inverse = found, UndoLog.new(db)
+        (change, log), inverse = latest, UndoLog.new(db)
         ids = log.playlists(db)
-        # A corpus that is undone gives its space back, and so cannot be redone.
+        # Undoing a corpus frees its space, so it cannot be redone.
         is_reversible = undone or len(ids) <= MAX_OWN
         with ExitStack() as stack:
             if is_reversible:
@@ -126,28 +126,28 @@ def _reverse(library: Library, *, undone: bool) -> Change:
     return change
 
 
-def _revert(library: Library, log: UndoLog, ids: NDArray[np.int64]) -> None:
-    db, revision, among = library.db, library.next_revision, (listed(ids),)
+def _revert(library: Library, log: UndoLog, ids: Ids) -> None:
+    db, revision, id_list = library.db, library.next_revision, (listed(ids),)
     library.notes.remember_members(ids)
     log.revert(db)
-    # Models catch up with whatever has a later revision than theirs.
+    # A model updates the playlists whose revision is later than its own.
     db.execute("UPDATE removal SET revision = ?", (revision,))
-    db.execute(f"UPDATE playlist SET revision = {revision} WHERE id {AMONG}", among)
+    db.execute(f"UPDATE playlist SET revision = {revision} WHERE id {AMONG}", id_list)
     if log.has_rows_of(db, "artist_genre"):
         db.execute("UPDATE genre_choice SET revision = revision + 1")
-    db.execute(f"DELETE FROM playlist_words WHERE rowid {AMONG}", among)
+    db.execute(f"DELETE FROM playlist_words WHERE rowid {AMONG}", id_list)
     db.execute(
         f"INSERT INTO playlist_words (rowid, name) SELECT id, name FROM playlist WHERE id {AMONG}",
-        among,
+        id_list,
     )
 
 
-def _next(db: sqlite3.Connection, undone: bool) -> tuple[Change, UndoLog] | None:
+def _next_change(db: sqlite3.Connection, undone: bool) -> tuple[Change, UndoLog] | None:
     clause = "WHERE undone ORDER BY id" if undone else "WHERE NOT undone ORDER BY id DESC"
-    return next(iter(_read(db, f"{clause} LIMIT 1")), None)
+    return next(iter(_read_changes(db, f"{clause} LIMIT 1")), None)
 
 
-def _read(db: sqlite3.Connection, clause: str) -> list[tuple[Change, UndoLog]]:
+def _read_changes(db: sqlite3.Connection, clause: str) -> list[tuple[Change, UndoLog]]:
     return [
         (Change(id, text, datetime.fromtimestamp(at).astimezone(), bool(undone)), UndoLog(*log))
         for id, text, at, undone, *log in db.execute(f"{_CHANGES} {clause}")
@@ -155,6 +155,6 @@ def _read(db: sqlite3.Connection, clause: str) -> list[tuple[Change, UndoLog]]:
 
 
 def _drop_changes(db: sqlite3.Connection, condition: str) -> None:
-    for change, log in _read(db, f"WHERE {condition}"):
+    for change, log in _read_changes(db, f"WHERE {condition}"):
         log.delete(db)
         db.execute("DELETE FROM change WHERE id = ?", (change.id,))

@@ -1,4 +1,4 @@
-"""Groups spellings into recordings where their names or paths alone would merge too much.
+"""Clusters spellings into recordings by union-find, where names or paths would merge too much.
 
 Ids and ISRCs always link. Paths, then names, then fuzzy matches link only what does not conflict.
 """
@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from engine.library.identity import conflicts
 from engine.library.identity.conflicts import Evidence
-from engine.library.identity.fuzzy_match import Reading, resemblance, same_act
+from engine.library.identity.fuzzy_match import ParsedName, match_score, same_artist
 
 
 class Spelling(NamedTuple):
@@ -22,27 +22,27 @@ class Spelling(NamedTuple):
     isrc_key: int | None
     name_key: int | None
     title_key: str | None
-    core: int | None
+    base_title_key: int | None
     file: str | None
     service_id: str | None
     named_by_path: bool
     evidence: Evidence
-    reading: Reading
+    name: ParsedName
 
 
 def cluster(spellings: Sequence[Spelling]) -> tuple[dict[int, int], set[int]]:
-    """The lowest id in each spelling's cluster, and the spellings whose name does not count.
+    """The lowest id in each spelling's cluster, and the spellings whose name must not link.
 
-    A name that was read off a path does not count once that file's tags are known.
+    A name that was guessed from a path does not link once that file's tags are known.
     """
     clusters = _Clusters(spellings)
     for key in ("id_key", "isrc_key"):
-        for group in _grouped(spellings, key):
+        for group in _groups_by(spellings, key):
             for other in group[1:]:
                 clusters.merge(group[0], other)
 
     overruled = set()
-    for group in _grouped(spellings, "file"):
+    for group in _groups_by(spellings, "file"):
         # The latest comes first, as that is the file which lies there now.
         ordered = sorted(group, key=lambda one: (one.named_by_path, -one.id))
         files: list[list[Spelling]] = []
@@ -57,35 +57,37 @@ def cluster(spellings: Sequence[Spelling]) -> tuple[dict[int, int], set[int]]:
                 overruled.add(one.id)
 
     named = [one for one in spellings if one.id not in overruled]
-    for group in _grouped(named, "name_key"):
-        _merge_namesakes(clusters, group)
-    for group in _grouped(named, "track"):
+    for group in _groups_by(named, "name_key"):
+        _merge_same_name(clusters, group)
+    for group in _groups_by(named, "track"):
         _keep_fuzzy_matches(clusters, group)
     return clusters.lowest_ids(), overruled
 
 
 def is_same_file(one: Spelling, others: Iterable[Spelling]) -> bool:
-    """For spellings with one path, which may have been used again or hold a whole mix."""
+    """Whether spellings with one path agree. A path may be reused, or hold a whole mix."""
     return not any(_is_other_file(one, other) for other in others)
 
 
-def choose(own: set[Evidence], candidates: Mapping[int, set[Evidence]]) -> list[int]:
-    """The candidates of one name that it may be. More than one means that it cannot be told."""
+def compatible_tracks(own: set[Evidence], candidates: Mapping[int, set[Evidence]]) -> list[int]:
+    """The candidates that `own` does not conflict with, or just the first of the same length."""
     fitting = [key for key, theirs in candidates.items() if not conflicts.conflict(own, theirs)]
     return [key for key in fitting if conflicts.same_length(own, candidates[key])][:1] or fitting
 
 
-def are_rivals(ones: Sequence[Spelling], others: Sequence[Spelling]) -> bool:
+def forbids_merge(ones: Sequence[Spelling], others: Sequence[Spelling]) -> bool:
     """Whether anything forbids a fuzzy match between two tracks."""
     if conflicts.conflict({one.evidence for one in ones}, {other.evidence for other in others}):
         return True
     first, second = (
-        {(one.core, one.reading) for one in side if one.name_key and not one.named_by_path}
+        {(one.base_title_key, one.name) for one in side if one.name_key and not one.named_by_path}
         for side in (ones, others)
     )
     # Else a remixer or a partner would chain two artists' songs of one title.
     return any(
-        core == same and not same_act(one, other) for core, one in first for same, other in second
+        key == other_key and not same_artist(one, other)
+        for key, one in first
+        for other_key, other in second
     )
 
 
@@ -107,7 +109,7 @@ class _Clusters:
         return {id: min(ids) for ids in self._sets.subsets() for id in ids}
 
 
-def _grouped(spellings: Iterable[Spelling], field: str) -> list[list[Spelling]]:
+def _groups_by(spellings: Iterable[Spelling], field: str) -> list[list[Spelling]]:
     groups = defaultdict(list)
     for one in spellings:
         if (value := getattr(one, field)) is not None:
@@ -126,38 +128,36 @@ def _is_other_file(one: Spelling, other: Spelling) -> bool:
         return True
     if one.named_by_path or other.named_by_path:
         return False
-    if (one.title_key or one.reading.title) != (other.title_key or other.reading.title):
+    if (one.title_key or one.name.title) != (other.title_key or other.name.title):
         return True
-    return bool(one.name_key and other.name_key) and not same_act(one.reading, other.reading)
+    return bool(one.name_key and other.name_key) and not same_artist(one.name, other.name)
 
 
-def _merge_namesakes(clusters: _Clusters, group: list[Spelling]) -> None:
-    """Those that say most go first. What fits several recordings is merged with none of them."""
+def _merge_same_name(clusters: _Clusters, group: list[Spelling]) -> None:
+    """Merges clusters, those with the most evidence first. One that fits several joins none."""
     firsts = {clusters.root(one): one for one in reversed(group)}.values()
     units = [(one, {each.evidence for each in clusters.members(one)}) for one in firsts]
     units.sort(key=lambda unit: (-sum(map(any, zip(*unit[1], strict=True))), unit[0].id))
     heads, recordings = {one.id: one for one in firsts}, dict[int, set[Evidence]]()
     undecided: dict[tuple[int, ...], dict[int, set[Evidence]]] = defaultdict(dict)
     for one, own in units:
-        among = recordings
-        if len(fitting := choose(own, among)) > 1:
-            among = undecided[tuple(fitting)]
-            fitting = choose(own, among)
+        pool = recordings
+        if len(fitting := compatible_tracks(own, pool)) > 1:
+            pool = undecided[tuple(fitting)]
+            fitting = compatible_tracks(own, pool)
         head = fitting[0] if fitting else one.id
-        among.setdefault(head, set()).update(own)
+        pool.setdefault(head, set()).update(own)
         clusters.merge(heads[head], one)
 
 
 def _keep_fuzzy_matches(clusters: _Clusters, track: list[Spelling]) -> None:
-    """Joins again the parts of one track that resemble each other."""
-    for group in _grouped((one for one in track if one.name_key), "core"):
-        distinct = {(clusters.root(one), one.reading): one for one in group}.values()
+    """Merges again the parts of one track that are fuzzy matches."""
+    for group in _groups_by((one for one in track if one.name_key), "base_title_key"):
+        distinct = {(clusters.root(one), one.name): one for one in group}.values()
         for one, other in combinations(distinct, 2):
-            if clusters.root(one) != clusters.root(other) and resemblance(
-                one.reading, other.reading
-            ):
+            if clusters.root(one) != clusters.root(other) and match_score(one.name, other.name):
                 ones, others = clusters.members(one), clusters.members(other)
-                # Namesakes that are still apart were kept apart on purpose.
+                # Clusters of one name that are still apart are in conflict.
                 names = {each.name_key for each in ones} & {each.name_key for each in others}
-                if not (names - {None} or are_rivals(ones, others)):
+                if not (names - {None} or forbids_merge(ones, others)):
                     clusters.merge(one, other)

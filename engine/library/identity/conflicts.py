@@ -1,8 +1,8 @@
 """Tells apart recordings that share a name or a path.
 
 Spellings of one name conflict if their lengths are far apart, or if each credits somebody whom the
-other does not. Remasters differ in their ids and ISRCs, so those count only for a title that many
-recordings bear: a classical work, or a cue such as "Main Title".
+other does not. Remasters differ in their ids and ISRCs, so those count only for a generic title:
+a classical work, or a cue such as "Main Title".
 """
 
 import re
@@ -20,7 +20,7 @@ SAME_LENGTH_MS = 3000
 _GUESTS = r"(?:\b(?:feat|ft|featuring)\b|[(\[]with\s|\s-\swith\s)(.+?)(?:[)\]}]|\s[-–—(\[]|$)"
 _AFTER_LEAD = r".(?:[;/]|\b(?:feat|ft|featuring)\b|, |\s(?:[·|&+x]|and|with)\s)(.+)"
 _BETWEEN_NAMES = re.compile(r"[;,·|/&+]|\b(?:and|x|y|feat|ft|featuring|with)\b")
-_WORK = (
+_GENERIC_TITLE = (
     r"\b(?:op|opus|bwv|kv?|rv|hwv|woo|hob)\.? ?\d"
     r"|\bin [a-g](?:[#b]|[ -](?:sharp|flat))? m(?:aj|in)or"
     r"|\b(?:symphony|concerto|sonata|suite|nocturne|prelude|etude|quartet|gymnopedie|gnossienne)"
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     guests: str | None
     """Everyone credited besides the lead, folded."""
     isrc: str | None
-    """This and the rest are None unless the title is one that many recordings bear."""
+    """This and the rest are None unless the title is generic."""
     id: str | None
     album: str | None
 
@@ -51,13 +51,13 @@ def evidence() -> pl.Expr:
         ignore_nulls=True,
     )
     length = pl.col("duration_ms").cast(pl.Float64, strict=False)
-    is_work = title.str.contains(_WORK) & ~title.str.contains("re-?master")
+    is_generic = title.str.contains(_GENERIC_TITLE) & ~title.str.contains("re-?master")
     return pl.struct(
         length=pl.when(length > 0).then(length),
         guests=pl.when(guests != "").then(guests),
-        isrc=pl.when(is_work).then(pl.col("isrc").str.to_uppercase().str.replace_all(r"\W", "")),
-        id=pl.when(is_work).then(pl.col("track_id").str.extract(r"\b([0-9A-Za-z]{22})\b")),
-        album=pl.when(is_work).then(fold(pl.col("album"))),
+        isrc=pl.when(is_generic).then(pl.col("isrc").str.to_uppercase().str.replace_all(r"\W", "")),
+        id=pl.when(is_generic).then(pl.col("track_id").str.extract(r"\b([0-9A-Za-z]{22})\b")),
+        album=pl.when(is_generic).then(fold(pl.col("album"))),
     ).alias("evidence")
 
 
@@ -88,16 +88,16 @@ def _conflict(one: Evidence, other: Evidence) -> bool:
     if lengths_differ(one, other):
         return True
     for first, second in zip(one[2:], other[2:], strict=True):
-        if first and second:  # The strongest that both have decides.
+        if first and second:  # The first of ISRC, id and album that both have decides.
             if first != second:
                 return True
             break
     if not (one.guests and other.guests) or one.guests == other.guests:
         return False
-    return _names_another(one.guests, other.guests) and _names_another(other.guests, one.guests)
+    return _credits_another(one.guests, other.guests) and _credits_another(other.guests, one.guests)
 
 
-def _names_another(credit: str, other: str) -> bool:
+def _credits_another(credit: str, other: str) -> bool:
     letters = re.sub(r"[\W_]", "", other)
     names = (re.findall(r"[^\W_]+", name) for name in _BETWEEN_NAMES.split(credit))
     return any(word not in letters for name in names for word in name if word != "the")

@@ -1,8 +1,8 @@
-"""Decides which spellings are the same track.
+"""Exact dedup: stores spellings and decides, by their keys, which are the same track.
 
-Spellings that share a key are one track, and so are chains of them: a row with both an id and a
-name joins the rows that have only that id to the rows that have only that name. That is done in
-bulk. The few tracks in which something may conflict, or that share a file, are then regrouped.
+Tracks are the connected components of spellings that share a key: a row with both an id and a name
+joins the rows that have only that id to the rows that have only that name. That is done in bulk.
+The few tracks in which something may conflict, or that share a file, are then regrouped.
 """
 
 import sqlite3
@@ -16,16 +16,14 @@ from numpy.typing import NDArray
 
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows, unmerge
-from engine.library.identity.clustering import choose, is_same_file
-from engine.library.identity.keys import has_bare_id, service_id, text_digests
+from engine.library.identity.clustering import compatible_tracks, is_same_file
+from engine.library.identity.keys import has_bare_id, text_digests
 from engine.library.identity.normalisation import with_keys
 from engine.library.schema import AMONG, insert, last_spelling, listed
 
-__all__ = ["has_bare_id", "is_renumbered", "recognise", "service_id", "store", "text_digests"]
 
-
-def recognise(
-    db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None, *, loosely: bool = False
+def find_tracks(
+    db: sqlite3.Connection, spellings: pl.DataFrame, source: int | None, *, fuzzy: bool = False
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The library's track and artist key for each spelling, or 0. Stores nothing."""
     keyed = keys.with_identity_keys(keys.with_bare_ids(spellings), source)
@@ -37,14 +35,16 @@ def recognise(
         for key in keys.KEYS
     )
     tracks = by_id.fill_null(by_isrc)
-    unsure = tracks.is_null() & (by_name.is_not_null() | keyed["path"].is_not_null())
-    if unsure.any():
-        found = _by_file_or_name(db, keyed.filter(unsure), known)
+    pending = tracks.is_null() & (by_name.is_not_null() | keyed["path"].is_not_null())
+    if pending.any():
+        resolved = _by_file_or_name(db, keyed.filter(pending), known)
         tracks = tracks.fill_null(
-            keyed["id"].replace_strict(found, default=None, return_dtype=pl.Int64)
+            keyed["id"].replace_strict(resolved, default=None, return_dtype=pl.Int64)
         )
-    if loosely:
-        tracks = tracks.fill_null(fuzzy_merge.lookalikes(db, keyed.with_columns(track=tracks)))
+    if fuzzy:
+        tracks = tracks.fill_null(
+            fuzzy_merge.find_fuzzy_matches(db, keyed.with_columns(track=tracks))
+        )
     query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {AMONG}"
     artists = dict(db.execute(query, (listed(tracks.drop_nulls().to_numpy()),)))
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
@@ -67,14 +67,14 @@ def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) 
     return bool((both["title_key"] != both["title_key_right"]).any())
 
 
-def store(
-    db: sqlite3.Connection, spellings: pl.DataFrame, written: NDArray[np.int64], source: int
+def store_spellings(
+    db: sqlite3.Connection, spellings: pl.DataFrame, text_hashes: NDArray[np.int64], source: int
 ) -> Iterator[NDArray[np.int32]]:
     """Adds the spellings that are new, and yields the ids of all of them, a chunk at a time.
 
-    `written` holds their `text_digests`.
+    `text_hashes` holds their `text_digests`.
     """
-    scoped = np.where(has_bare_id(spellings), written ^ keys.scope(source), written)
+    scoped = np.where(has_bare_id(spellings), text_hashes ^ keys.scope(source), text_hashes)
     for chunk in keys.with_bare_ids(spellings).with_columns(digest=scoped).iter_slices(keys.CHUNK):
         stored = _by_digest(db, chunk["digest"], "id")
         first_id = last_spelling(db) + 1
@@ -91,72 +91,72 @@ def _insert(db: sqlite3.Connection, new: pl.DataFrame) -> None:
     known = keys.look_up(db, links["key"])
     fresh = links.join(known, on="key", how="anti").group_by("key").agg(pl.col("id").min())
 
-    # A track is named after its first spelling, so tracks and spellings share one numbering.
+    # A track's id is that of its first spelling, so tracks and spellings share one numbering.
     postings = pl.concat([known.select("key", "track"), fresh.rename({"id": "track"})])
-    nodes, firsts = unmerge.firsts_of(
+    nodes, minima = unmerge.component_minima(
         links.join(postings, on="key").select("id", "track").to_numpy()
     )
-    track = pl.col("id").replace_strict(nodes, firsts, default=None, return_dtype=pl.Int64)
-    new = new.with_columns(fuzzy_merge.cores(new), track=track)
+    track = pl.col("id").replace_strict(nodes, minima, default=None, return_dtype=pl.Int64)
+    new = new.with_columns(fuzzy_merge.base_title_keys(new), track=track)
     if new["path"].count():
-        has_file = spelling_rows.files(new).is_not_null()
+        has_file = spelling_rows.file_keys(new).is_not_null()
         new = new.with_columns(track=pl.col("track").fill_null(pl.when(has_file).then("id")))
     columns = ("id", "digest", "track", "artist_key", "core", *TRACK_COLUMNS)
     insert(db, "spelling", new.select(columns))
     insert(db, "track_key", fresh.sort("key").rename({"id": "spelling"}))
 
     # Old tracks that a new spelling would chain together are left for `regroup` to merge.
-    chained = pl.Series(firsts[(nodes < new["id"][0]) & (firsts != nodes)])
-    doubtful = pl.concat([chained, _doubtful_tracks(db, new)]).implode()
-    unmerge.regroup(db, new.filter(pl.col("track").is_in(doubtful))["id"])
+    chained = pl.Series(minima[(nodes < new["id"][0]) & (minima != nodes)])
+    suspect = pl.concat([chained, _tracks_to_regroup(db, new)]).implode()
+    unmerge.regroup(db, new.filter(pl.col("track").is_in(suspect))["id"])
 
 
-def _doubtful_tracks(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
+def _tracks_to_regroup(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
     """The tracks of new spellings that may hold a conflict, or that share a file."""
     track, first_id = pl.col("track"), new["id"][0]
-    doubtful = [new["track"].clear()]
+    suspect = [new["track"].clear()]
     joined = new.filter(track.is_not_null() & (track.is_duplicated() | (track < first_id)))
     if len(joined):
         old = spelling_rows.read(db, "track", joined.filter(track < first_id)["track"])
         sides = joined, old.filter(pl.col("id") < first_id)
         both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in sides)
         groups = both.with_columns(conflicts.evidence()).group_by("track")
-        doubtful.append(groups.agg(doubt=conflicts.may_conflict()).filter("doubt")["track"])
+        suspect.append(groups.agg(doubt=conflicts.may_conflict()).filter("doubt")["track"])
     if new["path"].count():
         near = spelling_rows.at_paths(db, new["path"])
-        doubtful.append(near.filter(spelling_rows.files(near).is_duplicated())["track"])
-    return pl.concat(doubtful)
+        suspect.append(near.filter(spelling_rows.file_keys(near).is_duplicated())["track"])
+    return pl.concat(suspect)
 
 
 def _by_file_or_name(
-    db: sqlite3.Connection, unsure: pl.DataFrame, known: pl.DataFrame
+    db: sqlite3.Connection, pending: pl.DataFrame, known: pl.DataFrame
 ) -> dict[int, int]:
     """The track of each row `id` that no id or ISRC decides. `known` has the names' tracks."""
-    unsure = unsure.with_columns(digest=text_digests(unsure))
-    held = unsure.join(_by_digest(db, unsure["digest"], "track"), on="digest", suffix="_held")
-    found = dict(held["id", "track_held"].rows())
-    unsure = unsure.join(held, on="id", how="anti").with_columns(core=None)
-    if unsure.is_empty():
-        return found
+    pending = pending.with_columns(digest=text_digests(pending))
+    stored = pending.join(_by_digest(db, pending["digest"], "track"), on="digest", suffix="_held")
+    track_of = dict(stored["id", "track_held"].rows())
+    pending = pending.join(stored, on="id", how="anti").with_columns(core=None)
+    if pending.is_empty():
+        return track_of
 
     at_file, namesakes = defaultdict(list), defaultdict(list)
-    near = spelling_rows.keyed(db, spelling_rows.at_paths(db, unsure["path"]))
+    near = spelling_rows.with_stored_keys(db, spelling_rows.at_paths(db, pending["path"]))
     for other in sorted(spelling_rows.records(near), key=lambda o: (o.named_by_path, -o.id)):
         at_file[other.file].append(other)
-    known = known.filter(pl.col("key").is_in(unsure["name_key"].implode())).sort("stored")
+    known = known.filter(pl.col("key").is_in(pending["name_key"].implode())).sort("stored")
     members = spelling_rows.by_track(db, known["track"])
     for key, track in known["key", "track"].rows():
         namesakes[key].append(track)
 
-    for one in spelling_rows.records(spelling_rows.with_evidence(unsure)):
+    for one in spelling_rows.records(spelling_rows.with_evidence(pending)):
         tracks = [other.track or 0 for other in at_file[one.file] if is_same_file(one, [other])][:1]
         candidates = {t: {o.evidence for o in members.get(t, ())} for t in namesakes[one.name_key]}
-        tracks = tracks or choose({one.evidence}, candidates)
-        if len(tracks) > 1:  # What fits several belongs with those that say as little.
+        tracks = tracks or compatible_tracks({one.evidence}, candidates)
+        if len(tracks) > 1:  # An ambiguous row joins only a track with the same evidence.
             tracks = [track for track in tracks if candidates[track] == {one.evidence}]
         if tracks and tracks[0]:
-            found[one.id] = tracks[0]
-    return found
+            track_of[one.id] = tracks[0]
+    return track_of
 
 
 def _by_digest(db: sqlite3.Connection, digests: pl.Series, column: str) -> pl.DataFrame:

@@ -2,8 +2,8 @@
 
 A spelling has up to three: its id, its ISRC, and its normalised artist and title. A service's id is
 the same key everywhere. A bare id is a key only inside its source, and only if it stands for one
-song there. Where several tracks bear one name, the second is stored under the name's key plus one,
-and so on, so a range of keys finds them all.
+song there. Where several tracks have one name (namesakes), the second is stored under the name's
+key plus one, and so on, so a range query finds them all.
 """
 
 import sqlite3
@@ -25,18 +25,18 @@ _OF_MANY_TRACKS = r"[/:](?:album|playlist|artist)[/:][^?]*(?:\?si=.*)?$"
 _NO_ID = r"(?i)^(?:spotify:local:.*|-1|\W*(?:n/?a|nan|null|none|missing|unknown|undefined)?\W*)$"
 
 
-def service_id(written: pl.Expr) -> pl.Expr:
+def service_id(track_id: pl.Expr) -> pl.Expr:
     """An id that a service gave, in one standard form. Null for a bare id."""
-    spotify = written.str.extract(
+    spotify = track_id.str.extract(
         r"^(?:spotify:(?:user:[^:]*:)?[a-z]+:|https?://open\.spotify\.com/[^?]*/)?"
         r"([0-9A-Za-z]{22})(?:\?.*)?$"
     )
-    uuid = written.str.extract(r"(?i)(?:^|/)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
+    uuid = track_id.str.extract(r"(?i)(?:^|/)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
     uri = r"^(?:https?://|(?:spotify|deezer|tidal|qobuz|youtube|soundcloud):)"
     return pl.coalesce(
         pl.when(spotify.str.contains(r"\D")).then("spotify:" + spotify),
         uuid.str.to_lowercase(),
-        pl.when(written.str.contains(uri) & ~written.str.contains(_NO_ID)).then(written),
+        pl.when(track_id.str.contains(uri) & ~track_id.str.contains(_NO_ID)).then(track_id),
     )
 
 
@@ -49,13 +49,13 @@ def text_digests(spellings: pl.DataFrame) -> NDArray[np.int64]:
 
 
 def has_bare_id(spellings: pl.DataFrame) -> NDArray[np.bool_]:
-    written = pl.col("track_id")
-    bare = written.is_not_null() & service_id(written).is_null()
+    track_id = pl.col("track_id")
+    bare = track_id.is_not_null() & service_id(track_id).is_null()
     return spellings.select(bare).to_series().to_numpy()
 
 
 def scope(source: int) -> int:
-    """What the digest of a spelling with a bare id is mixed with."""
+    """The salt that is XORed into the digest of a spelling with a bare id of this source."""
     return digest(b"source %d" % source)
 
 
@@ -79,24 +79,25 @@ def look_up(db: sqlite3.Connection, keys: pl.Series) -> pl.DataFrame:
 
 def with_bare_ids(spellings: pl.DataFrame) -> pl.DataFrame:
     """Adds `bare_id`, for the ids that can be trusted to mean one song in this file."""
-    written, bare = pl.col("track_id"), has_bare_id(spellings)
+    track_id, bare = pl.col("track_id"), has_bare_id(spellings)
     if not bare.any():
         return spellings.with_columns(bare_id=pl.lit(None, pl.String))
-    reused = with_keys(spellings.filter(bare).filter(written.is_duplicated()))
-    titles = reused.group_by(written).agg(pl.col("title_key").drop_nulls().n_unique())
+    reused = with_keys(spellings.filter(bare).filter(track_id.is_duplicated()))
+    titles = reused.group_by(track_id).agg(pl.col("title_key").drop_nulls().n_unique())
     unsure = titles.filter(pl.col("title_key") > 1)["track_id"].implode()
     # A table with one column for the song has its placeholders there.
-    filler = written.str.contains(_NO_ID) | is_placeholder(
-        pl.when(written.str.contains(" ")).then(written)
+    filler = track_id.str.contains(_NO_ID) | is_placeholder(
+        pl.when(track_id.str.contains(" ")).then(track_id)
     )
-    trusted = pl.lit(pl.Series(bare)) & ~written.is_in(unsure) & ~filler.fill_null(False)
-    return spellings.with_columns(bare_id=pl.when(trusted).then(written))
+    trusted = pl.lit(pl.Series(bare)) & ~track_id.is_in(unsure) & ~filler.fill_null(False)
+    return spellings.with_columns(bare_id=pl.when(trusted).then(track_id))
 
 
 def with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataFrame:
-    written, artist, title = pl.col("track_id"), pl.col("artist_key"), pl.col("title_key")
+    """Adds `KEYS` and `artist_key` as digests, and `title_key`. Needs the column `bare_id`."""
+    track_id, artist, title = pl.col("track_id"), pl.col("artist_key"), pl.col("title_key")
     # A bare id that stands beside a placeholder was made from it.
-    is_lost = is_garbled(pl.col("title")) & ~written.str.contains("?", literal=True)
+    is_lost = is_garbled(pl.col("title")) & ~track_id.str.contains("?", literal=True)
     in_source = pl.lit(source is not None) & (
         pl.col("title").is_null() | title.is_not_null() | is_lost
     )
@@ -104,7 +105,7 @@ def with_identity_keys(spellings: pl.DataFrame, source: int | None) -> pl.DataFr
     is_isrc = isrc.str.contains(r"^[A-Z]{2}[A-Z0-9]{3}\d{7}$") & ~isrc.str.ends_with("0000000")
     keyed = with_keys(spellings).with_columns(
         id_key=pl.coalesce(
-            pl.when(~written.str.contains(_OF_MANY_TRACKS)).then(service_id(written)),
+            pl.when(~track_id.str.contains(_OF_MANY_TRACKS)).then(service_id(track_id)),
             pl.when(in_source).then(f"{source} " + pl.col("bare_id")),
         ),
         isrc_key=pl.when(is_isrc).then("isrc " + isrc),

@@ -1,7 +1,7 @@
 """Reduces the many spellings of an artist or a title to one key.
 
 Only what never changes the recording is dropped: case, accents, punctuation, guest credits and
-edition notes. "Live", "Remix" and "Acoustic" stay in the key, so those takes stay apart.
+edition notes. "Live", "Remix" and "Acoustic" stay in the key, so those versions stay apart.
 Everything here is a polars expression, because an import normalises millions of titles.
 """
 
@@ -29,7 +29,7 @@ _TITLE_NOISE = (
 # "(with Halsey)" is a guest, but "(With You)" and "(with strings)" are part of the title.
 _NOT_A_GUEST = r"[(\[]with\s+((?:you|me|u|my|your|a|an|love|strings|orchestra|vocals?|intro)\b)"
 # In "feat. X Remix" the credit has no clear end, and dropping it would lose the remix.
-_GUEST_ON_A_TAKE = (
+_GUEST_ON_A_VERSION = (
     rf"(?:\b{_GUEST}|[(\[]with\s)"
     r"([^()\[\]{}\-–—]*\b(?:live|(?:re)?mix|acoustic|edit|version|dub|instrumental)\b)"
 )
@@ -66,14 +66,14 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
     """Adds `artist_key` and `title_key`, null where the text is absent or a placeholder."""
     artist, title = pl.col("artist_key"), pl.col("title_key")
     talk = (artist.str.contains(_STATION_TALK) | title.str.contains(_STATION_TALK)).fill_null(False)
-    album = _squeeze(fold(pl.col("album"))).fill_null("")
+    album = _alphanumeric(fold(pl.col("album"))).fill_null("")
     return (
         tracks.with_columns(
             artist_key=_lead_artist(fold(pl.col("artist"))),
             title_key=_bare_title(fold(pl.col("title"))),
         )
         .with_columns(pl.when(~is_garbled(key)).then(key) for key in (artist, title))
-        .with_columns(_squeeze(artist), _squeeze(title))
+        .with_columns(_alphanumeric(artist), _alphanumeric(title))
         .with_columns(
             pl.when(~talk & ~artist.str.contains(_PLACEHOLDER_ARTIST)).then(artist),
             pl.when(~talk & ~title.str.contains(_PLACEHOLDER_TITLE)).then(title),
@@ -85,7 +85,7 @@ def with_keys(tracks: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_placeholder(title: pl.Expr) -> pl.Expr:
-    key = _squeeze(fold(title).str.replace(_NOT_A_SONG, ""))
+    key = _alphanumeric(fold(title).str.replace(_NOT_A_SONG, ""))
     return key.str.contains(f"{_PLACEHOLDER_TITLE}|{_STATION_TALK}")
 
 
@@ -117,7 +117,7 @@ def _lead_artist(artist: pl.Expr) -> pl.Expr:
 
 def _bare_title(title: pl.Expr) -> pl.Expr:
     title = title.str.replace(_NOT_A_SONG, "").str.replace_all(_NOT_A_GUEST, " with $1")
-    title = title.str.replace_all(_GUEST_ON_A_TAKE, " and $1")
+    title = title.str.replace_all(_GUEST_ON_A_VERSION, " and $1")
     return (
         title.str.replace_all("|".join(_TITLE_NOISE), " ")
         .str.replace_all(rf"(?:{_DASH}|\s*[/;]\s*){_EDITIONS}\s*($|{_DASH}|[/;)\](\[])", "$1")
@@ -126,7 +126,7 @@ def _bare_title(title: pl.Expr) -> pl.Expr:
     )
 
 
-def _squeeze(text: pl.Expr) -> pl.Expr:
+def _alphanumeric(text: pl.Expr) -> pl.Expr:
     """Letters and digits alone, unless the name has none: "!!!" is a band."""
     letters = text.str.replace_all(r"&|\s\+\s", "and").str.replace_all(r"[^\p{L}\p{N}\p{M}#]", "")
     return pl.when(letters != "").then(letters).otherwise(text.str.replace_all(r"\s", ""))

@@ -19,7 +19,7 @@ def file_key(path: str | None) -> str | None:
     return path if path.startswith(("/", "http://", "https://")) else None
 
 
-def forms_of(path: str) -> set[str]:
+def path_variants(path: str) -> set[str]:
     """The ways in which other files may write this path, apart from the case of its letters."""
     if file_key(path) is None:
         return set()

@@ -15,7 +15,7 @@ from engine.library.identity.paths import file_key, is_named_by_path
 from engine.library.records import is_missing
 
 _SAME_LENGTH_MS = 3000
-_NEUTRAL = re.compile(
+_IGNORED_WORDS = re.compile(
     r"\b(?:bonus track|official (?:music )?(?:video|audio)|topic|hd|the|and|feat|ft|featuring|with)"
     r"\b|['’.\u0300-\u036f]"
 )
@@ -43,7 +43,7 @@ class Fields(NamedTuple):
         return is_named_by_path(self.artist, self.title, self.path, has_tags=has_tags)
 
 
-def completed(own: Fields, others: Sequence[Fields]) -> tuple[Fields, tuple[str, ...]]:
+def fill_gaps(own: Fields, others: Sequence[Fields]) -> tuple[Fields, tuple[str, ...]]:
     """The spelling with its gaps filled, and the ids of its recording, its own first.
 
     A marker such as `<MISSING>` counts as a gap, and stays only if nothing fills it.
@@ -52,25 +52,25 @@ def completed(own: Fields, others: Sequence[Fields]) -> tuple[Fields, tuple[str,
     if not rest:
         return own, (own.track_id,) if own.track_id else ()
     if not any(own):  # A removal blanked it, and a model still knows its track by it.
-        return completed(rest[0], rest)
+        return fill_gaps(rest[0], rest)
     written, own, rest = own, _without_markers(own), list(map(_without_markers, rest))
     same = [own]
     rest.sort(key=lambda other: other.title != own.title)
     known = dict(_identifiers(own))
-    while found := _next_of_recording(same, known, rest):
-        rest.remove(found)
-        same.append(found)
-        known = _identifiers(found) | known
+    while match := _next_of_recording(same, known, rest):
+        rest.remove(match)
+        same.append(match)
+        known = _identifiers(match) | known
 
     filled = Fields(*(next(filter(None, column), None) for column in zip(*same, strict=True)))
     # A file's tags are better than a guess from its name.
     tagged = (one for one in same if one.title and not one.is_named_by_path)
     file = known.get("file")
     names = next((one for one in tagged if one is own or file_key(one.path) == file), filled)
-    everyone = (names, filled, *rest)
+    preferred = (names, filled, *rest)
     filled = filled._replace(
-        artist=next((one.artist for one in everyone if one.artist), None),
-        title=next((one.title for one in everyone if one.title), None),
+        artist=next((one.artist for one in preferred if one.artist), None),
+        title=next((one.title for one in preferred if one.title), None),
     )
     filled = Fields(*(value or marker for value, marker in zip(filled, written, strict=True)))
     ids = (filled.track_id, *(one.track_id for one in same))
@@ -108,15 +108,15 @@ def _next_of_recording(
 @lru_cache(4096)
 def _identifiers(fields: Fields) -> dict[str, str]:
     """By kind: the ISRC, the file, and the id under the name of its service."""
-    found = {"isrc": re.sub(r"\W", "", fields.isrc or "").upper(), "file": file_key(fields.path)}
+    by_kind = {"isrc": re.sub(r"\W", "", fields.isrc or "").upper(), "file": file_key(fields.path)}
     if id := fields.track_id and id_at(fields.track_id):
-        found[re.split(r"[:/]", id.split("://")[-1])[0]] = id
+        by_kind[re.split(r"[:/]", id.split("://")[-1])[0]] = id
     else:
-        found["bare"] = fields.track_id
-    return {kind: value for kind, value in found.items() if value}
+        by_kind["bare"] = fields.track_id
+    return {kind: value for kind, value in by_kind.items() if value}
 
 
 @lru_cache(4096)
 def _words(fields: Fields) -> frozenset[str]:
     text = unicodedata.normalize("NFKD", f"{fields.artist or ''} {fields.title or ''}").casefold()
-    return frozenset(re.findall(r"[^\W_]+", _NEUTRAL.sub("", text)))
+    return frozenset(re.findall(r"[^\W_]+", _IGNORED_WORDS.sub("", text)))

@@ -1,0 +1,1 @@
+"""Imports playlists: `files` runs an import, `plan` finds what is new, and `write` stores it."""

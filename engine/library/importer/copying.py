@@ -1,4 +1,4 @@
-"""Copies playlists from the sample into a person's own library, by their tracks' names."""
+"""Copies playlists from the sample into the user's own library, by their tracks' names."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from uuid import uuid4
 from engine.errors import PlayscapeError
 from engine.library.notes import checked_name
 from engine.library.records import Playlist, Track
-from engine.library.schema import numbers
+from engine.library.schema import select_ids
 from engine.library.store import Library
 
 _SOURCE, _LOCATION = "Made from the sample", "playscape:from-sample"
@@ -52,7 +52,7 @@ def copy_saved_playlists(sample_folder: Path, library: Library) -> list[Playlist
                    WHERE NOT simulated ORDER BY playlist.id"""
         copies = [
             copy_playlist(library, playlist.name, sample.tracks(playlist))
-            for playlist in sample.playlists(numbers(sample.db, query))
+            for playlist in sample.playlists(select_ids(sample.db, query))
         ]
     marker.touch()
     return copies

@@ -24,11 +24,13 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
         if old != new and old_time <= new_time:
             pairs_between[old, new].append(pair)
     # What the downloads hold is read before any playlist moves from one to another.
-    held = {name: _playlists_of(db, name) for name in {n for pair in pairs_between for n in pair}}
+    playlists_in = {
+        name: _playlists_of(db, name) for name in {n for pair in pairs_between for n in pair}
+    }
     updates: dict[int, int] = {}
     for (old, new), pairs in pairs_between.items():
-        recurring = {id for id, _ in pairs} | (held[old] & held[new])
-        if len(recurring) >= max(_MIN_RECURRING, len(held[old]) / 2):
+        recurring = {id for id, _ in pairs} | (playlists_in[old] & playlists_in[new])
+        if len(recurring) >= max(_MIN_RECURRING, len(playlists_in[old]) / 2):
             updates = dict(pairs) | updates
     report.namesakes = [pair for pair in report.namesakes if pair not in updates.items()]
     replaced_by = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Brings files into a library, or reads them beside it."""
+"""Imports files into a library, or matches their tracks against it without storing them."""
 
 import os
 from collections import Counter
@@ -19,31 +19,31 @@ from engine.errors import (
 from engine.features.corpus import Corpus
 from engine.formats import dashes
 from engine.formats.collector import ParsedFile
-from engine.formats.columns import Assignment
+from engine.formats.columns import ColumnAssignment
 from engine.formats.inputs import InputFile, Pasted, find
 from engine.formats.registry import read
 from engine.library.history.removal import delete_source_rows
-from engine.library.history.undo_redo import recorded
+from engine.library.history.undo_redo import undoable
 from engine.library.identity import dedup
 from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads
 from engine.library.importer.plan import ImportPlan
-from engine.library.importer.write import ImportReport, Since, write_playlists
+from engine.library.importer.write import ImportReport, ImportStart, write_playlists
 from engine.library.metadata import store_artist_genres
 from engine.library.records import Playlist
-from engine.library.schema import MAX_OWN, numbers, transaction
+from engine.library.schema import MAX_OWN, select_ids, transaction
 from engine.library.store import Library
 from engine.progress import Report, between, ignore
 
 FilePath = str | os.PathLike[str]
-Given = FilePath | Iterable[FilePath] | Pasted
+Inputs = FilePath | Iterable[FilePath] | Pasted
 
 _HALF_ROWS = "rows that lack the artist or the genre"
 
 
 def import_files(
     library: Library,
-    paths: Given,
+    paths: Inputs,
     report: Report = ignore,
     *,
     columns: Mapping[str, int | str] | None = None,
@@ -57,35 +57,35 @@ def import_files(
     A bad file that was named fails the whole import, unless `keep_going`. One inside a folder or
     zip is reported in `failed`, unless nothing there can be read.
     """
-    _refuse_the_sample(library)
-    tally, assigned = ImportReport(), Assignment(columns, header_line) if columns else None
-    given = _listed(paths)
+    _refuse_sample(library)
+    summary, assigned = ImportReport(), ColumnAssignment(columns, header_line) if columns else None
+    given = _as_list(paths)
     names = [path.name if isinstance(path, Pasted) else Path(path).name for path in given[:1]]
-    with recorded(
+    with undoable(
         library, "Import " + " and ".join(names + [f"{len(given) - 1} more"] * bool(given[1:]))
     ):
-        since = Since.now(library)
-        for file, found, rest in _read_all(given, tally, report, assigned, encoding, keep_going):
-            if found.lists_genres:
-                pairs = found.spellings.select("artist", "genre").drop_nulls()
-                tally.artists += store_artist_genres(library.db, pairs)
-                whole = found.without(
+        start = ImportStart.now(library)
+        for file, parsed, rest in _read_all(given, summary, report, assigned, encoding, keep_going):
+            if parsed.lists_genres:
+                pairs = parsed.spellings.select("artist", "genre").drop_nulls()
+                summary.artists += store_artist_genres(library.db, pairs)
+                whole = parsed.without(
                     pl.any_horizontal(pl.col(pairs.columns).is_null()), _HALF_ROWS
                 )
-                tally.passed_over += (
-                    Counter({_HALF_ROWS: whole.skipped.total()}) + found.passed_over
+                summary.passed_over += (
+                    Counter({_HALF_ROWS: whole.skipped.total()}) + parsed.passed_over
                 )
                 continue
             if title_first is not None:
-                _forget_other_reading(library, file, found, title_first)
-            found = _with_artists(library, file, found, title_first, tally)
-            plan = ImportPlan(library.db, found, file.location, file.saved, since.revision)
+                _drop_other_orientation(library, file, parsed, title_first)
+            parsed = _with_artists(library, file, parsed, title_first, summary)
+            plan = ImportPlan(library.db, parsed, file.location, file.saved, start.revision)
             if encoding:
-                _forget_other_decoding(library, plan)
-            write_playlists(library.db, plan, file.name, since, tally, rest)
-            _note_gaps(file, found, tally)
-        update_from_newer_downloads(library.db, tally)
-    return tally
+                _drop_other_decoding(library, plan)
+            write_playlists(library.db, plan, file.name, start, summary, rest)
+            _note_missing_names(file, parsed, summary)
+        update_from_newer_downloads(library.db, summary)
+    return summary
 
 
 def import_text(
@@ -97,52 +97,52 @@ def import_text(
 
 
 def import_found(
-    library: Library, name: str, location: str, found: ParsedFile, report: Report = ignore
+    library: Library, name: str, location: str, parsed: ParsedFile, report: Report = ignore
 ) -> ImportReport:
     """Stores playlists that come from no file. `location` finds their source again later."""
-    _refuse_the_sample(library)
-    tally = ImportReport()
-    with recorded(library, f"Import {name}"):
-        since = Since.now(library)
-        plan = ImportPlan(library.db, found, location, None, since.revision)
-        write_playlists(library.db, plan, name, since, tally, report)
-    return tally
+    _refuse_sample(library)
+    summary = ImportReport()
+    with undoable(library, f"Import {name}"):
+        start = ImportStart.now(library)
+        plan = ImportPlan(library.db, parsed, location, None, start.revision)
+        write_playlists(library.db, plan, name, start, summary, report)
+    return summary
 
 
-def import_simulated(library: Library, name: str, found: ParsedFile) -> None:
+def import_simulated(library: Library, name: str, parsed: ParsedFile) -> None:
     with transaction(library.db):
-        plan = ImportPlan(library.db, found, location="")
+        plan = ImportPlan(library.db, parsed, location="")
         write_playlists(
-            library.db, plan, name, Since.now(library), ImportReport(), ignore, simulated=True
+            library.db, plan, name, ImportStart.now(library), ImportReport(), ignore, simulated=True
         )
 
 
 def read_file(
     library: Library, path: FilePath, source: int | None = None
 ) -> Iterator[tuple[list[Playlist], Corpus]]:
-    """The playlists of each file at `path`, in the library's terms, without storing them.
+    """Yields each file's playlists and their corpus, with the library's track ids. Stores nothing.
 
     Bare ids count as those of `source`, or of the file itself if it was imported.
     """
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
-    for file, found, _ in _read_all(_listed(path), ImportReport(), ignore):
-        if found.lists_genres:
+    for file, parsed, _ in _read_all(_as_list(path), ImportReport(), ignore):
+        if parsed.lists_genres:
             if file.discovered:
                 continue
             raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
-        found = _with_artists(library, file, found, None, ImportReport())
-        scope = source or ImportPlan(library.db, found, file.location, file.saved).source
-        tracks, artists = dedup.recognise(
-            library.db, found.spellings, scope, loosely=len(found.playlists) <= MAX_OWN
+        parsed = _with_artists(library, file, parsed, None, ImportReport())
+        scope = source or ImportPlan(library.db, parsed, file.location, file.saved).source
+        tracks, artists = dedup.find_tracks(
+            library.db, parsed.spellings, scope, fuzzy=len(parsed.playlists) <= MAX_OWN
         )
-        names = found.playlists["playlist_name"].fill_null("").to_list()
-        headings = zip(found.playlists["playlist_id"], names, np.diff(found.offsets), strict=True)
+        names = parsed.playlists["playlist_name"].fill_null("").to_list()
+        headings = zip(parsed.playlists["playlist_id"], names, np.diff(parsed.offsets), strict=True)
         playlists = [Playlist(None, id, name, int(n), file.name) for id, name, n in headings]
-        yield playlists, Corpus(names, found.offsets, found.entries, tracks, artists)
+        yield playlists, Corpus(names, parsed.offsets, parsed.entries, tracks, artists)
 
 
-def _refuse_the_sample(library: Library) -> None:
+def _refuse_sample(library: Library) -> None:
     if library.simulated:
         raise PlayscapeError("This is the simulated sample. Import into a library of your own.")
 
@@ -150,63 +150,70 @@ def _refuse_the_sample(library: Library) -> None:
 def _with_artists(
     library: Library,
     file: InputFile,
-    found: ParsedFile,
+    parsed: ParsedFile,
     title_first: bool | None,
-    tally: ImportReport,
+    summary: ImportReport,
 ) -> ParsedFile:
-    if joined := found.spellings.select(dashes.holds_both().sum()).item():
+    """Splits "Artist - Title", in whichever orientation, and takes artists from folders."""
+    if with_dash := parsed.spellings.select(dashes.has_artist_in_title().sum()).item():
         if title_first is None:
-            title_first = orientation.is_title_first(library.db, found)
-            if title_first is None and 2 * joined > len(found.spellings):
-                tally.unsure.append(str(file))
+            title_first = orientation.is_title_first(library.db, parsed)
+            if title_first is None and 2 * with_dash > len(parsed.spellings):
+                summary.unsure.append(str(file))
             elif title_first:
-                tally.reversed.append(str(file))
-        found = found.respelt(dashes.split(found.spellings, title_first=bool(title_first)))
-    return orientation.with_artists_of_folders(library.db, found)
+                summary.reversed.append(str(file))
+        parsed = parsed.with_spellings(
+            dashes.split_titles(parsed.spellings, title_first=bool(title_first))
+        )
+    return orientation.with_artists_of_folders(library.db, parsed)
 
 
-def _forget_other_reading(
-    library: Library, file: InputFile, found: ParsedFile, title_first: bool
+def _drop_other_orientation(
+    library: Library, file: InputFile, parsed: ParsedFile, title_first: bool
 ) -> None:
-    if found.spellings.select(dashes.holds_both().any()).item():
-        other = _with_artists(library, file, found, not title_first, ImportReport())
+    if parsed.spellings.select(dashes.has_artist_in_title().any()).item():
+        other = _with_artists(library, file, parsed, not title_first, ImportReport())
         query = "SELECT id FROM source WHERE digest = ?"
-        for source in numbers(library.db, query, ImportPlan(library.db, other, "").digest).tolist():
+        for source in select_ids(
+            library.db, query, ImportPlan(library.db, other, "").digest
+        ).tolist():
             delete_source_rows(library, source)
 
 
-def _forget_other_decoding(library: Library, plan: ImportPlan) -> None:
+def _drop_other_decoding(library: Library, plan: ImportPlan) -> None:
     query = "SELECT id FROM source WHERE location = ? AND saved = ? AND digest != ?"
-    same_file = numbers(library.db, query, plan.location, plan.saved, plan.digest)
+    same_file = select_ids(library.db, query, plan.location, plan.saved, plan.digest)
     for source in same_file.tolist():
         delete_source_rows(library, source)
 
 
-def _note_gaps(file: InputFile, found: ParsedFile, tally: ImportReport) -> None:
+def _note_missing_names(file: InputFile, parsed: ParsedFile, summary: ImportReport) -> None:
     is_bare = pl.col("title").is_null() & pl.col("track_id").str.starts_with("youtube:")
-    said = {column.name for column in found.spellings if column.null_count() < len(column)}
-    if "title" in said and said.isdisjoint(("artist", "track_id", "isrc")):
-        tally.notes.append(f"{file.name} names no artists, so its tracks cannot match any others.")
-    if found.spellings.select(is_bare.any()).item():
-        tally.notes.append(
+    filled = {column.name for column in parsed.spellings if column.null_count() < len(column)}
+    if "title" in filled and filled.isdisjoint(("artist", "track_id", "isrc")):
+        summary.notes.append(
+            f"{file.name} names no artists, so its tracks cannot match any others."
+        )
+    if parsed.spellings.select(is_bare.any()).item():
+        summary.notes.append(
             f"{file.name} gives only video ids. Those that are also in the same Takeout's"
             ' "music library songs.csv" get their names when that is imported.'
         )
 
 
-def _listed(paths: Given) -> list[FilePath | Pasted]:
+def _as_list(paths: Inputs) -> list[FilePath | Pasted]:
     return [paths] if isinstance(paths, str | os.PathLike | Pasted) else list(paths)
 
 
 def _read_all(
     given: list[FilePath | Pasted],
-    tally: ImportReport,
+    summary: ImportReport,
     report: Report,
-    assigned: Assignment | None = None,
+    assigned: ColumnAssignment | None = None,
     encoding: str | None = None,
     keep_going: bool = False,
 ) -> Iterator[tuple[InputFile, ParsedFile, Report]]:
-    """Yields each readable file with a report for the rest of its share of the work."""
+    """Yields each readable file, its content, and the progress callback for storing it."""
     files: list[InputFile] = []
     for path in given:
         try:
@@ -215,26 +222,26 @@ def _read_all(
         except BadFileError as error:
             if not keep_going:
                 raise
-            tally.failed.append(str(error))
-    unfound = len(tally.failed)
-    marks = np.cumsum([0, *(file.size + 1 for file in files)])
+            summary.failed.append(str(error))
+    not_found = len(summary.failed)
+    offsets = np.cumsum([0, *(file.size + 1 for file in files)])
     for number, file in enumerate(files):
-        part = between(report, *(marks[number : number + 2] / marks[-1]).tolist())
+        part = between(report, *(offsets[number : number + 2] / offsets[-1]).tolist())
         try:
-            found = read(file, between(part, 0, 0.5), assigned, encoding)
+            parsed = read(file, between(part, 0, 0.5), assigned, encoding)
         except BadFileError as error:
             if not (file.discovered or keep_going):
                 raise
             is_other = isinstance(error, OtherFileError) and file.discovered
-            (tally.ignored if is_other else tally.failed).append(str(error))
+            (summary.ignored if is_other else summary.failed).append(str(error))
             if isinstance(error, UnknownColumnsError):
-                tally.tables.append(str(file))
+                summary.tables.append(str(file))
             if isinstance(error, UnknownEncodingError):
-                tally.encodings[str(file)] = None
+                summary.encodings[str(file)] = None
         else:
-            if found.encoding:
-                tally.encodings[str(file)] = found.encoding
-            yield file, found, between(part, 0.5, 1)
-    if len(tally.failed) + len(tally.ignored) == len(files) + unfound:
-        places, failed = ", ".join(map(str, given)), tally.failed
-        raise PlayscapeError(failed[0] if failed else f"There are no playlist files in {places}")
+            if parsed.encoding:
+                summary.encodings[str(file)] = parsed.encoding
+            yield file, parsed, between(part, 0.5, 1)
+    if len(summary.failed) + len(summary.ignored) == len(files) + not_found:
+        paths, failed = ", ".join(map(str, given)), summary.failed
+        raise PlayscapeError(failed[0] if failed else f"There are no playlist files in {paths}")

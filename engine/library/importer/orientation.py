@@ -1,6 +1,6 @@
 """Decides which part of "A - B" is the artist, and whether a file's folder names one.
 
-The library's tracks and artists have a say, and so do a file's own paths and repeats.
+The evidence is the library's tracks and artists, and the file's own paths and repeated names.
 """
 
 import sqlite3
@@ -14,33 +14,35 @@ from engine.formats.collector import ParsedFile
 from engine.library.identity import dedup, fuzzy_merge
 from engine.library.identity.normalisation import fold
 
-_ENOUGH = 500
+_SAMPLE_SIZE = 500
 
 
-def is_title_first(db: sqlite3.Connection, found: ParsedFile) -> bool | None:
+def is_title_first(db: sqlite3.Connection, parsed: ParsedFile) -> bool | None:
     """None if the evidence is too thin to tell."""
-    joined = found.spellings.filter(dashes.holds_both()).head(_ENOUGH)
-    usual, reverse = (_evidence(db, dashes.split(joined, title_first=way)) for way in (False, True))
-    if reverse > 2 * usual + 1 or (reverse >= len(joined) and not usual):
+    sample = parsed.spellings.filter(dashes.has_artist_in_title()).head(_SAMPLE_SIZE)
+    usual, reverse = (
+        _artist_score(db, dashes.split_titles(sample, title_first=way)) for way in (False, True)
+    )
+    if reverse > 2 * usual + 1 or (reverse >= len(sample) and not usual):
         return True
     return False if usual > 2 * reverse else None
 
 
-def with_artists_of_folders(db: sqlite3.Connection, found: ParsedFile) -> ParsedFile:
-    """Music lies in Artist/ or Artist/Album/. It counts if the library has that artist's song."""
+def with_artists_of_folders(db: sqlite3.Connection, parsed: ParsedFile) -> ParsedFile:
+    """Takes a missing artist from Artist/ or Artist/Album/, if the library has that song."""
     nameless = pl.col("artist").is_null() & pl.col("path").is_not_null()
     for depth in (2, 3):
-        rows = found.spellings.with_row_index("row").filter(nameless)
+        rows = parsed.spellings.with_row_index("row").filter(nameless)
         if len(rows):
             guessed = rows.with_columns(artist=_folders().list.get(-depth, null_on_oob=True))
             known = guessed.filter(_by_name(db, guessed)[0] > 0)
-            artists = found.spellings["artist"].clone().scatter(known["row"], known["artist"])
-            found = found.respelt(found.spellings.with_columns(artists))
-    return found
+            artists = parsed.spellings["artist"].clone().scatter(known["row"], known["artist"])
+            parsed = parsed.with_spellings(parsed.spellings.with_columns(artists))
+    return parsed
 
 
-def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
-    """For the artists of these spellings being artists."""
+def _artist_score(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
+    """How much evidence there is that the `artist` column holds artists."""
     tracks, artists = _by_name(db, spellings)
     artist, title = fold(pl.col("artist")), fold(pl.col("title"))
     outer, inner = (fold(_folders().list.get(-depth, null_on_oob=True)) for depth in (3, 2))
@@ -53,9 +55,9 @@ def _evidence(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
 def _by_name(
     db: sqlite3.Connection, spellings: pl.DataFrame
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """A known path would confirm any guess, and a length says nothing about a name."""
+    """`find_tracks` by artist and title alone, since a known path would confirm any guess."""
     blank = pl.lit(None, pl.String)
-    return dedup.recognise(db, spellings.with_columns(path=blank, duration_ms=blank), None)
+    return dedup.find_tracks(db, spellings.with_columns(path=blank, duration_ms=blank), None)
 
 
 def _folders() -> pl.Expr:

@@ -7,9 +7,11 @@
   common, or if it comes from the same path under the same id and still has half of its tracks
   (most of them, if it has another name too).
 - Between two small files, a playlist without an id that has the name and the very tracks of
-  another is a copy. It replaces that one if it says more of the tracks, and is else passed over.
+  another is a copy. It replaces that one if it fills more columns, and is else passed over.
 - Anything else is added. A file that has no playlist in common with the last one at its path,
   or numbers its tracks differently, is a new source.
+
+Namesakes are playlists with the same name and many tracks in common.
 """
 
 import sqlite3
@@ -21,9 +23,9 @@ from numpy.typing import NDArray
 
 from engine.formats.collector import ParsedFile
 from engine.hashing import digest, digests
-from engine.library.identity import dedup
-from engine.library.metadata import written
-from engine.library.schema import AMONG, IS_OWN, MAX_OWN, listed, numbers
+from engine.library.identity import dedup, keys
+from engine.library.metadata import spellings_as_written
+from engine.library.schema import AMONG, IS_OWN, MAX_OWN, listed, select_ids
 
 _NAMESAKE_OVERLAP = 0.25, 0.7
 """The least shares of the longer and of the shorter playlist that namesakes have in common."""
@@ -33,27 +35,27 @@ class ImportPlan:
     def __init__(
         self,
         db: sqlite3.Connection,
-        found: ParsedFile,
+        parsed: ParsedFile,
         location: str,
         saved: int | None = None,
         revision: int = 0,
     ) -> None:
         """`saved` is when the file was last changed. None for playlists from no file.
 
-        What the library got at `revision` or later is of the same import, and is never replaced.
+        Playlists stored at `revision` or later belong to this import, and are never replaced.
         """
         self._revision = revision
-        self._db, self.found, self.location, self.saved = db, found, location, saved
-        self.written = dedup.text_digests(found.spellings)
+        self._db, self.parsed, self.location, self.saved = db, parsed, location, saved
+        self.spelling_digests = keys.text_digests(parsed.spellings)
         heading = pl.concat_str(pl.all().fill_null("") + "\x1f").cast(pl.Binary)
         self.digests = digests(
-            text + self.written[found.entries_of(row)].astype("<i8").tobytes()
-            for row, text in enumerate(found.playlists.select(heading).to_series().to_list())
+            text + self.spelling_digests[parsed.entries_of(row)].astype("<i8").tobytes()
+            for row, text in enumerate(parsed.playlists.select(heading).to_series().to_list())
         ).tolist()
         self._tracks: dict[int | None, NDArray[np.int64]] = {}
-        # Namesakes are each compared with each.
-        self._given = lru_cache(1000)(self._tracks_given)
-        self._held = lru_cache(1000)(self._tracks_held)
+        # Namesakes are compared in all pairs.
+        self._file_tracks = lru_cache(1000)(self._read_file_tracks)
+        self._stored_tracks = lru_cache(1000)(self._read_stored_tracks)
         self.digest = digest(np.sort(np.array(self.digests, "<i8")).tobytes())
 
     @cached_property
@@ -66,47 +68,47 @@ class ImportPlan:
         earlier, saved = self._db.execute(query, (self.location,)).fetchone() or (None, None)
         if earlier is None or (self.saved or 0) < (saved or 0):
             return None
-        unchanged = any(earlier in sources for sources in self._holders.values())
+        unchanged = any(earlier in sources for sources in self._stored_copies.values())
         edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
         if self.saved is not None and not (unchanged or any(edited)):
             return None
-        return None if dedup.is_renumbered(self._db, self.found.spellings, earlier) else earlier
+        return None if dedup.is_renumbered(self._db, self.parsed.spellings, earlier) else earlier
 
     @cached_property
     def headings(self) -> pl.DataFrame:
-        return self.found.playlists.select(
+        return self.parsed.playlists.select(
             source_id="playlist_id",
             name=pl.col("playlist_name").fill_null(""),
             owner="owner",
             genre="playlist_genre",
-            service_id=dedup.service_id(pl.col("playlist_id")),
+            service_id=keys.service_id(pl.col("playlist_id")),
         )
 
     @cached_property
-    def _holders(self) -> dict[int, dict[int, int]]:
+    def _stored_copies(self) -> dict[int, dict[int, int]]:
         """For each of the file's playlist digests that the library has, its id in each source."""
-        postings: dict[int, dict[int, int]] = {}
+        copies: dict[int, dict[int, int]] = {}
         query = f"""SELECT digest, source, id FROM playlist WHERE digest {AMONG} UNION ALL
                     SELECT digest, also_in.source, id FROM playlist JOIN also_in ON playlist = id
                     WHERE digest {AMONG}"""
-        for held, source, id in self._db.execute(query, (listed(self.digests),) * 2):
-            postings.setdefault(held, {})[source] = id
-        return postings
+        for content, source, id in self._db.execute(query, (listed(self.digests),) * 2):
+            copies.setdefault(content, {})[source] = id
+        return copies
 
     @cached_property
     def unchanged(self) -> dict[int, int]:
         """The rows that the library has already, each with that playlist's id."""
-        found, unchanged = self.found, {}
+        parsed, unchanged = self.parsed, {}
         only_bare = (
-            dedup.has_bare_id(found.spellings) & found.spellings["title"].is_null().to_numpy()
+            keys.has_bare_id(parsed.spellings) & parsed.spellings["title"].is_null().to_numpy()
         )
         for row, content in enumerate(self.digests):
-            postings = self._holders.get(content, {})
-            if self.source in postings:
-                unchanged[row] = postings[self.source]
-            elif postings and not only_bare[found.entries_of(row)].any():
-                unchanged[row] = min(postings.values())
-            elif (copy := self._copy_of(row)) and not self._says_more(row, copy):
+            copies = self._stored_copies.get(content, {})
+            if self.source in copies:
+                unchanged[row] = copies[self.source]
+            elif copies and not only_bare[parsed.entries_of(row)].any():
+                unchanged[row] = min(copies.values())
+            elif (copy := self._copy_of(row)) and not self._adds_columns(row, copy):
                 unchanged[row] = copy
         return unchanged
 
@@ -116,14 +118,14 @@ class ImportPlan:
         query = f"""SELECT service_id, playlist.id FROM playlist JOIN source ON source.id = source
                     WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}
                       AND NOT source.id {AMONG}"""
-        # A corpus may hold an old copy of one of the person's own playlists.
+        # A corpus may hold an old copy of one of the user's own playlists.
         own = f"SELECT id FROM source WHERE ? AND id IS NOT ? AND {IS_OWN}"
-        spared = numbers(self._db, own, len(self.digests) > MAX_OWN, self.source)
-        asked = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(spared)
-        by_service, row_of = dict(self._db.execute(query, asked)), {}
+        protected = select_ids(self._db, own, len(self.digests) > MAX_OWN, self.source)
+        values = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(protected)
+        by_service, row_of = dict(self._db.execute(query, values)), {}
         for row, service_id in zip(rows, service_ids, strict=True):
             earlier = by_service.get(service_id)
-            # A file may give an id wrongly, and the service itself does not.
+            # A file's id may be wrong, so it needs a track in common. The service's own does not.
             if earlier is None or (self.saved and self._overlap(row, earlier, self.source)[0] == 0):
                 earlier = self.source and self._earlier_version(row, self.source)
             if earlier:
@@ -149,21 +151,23 @@ class ImportPlan:
                   AND source.id IS NOT ? AND saved NOTNULL AND {IS_OWN}""",
             (name, owner, self._revision, self.source),
         )
-        others = [id for id, content in named.fetchall() if content not in self._holders]
+        others = [id for id, content in named.fetchall() if content not in self._stored_copies]
         shares = {id: sorted(self._overlap(row, id, self.source)) for id in others}
         close = (id for id in others if np.greater_equal(shares[id], _NAMESAKE_OVERLAP).all())
         return sorted(close, key=lambda id: (sum(shares[id]), id), reverse=True)
 
     def _copy_of(self, row: int) -> int | None:
         """A namesake with the very same tracks in the same order."""
-        copies = (i for i in self.namesakes(row) if self._held(i) == self._given(row, self.source))
-        return next(copies, None)
+        for id in self.namesakes(row):
+            if self._stored_tracks(id) == self._file_tracks(row, self.source):
+                return id
+        return None
 
-    def _says_more(self, row: int, playlist: int) -> bool:
+    def _adds_columns(self, row: int, playlist: int) -> bool:
         """Whether the file fills a column that the library's playlist has empty."""
-        held = written(self._db, np.unique(self._entries(playlist)))
-        given = self.found.spellings[self.found.entries_of(row)]
-        return any(column.count() and not held[column.name].count() for column in given)
+        stored = spellings_as_written(self._db, np.unique(self._entries(playlist)))
+        given = self.parsed.spellings[self.parsed.entries_of(row)]
+        return any(column.count() and not stored[column.name].count() for column in given)
 
     def _earlier_version(self, row: int, source: int) -> int | None:
         source_id, name, owner, *_ = self.headings.row(row)
@@ -174,7 +178,7 @@ class ImportPlan:
             (source_id or name, source, owner),
         )
         for id, earlier_name, content in namesakes.fetchall():
-            if content not in self._holders:
+            if content not in self._stored_copies:
                 kept, familiar = self._overlap(row, id, source)
                 if kept >= 0.5 if name == earlier_name else min(kept, familiar) >= 0.8:
                     return int(id)
@@ -182,20 +186,20 @@ class ImportPlan:
 
     def _overlap(self, row: int, playlist: int, source: int | None) -> tuple[float, float]:
         """The tracks in both, as a share of the library's playlist and as a share of the file's."""
-        before, now = set(self._held(playlist)), self._given(row, source)
+        before, now = set(self._stored_tracks(playlist)), self._file_tracks(row, source)
         both = len(before.intersection(now))
         return (both / len(before), both / max(len(now), 1)) if before else (1, 1)
 
-    def _tracks_given(self, row: int, source: int | None) -> list[int | str | None]:
+    def _read_file_tracks(self, row: int, source: int | None) -> list[int | str | None]:
         """Each entry's track in the library, or else its title."""
-        spellings = self.found.spellings
+        spellings = self.parsed.spellings
         if source not in self._tracks:
-            self._tracks[source] = dedup.recognise(self._db, spellings, source)[0]
-        entries = self.found.entries_of(row)
+            self._tracks[source] = dedup.find_tracks(self._db, spellings, source)[0]
+        entries = self.parsed.entries_of(row)
         tracks, titles = self._tracks[source][entries].tolist(), spellings["title"].gather(entries)
         return [track or title for track, title in zip(tracks, titles, strict=True)]
 
-    def _tracks_held(self, playlist: int) -> list[int | str | None]:
+    def _read_stored_tracks(self, playlist: int) -> list[int | str | None]:
         query = """SELECT coalesce(track, title)
                    FROM json_each(?) CROSS JOIN spelling ON spelling.id = value"""
         return [track for (track,) in self._db.execute(query, (listed(self._entries(playlist)),))]

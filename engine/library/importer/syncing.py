@@ -1,4 +1,4 @@
-"""Keeps a source in step with something outside the library, such as a folder of music."""
+"""Syncs a source with something outside the library, such as a folder of music."""
 
 from collections.abc import Iterable
 
@@ -6,22 +6,22 @@ from engine.formats.collector import ParsedFile
 from engine.library.history.removal import delete_playlists
 from engine.library.identity.keys import text_digests
 from engine.library.importer.plan import ImportPlan
-from engine.library.schema import AMONG, listed, numbers, transaction
+from engine.library.schema import AMONG, listed, select_ids, transaction
 from engine.library.store import Library
 
 
-def stored_spellings(library: Library, found: ParsedFile) -> list[int]:
+def stored_spellings(library: Library, parsed: ParsedFile) -> list[int]:
     """The library's id for each spelling of a file that has been imported."""
-    digests = text_digests(found.spellings)
+    digests = text_digests(parsed.spellings)
     query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
     ids = dict(library.db.execute(query, (listed(digests),)))
     return [ids[digest] for digest in digests.tolist()]
 
 
 def sync_own_source(
-    library: Library, location: str, found: ParsedFile, paths: Iterable[tuple[str, int]]
+    library: Library, location: str, parsed: ParsedFile, paths: Iterable[tuple[str, int]]
 ) -> None:
-    """Deletes the playlists at `location` that `found` lacks, and marks that source as own.
+    """Deletes the playlists at `location` that `parsed` lacks, and marks that source as own.
 
     `paths` pairs each file's present path with its spelling, so saved playlists follow a move.
     """
@@ -31,6 +31,6 @@ def sync_own_source(
         db.execute("UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", (location,))
         query = f"""SELECT id FROM playlist WHERE NOT digest {AMONG}
                     AND source IN (SELECT id FROM source WHERE location = ?)"""
-        digests = ImportPlan(db, found, location).digests
-        if len(ids := numbers(db, query, listed(digests), location)):
+        digests = ImportPlan(db, parsed, location).digests
+        if len(ids := select_ids(db, query, listed(digests), location)):
             delete_playlists(library, ids)

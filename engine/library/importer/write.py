@@ -22,7 +22,7 @@ from engine.library.schema import (
     last_playlist,
     last_spelling,
     listed,
-    numbers,
+    select_ids,
 )
 from engine.library.store import Library
 from engine.progress import Progress, Report
@@ -56,18 +56,18 @@ class ImportReport:
     reversed: list[str] = field(default_factory=list)
     """Files that turned out to say "Title - Artist"."""
     encodings: dict[str, str | None] = field(default_factory=dict)
-    """The codec of each file that is not Unicode. None if it could not be told."""
+    """The codec of each file that is not Unicode. None if it could not be detected."""
     ignored: list[str] = field(default_factory=list)
     """Files in folders or zips that are of another kind."""
     failed: list[str] = field(default_factory=list)
     """Why files in folders or zips could not be read."""
     tables: list[str] = field(default_factory=list)
-    """Those of them that are tables whose columns a person could assign."""
+    """Those of them that are tables whose columns the user could assign."""
 
 
 @dataclass(frozen=True)
-class Since:
-    """Where an import starts."""
+class ImportStart:
+    """The library's next revision and last spelling id when an import starts."""
 
     revision: int
     last_spelling: int
@@ -81,20 +81,20 @@ def write_playlists(
     db: sqlite3.Connection,
     plan: ImportPlan,
     name: str,
-    since: Since,
-    tally: ImportReport,
+    start: ImportStart,
+    summary: ImportReport,
     report: Report,
     *,
     simulated: bool = False,
 ) -> None:
-    """Writes what is new, and adds the counts to `tally`. Needs a transaction."""
-    found, unchanged, revision = plan.found, plan.unchanged, since.revision
-    rows = [row for row in range(len(found.playlists)) if row not in unchanged]
-    kept = int(np.diff(found.offsets)[rows].sum())
-    tally.skipped += found.skipped + Counter({ALREADY_THERE: len(found.entries) - kept})
-    tally.passed_over += found.passed_over
-    tally.playlists += len(rows)
-    tally.entries += kept
+    """Writes what is new, and adds the counts to `summary`. Needs a transaction."""
+    parsed, unchanged, revision = plan.parsed, plan.unchanged, start.revision
+    rows = [row for row in range(len(parsed.playlists)) if row not in unchanged]
+    kept = int(np.diff(parsed.offsets)[rows].sum())
+    summary.skipped += parsed.skipped + Counter({ALREADY_THERE: len(parsed.entries) - kept})
+    summary.passed_over += parsed.passed_over
+    summary.playlists += len(rows)
+    summary.entries += kept
     replaced = plan.replaced(rows)
     namesakes = {row: plan.namesakes(row) for row in rows if row not in replaced}
     source = plan.source
@@ -107,23 +107,23 @@ def write_playlists(
     )
     if not rows:
         return
-    note_replaced(tally, name, plan.headings["name"].gather(sorted(replaced)).to_list())
+    note_replaced(summary, name, plan.headings["name"].gather(sorted(replaced)).to_list())
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
     db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
     last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
-    for chunk in dedup.store(db, found.spellings, plan.written, source):
+    for chunk in dedup.store_spellings(db, parsed.spellings, plan.spelling_digests, source):
         chunks.append(chunk)
-        report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(found.spellings)))
+        report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(parsed.spellings)))
     spelling_ids = np.concatenate(chunks).astype("<i4")
-    if last_old and (len(found.playlists) <= MAX_OWN or last_old <= fuzzy_merge.SMALL_LIBRARY):
-        fuzzy_merge.join_lookalikes(db, last_old)
-    if last_old and len(found.playlists) <= MAX_OWN:
+    if last_old and (len(parsed.playlists) <= MAX_OWN or last_old <= fuzzy_merge.SMALL_LIBRARY):
+        fuzzy_merge.merge_fuzzy_matches(db, last_old)
+    if last_old and len(parsed.playlists) <= MAX_OWN:
         fuzzy_merge.credit_lead_artists(db, last_old)
     outdate_estimates(db, last_old)
-    if since.last_spelling:
-        tally.matched += _matched(db, plan.found, rows, spelling_ids, since.last_spelling)
+    if start.last_spelling:
+        summary.matched += _count_matched(db, plan.parsed, rows, spelling_ids, start.last_spelling)
 
     former_ids = {content: id for id, content in db.execute(DELETED_MEMBERS)}
     new_ids = count(last_playlist(db) + 1)
@@ -131,27 +131,27 @@ def write_playlists(
         row: replaced.get(row) or former_ids.pop(plan.digests[row], None) or next(new_ids)
         for row in rows
     }
-    tally.namesakes += [(older[0], id_of[row]) for row, older in namesakes.items() if older]
+    summary.namesakes += [(older[0], id_of[row]) for row, older in namesakes.items() if older]
     headings = plan.headings.with_columns(
-        length=np.diff(found.offsets), digest=pl.Series(plan.digests)
+        length=np.diff(parsed.offsets), digest=pl.Series(plan.digests)
     )
-    for start in range(0, len(rows), _BATCH):
-        report(Progress("Storing playlists", 0.7 + 0.3 * start / len(rows)))
-        some = rows[start : start + _BATCH]
-        ids = pl.Series("id", [id_of[row] for row in some])
-        batch = headings[some].with_columns(ids, source=source, revision=revision)
+    for first in range(0, len(rows), _BATCH):
+        report(Progress("Storing playlists", 0.7 + 0.3 * first / len(rows)))
+        batch_rows = rows[first : first + _BATCH]
+        ids = pl.Series("id", [id_of[row] for row in batch_rows])
+        batch = headings[batch_rows].with_columns(ids, source=source, revision=revision)
         insert(db, "playlist", batch)
         insert(db, "playlist_words", batch.select("name", rowid="id"))
-        entries = [spelling_ids[found.entries_of(row)].tobytes() for row in some]
+        entries = [spelling_ids[parsed.entries_of(row)].tobytes() for row in batch_rows]
         insert(db, "entries", pl.DataFrame({"playlist": ids, "spellings": entries}))
     if replaced:
         drop_empty_sources(db)
 
 
-def note_replaced(tally: ImportReport, by: str, names: list[str]) -> None:
-    tally.updated += len(names)
+def note_replaced(summary: ImportReport, by: str, names: list[str]) -> None:
+    summary.updated += len(names)
     if 0 < len(names) <= 20:
-        tally.replaced.append(f"{by} replaced " + ", ".join(f'"{name}"' for name in names) + ".")
+        summary.replaced.append(f"{by} replaced " + ", ".join(f'"{name}"' for name in names) + ".")
 
 
 def drop_empty_sources(db: sqlite3.Connection) -> None:
@@ -162,14 +162,14 @@ def drop_empty_sources(db: sqlite3.Connection) -> None:
 
 
 def _store_source(db: sqlite3.Connection, plan: ImportPlan, name: str, simulated: bool) -> int:
-    found = plan.found
-    is_corpus = found.public or (plan.saved is not None and len(found.playlists) > MAX_OWN)
+    parsed = plan.parsed
+    is_corpus = parsed.public or (plan.saved is not None and len(parsed.playlists) > MAX_OWN)
     row = {
         "id": plan.source,
         "name": name,
         "location": plan.location,
         "digest": plan.digest,
-        "ordered": found.ordered,
+        "ordered": parsed.ordered,
         "simulated": simulated,
         "saved": plan.saved,
         "own": False if is_corpus else None,
@@ -183,10 +183,10 @@ def _store_source(db: sqlite3.Connection, plan: ImportPlan, name: str, simulated
     return int(source)
 
 
-def _matched(
-    db: sqlite3.Connection, found: ParsedFile, rows: list[int], ids: NDArray[np.int32], last: int
+def _count_matched(
+    db: sqlite3.Connection, parsed: ParsedFile, rows: list[int], ids: NDArray[np.int32], last: int
 ) -> int:
     # A track has the number of its first spelling.
     query = f"SELECT id FROM spelling WHERE id {AMONG} AND +track <= ?"
-    is_known = np.isin(ids, numbers(db, query, listed(ids), last))[found.entries]
-    return sum(int(is_known[found.offsets[row] : found.offsets[row + 1]].sum()) for row in rows)
+    is_known = np.isin(ids, select_ids(db, query, listed(ids), last))[parsed.entries]
+    return sum(int(is_known[parsed.offsets[row] : parsed.offsets[row + 1]].sum()) for row in rows)
