@@ -1,5 +1,7 @@
 """One file while it is read: its content as bytes, text, XML or JSON, each parsed when needed."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Callable
@@ -32,7 +34,7 @@ _COPIED_TO_ELEMENTS = re.compile(r"""<!ATTLIST|\sxmlns[^\s=]*\s*=\s*(?:"[^"]{256
 
 @dataclass
 class ParseContext:
-    file: "InputFile"
+    file: InputFile
     head: bytes
     """The first megabytes of the file."""
     on_batch: Callable[[], None]
@@ -44,7 +46,7 @@ class ParseContext:
     """The codec that was last used."""
 
     @cached_property
-    def builder(self) -> "Listing":
+    def builder(self) -> Listing:
         from engine.formats.listing import Listing
 
         return Listing(self.file.max_bytes)
@@ -61,7 +63,7 @@ class ParseContext:
         return list(filter(None, lines))[:_FIRST_LINES]
 
     @cached_property
-    def table_layout(self) -> "Layout | UnknownColumnsError":
+    def table_layout(self) -> Layout | UnknownColumnsError:
         """The text's layout as a delimited table, or why it has none."""
         from engine.formats.tables.delimited import find_layout
 

@@ -1,4 +1,4 @@
-"""The playlist formats, and `read`, which detects a file's format by its content and parses it.
+"""Lists the playlist formats, detects a file's format by its content, and parses the file.
 
 To add a format, write a module that declares a `base.Format`, and add a line to `FORMATS`.
 """

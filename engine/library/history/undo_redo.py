@@ -136,10 +136,8 @@ def _revert(library: Library, log: UndoLog, ids: Ids) -> None:
     if log.has_rows_of(db, "artist_genre"):
         db.execute("UPDATE genre_choice SET revision = revision + 1")
     db.execute(f"DELETE FROM playlist_words WHERE rowid {AMONG}", id_list)
-    db.execute(
-        f"INSERT INTO playlist_words (rowid, name) SELECT id, name FROM playlist WHERE id {AMONG}",
-        id_list,
-    )
+    names = f"SELECT id, name FROM playlist WHERE id {AMONG}"
+    db.execute(f"INSERT INTO playlist_words (rowid, name) {names}", id_list)
 
 
 def _next_change(db: sqlite3.Connection, undone: bool) -> tuple[Change, UndoLog] | None:
