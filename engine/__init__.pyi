@@ -95,6 +95,7 @@ from .sources.corpora import import_corpus as import_corpus
 from .sources.spotify.client import Spotify as Spotify
 from .training.exchange import export_model as export_model
 from .training.exchange import import_model as import_model
+from .training.pipeline import model_from_vectors as model_from_vectors
 from .training.pipeline import train as train
 
 __version__: str

@@ -44,7 +44,7 @@ from engine.evaluation.vector_files import read_vectors
 from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.model import folders
-from engine.model.model import Model
+from engine.model.model import Model, open_model
 from engine.progress import Progress, Report, between, ignore
 from engine.settings import Settings
 
@@ -108,7 +108,11 @@ class Bench:
 
     def score_model(self, model: Model, report: Report = ignore, *, save: bool = True) -> Scorecard:
         """With `save`, the scorecard is kept with the model, in place of its last one."""
-        if self._hold_out:
+        if model.info.settings.encoder == registry.GIVEN:
+            # Its encoder only approximates the vectors that it was given.
+            current = open_model(model.library, model.info.id)
+            card = self._score_vectors("", current.vectors_of(self._dataset.ids), report)
+        elif self._hold_out:
             card = self.score_settings(model.info.settings, report)
         else:
             card = self.score_encoder(model.info.settings.encoder, model.encoder.encode, report)
@@ -141,8 +145,11 @@ class Bench:
 
     def score_file(self, file: str | os.PathLike[str], report: Report = ignore) -> Scorecard:
         vectors = read_vectors(Path(file), self._atlas.ids, self._dataset.ids)
+        return self._score_vectors(Path(file).name, vectors, report)
+
+    def _score_vectors(self, name: str, vectors: Vectors, report: Report) -> Scorecard:
         scores = self._run_probes(Embedding(self._dataset, vectors), report)
-        return Scorecard(Path(file).name, AS_GIVEN, scores + _no_neighbours("It needs an encoder."))
+        return Scorecard(name, AS_GIVEN, scores + _no_neighbours("It needs an encoder."))
 
     def score_encoder(self, name: str, encode: Encode, report: Report = ignore) -> Scorecard:
         """`encode` gives unit vectors, and must have learnt from no more than `training`."""
@@ -150,7 +157,7 @@ class Bench:
         scores = self._run_probes(
             Embedding(self._dataset, encode(self._dataset.corpus), encode), report
         )
-        if name == "weave":
+        if name in registry.ENCODERS and registry.ENCODERS[name].is_given_length:
             note = "The encoder is handed the length."
             scores = [
                 replace(s, note=f"{s.note} {note}") if s.task == "Length" else s for s in scores

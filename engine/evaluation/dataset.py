@@ -76,7 +76,7 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Embedding:
-    """What is being scored: the dataset's vectors and, unless a file gave them, their encoder."""
+    """What is being scored: the dataset's vectors and, unless they were given, their encoder."""
 
     dataset: Dataset
     vectors: Vectors
@@ -84,7 +84,7 @@ class Embedding:
 
     def encode(self, corpus: Corpus) -> Vectors:
         if self.encoder is None:
-            raise TooFewSamplesError("It needs an encoder, and a file has only vectors.")
+            raise TooFewSamplesError("It needs an encoder, and these are only vectors.")
         return self.encoder(corpus)
 
 

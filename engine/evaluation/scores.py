@@ -50,7 +50,7 @@ class Score:
 class Scorecard:
     name: str
     protocol: str
-    """`HELD_OUT`, `AS_TRAINED`, or `AS_GIVEN` for a file of vectors."""
+    """`HELD_OUT`, `AS_TRAINED`, or `AS_GIVEN` for vectors made elsewhere."""
     scores: list[Score]
 
     @property
