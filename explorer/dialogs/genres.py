@@ -5,8 +5,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QHBoxLayout,
     QHeaderView,
     QListWidget,
@@ -18,6 +16,7 @@ from PySide6.QtWidgets import (
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.review import clusters_of, correct_genres, examples
+from explorer.dialogs.base import Dialog
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, shortened
 from explorer.wording.common import percent, track_line
@@ -32,12 +31,9 @@ _INTRO = (
 )
 
 
-class GenresDialog(QDialog):
+class GenresDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, atlas: Atlas) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Genres")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1060, 620)
+        super().__init__(parent, "Genres", 1060, 620)
         self._workflow, self._atlas = workflow, atlas
         self._clusters = {cluster.number: cluster for cluster in clusters_of(atlas)}
         self._changes: dict[int, str | None] = {}
@@ -68,11 +64,7 @@ class GenresDialog(QDialog):
         self.tracks.setAccessibleName("The cluster's most played tracks")
         self.tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.save = buttons.addButton(
-            "Save and update the map", QDialogButtonBox.ButtonRole.AcceptRole
-        )
-        self.save.setObjectName("primary")
+        self.save = self.add_primary("Save and update the map", self._save)
         middle = QHBoxLayout()
         middle.setSpacing(18)
         choices = row_of(plain_label("Genre set"), self.genre_set, None, self.only_unknown)
@@ -86,14 +78,12 @@ class GenresDialog(QDialog):
         )
         layout.addWidget(plain_label(_INTRO + empty, "faint", wrap=True))
         layout.addLayout(middle, stretch=1)
-        layout.addWidget(buttons)
+        layout.addWidget(self.buttons)
 
         self.genre_set.activated.connect(self._offer_genres)
         self.genre.activated.connect(self._correct)
         self.only_unknown.toggled.connect(self._filter)
         self.table.currentItemChanged.connect(self._show_cluster)
-        buttons.accepted.connect(self._save)
-        buttons.rejected.connect(self.reject)
         self._offer_genres()
         if first := self.table.topLevelItem(0):
             self.table.setCurrentItem(first)

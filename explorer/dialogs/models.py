@@ -93,18 +93,14 @@ class ModelsDialog(QDialog):
     def _fill(self) -> None:
         if not self.isVisible():
             return
-        chosen, current = (
-            {info.id for info in self._chosen()},
-            folders.current(self._session.library),
-        )
+        chosen = {info.id for info in self._chosen()}
+        current = folders.current(self._session.library)
         self.table.blockSignals(True)
         self.table.clear()
         self._models = {info.id: info for info in folders.models(self._session.library)}
         for id, info in self._models.items():
-            settings, name = (
-                info.settings,
-                f"{id}. {shortened(info.name, 60)}" + " (in use)" * (id == current),
-            )
+            settings = info.settings
+            name = f"{id}. {shortened(info.name, 60)}" + " (in use)" * (id == current)
             cells = [
                 name,
                 settings.encoder,

@@ -1,19 +1,10 @@
 """A form that builds a query and shows its text, so that the user learns the syntax."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QSpinBox,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from engine.atlas.atlas import Atlas
 from engine.query.parser import Term, quote
+from explorer.dialogs.base import Dialog
 from explorer.state.shared import State
 from explorer.widgets import plain_label, row_of, shortened
 
@@ -33,11 +24,9 @@ _TEMPOS = {
 _GENRE_ROWS = 3
 
 
-class QueryForm(QDialog):
+class QueryForm(Dialog):
     def __init__(self, parent: QWidget, state: State, atlas: Atlas) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Build a query")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Build a query")
         self.setMinimumWidth(520)
         self._state = state
         form = QFormLayout()
@@ -47,20 +36,13 @@ class QueryForm(QDialog):
             editor.textChanged.connect(self._write)
         self.genres = []
         for row in range(_GENRE_ROWS):
-            share, genre = (
-                self._box(_SHARES, blank=False),
-                self._box({g: g for g in sorted(atlas.genres[:-1])}),
-            )
+            share = self._box(_SHARES, blank=False)
+            genre = self._box({g: g for g in sorted(atlas.genres[:-1])})
             share.setAccessibleName("Share of the genre")
             genre.setAccessibleName("Genre")
             self.genres.append((share, genre))
             form.addRow("" if row else "Genres", row_of(share, genre, None))
-        self.length = QSpinBox(
-            maximum=100_000,
-            singleStep=10,
-            prefix="About ",
-            suffix=" tracks",
-        )
+        self.length = QSpinBox(maximum=100_000, singleStep=10, prefix="About ", suffix=" tracks")
         self.length.setSpecialValueText("Any")
         self.length.valueChanged.connect(self._write)
         form.addRow("Length", self.length)
@@ -75,16 +57,12 @@ class QueryForm(QDialog):
             form.addRow(field.capitalize(), box)
 
         self.query = plain_label(style="strong", wrap=True, narrow=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.search = buttons.addButton("Search", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.search.setObjectName("primary")
+        self.search = self.add_primary("Search", self._search)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.addLayout(form)
-        for widget in (plain_label("The query", "heading"), self.query, buttons):
+        for widget in (plain_label("The query", "heading"), self.query, self.buttons):
             layout.addWidget(widget)
-        buttons.accepted.connect(self._search)
-        buttons.rejected.connect(self.reject)
         self.texts["like"].setText("this" * (state.selection_state.ids is not None))
         self._write()
 

@@ -36,10 +36,7 @@ def save(
 
 
 def store(
-    workflow: Workflow,
-    name: str,
-    tracks: Sequence[Track],
-    replacing: int | Playlist | None = None,
+    workflow: Workflow, name: str, tracks: Sequence[Track], replacing: int | Playlist | None = None
 ) -> Playlist:
     """Saves to the library on screen, or to the user's own if that is the sample, a cache."""
     if not workflow.session.library.simulated:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
 
 from engine.library.records import Playlist
 from engine.library.store import Library
+from explorer.dialogs.base import Dialog
 from explorer.editor.search_field import SearchField
 from explorer.widgets import plain_label, shortened
 from explorer.wording.common import counted
@@ -13,7 +14,7 @@ from explorer.wording.common import counted
 _MATCHES = 12
 
 
-class PlaylistChooser(QDialog):
+class PlaylistChooser(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -24,8 +25,7 @@ class PlaylistChooser(QDialog):
         chosen: Sequence[Playlist],
         then: Callable[[list[Playlist]], object],
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         self.setMinimumWidth(460)
         self._sizes, self._then, self.chosen = sizes, then, list(chosen[: sizes[-1]])
         self.search_field = SearchField(
@@ -35,26 +35,26 @@ class PlaylistChooser(QDialog):
         self._list, roles = QListWidget(), QDialogButtonBox.ButtonRole
         self._list.setAccessibleName("Chosen playlists")
         self._list.setFixedHeight((sizes[-1] + 1) * (self.fontMetrics().height() + 4))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._remove = buttons.addButton("Remove", roles.ResetRole)
-        self.reverse = buttons.addButton("Reverse", roles.ResetRole)
-        self.start = buttons.addButton(title, roles.AcceptRole)
-        self.start.setObjectName("primary")
+        self._remove = self.buttons.addButton("Remove", roles.ResetRole)
+        self.reverse = self.buttons.addButton("Reverse", roles.ResetRole)
+        self.start = self.add_primary(title, self.accept)
         self.reverse.setVisible(sizes[-1] == 2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(10)
-        for widget in (plain_label(description, wrap=True), self.search_field, self._list, buttons):
+        for widget in (
+            plain_label(description, wrap=True),
+            self.search_field,
+            self._list,
+            self.buttons,
+        ):
             layout.addWidget(widget)
         self.start.setDefault(True)
 
         self.search_field.found.connect(self._add)
         self._remove.clicked.connect(self._remove_current)
         self.reverse.clicked.connect(lambda: self._show(self.chosen[::-1]))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: self._then(self.chosen))
-        self.finished.connect(self.deleteLater)
         self._show(self.chosen)
 
     def _add(self, playlist: Playlist) -> None:

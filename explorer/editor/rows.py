@@ -212,11 +212,8 @@ class _RowDelegate(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, row: Row, line: QRect, below: QRect
     ) -> None:
         """The artist goes below the title, or beside it if there is a remark to make."""
-        theme, font, width_of = (
-            self._view.appearance.theme,
-            option.font,
-            option.fontMetrics.horizontalAdvance,
-        )
+        theme, font = self._view.appearance.theme, option.font
+        width_of = option.fontMetrics.horizontalAdvance
         title, artist, remark = row.track.label, row.track.artist_label, row.doubt or row.reason
         write(
             painter, below, remark or artist, theme.alarm if row.doubt else theme.faint, font, 0.88

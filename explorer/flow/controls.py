@@ -29,11 +29,8 @@ class FlowControls(QWidget):
         super().__init__()
         self._tracks: list[Track] = []
         self._waypoints: dict[int, QToolButton] = {}
-        self._names, default, options = (
-            QStringListModel(self),
-            FlowSettings(),
-            FlowSettings.options(),
-        )
+        self._names = QStringListModel(self)
+        default, options = FlowSettings(), FlowSettings.options()
         self.seed = _TrackBox(self._names, "Seed", "type an artist or a title")
         self.via = _TrackBox(self._names, "Via", "add a waypoint")
         self.end = _TrackBox(self._names, "End", "anywhere")

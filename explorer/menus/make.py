@@ -147,12 +147,8 @@ class MakeMenu(Menu):
         ids = [int(side.ids[0]) for side in self.state.comparing.sides if len(side.ids) == 1]
         if selection_state.selection and len(selection_state.selection.ids) <= sizes[-1]:
             ids = selection_state.selection.ids.tolist()
-        chosen = dict.fromkeys(
-            [
-                *library.playlists(ids),
-                *([selection_state.pick.playlist] if selection_state.pick else []),
-            ]
-        )
+        picked = [selection_state.pick.playlist] if selection_state.pick else []
+        chosen = dict.fromkeys([*library.playlists(ids), *picked])
         PlaylistChooser(
             self.window, library, title, description, sizes, list(chosen),
             lambda playlists: self._run(partial(then, playlists)),

@@ -49,9 +49,8 @@ class SelectMenu(Menu):
             return has_map() and bool(selection_state.pick or selection_state.selection)
 
         def size() -> int:
-            return (
-                len(selection_state.selection.ids) if selection_state.selection and has_map() else 0
-            )
+            selection = selection_state.selection
+            return len(selection.ids) if selection and has_map() else 0
 
         comparing = self.state.comparing
         self.compare = add(
@@ -93,10 +92,8 @@ class SelectMenu(Menu):
             when=lambda: selection_state.selection,
             short="Save…",
         )
-        self.saved, self.forget = (
-            self.menu.addMenu("Sav&ed selections"),
-            self.menu.addMenu("For&get a saved selection"),
-        )
+        self.saved = self.menu.addMenu("Sav&ed selections")
+        self.forget = self.menu.addMenu("For&get a saved selection")
         self.menu.aboutToShow.connect(self._list_saved)
 
     def _use_tool(self, tool: str) -> None:
@@ -145,16 +142,11 @@ class SelectMenu(Menu):
             self.session.notes_changed.emit()
 
     def _export(self) -> None:
-        selection_state = self.selection_state
-        name = (
-            selection_state.pick.playlist.label
-            if selection_state.pick
-            else selection_state.selection and selection_state.selection.title
-        )
-        if selection_state.ids is not None and (
-            file := ask_file(self.window, "Export the tracks", name or "selection", TABLES)
-        ):
-            self.workflow.save_table("entries", file, selection_state.ids.tolist())
+        pick, selection = self.selection_state.pick, self.selection_state.selection
+        name = (pick.playlist.label if pick else selection and selection.title) or "selection"
+        ids = self.selection_state.ids
+        if ids is not None and (file := ask_file(self.window, "Export the tracks", name, TABLES)):
+            self.workflow.save_table("entries", file, ids.tolist())
 
     def _save(self) -> None:
         notes, selection = self.session.library.notes, self.selection_state.selection

@@ -72,11 +72,8 @@ class SummaryPanel(QWidget):
 
     def fill(self) -> None:
         self._fill_timer.stop()
-        atlas, selection, rows = (
-            self._state.session.atlas,
-            self._state.selection_state.selection,
-            self._rows(),
-        )
+        atlas, selection = self._state.session.atlas, self._state.selection_state.selection
+        rows = self._rows()
         self.summary = summarise(atlas, atlas.ids[rows]) if atlas and len(rows) else None
         self.title.setText(shortened(selection.title or "Selection", 90) if selection else "")
         self.about.setText(counted(len(selection.ids), "playlist") if selection else "")

@@ -157,10 +157,8 @@ class SelectionState(QObject):
 
     def _apply_step(self) -> None:
         id, selection = self._steps[self._step]
-        new_pick, new_selection = (
-            id != (self.pick and self.pick.playlist.id),
-            selection is not self.selection,
-        )
+        new_pick = id != (self.pick and self.pick.playlist.id)
+        new_selection = selection is not self.selection
         self.selection = selection
         if new_pick:
             self.pick = None if id is None else self._load_pick(id)

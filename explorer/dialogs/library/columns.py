@@ -3,12 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QSpinBox,
     QTableWidget,
     QTableWidgetItem,
@@ -18,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from engine.errors import PlayscapeError, UnknownEncodingError
 from engine.formats.columns import COLUMNS, is_readable, recognise
+from explorer.dialogs.base import Dialog
 from explorer.dialogs.library.encoding import EncodingDialog
 from explorer.dialogs.messages import show_error
 from explorer.jobs.workflow import Workflow
@@ -41,7 +39,7 @@ def ask_columns(
         show_error(parent, "That is not a table.", error)
 
 
-class ColumnsDialog(QDialog):
+class ColumnsDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -50,10 +48,7 @@ class ColumnsDialog(QDialog):
         rows: list[list[str]],
         encoding: str | None,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Columns of {shortened(Path(path).name, 60)}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 460)
+        super().__init__(parent, f"Columns of {shortened(Path(path).name, 60)}", 860, 460)
         self._workflow, self._path, self._rows = workflow, path, rows
         self._encoding = encoding
         width = min(max(map(len, rows)), _MAX_COLUMNS)
@@ -72,9 +67,7 @@ class ColumnsDialog(QDialog):
         self.header_line = QSpinBox(maximum=len(rows))
         self.header_line.setSpecialValueText("none")
         self.header_line.setAccessibleName("Header line")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.start = self.buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setObjectName("primary")
+        self.start = self.add_primary("Import", self._import)
 
         layout = QVBoxLayout(self)
         layout.addWidget(
@@ -84,8 +77,6 @@ class ColumnsDialog(QDialog):
         layout.addWidget(row_of(plain_label("The header is on line"), self.header_line, None))
         layout.addWidget(self.buttons)
         self.header_line.valueChanged.connect(self._show_header)
-        self.buttons.accepted.connect(self._import)
-        self.buttons.rejected.connect(self.reject)
         self._guess()
 
     @property

@@ -3,40 +3,27 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
-    QListWidget,
-    QPlainTextEdit,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.errors import PlayscapeError
+from explorer.dialogs.base import Dialog
 from explorer.widgets import plain_label, shortened
 
 
-class EncodingDialog(QDialog):
+class EncodingDialog(Dialog):
     """Calls `then` with the chosen codec. `path` may name a file inside a zip."""
 
     def __init__(self, parent: QWidget, path: str, then: Callable[[str], None]) -> None:
         from engine.formats.preview import lines_by_encoding  # polars and Arrow are slow to import
         from engine.formats.text import ENCODINGS, RARE_ENCODINGS
 
-        super().__init__(parent)
-        self.setWindowTitle(f"Encoding of {shortened(Path(path).name, 60)}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 420)
+        super().__init__(parent, f"Encoding of {shortened(Path(path).name, 60)}", 860, 420)
         self._then = then
         self.encodings = QListWidget()
         self.encodings.setAccessibleName("Encoding")
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("Preview")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.start = self.buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setObjectName("primary")
+        self.start = self.add_primary("Import", self._import)
 
         sides = QHBoxLayout()
         sides.addWidget(self.encodings, 2)
@@ -46,8 +33,6 @@ class EncodingDialog(QDialog):
         layout.addLayout(sides)
         layout.addWidget(self.buttons)
         self.encodings.currentRowChanged.connect(self._show_preview)
-        self.buttons.accepted.connect(self._import)
-        self.buttons.rejected.connect(self.reject)
 
         try:
             self._previews = list(lines_by_encoding(Path(path)).items())

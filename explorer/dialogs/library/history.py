@@ -1,19 +1,11 @@
 """Dialogs for the library's history: its changes, with undo, and one playlist's versions."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QListWidget,
-    QPushButton,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from engine.library.history.saving import restore_version
 from engine.library.history.undo_redo import MAX_CHANGES, Change, changes, next_change, versions
 from engine.library.records import Playlist
+from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
 from explorer.jobs import tasks
 from explorer.jobs.workflow import Workflow
@@ -21,37 +13,20 @@ from explorer.widgets import plain_label, plain_tree, shortened
 from explorer.wording.common import track_line
 
 
-class _Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, *widgets: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(680, 440)
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        self._buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        for widget in (*widgets, self._buttons):
-            layout.addWidget(widget)
-
-    def _add_button(self, text: str) -> QPushButton:
-        button = self._buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
-        button.setAutoDefault(False)
-        return button
-
-
-class HistoryDialog(_Dialog):
+class HistoryDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow) -> None:
         self.table = plain_tree("When", "Change", "")
         kept = f"The last {MAX_CHANGES} changes are kept. Undo takes back the newest."
-        super().__init__(parent, "History", self.table, plain_label(kept, "faint"))
+        super().__init__(parent, "History", 680, 440)
+        layout = QVBoxLayout(self)
+        for widget in (self.table, plain_label(kept, "faint"), self.buttons):
+            layout.addWidget(widget)
         self._workflow = workflow
         self.table.setColumnWidth(0, 150)
         self.table.setColumnWidth(1, 400)
-        self.undo, self.redo = self._add_button("&Undo"), self._add_button("&Redo")
-        self.clear = self._add_button("Clear…")
-        self.undo.clicked.connect(lambda: workflow.undo())
-        self.redo.clicked.connect(lambda: workflow.undo(redo=True))
-        self.clear.clicked.connect(self._clear)
+        self.undo = self.add_button("&Undo", workflow.undo)
+        self.redo = self.add_button("&Redo", lambda: workflow.undo(redo=True))
+        self.clear = self.add_button("Clear…", self._clear)
         workflow.jobs.started.connect(self._show)
         workflow.jobs.stopped.connect(self._show)
         self._show()
@@ -72,11 +47,13 @@ class HistoryDialog(_Dialog):
             self._workflow.run("Clearing the history", tasks.clear_history)
 
 
-class VersionsDialog(_Dialog):
+class VersionsDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, playlist: Playlist) -> None:
         self.table, self.tracks = plain_tree("Name", "Tracks", "Until"), QListWidget()
-        title = f"Versions of {shortened(playlist.label, 60)}"
-        super().__init__(parent, title, self.table, self.tracks)
+        super().__init__(parent, f"Versions of {shortened(playlist.label, 60)}", 680, 440)
+        layout = QVBoxLayout(self)
+        for widget in (self.table, self.tracks, self.buttons):
+            layout.addWidget(widget)
         self._workflow, self._playlist = workflow, playlist
         self._versions = versions(workflow.session.library, playlist)[::-1]
         self.table.setColumnWidth(0, 200)
@@ -88,8 +65,7 @@ class VersionsDialog(_Dialog):
             QTreeWidgetItem(
                 self.table, [shortened(version.name), f"{len(version.tracks):,}", until]
             )
-        self.restore = self._add_button("&Restore this version")
-        self.restore.clicked.connect(self._restore)
+        self.restore = self.add_button("&Restore this version", self._restore)
         self.table.currentItemChanged.connect(self._show_tracks)
         self.table.setCurrentIndex(self.table.model().index(min(1, len(self._versions) - 1), 0))
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QListWidget,
     QListWidgetItem,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.dialogs.base import Dialog
 from explorer.dialogs.library.columns import ask_columns
 from explorer.dialogs.library.encoding import EncodingDialog
 from explorer.jobs.results import ImportResult
@@ -29,30 +29,25 @@ def ask_encoding(parent: QWidget, workflow: Workflow, path: str) -> None:
     EncodingDialog(parent, path, lambda codec: workflow.import_files([path], encoding=codec)).open()
 
 
-class ImportReportDialog(QDialog):
+class ImportReportDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, result: ImportResult) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Import report")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(720, 380)
+        super().__init__(parent, "Import report", 720, 380)
         self.text = QPlainTextEdit("\n".join(result["details"]), readOnly=True)
         self.text.setAccessibleName("Report")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        self.buttons.rejected.connect(self.reject)
         self._workflow = workflow
         for files, title_first in ((result["unsure"], True), (result["reversed"], False)):
             if files:
                 options = result["options"] | {"title_first": title_first}
                 again = partial(workflow.import_files, files, **options)
                 other = "Title - Artist" if title_first else "Artist - Title"
-                self._add_button(f"Read {counted(len(files), 'file')} as “{other}”", again)
+                self._add_follow_up(f"Read {counted(len(files), 'file')} as “{other}”", again)
         for files, what, ask in (
             (result["tables"], "Columns", ask_columns),
             (list(result["encodings"]), "Encoding", ask_encoding),
         ):
             for file in files[:_MAX_FILES]:
                 name = shortened(Path(file).name, 24).replace("&", "&&")
-                self._add_button(f"{what} of {name}…", partial(ask, parent, workflow, file))
+                self._add_follow_up(f"{what} of {name}…", partial(ask, parent, workflow, file))
         layout = QVBoxLayout(self)
         layout.addWidget(self.text)
         self.namesakes = QListWidget()
@@ -72,17 +67,15 @@ class ImportReportDialog(QDialog):
         hint = "Merging adds the new tracks to the playlist that you had, and removes none."
         layout.addWidget(plain_label(hint, "faint", wrap=True))
         layout.addWidget(self.namesakes)
-        self._add_button("Merge the ticked playlists", self._merge)
+        self._add_follow_up("Merge the ticked playlists", self._merge)
 
     def _merge(self) -> None:
         items = map(self.namesakes.item, range(self.namesakes.count()))
         ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
         self._workflow.merge_playlists([item.data(Role.UserRole) for item in ticked])
 
-    def _add_button(self, text: str, run: Callable[[], object]) -> None:
-        button = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
-        button.setAutoDefault(False)
-        button.clicked.connect(self.accept)
+    def _add_follow_up(self, text: str, run: Callable[[], object]) -> None:
+        button = self.add_button(text, self.accept)
         button.clicked.connect(lambda: run())
 
     def _enable(self) -> None:

@@ -1,28 +1,18 @@
 """Takes a playlist that the user types or pastes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QLineEdit,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from engine.library.notes import LONGEST_NAME
+from explorer.dialogs.base import Dialog
 from explorer.jobs.workflow import Workflow
 
 _ORDERS = {"Let the library decide": None, "Artist - Title": False, "Title - Artist": True}
 
 
-class PasteDialog(QDialog):
+class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, text: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Paste a playlist")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(560, 480)
+        super().__init__(parent, "Paste a playlist", 560, 480)
         self._workflow = workflow
         self.name = QLineEdit(maxLength=LONGEST_NAME, placeholderText="Pasted playlist")
         self.text = QPlainTextEdit(text, tabChangesFocus=True)
@@ -32,15 +22,11 @@ class PasteDialog(QDialog):
         )
         self.order = QComboBox()
         self.order.addItems(list(_ORDERS))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.start = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setObjectName("primary")
+        self.start = self.add_primary("Import", self._import)
         form = QFormLayout(self)
         for label, field in (("&Name", self.name), ("&Tracks", self.text), ("&Order", self.order)):
             form.addRow(label, field)
-        form.addRow(buttons)
-        buttons.accepted.connect(self._import)
-        buttons.rejected.connect(self.reject)
+        form.addRow(self.buttons)
         for signal in (self.text.textChanged, workflow.jobs.started, workflow.jobs.stopped):
             signal.connect(self._enable)
         self._enable()

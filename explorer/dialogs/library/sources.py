@@ -1,16 +1,10 @@
 """Lists the library's sources. The user marks each as ordered or as their own, or removes it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from engine.library.history.removal import plan_removal
+from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import Role, plain_label, plain_tree, shortened
@@ -19,12 +13,9 @@ from explorer.wording.library import removal_summary
 _ORDERED, _OWN = 2, 3
 
 
-class SourcesDialog(QDialog):
+class SourcesDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Sources")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(760, 360)
+        super().__init__(parent, "Sources", 760, 360)
         self._workflow, self._session = workflow, workflow.session
         self.table = plain_tree("Source", "Playlists", "Ordered", "Yours", "From")
         # Lets the arrow keys reach the check boxes.
@@ -42,12 +33,8 @@ class SourcesDialog(QDialog):
                 )
         self.table.itemChanged.connect(self._mark)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        self.remove = buttons.addButton("Remove…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.remove.setAutoDefault(False)
+        self.remove = self.add_button("Remove…", self._remove)
         self.remove.setEnabled(False)
-        self.remove.clicked.connect(self._remove)
         removable = not self._session.library.simulated
         self.table.itemSelectionChanged.connect(
             lambda: self.remove.setEnabled(bool(self.table.selectedItems()) and removable)
@@ -57,7 +44,7 @@ class SourcesDialog(QDialog):
             " Playlists that are yours stand out on the map."
         )
         layout = QVBoxLayout(self)
-        for widget in (self.table, plain_label(meaning, "faint", wrap=True), buttons):
+        for widget in (self.table, plain_label(meaning, "faint", wrap=True), self.buttons):
             layout.addWidget(widget)
 
     def _remove(self) -> None:

@@ -1,9 +1,7 @@
 """Offers the public corpora, each with its size, credit and terms."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QDialog,
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
@@ -15,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from engine.sources.catalogue import CORPORA, PublicCorpus
 from explorer import places
+from explorer.dialogs.base import Dialog
 from explorer.jobs import online
 from explorer.jobs.workflow import Workflow
 from explorer.widgets import plain_label
@@ -25,11 +24,9 @@ _INTRO = (
 )
 
 
-class CorpusDialog(QDialog):
+class CorpusDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Get a corpus")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Get a corpus")
         self.setMinimumWidth(640)
         self._workflow = workflow
         layout = QVBoxLayout(self)
@@ -50,19 +47,17 @@ class CorpusDialog(QDialog):
         self.address, where = QLineEdit(), QFormLayout()
         self.address.setToolTip("If the publisher has moved the file, paste its new address")
         where.addRow("&Address", self.address)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.on_disk = buttons.addButton("I have the file…", QDialogButtonBox.ButtonRole.ResetRole)
-        self.download = buttons.addButton("Download", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.download.setObjectName("primary")
+        self.on_disk = self.buttons.addButton(
+            "I have the file…", QDialogButtonBox.ButtonRole.ResetRole
+        )
+        self.download = self.add_primary("Download", self._start)
         layout.addSpacing(12)
         layout.addLayout(where)
         layout.addSpacing(6)
-        layout.addWidget(buttons)
+        layout.addWidget(self.buttons)
 
         self.choices.idClicked.connect(lambda number: self.address.setText(CORPORA[number].url))
         self.on_disk.clicked.connect(self._choose_file)
-        buttons.accepted.connect(self._start)
-        buttons.rejected.connect(self.reject)
         self.choices.button(0).click()
 
     def _choose_file(self) -> None:

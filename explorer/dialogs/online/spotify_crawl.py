@@ -1,17 +1,10 @@
 """Asks for the search terms of a crawl."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QPlainTextEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from engine.sources.spotify.crawling import CrawlPlan
 from engine.sources.spotify.terms import MAX_PER_TERM
+from explorer.dialogs.base import Dialog
 from explorer.widgets import plain_label
 from explorer.wording.spotify import crawl_standing
 
@@ -21,25 +14,18 @@ _INTRO = (
 )
 
 
-class CrawlDialog(QDialog):
+class CrawlDialog(Dialog):
     def __init__(self, parent: QWidget, plan: CrawlPlan) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Crawl by search terms")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(440, 440)
+        super().__init__(parent, "Crawl by search terms", 440, 440)
         self.terms = QPlainTextEdit("\n".join(plan.terms), tabChangesFocus=True)
         self.terms.setAccessibleName("Search terms")
         self.per_term = QSpinBox(minimum=1, maximum=MAX_PER_TERM, singleStep=10)
         self.per_term.setValue(plan.per_term)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         verb = "Crawl" if plan.done in (None, 1) else "Go on"
-        self.start = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setObjectName("primary")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.start = self.add_primary(verb, self.accept)
 
         layout = QFormLayout(self)
         layout.addRow(plain_label(f"{_INTRO} {crawl_standing(plan)}", wrap=True))
         layout.addRow(self.terms)
         layout.addRow("&Playlists for each term", self.per_term)
-        layout.addRow(buttons)
+        layout.addRow(self.buttons)
