@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from benchmarks.timing import timed
 from engine.encoders.sequence.encoder import MAX_TRACK_WIDTH
 from engine.encoders.sequence.network import Autoencoder
-from engine.encoders.sequence.training import Learner
+from engine.encoders.sequence.training import Trainer
 from engine.settings import Settings
 
 _TRACKS, _BATCHES = 40_000, (7, 16, 32)
@@ -30,7 +30,7 @@ def plain() -> Step:
 
     def step(batch: NDArray[np.int32]) -> None:
         tokens = torch.tensor(batch, dtype=torch.int64)
-        scores = output(network(table(tokens), blind=False))
+        scores = output(network(table(tokens), drop_context=False))
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(scores.flatten(0, 1), tokens.flatten()).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -41,12 +41,12 @@ def plain() -> Step:
 
 def ours() -> Step:
     random = np.random.default_rng(0)
-    learner = Learner(
+    trainer = Trainer(
         SETTINGS,
         random.standard_normal((_TRACKS, MAX_TRACK_WIDTH), np.float32),
         np.ones(_TRACKS, np.int64),
     )
-    return lambda batch: learner.step(batch, random, left=1)
+    return lambda batch: trainer.step(batch, random, remaining=1)
 
 
 def speed(step: Step) -> float:

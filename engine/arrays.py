@@ -1,4 +1,4 @@
-"""Folders of `.npy` files, which open at once however large they are and run no code."""
+"""Array types and helpers, and folders of `.npy` files, which are memory-mapped and run no code."""
 
 from dataclasses import Field, fields, is_dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 Vectors = NDArray[np.float32]
 """(n, dimensions)"""
 Points = NDArray[np.float32]
-"""(n, 2) places on the map."""
+"""(n, 2) positions on the map."""
 
 
 def save_arrays(folder: Path, **arrays: NDArray[Any]) -> None:
@@ -32,7 +32,7 @@ def open_arrays(folder: Path) -> dict[str, NDArray[Any]]:
 
 
 def save_record(folder: Path, record: Any) -> None:
-    """A dataclass whose fields are arrays, or such dataclasses in their turn.
+    """Saves a dataclass whose fields are arrays, or nested dataclasses of arrays.
 
     Each file is named after its field, unless that is `Annotated` with another name.
     """
@@ -49,11 +49,11 @@ def open_record(kind: type[Record], folder: Path) -> Record:
     arrays = open_arrays(folder)
 
     def read(declared: Field[Any]) -> Any:
-        name, held = _file_name(declared), declared.type
-        if get_origin(held) is Annotated:
-            held = get_args(held)[0]
-        if isinstance(held, type) and is_dataclass(held):
-            return open_record(held, folder / name)
+        name, field_type = _file_name(declared), declared.type
+        if get_origin(field_type) is Annotated:
+            field_type = get_args(field_type)[0]
+        if isinstance(field_type, type) and is_dataclass(field_type):
+            return open_record(field_type, folder / name)
         if name not in arrays:
             raise FileNotFoundError(folder / f"{name}.npy")
         return arrays[name]
@@ -71,22 +71,22 @@ def to_unit_length(vectors: Vectors) -> Vectors:
     return vectors
 
 
-def even_sample(count: int, most: int) -> NDArray[np.intp]:
-    """At most `most` of the numbers below `count`, spread evenly."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+def even_sample(count: int, max_count: int) -> NDArray[np.intp]:
+    """At most `max_count` evenly spaced indices below `count`."""
+    return np.linspace(0, count - 1, min(count, max_count)).astype(np.intp)
 
 
 def indices_in(sorted_keys: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
-    """The place of each key in `sorted_keys`, or -1."""
+    """The index of each key in `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
     first, last = int(sorted_keys[0]), int(sorted_keys[-1])
     if last - first == len(sorted_keys) - 1:  # Ids mostly count up without a gap.
-        places = keys - first
-        places[(keys < first) | (keys > last)] = -1
-        return places
-    places = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[places] == keys, places, -1)
+        indices = keys - first
+        indices[(keys < first) | (keys > last)] = -1
+        return indices
+    indices = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[indices] == keys, indices, -1)
 
 
 def open_array(file: Path) -> NDArray[Any]:

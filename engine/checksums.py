@@ -67,7 +67,7 @@ def verify(folder: Path, *, in_full: bool = False) -> None:
 
 
 def scrub(folder: Path) -> None:
-    """Reads everything, at most once a week, for damage that changed no time and missed the sample.
+    """Checks every byte, at most once a week, for damage that `verify` cannot see (bit rot).
 
     What it finds makes every later `verify` fail. A folder without checksums gets them.
     """

@@ -23,11 +23,12 @@ class DeviceChoice:
 
     def stage(self, activity: str) -> str:
         """A progress stage, such as "Learning on the GPU"."""
-        place = "processor" if self.device.type == "cpu" else "GPU"
-        return f"{activity} on the {place}" + f", because {self.reason}" * bool(self.reason)
+        hardware = "processor" if self.device.type == "cpu" else "GPU"
+        return f"{activity} on the {hardware}" + f", because {self.reason}" * bool(self.reason)
 
     @property
     def notes(self) -> list[str]:
+        """A note for the model if the GPU was passed over."""
         return [f"{self.stage('Trained')}."] * bool(self.reason)
 
 
@@ -76,6 +77,7 @@ def first_line(error: Exception) -> str:
 
 
 def _fault_of(gpu: torch.device, gigabytes: float) -> str:
+    """Why the GPU cannot be used, or "" if it can."""
     try:
         _try_kernels(gpu)
         free = torch.accelerator.get_memory_info(gpu)[0] / 1e9

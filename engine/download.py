@@ -19,7 +19,7 @@ from engine.errors import PlayscapeError
 from engine.progress import Progress, Report, between, ignore
 
 PAUSES = (1.0, 2.0, 4.0, 8.0, 15.0)
-"""Seconds before each new attempt. An attempt that gets further than the others starts afresh."""
+"""The backoff: seconds before each retry. It restarts whenever an attempt gets further."""
 
 # Zenodo refuses requests' own User-Agent, and asks for one that names the program.
 _HEADERS = {"User-Agent": "Playscape (desktop app for playlists)", "Accept-Encoding": "identity"}
@@ -28,12 +28,12 @@ _CHUNK = 1 << 16
 _CHUNKS_IN_REPORT = 16
 
 
-class _DroppedError(Exception):
-    """Worth another attempt."""
+class _RetryableError(Exception):
+    """A failure that another attempt may not meet."""
 
 
-_DROPS = (
-    _DroppedError,
+_RETRYABLE = (
+    _RetryableError,
     requests.ConnectionError,
     requests.Timeout,
     urllib3.exceptions.HTTPError,
@@ -56,13 +56,13 @@ def download(
     furthest, pauses = partial.size, iter(PAUSES[:retries])
     while True:
         try:
-            _fetch_rest(url, partial, most_bytes, between(report, 0, 0.95 if md5 else 1))
+            _fetch_remainder(url, partial, most_bytes, between(report, 0, 0.95 if md5 else 1))
             break
-        except _DROPS as error:
+        except _RETRYABLE as error:
             if partial.size > furthest:
                 furthest, pauses = partial.size, iter(PAUSES[:retries])
             if (pause := next(pauses, None)) is None:
-                cause = error if isinstance(error, _DroppedError) else "the connection failed"
+                cause = error if isinstance(error, _RetryableError) else "the connection failed"
                 kept = f" {partial.size / 1e6:,.1f} MB are kept for the next try."
                 raise PlayscapeError(
                     f"Cannot download from {urlsplit(url).netloc}: {cause}." + kept * bool(furthest)
@@ -78,6 +78,8 @@ def download(
 
 
 class _Partial:
+    """The bytes received so far, and the ETag or date of the version that they belong to."""
+
     def __init__(self, whole: Path) -> None:
         self.name = whole.name
         self.file = whole.with_name(f"{whole.name}.partial")
@@ -87,7 +89,7 @@ class _Partial:
     def size(self) -> int:
         return self.file.stat().st_size if self.file.exists() else 0
 
-    def rest_headers(self) -> dict[str, str]:
+    def resume_headers(self) -> dict[str, str]:
         if not (self.size and self._version.exists()):
             return {}
         version = self._version.read_text(encoding="utf-8")
@@ -106,30 +108,32 @@ class _Partial:
         self._version.unlink(missing_ok=True)
 
 
-def _fetch_rest(url: str, partial: _Partial, most_bytes: float, report: Report) -> None:
-    headers = _HEADERS | partial.rest_headers()
+def _fetch_remainder(url: str, partial: _Partial, most_bytes: float, report: Report) -> None:
+    headers = _HEADERS | partial.resume_headers()
     with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
-        total, have = _agree_on_range(response, partial), partial.size
-        if have == total > 0:
+        total, received = _check_range(response, partial), partial.size
+        if received == total > 0:
             return
-        if total - have > (free := shutil.disk_usage(partial.file.parent).free):
+        if total - received > (free := shutil.disk_usage(partial.file.parent).free):
             raise PlayscapeError(
-                f"{partial.name} needs {(total - have) / 1e9:,.1f} GB more, and the disk of"
+                f"{partial.name} needs {(total - received) / 1e9:,.1f} GB more, and the disk of"
                 f" {partial.file.parent} has {free / 1e9:,.1f} GB free"
             )
         with partial.file.open("ab") as stream:
             # Undecoded, since a server may label a .gz file as compressed in transit.
             for number, chunk in enumerate(response.raw.stream(_CHUNK, decode_content=False)):
-                if have + len(chunk) > most_bytes:
+                if received + len(chunk) > most_bytes:
                     raise PlayscapeError(f"Cannot download {url}: it is larger than it should be")
-                have += stream.write(chunk)
+                received += stream.write(chunk)
                 if number % _CHUNKS_IN_REPORT == 0:
-                    report(Progress(f"Downloading {partial.name}", have / total if total else 0))
-    if have < total:
-        raise _DroppedError("the server sent only a part")
+                    report(
+                        Progress(f"Downloading {partial.name}", received / total if total else 0)
+                    )
+    if received < total:
+        raise _RetryableError("the server sent only a part")
 
 
-def _agree_on_range(response: requests.Response, partial: _Partial) -> int:
+def _check_range(response: requests.Response, partial: _Partial) -> int:
     """Leaves the partial file ending where the response begins. Returns the whole size, or 0."""
     status, span = response.status_code, response.headers.get("Content-Range", "")
     answer = f"the server answered {status} {response.reason}"
@@ -143,9 +147,9 @@ def _agree_on_range(response: requests.Response, partial: _Partial) -> int:
         if rest := re.fullmatch(rf"bytes {partial.size}-\d+/(\d+)", span):
             return int(rest[1])
         partial.discard()
-        raise _DroppedError(answer)
+        raise _RetryableError(answer)
     if status in (408, 429) or status >= 500:
-        raise _DroppedError(answer)
+        raise _RetryableError(answer)
     raise PlayscapeError(f"Cannot download {response.url}: {answer}")
 
 

@@ -17,7 +17,7 @@ class BadFileError(PlayscapeError):
 
 
 class OtherFileError(BadFileError):
-    """A file of another kind, such as an account download has beside its playlists."""
+    """A file that holds something else, like most of those in an account download."""
 
 
 class UnknownColumnsError(BadFileError):
@@ -38,11 +38,11 @@ class UnknownEncodingError(BadFileError):
 
 EXPECTED_ERRORS = (PlayscapeError, OSError, sqlite3.DatabaseError, MemoryError)
 
-_FULL = "The disk is full. Free some space and try again."
+_DISK_FULL = "The disk is full. Free some space and try again."
 _ON_A_COPY = "Put that right, or work on a copy."
-_OF_THE_LIBRARY = {
+_SQLITE_MESSAGES = {
     sqlite3.SQLITE_BUSY: "Another import is running. Try again when it has ended.",
-    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_FULL: _DISK_FULL,
     sqlite3.SQLITE_IOERR: "The library's disk failed or is full. Free some space and try again.",
     sqlite3.SQLITE_READONLY: f"The library is read-only, or its disk is full. {_ON_A_COPY}",
     sqlite3.SQLITE_CORRUPT: "The library's file is damaged. Restore its folder from a backup.",
@@ -53,15 +53,15 @@ def describe_error(error: BaseException) -> str:
     """One line that names the cause and, where that is known, says what to do."""
     if isinstance(error, sqlite3.Error):
         kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return _OF_THE_LIBRARY.get(kind, f"Cannot use the library: {error}")
+        return _SQLITE_MESSAGES.get(kind, f"Cannot use the library: {error}")
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Close other programs and try again."
     if isinstance(error, OSError):
         # polars gives the number only in its text, and numpy reports a short write with none.
-        inside = re.search(r"os error (\d+)", str(error))
-        number = int(inside[1]) if inside else error.errno
+        match = re.search(r"os error (\d+)", str(error))
+        number = int(match[1]) if match else error.errno
         if number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "requested and" in str(error):
-            return _FULL
+            return _DISK_FULL
         if number in (errno.EACCES, errno.EROFS):
             return f"{error.filename or 'The folder'} is read-only or locked. {_ON_A_COPY}"
     return str(error) or type(error).__name__

@@ -10,12 +10,13 @@ from engine.errors import PlayscapeError, describe_error
 
 
 def partial_of(file: Path) -> Path:
+    """The temporary file that `replacing` writes."""
     return file.with_name(f".{file.name[-100:]}.partial")
 
 
 @contextmanager
 def replacing(file: Path) -> Iterator[IO[bytes]]:
-    """Writes beside the file and then takes its place, so that a failure spoils no earlier one."""
+    """Writes a temporary file and renames it over `file`, so a failure leaves the old one whole."""
     partial = partial_of(file)
     try:
         with partial.open("wb") as stream:

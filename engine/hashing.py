@@ -21,7 +21,7 @@ def digest(content: bytes) -> int:
 
 
 def digests_of(texts: "pl.Series") -> "pl.Series":
-    """Null stays null."""
+    """The digest of each text. Null stays null."""
     import polars as pl  # slow to import, and the window needs only the others
 
     present = texts.drop_nulls().unique()

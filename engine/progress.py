@@ -1,4 +1,4 @@
-"""How long work tells its caller where it stands."""
+"""Progress reports from long work, through which its caller can also cancel it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Rows of differing lengths in one array: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+"""Ragged arrays, laid out as in CSR: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ Offsets = NDArray[np.int64]
 
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
+    """The running totals of the lengths, starting at 0."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
@@ -19,7 +20,7 @@ def row_of_each(offsets: Offsets) -> NDArray[np.int32]:
 
 
 def gather(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, NDArray[np.int64]]:
-    """For some of the rows: their new offsets, and the places of their values."""
+    """For some of the rows: their new offsets, and the indices of their values."""
     starts = offsets[rows]
     lengths = offsets[rows + 1] - starts
     packed = offsets_of(lengths)

@@ -24,7 +24,7 @@ from engine.progress import Progress, Report, ignore
 
 
 class WorkerCrashError(PlayscapeError):
-    """The child failed in a way that nobody foresaw. `details` holds what it printed."""
+    """The child failed unexpectedly. `details` holds what it printed."""
 
     def __init__(self, message: str, details: str) -> None:
         super().__init__(message)
@@ -65,14 +65,15 @@ class Worker:
         self._process.kill()
 
     def call(self, report: Report, **arguments: object) -> Any:
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
+        """Relays the function's progress, and returns its result or raises its error."""
+        requests, responses = self._process.stdin, self._process.stdout
+        assert requests and responses
         try:
             requests.write(json.dumps(arguments).encode() + b"\n")
             requests.flush()
         except OSError:
             raise self._crash() from None
-        for line in answers:
+        for line in responses:
             if not line.endswith(b"\n"):
                 break
             match json.loads(line):
@@ -119,13 +120,14 @@ class Service:
 
 
 def serve(target: str) -> None:
+    """The child's main loop: calls `target` for each request, until one fails."""
     # The pipes move to private descriptors, where no library can print into them or block on them.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
 
     def send(**message: object) -> None:
-        print(json.dumps(message), file=answers, flush=True)
+        print(json.dumps(message), file=responses, flush=True)
 
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

@@ -1,1 +1,1 @@
-"""Methods that turn a playlist into a vector."""
+"""Encoders, which turn a playlist into a vector (an embedding). `registry` lists them."""

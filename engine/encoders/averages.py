@@ -1,7 +1,8 @@
 """`bow` and `sif` (thesis, section 5.2): a playlist is a mean of skip-gram track vectors.
 
-SIF weighs a track by a / (a + p), where p is its share of all entries, and takes out the direction
-that all playlists have in common. Both steps are linear, so they are folded into the table.
+SIF (smooth inverse frequency, Arora et al. 2017) weighs a track by a / (a + p), where p is its
+share of all entries, and removes the playlists' first principal component. Both steps are linear,
+so they are folded into the table.
 """
 
 import dataclasses
@@ -15,7 +16,7 @@ import numpy as np
 
 from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.cost import Cost, max_vocabulary
-from engine.encoders.vocabulary import tokens_of, vocabulary
+from engine.encoders.vocabulary import build_vocabulary, tokens_of
 from engine.features.bags import Keys
 from engine.features.corpus import Corpus
 from engine.progress import Progress, Report
@@ -71,15 +72,15 @@ def fit(
 ) -> list[str]:
     with Worker("engine.encoders.skip_gram:train") as trainer:
         report(Progress("Counting tracks", 0))
-        keys, plays = vocabulary(corpus, settings.min_count)
-        lesson = folder / "lesson"
+        keys, counts = build_vocabulary(corpus, settings.min_count)
+        dataset = folder / "dataset"
         save_arrays(folder, keys=keys)
-        save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)
-        trainer.call(report, lesson=str(lesson), settings=dataclasses.asdict(settings))
-    table = np.load(lesson / "table.npy")
-    shutil.rmtree(lesson)
+        save_arrays(dataset, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, counts=counts)
+        trainer.call(report, dataset=str(dataset), settings=dataclasses.asdict(settings))
+    table = np.load(dataset / "table.npy")
+    shutil.rmtree(dataset)
     if settings.encoder == "sif":
-        table *= (settings.sif_a / (settings.sif_a + plays / len(corpus.entries)))[:, None]
+        table *= (settings.sif_a / (settings.sif_a + counts / len(corpus.entries)))[:, None]
         means = MeanEncoder(keys, table).means(corpus.take(even_sample(len(corpus), 100_000)))
         common = np.linalg.eigh(means.T @ means)[1][:, -1]
         table -= np.outer(table @ common, common)

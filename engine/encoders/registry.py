@@ -35,8 +35,8 @@ class EncoderSpec:
     is_given_length: bool = False
     """Whether a playlist's length is written into its vector, and not learnt."""
     can_generate: bool = False
-    requires: str | None = None
-    """A package that training needs, and that may be missing."""
+    requires: tuple[str, str] | None = None
+    """A package that training needs, and what to tell a person who lacks it."""
 
     def __str__(self) -> str:
         return self.description
@@ -48,6 +48,10 @@ _SKIP_GRAM = ("epochs", "max_tracks", "min_count", "window", "negative", "ns_exp
 _RNN = (
     "epochs", "learning_rate", "max_tracks", "min_count", "layers", "cell", "optimiser", "init",
     "attention_dropout", "pooling", "patience",
+)
+_GENSIM = "gensim", (
+    "it has no build for Python 3.14."
+    " Choose another encoder, or install Playscape with Python 3.11 to 3.13."
 )
 ENCODERS = {
     "contrastive": EncoderSpec(
@@ -61,11 +65,11 @@ ENCODERS = {
     "bow": EncoderSpec(
         "engine.encoders.averages", "BOW",
         "From the thesis: the mean of skip-gram track vectors.",
-        _SKIP_GRAM, requires="gensim"),
+        _SKIP_GRAM, requires=_GENSIM),
     "sif": EncoderSpec(
         "engine.encoders.averages", "SIF",
         "From the thesis: their weighted mean, less what all playlists share.",
-        (*_SKIP_GRAM, "sif_a"), requires="gensim"),
+        (*_SKIP_GRAM, "sif_a"), requires=_GENSIM),
     "nmt": EncoderSpec(
         "engine.encoders.sequence.encoder", "NMT",
         "From the thesis: a sequence autoencoder that reads forwards.",
@@ -137,12 +141,9 @@ def unavailable(name: str) -> str | None:
     """Why this encoder cannot be trained here, or None. Its trained models open all the same."""
     if name == GIVEN:
         return "A model of given vectors cannot be trained again. Choose an encoder."
-    if (package := ENCODERS[name].requires) is None or find_spec(package):
-        return None
-    return (
-        f"The {name} encoder needs {package}, which is not installed: it has no build for Python"
-        " 3.14. Choose another encoder, or install Playscape with Python 3.11 to 3.13."
-    )
+    if (needed := ENCODERS[name].requires) and not find_spec(needed[0]):
+        return f"The {name} encoder needs {needed[0]}, which is not installed: {needed[1]}"
+    return None
 
 
 def learn(

@@ -14,15 +14,15 @@ def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast("cpu", torch.bfloat16, enabled=is_fast and device.type == "cpu")
 
 
-def descend_rows(
+def rowwise_adagrad_step(
     table: torch.Tensor,
-    history: torch.Tensor,
+    accumulator: torch.Tensor,
     rows: torch.Tensor,
     gradient: torch.Tensor,
     rate: float,
 ) -> None:
-    """Adagrad with one number a row, so the optimiser needs almost no memory."""
-    squares = history[rows] + torch.linalg.vector_norm(gradient, dim=1) ** 2
-    history[rows] = squares
+    """Updates `table[rows]` in place. One accumulator a row needs almost no memory."""
+    squares = accumulator[rows] + torch.linalg.vector_norm(gradient, dim=1) ** 2
+    accumulator[rows] = squares
     gradient *= (-rate / (squares.sqrt() + 1e-9))[:, None]
     table.index_put_((rows,), gradient.add_(table.index_select(0, rows)))

@@ -14,38 +14,41 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.arrays import indices_in
+from engine.arrays import Indices, Mask, indices_in
 from engine.ragged import Offsets, binary_matrix, blocks, gather, offsets_of, row_of_each
 
 Keys = NDArray[np.int64]
+TAGS_PER_TRACK = 8
 
 
 class FeatureKind(IntEnum):
     TRACK = 0
     ARTIST = 1
     WORD = 2
-    SOUND = 3
+    AUDIO_TAG = 3
 
     def keys(self, numbers: NDArray[np.int64]) -> Keys:
+        """The feature keys of these track ids, artist keys, word digests or tag numbers."""
         return numbers << 2 | self.value
 
     @staticmethod
     def numbers(keys: Keys) -> NDArray[np.int64]:
-        """The inverse of `keys`: the track ids, artist keys or word digests."""
+        """The inverse of `keys`."""
         return keys >> 2
 
-    def among(self, keys: Keys) -> NDArray[np.bool_]:
+    def among(self, keys: Keys) -> Mask:
+        """Which of the keys are of this kind."""
         return np.equal(keys & 3, self.value)
 
 
-def idf(document_frequency: NDArray[np.integer], playlists: int) -> NDArray[np.float32]:
-    """Inverse document frequency, for features that `document_frequency` of the playlists hold."""
+def idf(document_frequency: Indices, playlists: int) -> NDArray[np.float32]:
+    """Smoothed inverse document frequency, where a document is one of the `playlists`."""
     return np.log((playlists + 1) / (np.maximum(document_frequency, 1) + 0.5), dtype=np.float32)
 
 
 def feature_weights(keys: Keys) -> NDArray[np.float32]:
     """How much each feature counts. A track's several tags together count as its artist does."""
-    return np.where(FeatureKind.SOUND.among(keys), TAGS_PER_TRACK**-0.5, 1).astype(np.float32)
+    return np.where(FeatureKind.AUDIO_TAG.among(keys), TAGS_PER_TRACK**-0.5, 1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,13 @@ class Items:
 
 @dataclass(frozen=True)
 class Bags:
+    """The sparse (playlists, features) matrix of counts, in CSR form."""
+
     keys: Keys
     """Sorted."""
     offsets: Offsets
     features: NDArray[np.int32]
-    """Each playlist's features, as places in `keys`."""
+    """Each playlist's features, as indices into `keys`."""
     counts: NDArray[np.uint8]
     """How often the playlist has that feature: more than once for an artist, mostly."""
     document_frequency: Annotated[NDArray[np.int32], "spread"]
@@ -74,14 +79,15 @@ class Bags:
     """For each key, one playlist that holds it, or -1."""
 
     @classmethod
-    def of(cls, held: Items) -> Self:
-        document_frequency = np.zeros(len(held.keys), np.int32)
-        first_posting = np.full(len(held.keys), -1, np.int32)
-        lengths = np.zeros(len(held.offsets) - 1, np.int64)
+    def of(cls, items: Items) -> Self:
+        document_frequency = np.zeros(len(items.keys), np.int32)
+        first_posting = np.full(len(items.keys), -1, np.int32)
+        lengths = np.zeros(len(items.offsets) - 1, np.int64)
         features, counts = [np.empty(0, np.int32)], [np.empty(0, np.uint8)]
-        for first, offsets, values in blocks(held.offsets):
+        for first, offsets, values in blocks(items.offsets):
             block = (
-                binary_matrix(offsets, held.items[values], held.features.shape[0]) @ held.features
+                binary_matrix(offsets, items.items[values], items.features.shape[0])
+                @ items.features
             )
             lengths[first : first + block.shape[0]] = np.diff(block.indptr)
             features.append(block.indices.astype(np.int32))
@@ -89,14 +95,14 @@ class Bags:
             document_frequency += np.bincount(block.indices, minlength=len(document_frequency))
             first_posting[block.indices] = first + row_of_each(block.indptr)
         packed = np.concatenate(features), np.concatenate(counts)
-        return cls(held.keys, offsets_of(lengths), *packed, document_frequency, first_posting)
+        return cls(items.keys, offsets_of(lengths), *packed, document_frequency, first_posting)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def rows(self, playlists: NDArray[np.integer]) -> "BagRows":
-        offsets, places = gather(self.offsets, playlists)
-        return BagRows(offsets, self.keys[self.features[places]], self.counts[places])
+    def rows(self, playlists: Indices) -> "BagRows":
+        offsets, indices = gather(self.offsets, playlists)
+        return BagRows(offsets, self.keys[self.features[indices]], self.counts[indices])
 
     def document_frequencies(self, keys: Keys) -> NDArray[np.int32]:
         return self._look_up(self.document_frequency, keys, 0)
@@ -108,43 +114,45 @@ class Bags:
         ]
         return postings[postings >= 0]
 
-    def sharing(self, keys: Keys, most: int) -> NDArray[np.intp]:
-        """The playlists that hold the most of the keys. This reads every bag."""
-        wanted, places = np.zeros(len(self.keys), bool), indices_in(self.keys, keys)
-        wanted[places[places >= 0]] = True
+    def top_overlapping(self, keys: Keys, k: int) -> NDArray[np.intp]:
+        """The `k` playlists that hold the most of the keys, by a scan of every bag."""
+        wanted, indices = np.zeros(len(self.keys), bool), indices_in(self.keys, keys)
+        wanted[indices[indices >= 0]] = True
         postings = np.searchsorted(self.offsets, np.flatnonzero(wanted[self.features]), "right") - 1
         playlists, shared = np.unique(postings, return_counts=True)
-        return playlists[np.argsort(-shared, stable=True)[:most]]
+        return playlists[np.argsort(-shared, stable=True)[:k]]
 
     def components(self) -> NDArray[np.int32]:
-        """Numbers the groups of playlists that chains of shared features link."""
+        """Each playlist's connected component, in the graph where a shared feature is an edge."""
         components = np.arange(len(self), dtype=np.int32)
         for first, offsets, values in blocks(self.offsets):
-            here = components[first + row_of_each(offsets)]
-            there = components[self.first_posting[self.features[values]]]
-            apart = here != there
-            links = coo_array((apart[apart], (here[apart], there[apart])), (len(self),) * 2)
+            sources = components[first + row_of_each(offsets)]
+            targets = components[self.first_posting[self.features[values]]]
+            differs = sources != targets
+            links = coo_array(
+                (differs[differs], (sources[differs], targets[differs])), (len(self),) * 2
+            )
             components = connected_components(links, directed=False)[1][components]
         return components
 
-    def _look_up(self, values: NDArray[np.int32], keys: Keys, absent: int) -> NDArray[np.int32]:
-        places = indices_in(self.keys, keys)
-        found = np.full(len(keys), absent, np.int32)
-        found[places >= 0] = values[places[places >= 0]]
+    def _look_up(self, values: NDArray[np.int32], keys: Keys, default: int) -> NDArray[np.int32]:
+        indices = indices_in(self.keys, keys)
+        found = np.full(len(keys), default, np.int32)
+        found[indices >= 0] = values[indices[indices >= 0]]
         return found
 
 
 @dataclass(frozen=True)
 class BagRows:
-    """A few playlists' bags, standing on their own."""
+    """Some playlists' bags, with keys in place of indices, so any two can be concatenated."""
 
     offsets: Offsets
     keys: Keys
     counts: NDArray[np.uint8]
 
-    def take(self, rows: NDArray[np.integer]) -> "BagRows":
-        offsets, places = gather(self.offsets, rows)
-        return BagRows(offsets, self.keys[places], self.counts[places])
+    def take(self, rows: Indices) -> "BagRows":
+        offsets, indices = gather(self.offsets, rows)
+        return BagRows(offsets, self.keys[indices], self.counts[indices])
 
     def __add__(self, other: "BagRows") -> "BagRows":
         return BagRows(
@@ -154,12 +162,11 @@ class BagRows:
         )
 
 
-TAGS_PER_TRACK = 8
-
-
 @dataclass(frozen=True)
 class AudioTags:
+    """The strongest audio tags of each analysed track."""
+
     tracks: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
-    """Rising."""
+    """Sorted ids."""
     tags: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, TAGS_PER_TRACK), np.int64))
     """The numbers of each track's tags, the strongest first."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import Ids, indices_in
+from engine.arrays import Ids, Indices, Mask, indices_in
 from engine.features.bags import TAGS_PER_TRACK, AudioTags, Bags, FeatureKind, Items
 from engine.features.words import words_of
 from engine.hashing import digests
@@ -25,30 +25,31 @@ class Corpus:
     artist_of: NDArray[np.int64]
     """The artist key of each spelling, or 0."""
     spelling_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
-    """Rising. Empty unless the corpus was read from a library."""
+    """Sorted. Empty unless the corpus was read from a library."""
     audio_tags: AudioTags = field(default_factory=AudioTags)
 
     @classmethod
     def of_names(cls, names: list[str]) -> "Corpus":
         """Playlists with these names and no tracks."""
-        nothing = np.empty(0, np.int64)
-        return cls(names, offsets_of([0] * len(names)), nothing.astype(np.int32), nothing, nothing)
+        empty = np.empty(0, np.int64)
+        return cls(names, offsets_of([0] * len(names)), empty.astype(np.int32), empty, empty)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def take(self, playlists: ArrayLike) -> "Corpus":
+        """A copy with only the playlists at these indices."""
         rows = np.asarray(playlists, np.intp)
-        offsets, places = gather(self.offsets, rows)
+        offsets, indices = gather(self.offsets, rows)
         names = [self.names[row] for row in rows]
-        return replace(self, names=names, offsets=offsets, entries=self.entries[places])
+        return replace(self, names=names, offsets=offsets, entries=self.entries[indices])
 
-    def keeping(self, kept: NDArray[np.bool_]) -> "Corpus":
-        """With only some of the entries."""
-        return replace(self, offsets=offsets_of(kept)[self.offsets], entries=self.entries[kept])
+    def keeping(self, mask: Mask) -> "Corpus":
+        """A copy with only the entries that the mask selects."""
+        return replace(self, offsets=offsets_of(mask)[self.offsets], entries=self.entries[mask])
 
-    def first_plays(self) -> NDArray[np.bool_]:
-        """Which entries are a track's first in their playlist. A placeholder is not."""
+    def first_plays(self) -> Mask:
+        """A mask of each track's first occurrence in each playlist. Placeholders are False."""
         first = np.zeros(len(self.entries), bool)
         for _, offsets, values in blocks(self.offsets):
             tracks = self.track_of[self.entries[values]]
@@ -57,8 +58,8 @@ class Corpus:
             first[values] &= tracks != 0
         return first
 
-    def regrouped(self, spellings: NDArray[np.integer], each: int = 1) -> "Corpus":
-        """Nameless playlists that hold `each` of these spellings in turn."""
+    def regrouped(self, spellings: Indices, each: int = 1) -> "Corpus":
+        """Cuts these spellings into nameless playlists of `each` entries."""
         offsets = np.arange(0, len(spellings) + 1, each)
         entries = np.arange(len(spellings), dtype=np.int32)
         identities = self.track_of[spellings], self.artist_of[spellings]
@@ -77,32 +78,35 @@ class Corpus:
 
     @cached_property
     def items(self) -> Items:
-        named, word_numbers = self._words()
+        word_matrix, word_numbers = self._words()
         spellings = np.arange(len(self.track_of))
         has_track, has_artist = self.track_of != 0, self.artist_of != 0
-        heard = indices_in(self.audio_tags.tracks, self.track_of)
+        tag_rows = indices_in(self.audio_tags.tracks, self.track_of)
         item = [
             spellings[has_track],
             spellings[has_artist],
-            spellings[heard >= 0].repeat(TAGS_PER_TRACK),
+            spellings[tag_rows >= 0].repeat(TAGS_PER_TRACK),
         ]
         item.append(len(spellings) + np.arange(len(word_numbers)))
         key = [
             FeatureKind.TRACK.keys(self.track_of[has_track]),
             FeatureKind.ARTIST.keys(self.artist_of[has_artist]),
-            FeatureKind.SOUND.keys(self.audio_tags.tags[heard[heard >= 0]].ravel()),
+            FeatureKind.AUDIO_TAG.keys(self.audio_tags.tags[tag_rows[tag_rows >= 0]].ravel()),
             FeatureKind.WORD.keys(word_numbers),
         ]
         keys, feature = np.unique(np.concatenate(key), return_inverse=True)
-        places = np.concatenate(item).astype(np.int32), feature.astype(np.int32)
+        indices = np.concatenate(item).astype(np.int32), feature.astype(np.int32)
         shape = len(spellings) + len(word_numbers), len(keys)
-        features = csr_array((np.ones(len(feature), np.float32), places), shape)
+        features = csr_array((np.ones(len(feature), np.float32), indices), shape)
 
         lengths, items = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for first, offsets, values in blocks(self.offsets):
-            played = binary_matrix(offsets, self.entries[values], len(spellings))
-            played.sum_duplicates()
-            block = hstack([played, named[first : first + played.shape[0]]], format="csr")
+            spelling_matrix = binary_matrix(offsets, self.entries[values], len(spellings))
+            spelling_matrix.sum_duplicates()
+            block = hstack(
+                [spelling_matrix, word_matrix[first : first + spelling_matrix.shape[0]]],
+                format="csr",
+            )
             lengths.append(np.diff(block.indptr))
             items.append(block.indices.astype(np.int32))
         return Items(offsets_of(np.concatenate(lengths)), np.concatenate(items), keys, features)
@@ -115,7 +119,9 @@ class Corpus:
             for name in dict.fromkeys(self.names)
         }
         offsets = offsets_of([len(of_name[name]) for name in self.names])
-        held = np.array([column for name in self.names for column in of_name[name]], np.int32)
-        return binary_matrix(offsets, held, len(columns)), digests(
+        word_columns = np.array(
+            [column for name in self.names for column in of_name[name]], np.int32
+        )
+        return binary_matrix(offsets, word_columns, len(columns)), digests(
             word.encode() for word in columns
         )

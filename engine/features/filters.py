@@ -21,7 +21,7 @@ class Removal:
 
 
 def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]:
-    """What is left, and what each step that had anything to do removed."""
+    """The filtered corpus, and what each filter removed. Those that removed nothing are omitted."""
     removals = []
 
     def step(name: str, left: Corpus) -> None:
@@ -32,13 +32,13 @@ def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]
             )
             corpus = left
 
-    if (least := settings.min_playlists) > 1:
+    if (minimum := settings.min_playlists) > 1:
         tracks, lengths = corpus.track_of[corpus.entries], np.diff(corpus.offsets)
         document_frequency = np.bincount(
             tracks[corpus.first_plays()], minlength=corpus.track_of.max(initial=0) + 1
         )
-        common = document_frequency[tracks] >= least
-        step(f"Tracks in fewer than {least} playlists", corpus.keeping(common))
+        common = document_frequency[tracks] >= minimum
+        step(f"Tracks in fewer than {minimum} playlists", corpus.keeping(common))
         enough = np.diff(corpus.offsets) >= settings.min_share_left * lengths - 1e-9
         step(
             f"Playlists with under {settings.min_share_left:.0%} left",

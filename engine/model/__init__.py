@@ -1,1 +1,1 @@
-"""A trained model: its vectors, neighbour index and map, and how it is built and kept."""
+"""A trained model on disk and in use: vectors, neighbour index and ranking, and map layout."""

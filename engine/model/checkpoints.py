@@ -1,4 +1,4 @@
-"""Where a long training keeps its state, so that the same training can go on after a stop."""
+"""Where a long training keeps its state, so that it can resume after a stop."""
 
 import json
 import shutil
@@ -26,7 +26,7 @@ def checkpoint_of(library: Library, settings: Settings) -> Path:
 
 @contextmanager
 def checkpointing(library: Library, settings: Settings) -> Iterator[Path | None]:
-    """None if the same training is running elsewhere. The folder goes if the block succeeds."""
+    """Locks and yields the folder, and deletes it on success. None if it is locked elsewhere."""
     folder = checkpoint_of(library, settings)
     folder.parent.mkdir(parents=True, exist_ok=True)
     # One from before the library last changed can never be used.

@@ -1,4 +1,4 @@
-"""Where a library's models live, and how one appears there whole or not at all."""
+"""The folders of a library's models: listing, choosing, deleting, and publishing atomically."""
 
 import json
 import shutil
@@ -64,6 +64,7 @@ def read_info(library: Library, model: int) -> ModelInfo:
 
 @contextmanager
 def reading(model: int) -> Iterator[None]:
+    """Turns a failure to read the model's files into a message that says it is damaged."""
     try:
         yield
     except (OSError, EOFError, ValueError, TypeError, KeyError, AttributeError) as error:
@@ -80,6 +81,7 @@ def current(library: Library) -> int | None:
 
 
 def use_model(library: Library, model: int) -> None:
+    """Makes a model the current one."""
     read_info(library, model)
     with scratch(library) as folder:
         (folder / "current").write_text(str(model))
@@ -93,10 +95,10 @@ def rename_model(library: Library, model: int, name: str) -> None:
 
 
 def delete_model(library: Library, model: int) -> None:
-    """A damaged one too. Its number is not used again."""
+    """Deletes a model, even a damaged one. Its number is not used again."""
     if model not in _numbers(library):
         raise PlayscapeError(f"This library has no model {model}")
-    # The mark is what deletes it. On Windows, files that are in use go in a later sweep.
+    # This tombstone is what deletes it. On Windows, files that are in use go in a later sweep.
     (library.folder / "models" / f"deleted-{model}").touch()
     sweep(library.folder)
 

@@ -1,4 +1,4 @@
-"""Nearest vectors by cosine, with faiss: exact for a small library, inverted lists for a large."""
+"""Nearest-neighbour search by cosine, with faiss: exact in a small library, IVF in a large one."""
 
 from typing import Self
 
@@ -12,7 +12,7 @@ EXACT_UP_TO = 100_000
 _EXACT_GRAPH_UP_TO = 15_000
 _GRAPH_PROBES = 10
 _RECALL = 0.992
-"""Of the ten nearest, measured on the library's own playlists when the index is built."""
+"""The recall@10 that `nprobe` is raised to, measured on the library's own playlists."""
 
 
 class Index:
@@ -29,7 +29,7 @@ class Index:
         queries = queries[queries.any(axis=1)]
         tenth = cls(vectors).search(queries, 10)[1][:, -1:]
         lists.nprobe = 2
-        # Likeness is compared and not rows, since duplicates tie.
+        # Cosines are compared and not rows, since duplicates tie.
         while lists.nprobe < lists.nlist:
             if (index.search(queries, 10)[1] >= tenth - 1e-5).mean() >= _RECALL:
                 break
@@ -52,26 +52,26 @@ class Index:
         """(queries, k) rows and cosines, nearest first. A row is -1 where there are too few."""
         k = min(k, len(self._vectors))
         if self._lists is None:
-            likeness, rows = faiss.knn(queries, self._vectors, k, faiss.METRIC_INNER_PRODUCT)
-            return rows, likeness
-        # The lists hold one byte a number, so a few more are fetched and then measured exactly.
+            cosines, rows = faiss.knn(queries, self._vectors, k, faiss.METRIC_INNER_PRODUCT)
+            return rows, cosines
+        # The lists are quantised to 8 bits, so a few more are fetched and re-ranked exactly.
         rows = self._lists.search(queries, k + 10)[1]
-        likeness = np.stack(
+        cosines = np.stack(
             [self._vectors[found] @ q for found, q in zip(rows, queries, strict=True)]
         )
-        likeness[rows < 0] = -np.inf
-        best = np.argsort(-likeness, axis=1, stable=True)[:, :k]
-        return np.take_along_axis(rows, best, 1), np.take_along_axis(likeness, best, 1)
+        cosines[rows < 0] = -np.inf
+        best = np.argsort(-cosines, axis=1, stable=True)[:, :k]
+        return np.take_along_axis(rows, best, 1), np.take_along_axis(cosines, best, 1)
 
 
 def nearest_graph(vectors: Vectors, k: int, seed: int) -> NDArray[np.int32]:
-    """(n, k): roughly the nearest other rows of each row, nearest first, or -1."""
+    """The approximate kNN graph, (n, k): each row's nearest other rows, nearest first, or -1."""
     if len(vectors) <= _EXACT_GRAPH_UP_TO:
         found = Index(vectors).search(vectors, k + 1)[0]
     else:
         lists = _inverted_lists(vectors, seed, "Flat")
         lists.nprobe = _GRAPH_PROBES
-        # Asking in list order keeps the lists in the processor's cache.
+        # Querying in list order keeps the lists in the processor's cache.
         order = np.concatenate(
             [faiss.rev_swig_ptr(lists.invlists.get_ids(i), size)
              for i in range(lists.nlist) if (size := lists.invlists.list_size(i))]

@@ -1,8 +1,8 @@
-"""Puts vectors on a plane, inside the unit circle.
+"""The map's layout: t-SNE from vectors to points inside the unit circle.
 
-t-SNE runs in two acts. With 30 neighbours and strong attraction, regions form. Then the map is
-enlarged, so that only the closest neighbours still feel each other, and a short run with 15
-sorts the playlists inside each region without evening the regions out.
+It runs in two phases. With 30 neighbours and high exaggeration, regions form. Then the map is
+enlarged, so that only the closest neighbours still interact, and a short run with 15 neighbours
+arranges the playlists inside each region without making the density uniform.
 """
 
 from collections.abc import Callable
@@ -15,16 +15,16 @@ from scipy.spatial import KDTree
 
 from engine.arrays import Points, Vectors, even_sample, indices_in
 from engine.model.index import nearest_graph
-from engine.model.tsne import descend
+from engine.model.tsne import optimise
 
-_LOOSEN_UP_TO = 20_000
+_MAX_SEPARATED = 20_000
 
-Watcher = Callable[[float, Callable[[], Points] | None], None]
-"""Hears the share that is done and, once it is worth seeing, how to get the map so far."""
+LayoutCallback = Callable[[float, Callable[[], Points] | None], None]
+"""Gets the share that is done and, once regions have formed, a function for the map so far."""
 
 
 def lay_out(
-    vectors: Vectors, steps: int, seed: int, watch: Watcher = lambda done, look: None
+    vectors: Vectors, steps: int, seed: int, callback: LayoutCallback = lambda done, snapshot: None
 ) -> Points:
     """(n, 2) for n unit vectors."""
     count = len(vectors)
@@ -32,41 +32,43 @@ def lay_out(
         return np.zeros((count, 2), np.float32)
     nearest = nearest_graph(vectors, min(30, max(1, count // 4)), seed)
     random = np.random.default_rng(seed)
-    xy = _principal_plane(vectors) + random.normal(0, 1e-4, (count, 2)).astype(np.float32)
+    xy = _pca_init(vectors) + random.normal(0, 1e-4, (count, 2)).astype(np.float32)
 
     # A large map needs extra attraction to show regions. A small one would shrink to specks.
     size = float(np.interp(np.log10(count), [3.7, 4.7], [0, 1]))
     early, late = steps // 5, round(0.3 * steps)
-    tight = float(np.clip(count / 50, 1, 8))
-    easing = np.interp(np.arange(steps - late), [early, 2 * early], np.log([tight, 1 + size]))
-    acts: list[tuple[float, list[float], NDArray[np.float64]]] = [
-        (1, np.exp(easing).tolist(), np.ones(30)),
+    early_exaggeration = float(np.clip(count / 50, 1, 8))
+    log_schedule = np.interp(
+        np.arange(steps - late), [early, 2 * early], np.log([early_exaggeration, 1 + size])
+    )
+    phases: list[tuple[float, list[float], NDArray[np.float64]]] = [
+        (1, np.exp(log_schedule).tolist(), np.ones(30)),
         (1 + 5 * size, [1 + 0.65 * size] * late, 1 / np.arange(3, 18)),
     ]
     done = 0
-    for enlargement, exaggerations, by_rank in acts:
-        xy *= enlargement
-        for _ in descend(xy, _affinity(nearest, by_rank), exaggerations):
+    for scale, exaggerations, by_rank in phases:
+        xy *= scale
+        for _ in optimise(xy, _affinity(nearest, by_rank), exaggerations):
             done += 1
-            watch(done / steps, partial(_framed, xy) if done > 1.7 * early else None)
+            callback(done / steps, partial(_fit_unit_circle, xy) if done > 1.7 * early else None)
     # Duplicates would otherwise hide each other at every zoom.
-    nudges = random.normal(0, count**-0.5, xy.shape).astype(np.float32)
-    if count > _LOOSEN_UP_TO:
-        return _framed(xy) + 0.02 * nudges
-    return _framed(_loosened(_framed(xy) + 0.001 * nudges))
+    jitter = random.normal(0, count**-0.5, xy.shape).astype(np.float32)
+    if count > _MAX_SEPARATED:
+        return _fit_unit_circle(xy) + 0.02 * jitter
+    return _fit_unit_circle(_separate(_fit_unit_circle(xy) + 0.001 * jitter))
 
 
-def _loosened(xy: Points) -> Points:
+def _separate(xy: Points) -> Points:
     """Pushes touching points apart. On a small map each dot is seen, and clumps look empty."""
-    room = 0.55 / len(xy) ** 0.5
+    min_distance = 0.55 / len(xy) ** 0.5
     for _ in range(25):
         distance, others = KDTree(xy).query(xy, range(2, min(len(xy), 8) + 1))
         away = (xy[:, None] - xy[others]) / (distance[..., None] + 1e-9)
-        xy += 0.35 * np.einsum("nk,nkd->nd", np.maximum(room - distance, 0), away)
+        xy += 0.35 * np.einsum("nk,nkd->nd", np.maximum(min_distance - distance, 0), away)
     return xy
 
 
-def _principal_plane(vectors: Vectors) -> Points:
+def _pca_init(vectors: Vectors) -> Points:
     sample = vectors[even_sample(len(vectors), 50_000)]
     mean = sample.mean(axis=0)
     axes = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, [-1, -2]]
@@ -77,6 +79,7 @@ def _principal_plane(vectors: Vectors) -> Points:
 
 
 def _affinity(nearest: NDArray[np.int32], by_rank: NDArray[np.float64]) -> csr_array:
+    """t-SNE's symmetric P, with a fixed weight for each rank in place of a perplexity."""
     nearest = nearest[:, : len(by_rank)]
     count, k = nearest.shape
     weights = (nearest >= 0) * by_rank[:k].astype(np.float32)
@@ -87,25 +90,25 @@ def _affinity(nearest: NDArray[np.int32], by_rank: NDArray[np.float64]) -> csr_a
     return graph
 
 
-def _framed(xy: Points) -> Points:
-    """Centred and scaled. Islands that drifted far out are drawn back, so the map stays large."""
+def _fit_unit_circle(xy: Points) -> Points:
+    """Centred and scaled. Distant outliers are pulled in, so that the rest stays large."""
     low, high = np.percentile(xy, [2, 98], axis=0)
     centred = xy - (low + high) / 2
     radius = np.hypot(*centred.T) + 1e-12
-    shore = np.percentile(radius, 98)
-    drawn_in = np.minimum(radius, shore * (1 + 0.12 * np.tanh((radius / shore - 1) / 0.12).clip(0)))
-    return (centred * (drawn_in / radius / drawn_in.max())[:, None]).astype(np.float32)
+    edge = np.percentile(radius, 98)
+    compressed = np.minimum(radius, edge * (1 + 0.12 * np.tanh((radius / edge - 1) / 0.12).clip(0)))
+    return (centred * (compressed / radius / compressed.max())[:, None]).astype(np.float32)
 
 
 def aligned(
     xy: Points, ids: NDArray[np.int64], older_ids: NDArray[np.int64], older_xy: Points
 ) -> Points:
-    """The rotation or reflection that best fits the playlists on both (Procrustes)."""
+    """`xy`, rotated or reflected to fit the older map's playlists (orthogonal Procrustes)."""
     rows = indices_in(older_ids, ids)
     if np.count_nonzero(rows >= 0) < 3:
         return xy
     new, old = xy[rows >= 0].astype(float), older_xy[rows[rows >= 0]].astype(float)
     left, _, right = np.linalg.svd((new - new.mean(axis=0)).T @ (old - old.mean(axis=0)))
-    turn = left @ right
+    rotation = left @ right
     # A map that already faces that way stays the same to the last digit.
-    return xy if np.allclose(turn, np.eye(2), atol=1e-3) else (xy @ turn).astype(np.float32)
+    return xy if np.allclose(rotation, np.eye(2), atol=1e-3) else (xy @ rotation).astype(np.float32)

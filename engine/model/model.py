@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import checksums
-from engine.arrays import Ids, Points, Vectors, indices_in, open_record, save_record
+from engine.arrays import Ids, Indices, Mask, Points, Vectors, indices_in, open_record, save_record
 from engine.encoders import registry
 from engine.errors import PlayscapeError
 from engine.features.bags import BagRows, FeatureKind, Keys, idf
@@ -24,14 +24,12 @@ from engine.library.records import Playlist
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
-from engine.model.ranking import Scores, rank
+from engine.model.ranking import NeighbourScores, rank
 from engine.model.segment import IndexSegment
 from engine.settings import Settings
 
-Places = NDArray[np.intp]
-
-_MAX_NEWCOMERS = 0.25
-_QUICKLY_READ = 100 << 20
+_MAX_NEWCOMER_SHARE = 0.25
+_MAX_CHECKSUM_ON_OPEN = 100 << 20
 """Bytes. A larger model that has no checksums gets them in `warm_up`, and not as it opens."""
 
 
@@ -56,6 +54,8 @@ def open_model(library: Library, model: int | None = None, *, follow: bool = Tru
 
 
 class Model:
+    """An encoder, with the vectors, map positions and neighbours of a library's playlists."""
+
     def __init__(
         self, library: Library, info: folders.ModelInfo, folder: Path, follow: bool
     ) -> None:
@@ -63,7 +63,7 @@ class Model:
             raise PlayscapeError(f"Model {info.id} is from another library. Train again.")
         self.library, self.info, self.folder, self._follow = library, info, folder, follow
         with folders.reading(info.id):
-            self._trained = _open_shelf(_latest(folder, "trained") or folder / "trained")
+            self._trained = _open_segment(_latest(folder, "trained") or folder / "trained")
             checksums.verify(folder / "encoder")
             self.encoder = registry.method(info.settings.encoder).load(folder / "encoder")
         self._segments, self.revision = [self._trained], info.revision
@@ -71,29 +71,30 @@ class Model:
         if placed := _latest(folder, "newcomers"):
             try:
                 if any(placed.iterdir()):
-                    self._segments.append(_open_shelf(placed))
+                    self._segments.append(_open_segment(placed))
                 self.revision = _revision_of(placed)
             except (OSError, EOFError, ValueError, TypeError):
                 self._damaged = placed
         if self.holds_removed:
-            self._still_held()
+            self._surviving_mask()
         with suppress(OSError):
             if not (folder / "encoder" / checksums.FILE_NAME).exists() and (
-                sum(file.stat().st_size for file in folder.rglob("*")) < _QUICKLY_READ
+                sum(file.stat().st_size for file in folder.rglob("*")) < _MAX_CHECKSUM_ON_OPEN
             ):
                 self._scrub()
 
     def frozen(self) -> Self:
         """A copy that no longer follows the library."""
         self._up_to_date()
-        twin = copy(self)
-        twin._follow = False
-        return twin
+        clone = copy(self)
+        clone._follow = False
+        return clone
 
     def without_newcomers(self) -> Self:
-        twin = copy(self)
-        twin._follow, twin._segments, twin.revision = False, [self._trained], self.info.revision
-        return twin
+        """A frozen copy with only the playlists of training."""
+        clone = copy(self)
+        clone._follow, clone._segments, clone.revision = False, [self._trained], self.info.revision
+        return clone
 
     @property
     def is_behind(self) -> bool:
@@ -113,9 +114,9 @@ class Model:
         lacks_tags = (
             registry.encoder_spec(encoder).uses_audio_tags
             and len(self.library.audio_tags.tracks) > 0
-            and not FeatureKind.SOUND.among(self._trained.bags.keys).any()
+            and not FeatureKind.AUDIO_TAG.among(self._trained.bags.keys).any()
         )
-        return lacks_tags or len(self.library) > (1 + _MAX_NEWCOMERS) * len(self._trained.ids)
+        return lacks_tags or len(self.library) > (1 + _MAX_NEWCOMER_SHARE) * len(self._trained.ids)
 
     @property
     def holds_removed(self) -> bool:
@@ -124,7 +125,7 @@ class Model:
 
     @property
     def segments(self) -> list[IndexSegment]:
-        """The playlists of training, and then any newcomers. For this package alone."""
+        """The segment from training, and then any of newcomers. For this package alone."""
         return self._up_to_date()
 
     @property
@@ -132,23 +133,23 @@ class Model:
         return int(self._trained.vectors.shape[1])
 
     @property
-    def trained_ids(self) -> NDArray[np.int64]:
+    def trained_ids(self) -> Ids:
         """The playlists that it was trained on and the library still has, in rising order."""
         return self.segments[0].ids
 
     @property
-    def newcomer_ids(self) -> NDArray[np.int64]:
+    def newcomer_ids(self) -> Ids:
         """The playlists that were added or changed after training, in rising order."""
         return self.segments[-1].ids if self.segments[1:] else self.trained_ids[:0]
 
     @property
-    def ids(self) -> NDArray[np.int64]:
+    def ids(self) -> Ids:
         """Every playlist of the library, in rising order."""
         return self.merged([segment.ids for segment in self.segments])
 
     @property
     def xy(self) -> Points:
-        """The place of each of `ids` on the map."""
+        """The (playlists, 2) position of each of `ids` on the map."""
         return self.merged([segment.xy for segment in self.segments])
 
     @property
@@ -181,30 +182,33 @@ class Model:
                         checksums.scrub(folder)
 
     def __contains__(self, playlist: int) -> bool:
-        held = any(indices_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.segments)
-        return held and not self.holds_removed
+        is_indexed = any(indices_in(s.ids, np.array([playlist]))[0] >= 0 for s in self.segments)
+        return is_indexed and not self.holds_removed
 
     def neighbours(self, playlist: int | Playlist, k: int = 10) -> list[Neighbour]:
         """Best first. Fewer than `k`, or none, if too few playlists have anything in common."""
         ids = np.array([id_of(playlist)])
-        return self._listed(*self._rank(self.bags_of(ids), self.vectors_of(ids)[0], k, int(ids[0])))
+        return self._as_neighbours(
+            *self._rank(self.bags_of(ids), self.vectors_of(ids)[0], k, int(ids[0]))
+        )
 
     def neighbours_of_file(
         self, path: str | os.PathLike[str], k: int = 10, source: int | None = None
     ) -> list[tuple[Playlist, list[Neighbour]]]:
-        """Answers for each playlist in a file, and leaves the library unchanged.
+        """The neighbours of each playlist in a file. The library stays unchanged.
 
         The file's bare track ids are read as those of the library's `source`, if one is given.
         """
         from engine.library.importer.files import read_file  # polars and Arrow are slow to import
 
         return [
-            (playlist, self._listed(*found))
+            (playlist, self._as_neighbours(*found))
             for playlists, corpus in read_file(self.library, path, source)
             for playlist, found in zip(playlists, self._nearest(corpus, k), strict=True)
         ]
 
     def encode(self, corpus: Corpus) -> Vectors:
+        """A unit vector for each playlist, or zeros if the model knows nothing in it."""
         return newcomers.vectors_of(corpus, self.encoder, self._trained)
 
     def track_vectors(self) -> tuple[Ids, Vectors]:
@@ -213,24 +217,24 @@ class Model:
         Each is encoded as a nameless playlist of that one track, so it compares with `vectors`.
         """
         corpus, keys = self.library.corpus(), self.encoder.keys
-        learnt = FeatureKind.numbers(keys[FeatureKind.TRACK.among(keys)])
-        ids = np.intersect1d(learnt, corpus.track_of)
+        vocabulary = FeatureKind.numbers(keys[FeatureKind.TRACK.among(keys)])
+        ids = np.intersect1d(vocabulary, corpus.track_of)
         if not len(ids):
             return ids, np.empty((0, self.dimensions), np.float32)
         vectors = self.encoder.encode(corpus.single_tracks(ids))
         mask = vectors.any(axis=1)
         return ids[mask], vectors[mask]
 
-    def vectors_of(self, ids: NDArray[np.int64]) -> Vectors:
+    def vectors_of(self, ids: Ids) -> Vectors:
         vectors = np.empty((len(ids), self.dimensions), np.float32)
-        for segment, places, rows in self._locate(ids):
-            vectors[places] = segment.vectors[rows]
+        for segment, indices, rows in self._locate(ids):
+            vectors[indices] = segment.vectors[rows]
         return vectors
 
-    def bags_of(self, ids: NDArray[np.int64]) -> BagRows:
+    def bags_of(self, ids: Ids) -> BagRows:
         found = self._locate(ids)
         bags = reduce(add, (segment.bags.rows(rows) for segment, _, rows in found))
-        return bags.take(np.argsort(np.concatenate([places for _, places, _ in found])))
+        return bags.take(np.argsort(np.concatenate([indices for _, indices, _ in found])))
 
     def document_frequencies(
         self, keys: Keys, *, with_newcomers: bool = False
@@ -243,23 +247,23 @@ class Model:
         """The inverse document frequency of each feature key, among the trained playlists."""
         return idf(self.document_frequencies(keys), len(self.trained_ids))
 
-    def feature_counts(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    def feature_counts(self, ids: Ids) -> NDArray[np.int64]:
         """The number of distinct features of each playlist."""
         counts = np.empty(len(ids), np.int64)
-        for segment, places, rows in self._locate(ids):
-            counts[places] = segment.bags.offsets[rows + 1] - segment.bags.offsets[rows]
+        for segment, indices, rows in self._locate(ids):
+            counts[indices] = segment.bags.offsets[rows + 1] - segment.bags.offsets[rows]
         return counts
 
     def place(self, vectors: Vectors, ignoring: int | None = None) -> Points:
         """Where unit vectors lie on the map. The playlist `ignoring` does not attract them."""
         trained = self.segments[0]
         nearest, cosines = trained.index.search(vectors, 2 * newcomers.NEIGHBOURS)
-        least = cosines.min(axis=1, keepdims=True)
-        cosines = np.where(trained.ids[nearest] == ignoring, least, cosines)
-        return newcomers.beside(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
+        min_cosine = cosines.min(axis=1, keepdims=True)
+        cosines = np.where(trained.ids[nearest] == ignoring, min_cosine, cosines)
+        return newcomers.position_among(trained.xy[nearest], cosines, len(trained.ids) ** -0.5)
 
-    def near(self, vector: Vectors, k: int) -> NDArray[np.int64]:
-        """The ids of the `k` nearest on each shelf, from the index."""
+    def near(self, vector: Vectors, k: int) -> Ids:
+        """The ids of the `k` nearest on each segment, from the index."""
         found = (
             (segment.ids, segment.index.search(vector[None], k)[0]) for segment in self.segments
         )
@@ -270,43 +274,43 @@ class Model:
         return self.merged([segment.vectors @ vector for segment in self.segments])
 
     def merged(self, parts: list[NDArray[Any]], axis: int = 0) -> NDArray[Any]:
-        """Values for each shelf, in the order of `ids`. A newcomer hides its own older version."""
+        """Joins the segments' values in the order of `ids`. A newcomer hides its older version."""
         if len(parts) == 1:
             return parts[0]
         older, newer = (segment.ids for segment in self._segments)
         is_added = indices_in(older, newer) < 0
-        places = np.searchsorted(older, newer)
-        values = np.insert(parts[0], places[is_added], parts[1].compress(is_added, axis), axis)
+        indices = np.searchsorted(older, newer)
+        values = np.insert(parts[0], indices[is_added], parts[1].compress(is_added, axis), axis)
         # A playlist that an undo brought back lies between older ones, and shifts those after it.
-        shifted = places + np.cumsum(is_added)
+        shifted = indices + np.cumsum(is_added)
         np.moveaxis(values, axis, 0)[shifted[~is_added]] = np.moveaxis(parts[1], axis, 0)[~is_added]
         return values
 
-    def _locate(self, ids: NDArray[np.int64]) -> list[tuple[IndexSegment, Places, Places]]:
-        """Each shelf, which of the ids it answers for, and their rows in it."""
-        found, left = [], np.arange(len(ids))
+    def _locate(self, ids: Ids) -> list[tuple[IndexSegment, Indices, Indices]]:
+        """For each segment: the indices of the `ids` that it holds, and their rows in it."""
+        found, remaining = [], np.arange(len(ids))
         for segment in reversed(self.segments):
-            rows = indices_in(segment.ids, ids[left])
-            found.append((segment, left[rows >= 0], rows[rows >= 0]))
-            left = left[rows < 0]
-        if len(left):
-            raise PlayscapeError(f"No playlist has the id {ids[left[0]]}")
+            rows = indices_in(segment.ids, ids[remaining])
+            found.append((segment, remaining[rows >= 0], rows[rows >= 0]))
+            remaining = remaining[rows < 0]
+        if len(remaining):
+            raise PlayscapeError(f"No playlist has the id {ids[remaining[0]]}")
         return found
 
-    def _nearest(self, corpus: Corpus, k: int) -> Iterator[tuple[NDArray[np.int64], Scores]]:
+    def _nearest(self, corpus: Corpus, k: int) -> Iterator[tuple[Ids, NeighbourScores]]:
         self._up_to_date()
         corpus = replace(corpus, audio_tags=self.library.audio_tags)
         for row, vector in enumerate(self.encode(corpus)):
             yield self._rank(corpus.bags.rows(np.array([row])), vector, k)
 
     def _rank(
-        self, bag: BagRows, vector: Vectors, k: int, itself: int | None = None
-    ) -> tuple[NDArray[np.int64], Scores]:
+        self, bag: BagRows, vector: Vectors, k: int, exclude: int | None = None
+    ) -> tuple[Ids, NeighbourScores]:
         if k < 1:
             raise PlayscapeError("Ask for at least one neighbour")
-        return rank(self._segments, bag, vector, k, itself)
+        return rank(self._segments, bag, vector, k, exclude)
 
-    def _listed(self, ids: NDArray[np.int64], scores: Scores) -> list[Neighbour]:
+    def _as_neighbours(self, ids: Ids, scores: NeighbourScores) -> list[Neighbour]:
         return list(map(Neighbour, self.library.playlists(ids), scores.tolist()))
 
     def _up_to_date(self) -> list[IndexSegment]:
@@ -325,20 +329,20 @@ class Model:
             newcomers.build_segment(ids, corpus, self.encoder, self._trained) if len(ids) else None
         )
         self._segments, self.revision = [self._trained, *filter(None, [segment])], revision
-        # Saving only spares the next opening this work, so a read-only library can do without.
+        # The saved segment is only a cache, so failing to write to a read-only library is harmless.
         with suppress(OSError):
             if self._damaged:
                 shutil.rmtree(self._damaged, ignore_errors=True)
             self._save("newcomers", revision, segment)
 
-    def _still_held(self) -> NDArray[np.bool_]:
+    def _surviving_mask(self) -> Mask:
         kept = indices_in(self.library.ids(), self._trained.ids) >= 0
         if not kept.any():
             raise PlayscapeError(f"Model {self.info.id}'s playlists were removed. Train again.")
         return kept
 
     def _drop_removed(self, revision: int) -> None:
-        kept = self._still_held()
+        kept = self._surviving_mask()
         if not kept.all():
             old = self._trained
             ids, vectors = old.ids[kept], old.vectors[kept]
@@ -350,16 +354,16 @@ class Model:
 
     def _save(self, kind: str, revision: int, segment: IndexSegment | None) -> None:
         with folders.scratch(self.library) as scratch:
-            (scratch / "shelf").mkdir()
+            (scratch / "segment").mkdir()
             if segment:
-                save_record(scratch / "shelf", segment)
-                checksums.record(scratch / "shelf")
-            saved = (scratch / "shelf").rename(self.folder / f"{kind}-{revision}")
+                save_record(scratch / "segment", segment)
+                checksums.record(scratch / "segment")
+            saved = (scratch / "segment").rename(self.folder / f"{kind}-{revision}")
         for earlier in set(self.folder.glob(f"{kind}*")) - {saved}:
             shutil.rmtree(earlier, ignore_errors=True)
 
 
-def _open_shelf(folder: Path) -> IndexSegment:
+def _open_segment(folder: Path) -> IndexSegment:
     checksums.verify(folder)
     return open_record(IndexSegment, folder)
 

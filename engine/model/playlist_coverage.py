@@ -1,4 +1,4 @@
-"""How much of a playlist a model has met elsewhere, which is all that it has to place it by."""
+"""The share of a playlist's tracks and artists that a model knows from other playlists."""
 
 from dataclasses import dataclass
 

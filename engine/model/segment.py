@@ -1,4 +1,4 @@
-"""Playlists as a model knows them. It has one shelf from training, and one for newcomers."""
+"""A segment of a model's index. A model has one from training, and one for later playlists."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ class IndexSegment:
     vectors: Vectors
     xy: Points
     components: Annotated[NDArray[np.int32], "islands"]
-    """Playlists that a chain of shared features links have the same number."""
+    """Each playlist's connected component: see `Bags.components`."""
     packed_index: NDArray[np.uint8]
     bags: Bags
 

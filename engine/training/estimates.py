@@ -21,6 +21,8 @@ _GIGABYTE = 1e9
 
 @dataclass(frozen=True)
 class Size:
+    """The counts of a library that decide what training costs."""
+
     playlists: int
     entries: int
     tracks: int
@@ -75,7 +77,7 @@ def _lack_of_memory(gigabytes: float) -> str | None:
 
 @cache
 def _flops() -> float:
-    """Kept within bounds, since so short a measurement can stumble."""
+    """The processor's speed at a matrix product, clipped because so short a timing is noisy."""
     matrix, times = np.ones((512, 512), np.float32), []
     for _ in range(4):
         start = time.perf_counter()

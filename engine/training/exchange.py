@@ -1,4 +1,4 @@
-"""Takes a model to another library, as a zip of JSON and `.npy` files. It holds no playlists.
+"""Exports and imports a model, as a zip of JSON and `.npy` files that holds no playlists.
 
 Libraries number their tracks differently, so the file says what identifies each track. The library
 that imports it keeps the tracks that it has too, and makes its own map with the encoder.
@@ -41,13 +41,13 @@ EXPORT_REVEALS = (
 MAX_BYTES = 32 << 30
 _MAX_FILES = 1000
 _MAX_JSON_BYTES = 10 << 20
-_HUGE = 1e12
+_MAX_MAGNITUDE = 1e12
 """Sums of squares of larger numbers overflow."""
 _MEMBER = re.compile(r"model\.json|identities\.npy|encoder/\w[\w.]*\.(?:npy|json)", re.ASCII)
 
 
 def export_model(model: Model, file: FilePath) -> None:
-    """Leaves out the words of playlists' names, whose digests anyone could guess."""
+    """Saves the encoder, without the words of playlists' names, whose digests can be guessed."""
     library, info, encoder = model.library, model.info, model.folder / "encoder"
     with folders.reading(info.id):
         checksums.verify(encoder, in_full=True)
@@ -55,14 +55,14 @@ def export_model(model: Model, file: FilePath) -> None:
     is_public = ~FeatureKind.WORD.among(arrays["keys"])
     identities = track_keys(library)
     known = indices_in(arrays["keys"], FeatureKind.TRACK.keys(identities[:, 1]))
-    about = {
+    manifest = {
         "format": folders.FORMAT_VERSION,
         "name": info.name,
         "settings": asdict(info.settings),
         "sources": _sources(library),
     }
     with writing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("model.json", json.dumps(about, indent=2))
+        archive.writestr("model.json", json.dumps(manifest, indent=2))
         with archive.open("identities.npy", "w", force_zip64=True) as member:
             np.save(member, identities[known >= 0])
         for name, array in sorted(arrays.items()):
@@ -74,17 +74,19 @@ def export_model(model: Model, file: FilePath) -> None:
 
 
 def import_model(library: Library, file: FilePath, report: Report = ignore) -> Model:
-    """The new model becomes current."""
+    """Maps the library with an exported encoder. The new model becomes current."""
     report(Progress("Reading the model", 0))
     with folders.scratch(library) as scratch:
         try:
             _unpack(Path(file), scratch)
-            about = json.loads((scratch / "model.json").read_text("utf-8"))
-            if about["format"] not in folders.READABLE_FORMATS:
+            manifest = json.loads((scratch / "model.json").read_text("utf-8"))
+            if manifest["format"] not in folders.READABLE_FORMATS:
                 raise BadFileError(str(file), "it is from another version of Playscape")
-            settings = _settings(about)
-            note = _renumber(library, scratch, dict(about["sources"]), settings.dimensions)
-            _try_out(library, settings, scratch / "encoder")
+            settings = _read_settings(manifest)
+            note = _remap_track_ids(
+                library, scratch, dict(manifest["sources"]), settings.dimensions
+            )
+            _check_encodes(library, settings, scratch / "encoder")
         except OSError as error:
             raise BadFileError(str(file), error.strerror or str(error)) from error
         except (
@@ -107,7 +109,7 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
         return build(library, settings, take, report, imported=True)
 
 
-def _try_out(library: Library, settings: Settings, folder: Path) -> None:
+def _check_encodes(library: Library, settings: Settings, folder: Path) -> None:
     encoder = registry.method(settings.encoder).load(folder)
     vectors = encoder.encode(library.corpus(library.ids()[:20]))
     if vectors.dtype != np.float32 or not np.isfinite(vectors).all():
@@ -120,9 +122,9 @@ def _unpack(file: Path, folder: Path) -> None:
         too_long = any(
             m.filename.endswith(".json") and m.file_size > _MAX_JSON_BYTES for m in members
         )
-        # Vectors hardly compress, so what swells tenfold is not a model.
-        room = min(MAX_BYTES, 10 * file.stat().st_size + _MAX_JSON_BYTES)
-        if too_long or len(members) > _MAX_FILES or sum(m.file_size for m in members) > room:
+        # Vectors hardly compress, so what expands tenfold is no model, and may be a zip bomb.
+        max_bytes = min(MAX_BYTES, 10 * file.stat().st_size + _MAX_JSON_BYTES)
+        if too_long or len(members) > _MAX_FILES or sum(m.file_size for m in members) > max_bytes:
             raise BadFileError(str(file), "it unpacks to more than a model can hold")
         if not all(_MEMBER.fullmatch(member.filename) for member in members):
             raise BadFileError(str(file), "it holds files that no model has")
@@ -131,16 +133,16 @@ def _unpack(file: Path, folder: Path) -> None:
         archive.extractall(folder)
 
 
-def _settings(about: dict[str, Any]) -> Settings:
-    name = str(about["name"])[:100].encode(errors="replace").decode()
+def _read_settings(manifest: dict[str, Any]) -> Settings:
+    name = str(manifest["name"])[:100].encode(errors="replace").decode()
     try:
-        return Settings.from_stored(about["settings"] | {"name": name}).resolved()
+        return Settings.from_stored(manifest["settings"] | {"name": name}).resolved()
     except PlayscapeError as error:
         raise ValueError(error) from error
 
 
-def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
-    """Copies, once they are known to be such as training writes."""
+def _read_arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
+    """Copies of the arrays. Raises `ValueError` for any that training could not have written."""
     arrays = {file.stem: np.array(open_array(file)) for file in folder.glob("*.npy")}
     keys, table = arrays["keys"], arrays["table"]
     if keys.dtype != np.int64 or keys.ndim != 1 or (keys[1:] <= keys[:-1]).any():
@@ -151,17 +153,23 @@ def _arrays(folder: Path, dimensions: int) -> dict[str, NDArray[Any]]:
         if name.endswith("table") and len(array) != len(keys):
             raise ValueError(f"{name} has not one row for each key")
         # NaN fails this too.
-        if array.dtype.kind == "f" and not -_HUGE < array.min() <= array.max() < _HUGE:
+        if (
+            array.dtype.kind == "f"
+            and not -_MAX_MAGNITUDE < array.min() <= array.max() < _MAX_MAGNITUDE
+        ):
             raise ValueError(f"{name} holds numbers that no training gives")
     return arrays
 
 
-def _renumber(library: Library, folder: Path, sources: dict[str, int], dimensions: int) -> str:
+def _remap_track_ids(
+    library: Library, folder: Path, sources: dict[str, int], dimensions: int
+) -> str:
+    """Rewrites the encoder's keys and tables for this library's track ids. Returns a note."""
     theirs, ours = open_array(folder / "identities.npy"), track_keys(library)
     if theirs.dtype != ours.dtype or theirs.shape[1:] != ours.shape[1:]:
         raise ValueError("its tracks' identities are not a table of keys")
-    places = indices_in(ours[:, 0], theirs[:, 0])
-    theirs, ours = theirs[places >= 0], ours[places[places >= 0]]
+    indices = indices_in(ours[:, 0], theirs[:, 0])
+    theirs, ours = theirs[indices >= 0], ours[indices[indices >= 0]]
     # A bare id's key holds its source's number, which may be another corpus here.
     if any(
         sources.get(number, content) != content for number, content in _sources(library).items()
@@ -169,7 +177,7 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int], dimension
         same_artist = (theirs[:, 2] == ours[:, 2]) & (ours[:, 2] != 0)
         theirs, ours = theirs[same_artist], ours[same_artist]
 
-    arrays = _arrays(folder / "encoder", dimensions)
+    arrays = _read_arrays(folder / "encoder", dimensions)
     keys = arrays["keys"]
     rows = indices_in(keys, FeatureKind.TRACK.keys(theirs[:, 1]))
     others = np.flatnonzero(~FeatureKind.TRACK.among(keys))
@@ -181,8 +189,8 @@ def _renumber(library: Library, folder: Path, sources: dict[str, int], dimension
         raise PlayscapeError("This library has none of the tracks that the model knows")
     tables = {name: array[kept] for name, array in arrays.items() if name.endswith("table")}
     save_arrays(folder / "encoder", keys=new_keys, **tables)
-    here, there = len(np.unique(rows[rows >= 0])), len(keys) - len(others)
-    return f"Imported. This library has {here:,} of its {there:,} tracks."
+    matched, total = len(np.unique(rows[rows >= 0])), len(keys) - len(others)
+    return f"Imported. This library has {matched:,} of its {total:,} tracks."
 
 
 def _sources(library: Library) -> dict[str, int]:

@@ -32,7 +32,7 @@ from engine.training.estimates import Size, estimate
 
 _PREVIEW_POINTS = 200_000
 _PREVIEW_SECONDS = 0.3
-_SKETCH_STEPS = 120
+_PREVIEW_STEPS = 120
 
 
 def train(
@@ -45,7 +45,7 @@ def train(
     """Trains a new model on the whole library and makes it current.
 
     Until that last moment it lives in a temporary folder, so a failure leaves only a checkpoint,
-    from which the same training goes on. With `previews`, progress also carries the map so far.
+    from which the same training resumes. With `previews`, progress also carries the map so far.
     The result is the same either way.
     """
     settings = (settings or Settings()).resolved()
@@ -123,7 +123,7 @@ def build(
         built.mkdir()
         previewer = _Previewer(scratch, settings.seed, enabled=previews)
         notes = make_encoder(
-            ids, corpus, built / "encoder", previewer.sketching(between(report, 0.02, 0.55))
+            ids, corpus, built / "encoder", previewer.encoder_report(between(report, 0.02, 0.55))
         )
         checksums.record(built / "encoder")
         unordered = [source.name for source in library.sources() if not source.ordered]
@@ -145,7 +145,7 @@ def build(
             vectors if len(known) == len(ids) else vectors[known],
             settings.layout_steps,
             settings.seed,
-            previewer.watcher(between(report, 0.7, 0.88)),
+            previewer.layout_callback(between(report, 0.7, 0.88)),
         )
 
         with suppress(PlayscapeError):
@@ -181,28 +181,30 @@ class _Previewer:
         self._seed, self._enabled = seed, enabled
         self._last_shown = 0.0
 
-    def sketching(self, report: Report) -> Report:
+    def encoder_report(self, report: Report) -> Report:
         """Replaces the encoder's previews, which are vectors, with quick maps of them."""
 
         def relay(progress: Progress) -> None:
-            sketch = None
+            preview = None
             if progress.preview and self._enabled:
-                sketch = self._saved(lay_out(np.load(progress.preview), _SKETCH_STEPS, self._seed))
-            report(replace(progress, preview=sketch))
+                preview = self._save(lay_out(np.load(progress.preview), _PREVIEW_STEPS, self._seed))
+            report(replace(progress, preview=preview))
 
         return relay
 
-    def watcher(self, report: Report) -> Callable[[float, Callable[[], Points] | None], None]:
-        def watch(done: float, look: Callable[[], Points] | None) -> None:
+    def layout_callback(
+        self, report: Report
+    ) -> Callable[[float, Callable[[], Points] | None], None]:
+        def callback(done: float, snapshot: Callable[[], Points] | None) -> None:
             due = self._enabled and time.monotonic() > self._last_shown + _PREVIEW_SECONDS
-            preview = self._saved(look()) if look and due else None
+            preview = self._save(snapshot()) if snapshot and due else None
             report(Progress("Laying out the map", done, preview=preview))
 
-        return watch
+        return callback
 
-    def _saved(self, xy: Points) -> str:
+    def _save(self, xy: Points) -> str:
         file = next(self._files)
         np.save(file, xy[even_sample(len(xy), _PREVIEW_POINTS)])
-        # A large map takes longer to frame, and is shown less often.
+        # A large map takes longer to prepare, and is shown less often.
         self._last_shown = time.monotonic() + len(xy) / 400_000
         return str(file)

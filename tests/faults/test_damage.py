@@ -59,7 +59,7 @@ def test_a_model_without_checksums_gets_them(trained, monkeypatch, is_large):
     for file in list(trained.folder.rglob(checksums.FILE_NAME)):
         file.unlink()
     if is_large:
-        monkeypatch.setattr("engine.model.model._QUICKLY_READ", 1000)
+        monkeypatch.setattr("engine.model.model._MAX_CHECKSUM_ON_OPEN", 1000)
         model = engine.open_model(trained)
         assert not list(trained.folder.rglob(checksums.FILE_NAME))
         model.warm_up()

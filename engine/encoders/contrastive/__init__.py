@@ -1,0 +1,1 @@
+"""The default encoder: a bag of feature embeddings, trained with a contrastive loss (InfoNCE)."""

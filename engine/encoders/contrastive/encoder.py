@@ -1,9 +1,9 @@
 """The default encoder: a playlist is the sum of its features' vectors.
 
-Features are tracks, artists, words of the name and audio tags. Their vectors start from a rough SVD
-of the TF-IDF matrix, and are then trained so that two random halves of a playlist pick each other
-out of a batch. That training needs torch and runs in a process of its own (`contrastive_training`),
-so torch never shares an OpenMP runtime with faiss. Encoding needs only numpy and scipy.
+Features are tracks, artists, words of the name and audio tags. Their vectors start from a truncated
+SVD of the TF-IDF matrix (LSA), and are then trained with InfoNCE, where two random halves of a
+playlist are a positive pair. That needs torch and runs in a worker process (`training`), so torch
+never shares an OpenMP runtime with faiss. Encoding needs only numpy and scipy.
 """
 
 import dataclasses
@@ -48,7 +48,7 @@ class BagEncoder:
     """The vector of each key, with its weight multiplied in."""
 
     def encode(self, corpus: Corpus) -> Vectors:
-        return to_unit_length(_times(corpus.bags, self.keys, lambda counts: counts @ self.table))
+        return to_unit_length(_multiply(corpus.bags, self.keys, lambda counts: counts @ self.table))
 
 
 def preset(settings: Settings) -> dict[str, Any]:
@@ -78,21 +78,23 @@ def fit(
     with Worker("engine.encoders.contrastive.training:train") as trainer:
         report(Progress("Counting tracks, artists and words", 0))
         bags = corpus.bags
-        learnt, keys, weights = select_features(bags, settings.dimensions)
+        selected, keys, weights = select_features(bags, settings.dimensions)
 
         report(Progress("Finding a starting point", 0.06))
-        start = _starting_table(bags, keys, weights, settings)
-        lesson = folder / "lesson"
+        initial = _initial_table(bags, keys, weights, settings)
+        dataset = folder / "dataset"
         save_arrays(folder, keys=keys)
-        save_arrays(lesson, start=start, weights=weights, **_examples(corpus.items, learnt))
-        del start
+        save_arrays(
+            dataset, initial=initial, weights=weights, **_training_arrays(corpus.items, selected)
+        )
+        del initial
         notes = trainer.call(
             between(report, 0.2, 1),
-            lesson=str(lesson),
+            dataset=str(dataset),
             result=str(folder / "table.npy"),
             settings=dataclasses.asdict(settings),
         )
-    shutil.rmtree(lesson)
+    shutil.rmtree(dataset)
     return notes
 
 
@@ -126,23 +128,25 @@ def tf_idf(counts: csr_array, weights: NDArray[np.float32]) -> csr_array:
     return counts
 
 
-def _starting_table(
+def _initial_table(
     bags: Bags, keys: Keys, weights: NDArray[np.float32], settings: Settings
 ) -> Vectors:
-    """A randomised SVD. A large library has the examples to do with a rougher one."""
+    """A randomised SVD. A large library gets one power iteration, since it trains for longer."""
     random = np.random.default_rng(settings.seed)
     table = noise = random.standard_normal((len(keys), settings.dimensions), np.float32)
 
-    def sharpened(table: Vectors) -> Vectors:
-        playlists = _whitened(_times(bags, keys, lambda counts: tf_idf(counts, weights) @ table))
+    def power_iteration(table: Vectors) -> Vectors:
+        playlists = _orthonormalise(
+            _multiply(bags, keys, lambda counts: tf_idf(counts, weights) @ table)
+        )
         sums = np.zeros_like(table)
         for first, counts in count_blocks(bags, keys):
             sums += tf_idf(counts, weights).T @ playlists[first : first + counts.shape[0]]
         return sums
 
     for _ in range(3 if len(bags.features) < 10_000_000 else 1):
-        table = sharpened(table)
-    table = _whitened(table)
+        table = power_iteration(table)
+    table = _orthonormalise(table)
     # SVD gives rare features tiny vectors. Halfway to equal lengths trains best.
     table /= np.sqrt(np.sqrt(np.einsum("ij,ij->i", table, table)) + 1e-9)[:, None]
     table /= np.sqrt(np.einsum("ij,ij->i", table, table).sum() / max(len(table), 1)) + 1e-9
@@ -150,21 +154,23 @@ def _starting_table(
     return np.add(table, noise, out=table)
 
 
-def _whitened(vectors: Vectors) -> Vectors:
-    """With orthonormal columns. Those that a small library cannot fill become zero."""
-    strengths, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
-    real = strengths > 1e-5 * strengths.max()
-    return vectors @ (axes * real / np.sqrt(np.where(real, strengths, 1))).astype(np.float32)
+def _orthonormalise(vectors: Vectors) -> Vectors:
+    """Orthonormal columns with the same span. Columns beyond the rank become zero."""
+    eigenvalues, eigenvectors = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+    nonzero = eigenvalues > 1e-5 * eigenvalues.max()
+    return vectors @ (eigenvectors * nonzero / np.sqrt(np.where(nonzero, eigenvalues, 1))).astype(
+        np.float32
+    )
 
 
-def _examples(held: Items, learnt: NDArray[np.intp]) -> dict[str, NDArray[np.generic]]:
-    """Each playlist's items that have a learnt feature, and those features."""
-    features = held.features[:, learnt]
-    usable = (np.diff(features.indptr) > 0)[held.items]
-    dropped = np.searchsorted(np.flatnonzero(~usable), held.offsets)
+def _training_arrays(items: Items, selected: NDArray[np.intp]) -> dict[str, NDArray[np.generic]]:
+    """Each playlist's items that have a selected feature, and those features."""
+    features = items.features[:, selected]
+    usable = (np.diff(features.indptr) > 0)[items.items]
+    dropped = np.searchsorted(np.flatnonzero(~usable), items.offsets)
     return {
-        "offsets": held.offsets - dropped,
-        "items": held.items[usable],
+        "offsets": items.offsets - dropped,
+        "items": items.items[usable],
         "feature_offsets": features.indptr,
         "features": features.indices,
     }
@@ -176,13 +182,13 @@ def count_blocks(bags: Bags, keys: Keys) -> Iterator[tuple[int, csr_array]]:
     for first, offsets, values in blocks(bags.offsets, 12_000_000):
         columns = column_of[bags.features[values]]
         known = columns >= 0
-        # The root keeps twenty songs by one artist from drowning the rest.
+        # Sublinear term frequency, so that twenty songs by one artist do not dominate.
         damped = np.sqrt(bags.counts[values][known], dtype=np.float32)
         starts = offsets_of(known)[offsets].astype(np.int32)
         yield first, csr_array((damped, columns[known], starts), (len(offsets) - 1, len(keys)))
 
 
-def _times(bags: Bags, keys: Keys, product: Callable[[csr_array], Vectors]) -> Vectors:
+def _multiply(bags: Bags, keys: Keys, product: Callable[[csr_array], Vectors]) -> Vectors:
     """`product` of the whole matrix of counts, computed in pieces on all cores."""
     threads = os.cpu_count() or 1
     parts: list[Vectors] = []

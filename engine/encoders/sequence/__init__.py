@@ -1,0 +1,1 @@
+"""Recurrent sequence-to-sequence autoencoders, which read a playlist in order."""

@@ -1,6 +1,6 @@
 """`nmt`, `gnmt`, `dbrnn` and `vae`: autoencoders that read a playlist in order.
 
-They need torch to learn and to answer, and torch stays in processes of its own: one that trains,
+They need torch to train and to encode, and torch stays in worker processes: one that trains,
 and one that starts on first use and then encodes for as long as the program runs.
 """
 
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
+from engine.arrays import Mask, Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.contrastive import encoder as contrastive
 from engine.encoders.cost import (
     BATCH_FLOATS,
@@ -24,7 +24,7 @@ from engine.encoders.cost import (
     gpu_gigabytes_for,
     max_vocabulary,
 )
-from engine.encoders.vocabulary import tokens_of, vocabulary
+from engine.encoders.vocabulary import build_vocabulary, tokens_of
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
@@ -50,7 +50,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
 }  # fmt: skip
 _VAE = {"layers": 1, "pooling": "mean", "attention_dropout": 0.5, "learning_rate": 0.002}
 
-_reader = Service("engine.encoders.sequence.inference:answer")
+_inference = Service("engine.encoders.sequence.inference:infer")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class SequenceEncoder:
     folder: Path
     keys: Keys
     centre: Vectors
-    """A network's states all lean one way, which would make every playlist look alike."""
+    """The mean state. States are anisotropic, so without centring all cosines would be high."""
 
     def encode(self, corpus: Corpus) -> Vectors:
         known, states = self.states(corpus)
@@ -67,43 +67,43 @@ class SequenceEncoder:
         return to_unit_length(vectors)
 
     def states(self, corpus: Corpus) -> tuple[np.ndarray, Vectors]:
-        """The playlists that have a known track, and the network's read-out for each."""
-        known = np.flatnonzero(
-            np.diff(offsets_of(tokens_of(corpus, self.keys) >= 0)[corpus.offsets])
-        )
+        """The playlists that have a known track, and the network's pooled state for each."""
+        offsets = offsets_of(tokens_of(corpus, self.keys) >= 0)[corpus.offsets]
+        known = np.flatnonzero(np.diff(offsets))
         if not len(known):
             return known, np.empty((0, len(self.centre)), np.float32)
-        some = corpus.take(known)
-        return known, self._ask(tokens=tokens_of(some, self.keys), offsets=some.offsets)["vectors"]
+        subset = corpus.take(known)
+        outputs = self._request(tokens=tokens_of(subset, self.keys), offsets=subset.offsets)
+        return known, outputs["vectors"]
 
     def decode(
         self,
         states: Vectors,
-        allowed: NDArray[np.bool_],
+        allowed: Mask,
         temperature: float,
         log_popularity: float,
         seed: int,
     ) -> tuple[Keys, NDArray[np.float32]]:
         """For `vae` alone: a playlist with one track for each state, from the `allowed` keys.
 
-        Gives (states, options) keys, in the order in which they were drawn, and their chances.
+        Returns (states, candidates) keys in the order of sampling, and their probabilities.
         With a `log_popularity` below 1, a much played track has less of an advantage.
         """
-        found = self._ask(
+        found = self._request(
             vectors=states,
             allowed=allowed,
             temperature=temperature,
             log_popularity=log_popularity,
             seed=seed,
         )
-        return self.keys[found["options"]], found["chances"]
+        return self.keys[found["candidates"]], found["probabilities"]
 
-    def _ask(self, **question: ArrayLike) -> dict[str, NDArray[Any]]:
+    def _request(self, **inputs: ArrayLike) -> dict[str, NDArray[Any]]:
         stamp = (self.folder / "table.npy").stat().st_mtime_ns
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as exchange:
-            save_arrays(Path(exchange), **{name: np.asarray(v) for name, v in question.items()})
-            _reader.call(encoder=str(self.folder), stamp=stamp, exchange=exchange)
-            return {file.stem: np.load(file) for file in Path(exchange, "answer").iterdir()}
+            save_arrays(Path(exchange), **{name: np.asarray(v) for name, v in inputs.items()})
+            _inference.call(encoder=str(self.folder), stamp=stamp, exchange=exchange)
+            return {file.stem: np.load(file) for file in Path(exchange, "outputs").iterdir()}
 
 
 def preset(settings: Settings) -> dict[str, Any]:
@@ -142,45 +142,45 @@ def fit(
 ) -> list[str]:
     if settings.dimensions % 2:
         raise PlayscapeError("A sequence model needs an even number of dimensions")
-    lesson = folder / "lesson"
-    checkpoint = checkpoint or lesson / "checkpoint"
+    dataset = folder / "dataset"
+    checkpoint = checkpoint or dataset / "checkpoint"
     with Worker("engine.encoders.sequence.training:train") as trainer:
         report(Progress("Counting tracks", 0))
-        keys, plays = vocabulary(corpus, settings.min_count)
-        save_arrays(folder, keys=keys, play_table=plays)
-        save_arrays(lesson, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, plays=plays)
+        keys, counts = build_vocabulary(corpus, settings.min_count)
+        save_arrays(folder, keys=keys, play_table=counts)
+        save_arrays(dataset, tokens=tokens_of(corpus, keys), offsets=corpus.offsets, counts=counts)
         checkpoint.mkdir(parents=True, exist_ok=True)
         # A checkpoint brings its own track vectors.
-        starting = (
-            replace(settings, init="random") if (checkpoint / "latest").is_dir() else settings
-        )
-        save_arrays(
-            lesson, start=_start(corpus, keys, starting, lesson / "bag", between(report, 0, 0.1))
-        )
+        init = replace(settings, init="random") if (checkpoint / "latest").is_dir() else settings
+        initial = _initial_table(corpus, keys, init, dataset / "bag", between(report, 0, 0.1))
+        save_arrays(dataset, initial=initial)
+        del initial
         notes = trainer.call(
             between(report, 0.1, 0.98),
-            lesson=str(lesson),
+            dataset=str(dataset),
             checkpoint=str(checkpoint),
             result=str(folder),
             settings=dataclasses.asdict(settings),
         )
-    shutil.rmtree(lesson)
+    shutil.rmtree(dataset)
     (folder / "settings.json").write_text(json.dumps(dataclasses.asdict(settings)))
     uncentred = SequenceEncoder(folder, keys, np.zeros(settings.dimensions, np.float32))
-    save_arrays(
-        folder, centre=uncentred.states(corpus.take(even_sample(len(corpus), 3000)))[1].mean(axis=0)
-    )
+    _, states = uncentred.states(corpus.take(even_sample(len(corpus), 3000)))
+    save_arrays(folder, centre=states.mean(axis=0))
     return notes
 
 
-def _start(corpus: Corpus, keys: Keys, settings: Settings, folder: Path, report: Report) -> Vectors:
+def _initial_table(
+    corpus: Corpus, keys: Keys, settings: Settings, folder: Path, report: Report
+) -> Vectors:
+    """Random track embeddings, or those of a quick contrastive training in `folder`."""
     width = min(settings.dimensions, MAX_TRACK_WIDTH)
     table = np.random.default_rng(settings.seed).standard_normal((len(keys), width), np.float32)
     if settings.init == "contrastive":
         bag = Settings(preset="quick", dimensions=width, device=settings.device, seed=settings.seed)
-        quiet = lambda now: report(Progress("Learning track vectors", now.done))  # noqa: E731
-        contrastive.fit(corpus, bag.resolved(), folder, quiet)
+        relay = lambda now: report(Progress("Learning track vectors", now.done))  # noqa: E731
+        contrastive.fit(corpus, bag.resolved(), folder, relay)
         singles = corpus.single_tracks(FeatureKind.numbers(keys))
-        learnt = contrastive.load(folder).encode(singles)
-        table = 1e-3 * table + learnt
+        pretrained = contrastive.load(folder).encode(singles)
+        table = 1e-3 * table + pretrained
     return to_unit_length(table) * np.float32(0.35 * width**0.5)

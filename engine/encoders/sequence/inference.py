@@ -1,4 +1,4 @@
-"""Answers with a trained sequence model, in one long-lived process: see `sequence`."""
+"""Encodes and decodes with a trained network, in the long-lived worker of `SequenceEncoder`."""
 
 import json
 from functools import lru_cache
@@ -23,19 +23,19 @@ _TRACKS_IN_BATCH = 16_384
 
 @explaining_gpu_errors()
 @torch.inference_mode()
-def answer(encoder: str, stamp: int, exchange: str, report: Report) -> None:
-    """Takes arrays from the folder `exchange`, and saves others in its `answer`.
+def infer(encoder: str, stamp: int, exchange: str, report: Report) -> None:
+    """Takes arrays from the folder `exchange`, and saves others in its `outputs`.
 
     Playlists' `tokens` and `offsets` give their `vectors`, and `vectors` give a playlist.
     """
-    (network, width), asked = _network(encoder, stamp), open_arrays(Path(exchange))
-    if "vectors" in asked:
+    (network, width), inputs = _load_network(encoder, stamp), open_arrays(Path(exchange))
+    if "vectors" in inputs:
         assert isinstance(network, Variational)
-        save_arrays(Path(exchange, "answer"), **decode(network, Path(encoder), asked))
+        save_arrays(Path(exchange, "outputs"), **decode(network, Path(encoder), inputs))
     else:
         table = np.load(Path(encoder, "table.npy"), mmap_mode="r")
-        vectors = _encode(network, width, table, asked["tokens"], asked["offsets"])
-        save_arrays(Path(exchange, "answer"), vectors=vectors)
+        vectors = _encode(network, width, table, inputs["tokens"], inputs["offsets"])
+        save_arrays(Path(exchange, "outputs"), vectors=vectors)
 
 
 def _encode(
@@ -51,24 +51,24 @@ def _encode(
         ):
             batch = tokens[offsets[rows, None] + np.arange(length)]
             # Only the batch's rows go to the device, so a large table stays on the disk.
-            places = np.where(batch < 0, -1, np.arange(batch.size).reshape(batch.shape))
-            some, local = (
-                torch.tensor(each, device=device) for each in (table[batch.ravel()], places)
+            indices = np.where(batch < 0, -1, np.arange(batch.size).reshape(batch.shape))
+            embeddings, local = (
+                torch.tensor(each, device=device) for each in (table[batch.ravel()], indices)
             )
-            vectors[rows] = network.vectors(network.looked_up(some, local)).cpu().numpy()
+            vectors[rows] = network.vectors(network.embed(embeddings, local)).cpu().numpy()
     return vectors
 
 
-def network_for(settings: Settings, track_width: int) -> Network:
+def build_network(settings: Settings, track_width: int) -> Network:
     return (Variational if settings.encoder == "vae" else Autoencoder)(settings, track_width)
 
 
 @lru_cache(maxsize=2)
-def _network(encoder: str, stamp: int) -> tuple[Network, int]:
+def _load_network(encoder: str, stamp: int) -> tuple[Network, int]:
     """`stamp` tells apart models that have had the same folder."""
     settings = Settings.from_stored(json.loads(Path(encoder, "settings.json").read_text()))
     arrays = open_arrays(Path(encoder))
-    network = network_for(settings, arrays["table"].shape[1])
+    network = build_network(settings, arrays["table"].shape[1])
     network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
     wanted = "cpu" if settings.device == "cpu" else "auto"
     choice = choose_device(wanted, gpu_gigabytes(settings, rows=0))

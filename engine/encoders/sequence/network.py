@@ -14,13 +14,13 @@ from engine.settings import Settings
 
 class Network(nn.Module, ABC):
     unknown: nn.Parameter
-    """Stands for any track that has no vector."""
+    """The embedding of any track that is out of vocabulary."""
 
     @abstractmethod
     def vectors(self, tracks: Tensor) -> Tensor:
-        """From (playlists, length, track width), one for each playlist."""
+        """From (playlists, length, track width), the (playlists, dimensions) vectors."""
 
-    def looked_up(self, table: Tensor, tokens: Tensor) -> Tensor:
+    def embed(self, table: Tensor, tokens: Tensor) -> Tensor:
         vectors = nn.functional.embedding(tokens.clamp(min=0), table)
         return torch.where(tokens[..., None] < 0, self.unknown, vectors)
 
@@ -30,13 +30,14 @@ class Autoencoder(Network):
         super().__init__()
         width, layers = settings.dimensions, settings.layers
         cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
-        two_way = {"nmt": 0, "gnmt": 1, "dbrnn": layers}[settings.encoder]
+        bidirectional_layers = {"nmt": 0, "gnmt": 1, "dbrnn": layers}[settings.encoder]
         self._residual, self._pooling = settings.encoder == "gnmt", settings.pooling
         # Each direction has half of the width, so all three give vectors of one size.
         self.encoder = nn.ModuleList(
             cell(
-                width if layer else track_width, width // 2 if layer < two_way else width,
-                batch_first=True, bidirectional=layer < two_way,
+                width if layer else track_width,
+                width // 2 if layer < bidirectional_layers else width,
+                batch_first=True, bidirectional=layer < bidirectional_layers,
             )
             for layer in range(layers)
         )  # fmt: skip
@@ -48,11 +49,11 @@ class Autoencoder(Network):
         self.attention = nn.Linear(width, width, bias=False)
         self.blend, self.to_track = nn.Linear(2 * width, width), nn.Linear(width, track_width)
         for name, weights in self.named_parameters():
-            # Gates that start out open let a state last a whole playlist.
+            # A high forget-gate bias lets a state last a whole playlist.
             if "bias_hh" in name:
                 nn.init.constant_(weights.chunk(4 if cell is nn.LSTM else 3)[1], 2.0)
 
-    def read(self, tracks: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, tracks: Tensor) -> tuple[Tensor, Tensor]:
         """From (playlists, length, track width): the output at each track, and the vectors."""
         outputs = tracks
         for depth, layer in enumerate(self.encoder):
@@ -64,14 +65,17 @@ class Autoencoder(Network):
         return outputs, final if self._pooling == "final" else outputs.mean(dim=1)
 
     def vectors(self, tracks: Tensor) -> Tensor:
-        return self.read(tracks)[1]
+        return self.encode(tracks)[1]
 
-    def forward(self, tracks: Tensor, *, blind: bool) -> Tensor:
-        """A guess at each track from those before it. A `blind` decoder has only the vector."""
-        outputs, vectors = self.read(tracks)
-        before = torch.cat([self.opening.expand(len(tracks), 1, -1), tracks[:, :-1]], dim=1)
-        states = self.decoder(before + self.from_vector(vectors)[:, None])[0]
-        if blind:
+    def forward(self, tracks: Tensor, *, drop_context: bool) -> Tensor:
+        """Predicts each track's embedding from the tracks before it (teacher forcing).
+
+        With `drop_context`, the playlist's vector stands in for attention (attention dropout).
+        """
+        outputs, vectors = self.encode(tracks)
+        previous = torch.cat([self.opening.expand(len(tracks), 1, -1), tracks[:, :-1]], dim=1)
+        states = self.decoder(previous + self.from_vector(vectors)[:, None])[0]
+        if drop_context:
             context = vectors[:, None].expand_as(states)
         else:
             context = (self.attention(states) @ outputs.transpose(1, 2)).softmax(dim=2) @ outputs

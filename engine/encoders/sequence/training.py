@@ -1,7 +1,7 @@
-"""Trains a sequence autoencoder, in a process of its own: see `sequence`.
+"""Trains a sequence autoencoder, with early stopping and checkpoints, in a worker process.
 
-The softmax is sampled: a track is told from the batch's other tracks and some random ones. Only
-those rows of the table are read or written, so millions of tracks cost no more time than thousands.
+The loss is a sampled softmax over the batch's tracks and some random ones. Only those rows of the
+table are read or written, so millions of tracks cost no more time than thousands.
 """
 
 import shutil
@@ -19,22 +19,22 @@ from engine import checksums
 from engine.arrays import open_arrays, save_arrays
 from engine.devices import choose_device, explaining_gpu_errors
 from engine.encoders.sequence.encoder import gpu_gigabytes
-from engine.encoders.sequence.inference import network_for
+from engine.encoders.sequence.inference import build_network
 from engine.encoders.sequence.variational import Variational
-from engine.encoders.torch_tools import descend_rows, mixed_precision
+from engine.encoders.torch_tools import mixed_precision, rowwise_adagrad_step
 from engine.encoders.vocabulary import Tokens
 from engine.errors import PlayscapeError
 from engine.progress import Progress, Report
 from engine.settings import Settings
 
-LONGEST_READ = 128
-"""Of a longer playlist, a step sees a random stretch. Encoding reads all of it."""
+_MAX_LENGTH = 128
+"""Of a longer playlist, a step sees a random crop. Encoding reads all of it."""
 _TRACKS_IN_BATCH = 512
-_RANDOM_TRACKS = 256
+_NEGATIVE_SAMPLES = 256
 _TABLE_RATE = 0.1
-_PRIOR_WEIGHT = 0.1
-_CHECKS = 10
-_MAX_HELD_BACK = 500
+_KL_WEIGHT = 0.1
+_VALIDATIONS = 10
+_MAX_VALIDATION_PLAYLISTS = 500
 _CHECKPOINT_SECONDS = 30
 _REPORTS = 200
 
@@ -42,97 +42,95 @@ _REPORTS = 200
 def batches(
     tokens: Tokens, offsets: NDArray[np.int64], rows: NDArray[np.intp], seed: list[int]
 ) -> Iterator[Tokens]:
-    """One pass, in random order. A batch has like lengths, and is cut to its shortest."""
+    """One shuffled epoch. Playlists are bucketed by length, and cropped to a batch's shortest."""
     random = np.random.default_rng(seed)
-    lengths = np.minimum(np.diff(offsets)[rows], LONGEST_READ)
+    lengths = np.minimum(np.diff(offsets)[rows], _MAX_LENGTH)
     order = np.argsort(lengths + random.random(len(rows)))
     size = min(_TRACKS_IN_BATCH, max(64, lengths.sum() // 30))
     ends = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // size)) + 1
     parts = np.split(order, ends)
     for part in random.permutation(len(parts)):
-        some, length = rows[parts[part]], lengths[parts[part][0]]
-        starts = random.integers(offsets[some], offsets[some + 1] - length + 1)
+        playlists, length = rows[parts[part]], lengths[parts[part][0]]
+        starts = random.integers(offsets[playlists], offsets[playlists + 1] - length + 1)
         if ((batch := tokens[starts[:, None] + np.arange(length)]) >= 0).any():
             yield batch
 
 
-class Learner:
+class Trainer:
+    """A network and its table of track embeddings, with their optimisers."""
+
     def __init__(
-        self, settings: Settings, start: NDArray[np.float32], plays: NDArray[np.int64]
+        self, settings: Settings, initial: NDArray[np.float32], counts: NDArray[np.int64]
     ) -> None:
         torch.manual_seed(settings.seed)
-        self.choice = choose_device(settings.device, gpu_gigabytes(settings, len(start)))
+        self.choice = choose_device(settings.device, gpu_gigabytes(settings, len(initial)))
         self.device, self._settings = self.choice.device, settings
-        self.network = network_for(settings, start.shape[1]).to(self.device)
-        self.table = torch.tensor(start, device=self.device)
-        self._history = torch.zeros(len(start), device=self.device)
-        self._shares = plays / plays.sum()
+        self.network = build_network(settings, initial.shape[1]).to(self.device)
+        self.table = torch.tensor(initial, device=self.device)
+        self._accumulator = torch.zeros(len(initial), device=self.device)
+        self._unigram = counts / counts.sum()
         optimiser = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
         self._optimiser = optimiser(
             self.network.parameters(), lr=settings.learning_rate, fused=True
         )
 
     def loss(
-        self, batch: Tokens, random: np.random.Generator, *, blind: bool
+        self, batch: Tokens, random: np.random.Generator, *, drop_context: bool
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The loss, the table's rows that it used, and their vectors."""
         known = batch >= 0
-        drawn = random.integers(len(self.table), size=_RANDOM_TRACKS)
-        used, places = np.unique(np.append(batch[known], drawn), return_inverse=True)
+        negatives = random.integers(len(self.table), size=_NEGATIVE_SAMPLES)
+        used, indices = np.unique(np.append(batch[known], negatives), return_inverse=True)
         local = np.full(batch.shape, -1)
-        local[known] = places[: known.sum()]
-        # A track that is often among the rivals must not be punished for it.
-        expected = self._shares[used] * known.sum() + _RANDOM_TRACKS / len(self.table)
-        chance = np.log(-np.expm1(-expected) / self._shares[used], dtype=np.float32)
+        local[known] = indices[: known.sum()]
+        # The logQ correction, so that a track is not penalised for being sampled often.
+        expected = self._unigram[used] * known.sum() + _NEGATIVE_SAMPLES / len(self.table)
+        log_q = np.log(-np.expm1(-expected) / self._unigram[used], dtype=np.float32)
         rows, tokens, offset = (
-            torch.from_numpy(each).to(self.device) for each in (used, local, chance)
+            torch.from_numpy(each).to(self.device) for each in (used, local, log_q)
         )
         vectors = self.table[rows].requires_grad_()
         with mixed_precision(self.device):
-            guesses, penalty = self._guess(self.network.looked_up(vectors, tokens), random, blind)
-            scores = guesses[tokens >= 0] @ vectors.T
+            tracks = self.network.embed(vectors, tokens)
+            predictions, kl_term = self._predict(tracks, random, drop_context)
+            scores = predictions[tokens >= 0] @ vectors.T
         loss = torch.nn.functional.cross_entropy(scores.float() - offset, tokens[tokens >= 0])
-        return loss + penalty, rows, vectors
+        return loss + kl_term, rows, vectors
 
-    def _guess(
-        self, tracks: Tensor, random: np.random.Generator, blind: bool
+    def _predict(
+        self, tracks: Tensor, random: np.random.Generator, drop_context: bool
     ) -> tuple[Tensor, Tensor | float]:
-        """The guesses, and what a variational network's prior adds to the loss of each."""
+        """The predicted embeddings, and a variational network's weighted KL term for each track."""
         if not isinstance(self.network, Variational):
-            return self.network(tracks, blind=blind), 0.0
+            return self.network(tracks, drop_context=drop_context), 0.0
         noise = random.standard_normal((len(tracks), self._settings.dimensions), np.float32)
-        guesses, divergence = self.network(tracks, torch.tensor(noise).to(self.device), blind=blind)
-        return guesses, _PRIOR_WEIGHT * divergence / tracks.shape[1]
-
-    def step(self, batch: Tokens, random: np.random.Generator, left: float) -> Tensor:
-        """`left` is the share of the training that is still to come."""
-        loss, rows, vectors = self.loss(
-            batch, random, blind=random.random() < self._settings.attention_dropout
+        predictions, divergence = self.network(
+            tracks, torch.tensor(noise).to(self.device), drop_context=drop_context
         )
+        return predictions, _KL_WEIGHT * divergence / tracks.shape[1]
+
+    def step(self, batch: Tokens, random: np.random.Generator, remaining: float) -> Tensor:
+        """`remaining` is the share of the training that is still to come."""
+        drop_context = random.random() < self._settings.attention_dropout
+        loss, rows, vectors = self.loss(batch, random, drop_context=drop_context)
         self._optimiser.zero_grad(set_to_none=False)
         loss.backward()
         torch.nn.utils.clip_grad_norm_([*self.network.parameters(), vectors], 1.0, foreach=None)
-        self._optimiser.param_groups[0]["lr"] = self._settings.learning_rate * min(
-            1, 0.05 + 3 * left
-        )
+        decay = min(1, 0.05 + 3 * remaining)
+        self._optimiser.param_groups[0]["lr"] = self._settings.learning_rate * decay
         self._optimiser.step()
         assert vectors.grad is not None
-        descend_rows(
-            self.table,
-            self._history,
-            rows,
-            vectors.grad,
-            _TABLE_RATE * self.table.shape[1] ** 0.5 / 10,
-        )
+        rate = _TABLE_RATE * self.table.shape[1] ** 0.5 / 10
+        rowwise_adagrad_step(self.table, self._accumulator, rows, vectors.grad, rate)
         return loss.detach()
 
     @torch.no_grad()
-    def check(self, held_back: list[Tokens]) -> float:
+    def validation_loss(self, validation: list[Tokens]) -> float:
         random, share = np.random.default_rng(0), self._settings.attention_dropout
         return sum(
-            weight * self.loss(batch, random, blind=blind)[0].item()
-            for blind, weight in ((True, share), (False, 1 - share)) if weight
-            for batch in held_back
+            weight * self.loss(batch, random, drop_context=drop_context)[0].item()
+            for drop_context, weight in ((True, share), (False, 1 - share)) if weight
+            for batch in validation
         )  # fmt: skip
 
     def weights(self) -> dict[str, Tensor]:
@@ -143,10 +141,10 @@ class Learner:
         named = {
             f"{n}-{name}": value for n, each in moments.items() for name, value in each.items()
         }
-        return self.weights() | {"history": self._history} | named
+        return self.weights() | {"history": self._accumulator} | named
 
     def restore(self, saved: dict[str, Tensor]) -> None:
-        for name, tensor in (self.weights() | {"history": self._history}).items():
+        for name, tensor in (self.weights() | {"history": self._accumulator}).items():
             tensor.copy_(saved[name])
         moments: dict[int, dict[str, Tensor]] = {}
         for key, value in saved.items():
@@ -157,80 +155,81 @@ class Learner:
 
 @explaining_gpu_errors()
 def train(
-    lesson: str, checkpoint: str, result: str, settings: dict[str, Any], report: Report
+    dataset: str, checkpoint: str, result: str, settings: dict[str, Any], report: Report
 ) -> list[str]:
-    chosen, arrays, kept = Settings(**settings), open_arrays(Path(lesson)), Path(checkpoint)
+    chosen, arrays, checkpoints = Settings(**settings), open_arrays(Path(dataset)), Path(checkpoint)
     tokens, offsets = arrays["tokens"], arrays["offsets"]
-    learner = Learner(chosen, arrays["start"], arrays["plays"])
+    trainer = Trainer(chosen, arrays["initial"], arrays["counts"])
     rows = np.random.default_rng(chosen.seed).permutation(np.flatnonzero(np.diff(offsets)))
-    held, rows = np.split(rows, [min(len(rows) // 20, _MAX_HELD_BACK)])
-    held_back = list(batches(tokens, offsets, held, [0])) if len(held) else []
-    in_epoch = np.minimum(np.diff(offsets)[rows], LONGEST_READ).sum()
-    total, stage = (
-        min(chosen.epochs * in_epoch, chosen.max_tracks),
-        learner.choice.stage("Learning"),
-    )
+    held_out, rows = np.split(rows, [min(len(rows) // 20, _MAX_VALIDATION_PLAYLISTS)])
+    validation = list(batches(tokens, offsets, held_out, [0])) if len(held_out) else []
+    in_epoch = np.minimum(np.diff(offsets)[rows], _MAX_LENGTH).sum()
+    total = min(chosen.epochs * in_epoch, chosen.max_tracks)
+    stage = trainer.choice.stage("Learning")
 
     resumed, best, misses = 0, np.inf, 0
-    if (kept / "latest").is_dir():
-        resumed, best, misses = _resume(learner, kept)
+    if (checkpoints / "latest").is_dir():
+        resumed, best, misses = _resume(trainer, checkpoints)
         stage += ", from a checkpoint"
-    read, losses, last_saved = 0, [], time.monotonic()
+    seen, losses, last_saved = 0, [], time.monotonic()
     passes = (
         batch
         for n in range(chosen.epochs)
         for batch in batches(tokens, offsets, rows, [chosen.seed, n])
     )
     for batch in passes:
-        before, read = read, read + batch.size
-        if read <= resumed:
+        previous, seen = seen, seen + batch.size
+        if seen <= resumed:
             continue
         losses.append(
-            learner.step(batch, np.random.default_rng([chosen.seed, read]), 1 - before / total)
+            trainer.step(batch, np.random.default_rng([chosen.seed, seen]), 1 - previous / total)
         )
-        if _CHECKS * read // total > _CHECKS * before // total and held_back:
-            loss = learner.check(held_back)
+        if _VALIDATIONS * seen // total > _VALIDATIONS * previous // total and validation:
+            loss = trainer.validation_loss(validation)
             best, misses = min(best, loss), 0 if loss < best else misses + 1
             if not misses:
-                _replace(kept / "best", learner.weights())
-        if read >= total or misses >= chosen.patience:
+                _save_atomically(checkpoints / "best", trainer.weights())
+        if seen >= total or misses >= chosen.patience:
             break
-        if time.monotonic() > last_saved + _CHECKPOINT_SECONDS or not before:
-            progress = torch.tensor([read, best, misses], dtype=torch.float64)
+        if time.monotonic() > last_saved + _CHECKPOINT_SECONDS or not previous:
+            progress = torch.tensor([seen, best, misses], dtype=torch.float64)
             started = time.monotonic()
-            _replace(kept / "latest", learner.state() | {"progress": progress})
+            _save_atomically(checkpoints / "latest", trainer.state() | {"progress": progress})
             # Saving a large table must stay a small part of the time.
             last_saved = time.monotonic() + 20 * (time.monotonic() - started)
-        if _REPORTS * read // total > _REPORTS * before // total:
-            report(Progress(stage, float(read / total), torch.stack(losses).mean().item()))
+        if _REPORTS * seen // total > _REPORTS * previous // total:
+            report(Progress(stage, float(seen / total), torch.stack(losses).mean().item()))
             losses.clear()
-    if not all(weights.isfinite().all() for weights in learner.weights().values()):
-        shutil.rmtree(kept, ignore_errors=True)
+    if not all(weights.isfinite().all() for weights in trainer.weights().values()):
+        shutil.rmtree(checkpoints, ignore_errors=True)
         raise PlayscapeError("The training diverged. Choose a lower learning rate.")
-    if not (misses and (kept / "best").is_dir()):
-        _replace(kept / "best", learner.weights())
-    for file in (kept / "best").glob("*.npy"):
+    if not (misses and (checkpoints / "best").is_dir()):
+        _save_atomically(checkpoints / "best", trainer.weights())
+    for file in (checkpoints / "best").glob("*.npy"):
         shutil.copy(file, result)
-    return learner.choice.notes
+    return trainer.choice.notes
 
 
-def _resume(learner: Learner, kept: Path) -> list[Any]:
-    """Only its files can show a checkpoint to be damaged. A failure to restore it keeps it."""
-    shapes = {name: tuple(tensor.shape) for name, tensor in learner.state().items()}
+def _resume(trainer: Trainer, checkpoints: Path) -> list[Any]:
+    """Restores the trainer, and returns the tracks seen, the best loss and the misses since.
+
+    A checkpoint is deleted only if its files are damaged, and not if the device fails to load it.
+    """
+    shapes = {name: tuple(tensor.shape) for name, tensor in trainer.state().items()}
     try:
         for part in ("latest", "best"):
-            checksums.verify(kept / part, in_full=True)
-        saved = open_arrays(kept / "latest")
+            checksums.verify(checkpoints / part, in_full=True)
+        saved = open_arrays(checkpoints / "latest")
         if any(saved[name].shape != shape for name, shape in (shapes | {"progress": (3,)}).items()):
             raise ValueError("an array has the wrong shape")
     except (EOFError, ValueError, KeyError) as error:
-        shutil.rmtree(kept, ignore_errors=True)
+        shutil.rmtree(checkpoints, ignore_errors=True)
         raise PlayscapeError("The checkpoint was damaged, and is gone now. Train again.") from error
-    learner.restore({name: torch.tensor(array) for name, array in saved.items()})
+    trainer.restore({name: torch.tensor(array) for name, array in saved.items()})
     return saved["progress"].tolist()
 
 
-def _replace(folder: Path, tensors: dict[str, Tensor]) -> None:
+def _save_atomically(folder: Path, tensors: dict[str, Tensor]) -> None:
     """A kill at any moment leaves the folder whole, or absent."""
     new, old = folder.with_name("new"), folder.with_name("old")
     for leftover in (new, old):

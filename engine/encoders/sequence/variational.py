@@ -1,8 +1,8 @@
 """The variational autoencoder that the thesis proposes in chapter 9 (after Bowman et al. 2015).
 
-A playlist is read into a Gaussian, and written again from one draw of it. Such decoders are known
-to ignore the draw and go by the tracks before. This one has no attention, the draw has a direct
-path to every guess, and a `blind` step hides the tracks before altogether.
+A playlist is encoded as a Gaussian, and decoded from one sample of it. Against posterior collapse,
+the decoder has no attention, the sample has a skip connection to every prediction (`theme`), and
+`drop_context` hides all previous tracks (word dropout).
 """
 
 import torch
@@ -42,17 +42,21 @@ class Variational(Network):
     def vectors(self, tracks: Tensor) -> Tensor:
         return self.posterior(tracks)[0]
 
-    def forward(self, tracks: Tensor, noise: Tensor, *, blind: bool) -> tuple[Tensor, Tensor]:
-        """A guess at each track, and the mean KL divergence from the unit Gaussian."""
+    def forward(
+        self, tracks: Tensor, noise: Tensor, *, drop_context: bool
+    ) -> tuple[Tensor, Tensor]:
+        """Each track's predicted embedding, and the mean KL divergence from the unit Gaussian."""
         mean, log_variance = (each.float() for each in self.posterior(tracks))
-        drawn = (mean + noise * (log_variance / 2).exp())[:, None]
+        latent = (mean + noise * (log_variance / 2).exp())[:, None]
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(dim=1).mean() / 2
-        if blind:
-            return self.theme(drawn).expand_as(tracks), divergence
-        before = torch.cat([self.opening.expand(len(tracks), 1, -1), tracks[:, :-1]], dim=1)
-        return self.write(before, drawn)[0], divergence
+        if drop_context:
+            return self.theme(latent).expand_as(tracks), divergence
+        previous = torch.cat([self.opening.expand(len(tracks), 1, -1), tracks[:, :-1]], dim=1)
+        return self.decode(previous, latent)[0], divergence
 
-    def write(self, before: Tensor, vectors: Tensor, state: State = None) -> tuple[Tensor, State]:
-        """A guess at the track after each of `before`, and the state to go on from."""
-        outputs, state = self.decoder(before + self.from_vector(vectors), state)
+    def decode(
+        self, previous: Tensor, vectors: Tensor, state: State = None
+    ) -> tuple[Tensor, State]:
+        """The predicted embedding of the track after each of `previous`, and the next state."""
+        outputs, state = self.decoder(previous + self.from_vector(vectors), state)
         return self.theme(vectors) + self.to_track(outputs), state

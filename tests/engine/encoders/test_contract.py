@@ -126,3 +126,16 @@ def test_its_export_holds_no_word_of_a_playlists_name(fitted, tmp_path):
     with zipfile.ZipFile(tmp_path / "model.zip") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     assert not any(word.tobytes() in content for word in words)
+
+
+def test_a_track_vector_is_that_of_a_playlist_of_the_track_alone(fitted, tmp_path):
+    model, library, _ = fitted
+    ids, vectors = model.track_vectors()
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    assert library.tracks(library.find("Zzyzx"))[0].id not in ids
+    track = next(t for t in library.tracks(library.find("jazz 3")) if t.id in ids)
+    [(_, corpus)] = read_file(
+        library, write_table(tmp_path / "one.csv", [(1, "", track.artist, track.title)])
+    )
+    alone = model.encoder.encode(replace(corpus, names=[""]))[0]
+    assert vectors[np.searchsorted(ids, track.id)] == pytest.approx(alone, abs=1e-5)

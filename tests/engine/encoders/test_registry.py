@@ -10,7 +10,7 @@ from engine.arrays import open_arrays, save_arrays
 from engine.encoders.averages import MeanEncoder
 from engine.encoders.cost import Cost
 from engine.encoders.registry import ENCODERS, EncoderSpec
-from engine.encoders.vocabulary import vocabulary
+from engine.encoders.vocabulary import build_vocabulary
 from engine.settings import OPTIONS, PRESETS, Settings
 from engine.training.estimates import Size, estimate
 from tests.tables import scene_of
@@ -25,7 +25,7 @@ def cost(settings, playlists, entries, tracks):
 
 
 def fit(corpus, settings, folder, report, checkpoint):
-    keys, _ = vocabulary(corpus, settings.min_count)
+    keys, _ = build_vocabulary(corpus, settings.min_count)
     random = np.random.default_rng(settings.seed)
     table = random.standard_normal((len(keys), settings.dimensions), np.float32)
     save_arrays(folder, keys=keys, table=table)

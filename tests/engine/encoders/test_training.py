@@ -57,7 +57,7 @@ def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
     )
     encoder, table = (
         registry.method("sif").load(tmp_path / "e"),
-        raw[str(tmp_path / "e" / "lesson" / "table.npy")],
+        raw[str(tmp_path / "e" / "dataset" / "table.npy")],
     )
     tracks, known = (
         corpus.track_of[corpus.entries],
@@ -139,3 +139,22 @@ def test_without_gensim_the_averages_say_so(trained, tmp_path, monkeypatch, enco
         engine.train(trained, settings, lambda _: pytest.fail("It started"))
     with pytest.raises(engine.PlayscapeError, match="needs gensim"):
         registry.learn(trained.corpus(), settings, tmp_path / "encoder", ignore)
+
+
+@needs_gensim
+@pytest.mark.parametrize("encoder", ["bow", "sif"])
+def test_one_worker_is_repeatable(library, add, tmp_path, monkeypatch, encoder):
+    # gensim hands out 10,000 tokens at a time, so fewer would be repeatable with any workers.
+    songs = np.random.default_rng(0).integers(300, size=(1000, 40)).tolist()
+    add([(n, "", "Band", f"Song {song}") for n, row in enumerate(songs) for song in row])
+
+    def table(seed, hash_seed):
+        monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
+        settings = Settings(encoder=encoder, dimensions=8, epochs=2, workers=1, seed=seed)
+        folder = tmp_path / hash_seed
+        registry.learn(library.corpus(), settings.resolved(), folder, ignore)
+        return np.load(folder / "table.npy")
+
+    first = table(5, "1")
+    assert np.array_equal(first, table(5, "2"))
+    assert not np.allclose(first, table(6, "3"))
