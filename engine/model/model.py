@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -286,7 +286,7 @@ class Model:
         np.moveaxis(values, axis, 0)[shifted[~is_added]] = np.moveaxis(parts[1], axis, 0)[~is_added]
         return values
 
-    def _locate(self, ids: Ids) -> list[tuple[IndexSegment, Indices, Indices]]:
+    def _locate(self, ids: Ids) -> Sequence[tuple[IndexSegment, Indices, Indices]]:
         """For each segment: the indices of the `ids` that it holds, and their rows in it."""
         found, remaining = [], np.arange(len(ids))
         for segment in reversed(self.segments):
