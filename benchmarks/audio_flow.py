@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.audio.collection import Collection
-from engine.audio.sequencing import Flow, places_of
+from engine.audio.collection import AudioCollection
+from engine.audio.sequencing import Flow, space_waypoints
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.tags import Tags
 from engine.audio.transitions.dataset import build_dataset, prediction_error, windows
@@ -26,7 +26,7 @@ from engine.audio.transitions.network import TransitionLstm
 from engine.audio.transitions.network_training import fit
 from engine.audio.transitions.predictors import Predictor
 from engine.library.store import Library
-from engine.progress import ignore
+from engine.progress import ignore_progress
 
 _LENGTH, _SEEDS = 12, 40
 
@@ -34,7 +34,9 @@ StepPredictor = Callable[[Sequence[History]], list[Tags]]
 """For each history, (segments, 50): the predicted next tags after each segment."""
 
 
-def split(music: Collection, folder: Path, tuning: bool) -> tuple[Collection, Collection]:
+def split(
+    music: AudioCollection, folder: Path, tuning: bool
+) -> tuple[AudioCollection, AudioCollection]:
     package = np.array([Path(t.path or "").relative_to(folder).parts[0] for t in music.tracks])
     names = sorted(set(package))
     training, scored = [name for name in names if name not in names[::3]], names[::3]
@@ -44,20 +46,25 @@ def split(music: Collection, folder: Path, tuning: bool) -> tuple[Collection, Co
     rows = [np.flatnonzero(np.isin(package, side) & music.distinct) for side in (training, scored)]
     whitening = Whitening.of([music.sounds[row] for row in rows[0]])
     first, second = (
-        Collection([music.tracks[r] for r in side], [music.sounds[r] for r in side], whitening)
+        AudioCollection([music.tracks[r] for r in side], [music.sounds[r] for r in side], whitening)
         for side in rows
     )
     print(f"{len(first)} tracks to learn from, and {len(second)} to score")
     return first, second
 
 
-def fit_predictors(library: Library, training: Collection) -> dict[str, StepPredictor]:
+def fit_predictors(library: Library, training: AudioCollection) -> dict[str, StepPredictor]:
     def blend(w: Tags) -> StepPredictor:
-        return lambda histories: [w @ h.summaries(training.whitening.usual) for h in histories]
+        return lambda histories: [w @ h.summaries(training.whitening.mean_tags) for h in histories]
 
     def lstm(order: str) -> TransitionLstm:
         settings = TransitionSettings(learn_from=order)
-        return fit(build_dataset(library, training, settings), training.whitening, settings, ignore)
+        return fit(
+            build_dataset(library, training, settings),
+            training.whitening,
+            settings,
+            ignore_progress,
+        )
 
     last, _, _, mean, _ = np.eye(len(BLEND), dtype=np.float32)
     baseline = {"last": blend(last), "mean": blend(mean), "blend": blend(BLEND)}
@@ -68,7 +75,9 @@ def predictor(steps: StepPredictor) -> Predictor:
     return Predictor("", lambda histories: np.stack([each[-1] for each in steps(histories)]))
 
 
-def print_errors(predictors: dict[str, StepPredictor], music: Collection, backward: bool) -> None:
+def print_errors(
+    predictors: dict[str, StepPredictor], music: AudioCollection, backward: bool
+) -> None:
     print(f"\nError for the {'previous' if backward else 'next'} segment, and gain (95% interval)")
     histories = windows([[sound.tags] for sound in music.sounds], backward=backward)
     counts = np.array([len(history) - 1 for history in histories])
@@ -85,7 +94,7 @@ def print_errors(predictors: dict[str, StepPredictor], music: Collection, backwa
         print(f"{name:18}{own.sum() / counts.sum():8.4f}{gain:8.1%} ({low:.1%} to {high:.1%})")
 
 
-def print_halves(predictors: dict[str, StepPredictor], music: Collection) -> None:
+def print_halves(predictors: dict[str, StepPredictor], music: AudioCollection) -> None:
     halves = [np.split(s.tags, [len(s.tags) // 2]) for s in music.sounds if len(s.tags) > 3]
     openings = np.stack([second[0] for _, second in halves])
     choices = list(product((music.whitening, None), MEASURES))
@@ -107,7 +116,7 @@ def greedy(distances: NDArray[np.float32], seed: int) -> list[int]:
 
 
 def playlists(
-    models: dict[str, StepPredictor], music: Collection
+    models: dict[str, StepPredictor], music: AudioCollection
 ) -> Iterator[tuple[str, list[list[int]]]]:
     random, default = np.random.default_rng(0), FlowSettings(length=_LENGTH)
     order = random.permutation(len(music)).tolist()
@@ -122,8 +131,8 @@ def playlists(
 
     def flows(method: str, waypoints: list[list[int]], **changes: object) -> list[list[int]]:
         flow = Flow(music, predictor(models[method]), replace(default, **changes))  # type: ignore[arg-type]
-        positions = (places_of(each, _LENGTH, ends=len(each) > 1) for each in waypoints)
-        return [[step.row for step in flow.around(each)] for each in positions]
+        positions = (space_waypoints(each, _LENGTH, ends=len(each) > 1) for each in waypoints)
+        return [[step.row for step in flow.generate(each)] for each in positions]
 
     starts = [[seed] for seed in seeds]
     for measure, whitening in product(MEASURES, ("on", "off")):
@@ -140,7 +149,7 @@ def playlists(
         yield f"to an end: {method}", flows(method, pairs)
 
 
-def print_playlists(predictors: dict[str, StepPredictor], music: Collection) -> None:
+def print_playlists(predictors: dict[str, StepPredictor], music: AudioCollection) -> None:
     """Every metric uses the cosine distance of unwhitened tags, whatever made the playlist."""
     transition_costs = TagDistance(music.openings, "cosine", None)(music.endings)
     track_distances = TagDistance(music.overall, "cosine", None)(music.overall)
@@ -164,7 +173,7 @@ def print_playlists(predictors: dict[str, StepPredictor], music: Collection) -> 
 if __name__ == "__main__":
     with Library(sys.argv[1]) as opened:
         training, held_out = split(
-            Collection.of(opened), Path(sys.argv[2]).resolve(), "--tuning" in sys.argv
+            AudioCollection.of(opened), Path(sys.argv[2]).resolve(), "--tuning" in sys.argv
         )
         compared = fit_predictors(opened, training)
     for direction in (False, True):

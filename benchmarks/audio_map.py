@@ -14,15 +14,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.transitions.measures import TagDistance, ranks
 from engine.encoders import registry
 from engine.features.corpus import Corpus
 from engine.library.store import Library
 from engine.model.index import Index
-from engine.model.ranking import rank
+from engine.model.ranking import rank_neighbours
 from engine.model.segment import IndexSegment
-from engine.progress import ignore
+from engine.progress import ignore_progress
 from engine.ragged import offsets_of
 from engine.settings import Settings
 
@@ -31,7 +31,7 @@ _SPLITS, _MIN_TRACKS = 5, 6
 
 def halves_of(albums: Corpus, seed: int) -> Corpus:
     """Playlists 2n and 2n + 1 are one album."""
-    albums, random = albums.keeping(albums.first_plays()), np.random.default_rng(seed)
+    albums, random = albums.select_entries(albums.first_occurrences()), np.random.default_rng(seed)
     tracks = (
         each for each in np.split(albums.entries, albums.offsets[1:]) if len(each) >= _MIN_TRACKS
     )
@@ -48,21 +48,21 @@ def halves_of(albums: Corpus, seed: int) -> Corpus:
 def ranks_by_model(halves: Corpus) -> list[NDArray[np.intp]]:
     """The rank of each half's partner by cosine, which draws the map, and among its neighbours."""
     with TemporaryDirectory() as folder:
-        registry.learn(halves, Settings().resolved(), Path(folder), ignore)
-        vectors = registry.method("contrastive").load(Path(folder)).encode(halves)
+        registry.fit_encoder(halves, Settings().resolved(), Path(folder), ignore_progress)
+        vectors = registry.encoder_module("contrastive").load(Path(folder)).encode(halves)
     ids, bags = np.arange(len(halves)), halves.bags
     segment = IndexSegment(
         ids, vectors, vectors[:, :2], bags.components(), Index(vectors).pack(), bags
     )
     rankings = (
-        rank([segment], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
+        rank_neighbours([segment], bags.rows(ids[[n]]), vectors[n], len(ids), n)[0].tolist()
         for n in ids.tolist()
     )
     found = [near.index(n ^ 1) + 1 if n ^ 1 in near else ids[-1] for n, near in enumerate(rankings)]
     return [ranks(vectors @ vectors.T)[ids, ids ^ 1], np.array(found)]
 
 
-def ranks_by_tags(halves: Corpus, music: Collection) -> NDArray[np.intp]:
+def ranks_by_tags(halves: Corpus, music: AudioCollection) -> NDArray[np.intp]:
     row_of = {track.id: row for row, track in enumerate(music.tracks)}
     rows = np.array([row_of[track] for track in halves.track_of[halves.entries]])
     means = np.stack([music.overall[r].mean(axis=0) for r in np.split(rows, halves.offsets[1:-1])])
@@ -73,7 +73,7 @@ def ranks_by_tags(halves: Corpus, music: Collection) -> NDArray[np.intp]:
 if __name__ == "__main__":
     with Library(sys.argv[1]) as library:
         splits = [halves_of(library.corpus(), seed) for seed in range(_SPLITS)]
-        collection = Collection.of(library)
+        collection = AudioCollection.of(library)
     print(f"{len(splits[0])} halves, cut {_SPLITS} times")
     by_vectors, by_neighbours = np.hstack([ranks_by_model(each) for each in splits])
     for name, found in (

@@ -28,7 +28,7 @@ from engine.audio.analysis.spectrogram import FRAME_RATE, PATCH, RATE, Spectrogr
 from engine.audio.tagger.musicnn import Musicnn
 from engine.audio.tagger.weights import get_weights, read_weights
 from engine.audio.tags import Tags
-from engine.progress import ignore
+from engine.progress import ignore_progress
 from engine.worker import Worker
 
 _SPLICED, _PARTS = 25, 5
@@ -108,7 +108,9 @@ def print_memory(files: list[Path], songs: list[Samples], scratch: Path) -> None
             Worker("engine.audio.analysis.worker:analyse") as worker,
         ):
             names = list(map(str, paths))
-            worker.call(ignore, library=library, paths=names, device="cpu", threads=MAX_THREADS)
+            worker.call(
+                ignore_progress, library=library, paths=names, device="cpu", threads=MAX_THREADS
+            )
 
     mix = write_wave(scratch / "mix.wav", [np.resize(np.concatenate(songs), 2 * 3600 * RATE)])
     print(f"A two-hour mix: {peak_gigabytes(lambda: analyse([mix])):.2f} GB")

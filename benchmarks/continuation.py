@@ -42,8 +42,8 @@ def make_queries(held: HeldOut) -> tuple[list[str], NDArray[np.intp], Corpus, Co
     ]
     is_seen = np.concatenate(positions) < np.array(counts)[row_of_each(whole.offsets)]
     names = ["" if count else name for name, count in zip(whole.names, counts, strict=True)]
-    seen = replace(whole.keeping(is_seen), names=names)
-    return list(tasks), np.array(playlists), seen, whole.keeping(~is_seen)
+    seen = replace(whole.select_entries(is_seen), names=names)
+    return list(tasks), np.array(playlists), seen, whole.select_entries(~is_seen)
 
 
 def ours(held: HeldOut, seen: Corpus) -> Iterator[NDArray[np.int64]]:

@@ -23,7 +23,7 @@ _ENTRIES, _CREDITS_OF_TRACK = 115_000_000, 1.3
 _ROWS_IN_BLOCK, _LINE_BYTES = 1_000_000, 1_000_000
 _READ = """import pathlib, sys
 from engine.formats import inputs, registry
-found = registry.read(*inputs.find(pathlib.Path(sys.argv[1])))
+found = registry.parse_file(*inputs.find_files(pathlib.Path(sys.argv[1])))
 print(f"{len(found.playlists):,} playlists, {len(found.spellings):,} tracks,", end=" ")
 print(f"{len(found.entries):,} entries")"""
 

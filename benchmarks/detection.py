@@ -18,7 +18,7 @@ import polars as pl
 
 from benchmarks.corpora import files_of
 from engine.errors import BadFileError
-from engine.formats.text import decode
+from engine.formats.text import decode_text
 
 FILES_PER_ENCODING = 90
 _HAN_ONLY = "^[^ぁ-ヿ]*[一-龥][^ぁ-ヿ]*$"
@@ -28,7 +28,7 @@ LETTERS = {
     "euc-kr": "[가-힣]",
 }  # fmt: skip
 DETECTORS: dict[str, Callable[[bytes], str | None]] = {
-    "Playscape": lambda content: decode("", content)[1],
+    "Playscape": lambda content: decode_text("", content)[1],
     "chardet's first choice": lambda content: chardet.detect(content)["encoding"],
     "charset-normalizer": lambda content: charset_normalizer.detect(content)["encoding"],
     "always Windows-1252": lambda _: "cp1252",

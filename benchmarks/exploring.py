@@ -74,7 +74,7 @@ def queries(window: MainWindow, ids: list[int]) -> None:
 
     def lit(text: str) -> None:
         window.search.setText(text)
-        window.map.light()
+        window.map.update_highlight()
 
     for kind, texts in kinds.items():
         print_latency(f"Query and lit map: {kind}", until_shown(lit), texts)
@@ -83,18 +83,18 @@ def queries(window: MainWindow, ids: list[int]) -> None:
 
 
 def comparisons(window: MainWindow, ids: list[int]) -> None:
-    atlas, comparing = window.session.atlas, window.state.comparing
+    atlas, comparison_state = window.session.atlas, window.state.comparison_state
     assert atlas
 
     def compare(sides: Any) -> None:
-        comparing.sides.clear()
+        comparison_state.sides.clear()
         for side in sides:
             window.selection_state.select(Selection(side))
-            comparing.add_current()
+            comparison_state.add_current()
 
     def compare_pair(id: int) -> None:
-        comparing.sides.clear()
-        comparing.add_each(np.array([id, ids[0] + 1]))
+        comparison_state.sides.clear()
+        comparison_state.add_each(np.array([id, ids[0] + 1]))
 
     regions = [
         atlas.sheet.members(n) for n, region in enumerate(atlas.sheet.regions) if region.level == 0

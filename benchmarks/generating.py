@@ -13,7 +13,7 @@ from scipy.stats import spearmanr
 import engine
 from benchmarks.held_out import HeldOut, interval, parse_arguments, splits_of
 from engine.atlas.tracks import TrackArrays
-from engine.compose.generating import generate, generator_of, is_legible
+from engine.compose.generating import generate, generator_of, is_encodable
 from engine.compose.seeds import Seed
 from engine.evaluation.metrics import track_matrix
 
@@ -37,7 +37,7 @@ def figures_of(held: HeldOut) -> Iterator[tuple[str, str, float]]:
     for row in rows:
         seed = Seed("", TrackArrays.in_corpus(held.playlists, row))
         # With fewer known tracks, the judge's own suggestions would stand in for them.
-        if is_legible(models["vae"].encoder, seed):
+        if is_encodable(models["vae"].encoder, seed):
             written.append((seed, decoded(seed)))
     points = np.stack([encoded(seed.tracks) for seed, _ in written])
 

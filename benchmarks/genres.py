@@ -9,7 +9,7 @@ import polars as pl
 import engine
 from benchmarks.corpora import files_of, temporary_library
 from engine.atlas.atlas import Atlas
-from engine.atlas.credits import keyed
+from engine.atlas.credits import with_name_keys
 from engine.atlas.genres import GENRES, genre_of
 from engine.atlas.inputs import AtlasInputs
 from engine.hashing import digests
@@ -75,7 +75,7 @@ if __name__ == "__main__":
     parser.add_argument("--split", choices=_HIDDEN, default="test", help="tune only on validation")
     split = parser.parse_args().split
     table_file = files_of("aotm")[0].with_name("artist-genres.csv.gz")
-    table = keyed(pl.read_csv(table_file, infer_schema=False))
+    table = with_name_keys(pl.read_csv(table_file, infer_schema=False))
     table = table.with_columns(place=pl.Series(map(genre_of, table["genre"]), dtype=pl.Int64))
     for corpus in ("streaming", "triplej", "wfmu"):
         by_artist(corpus, _HIDDEN[split], table)

@@ -13,7 +13,7 @@ import engine
 from benchmarks.corpora import CORPORA, files_of, temporary_library
 from benchmarks.timing import timed
 from engine.arrays import Points, Vectors
-from engine.evaluation.metrics import kept
+from engine.evaluation.metrics import neighbour_preservation
 from engine.model.layout import lay_out
 
 METHODS: dict[str, Callable[[Vectors], Points]] = {
@@ -37,7 +37,7 @@ def main() -> None:
         for name in arguments.methods:
             METHODS[name](vectors[:5000])  # The first run compiles.
             seconds, xy = timed(partial(METHODS[name], vectors))
-            scores = "".join(f"{kept(vectors, xy, k):9.3f}" for k in (15, 200))
+            scores = "".join(f"{neighbour_preservation(vectors, xy, k):9.3f}" for k in (15, 200))
             print(f"{name:12}{seconds:8.1f}{scores}", flush=True)
 
 

@@ -22,11 +22,11 @@ from engine.atlas.tracks import TrackArrays
 from engine.compose import tsp
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge
-from engine.compose.diversity import Variety, artist_of, spelt_lazily
+from engine.compose.diversity import DiversityFilter, artist_of, iter_tracks
 from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.compose.wishes import USUAL
+from engine.compose.wishes import DEFAULT_WISHES
 from engine.library.records import Track
 
 Figures = Iterator[tuple[str, dict[str, float]]]
@@ -75,10 +75,10 @@ class Trial:
         ends = [
             atlas.model.encode(TrackArrays.of(each).as_playlist())[0] for each in (first, second)
         ]
-        variety, straight = Variety(USUAL), []
+        variety, straight = DiversityFilter(DEFAULT_WISHES), []
         for aim in to_unit_length(np.linspace(ends[0], ends[1], _LENGTH)):
             nearest = every.ids[np.argsort(-(vectors @ aim))]
-            if found := variety.take_first(spelt_lazily(atlas.library, nearest)):
+            if found := variety.take_first(iter_tracks(atlas.library, nearest)):
                 straight.append(found[1])
         ours = [each.track for each in bridge(atlas, first, second, _LENGTH)]
         for method, tracks in (("Playscape", ours), ("Straight interpolation", straight)):

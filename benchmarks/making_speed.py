@@ -8,7 +8,7 @@ import numpy as np
 
 import engine
 from benchmarks.timing import print_latency
-from engine.analysis.trajectory import place_of
+from engine.analysis.trajectory import map_position
 from engine.atlas.tracks import TrackArrays
 from engine.compose.blending import blend
 from engine.compose.bridging import bridge, follow
@@ -18,7 +18,7 @@ from engine.compose.generating import generate, generator_of
 from engine.compose.making import Voters, make
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
-from engine.compose.wishes import USUAL
+from engine.compose.wishes import DEFAULT_WISHES
 
 _ASKED = 41
 
@@ -30,7 +30,7 @@ def measure(library: engine.Library) -> None:
     tracks = [library.tracks(playlist) for playlist in playlists]
     pooled = [track for each in tracks for track in each]
     drafts = [Draft("").with_tracks(each).with_more(atlas, 10) for each in tracks]
-    regions, owned = len(atlas.sheet.regions), replace(USUAL, owned=True)
+    regions, owned = len(atlas.sheet.regions), replace(DEFAULT_WISHES, owned=True)
     tools: dict[str, Callable[[int], object]] = {
         "Extend a playlist": lambda n: extend(atlas, playlists[n]),
         "Extend, 500 plain": lambda n: extend(atlas, playlists[n], 500, plain=True),
@@ -38,7 +38,7 @@ def measure(library: engine.Library) -> None:
         "Extend a title": lambda n: extend(atlas, playlists[n].label),
         "Extend, only music I own": lambda n: extend(atlas, playlists[n], wishes=owned),
         "Reject a suggestion": lambda n: drafts[n].rejecting(atlas, [len(drafts[n].rows) - 1]),
-        "Place the draft's dot": lambda n: place_of(atlas, TrackArrays.of(tracks[n])),
+        "Place the draft's dot": lambda n: map_position(atlas, TrackArrays.of(tracks[n])),
         "Bridge": lambda n: bridge(atlas, playlists[n], playlists[n + 1]),
         "Follow three waypoints": lambda n: follow(atlas, spots[n : n + 3]),
         "Blend three": lambda n: blend(atlas, playlists[n : n + 3]),

@@ -16,8 +16,8 @@ import polars as pl
 
 import engine
 from benchmarks.corpora import files_of
-from engine.formats.inputs import find
-from engine.formats.registry import read
+from engine.formats.inputs import find_files
+from engine.formats.registry import parse_file
 from engine.hashing import digests_of
 from engine.library.identity.conflicts import MAX_APART_MS
 from engine.library.identity.fuzzy_match import base_title
@@ -32,10 +32,10 @@ _SAME_LENGTH_MS = 3000
 def spellings() -> pl.DataFrame:
     corpora, parts = files_of("streaming"), []
     for file in [
-        file for path in [*corpora, corpora[0].parents[1] / "files"] for file in find(path)
+        file for path in [*corpora, corpora[0].parents[1] / "files"] for file in find_files(path)
     ]:
         with suppress(engine.PlayscapeError):
-            parts.append(read(file).spellings)
+            parts.append(parse_file(file).spellings)
     table = pl.concat(parts).select(
         *_TEXT,
         id=service_id(pl.col("track_id")),
@@ -66,8 +66,8 @@ def lends(pair: dict[str, str]) -> bool:
 def list_merged_leads() -> None:
     """Imports each corpus's names in two halves, so that the second gets the fuzzy match."""
     for path in sorted(files_of("streaming")[0].parent.glob("*.csv.gz")):
-        [file] = find(path)
-        names = read(file).spellings.select(_TEXT).drop_nulls().unique(maintain_order=True)
+        [file] = find_files(path)
+        names = parse_file(file).spellings.select(_TEXT).drop_nulls().unique(maintain_order=True)
         if names.is_empty():
             continue
         both = pl.concat(linked(names.gather_every(2), names.gather_every(2, offset=1)))

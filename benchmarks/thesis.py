@@ -15,13 +15,13 @@ from benchmarks.corpora import files_of
 from engine.analysis.tables import save_table
 from engine.arrays import Vectors, to_unit_length
 from engine.encoders import registry
-from engine.evaluation.scores import Scorecard, as_table
+from engine.evaluation.scores import Scorecard, scorecard_table
 from engine.features.corpus import Corpus
 from engine.model.folders import scratch
-from engine.progress import ignore
+from engine.progress import ignore_progress
 from engine.settings import PRESETS
-from explorer.charts.drawing import save_charts, without_display
-from explorer.charts.scores import OrderLines
+from explorer.charts.drawing import offscreen_application, save_charts
+from explorer.charts.scores import OrderLineChart
 from explorer.theme import THEMES
 
 JOINED = "sif + dbrnn"
@@ -65,9 +65,9 @@ def scorecards(corpus: str, folder: Path, preset: str) -> list[Scorecard]:
         if not (folder / name).is_dir():
             with scratch(library) as building:
                 settings = engine.Settings(encoder=name, preset=preset).resolved()
-                registry.learn(bench.training, settings, building / name, ignore)
+                registry.fit_encoder(bench.training, settings, building / name, ignore_progress)
                 (building / name).rename(folder / name)
-        return registry.method(name).load(folder / name)
+        return registry.encoder_module(name).load(folder / name)
 
     def joined(playlists: Corpus) -> Vectors:
         """Twice as wide as the others, which favours it."""
@@ -119,6 +119,6 @@ if __name__ == "__main__":
         folder = arguments.folder / f"{corpus}-{arguments.preset}"
         cards = scorecards(corpus, folder, arguments.preset)
         print_rows(corpus, cards)
-        save_table(as_table(cards), folder / "scores.csv")
-        with without_display():
-            save_charts([OrderLines(cards, THEMES["light"])], folder / "order.png")
+        save_table(scorecard_table(cards), folder / "scores.csv")
+        with offscreen_application():
+            save_charts([OrderLineChart(cards, THEMES["light"])], folder / "order.png")

@@ -45,7 +45,7 @@ def record(folder: Path) -> None:
     _save(folder, entries)
 
 
-def verify(folder: Path, *, in_full: bool = False) -> None:
+def verify(folder: Path, *, detailed: bool = False) -> None:
     """Raises `ChecksumError` for damage. A folder without checksums, as 0.2.0 made, passes."""
     entries, touched = _load(folder), {}
     for name, entry in entries.items():
@@ -56,7 +56,7 @@ def verify(folder: Path, *, in_full: bool = False) -> None:
             raise ChecksumError(f"{folder.name}/{name} is missing") from None
         size, modified = status.st_size, status.st_mtime_ns
         is_intact = size == entry.size and _sample_crc(file, size) == entry.sample_crc
-        if is_intact and size > _WHOLE_UP_TO and (in_full or modified != entry.modified):
+        if is_intact and size > _WHOLE_UP_TO and (detailed or modified != entry.modified):
             is_intact = _crc(file) == entry.crc
             touched[name] = replace(entry, modified=modified)
         if not is_intact:

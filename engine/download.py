@@ -16,7 +16,7 @@ import requests
 import urllib3
 
 from engine.errors import PlayscapeError
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 
 PAUSES = (1.0, 2.0, 4.0, 8.0, 15.0)
 """The backoff: seconds before each retry. It restarts whenever an attempt gets further."""
@@ -43,10 +43,10 @@ _RETRYABLE = (
 def download(
     url: str,
     file: Path,
-    report: Report = ignore,
+    report: Report = ignore_progress,
     *,
     md5: str | None = None,
-    most_bytes: float = math.inf,
+    max_bytes: float = math.inf,
     retries: int = len(PAUSES),
 ) -> None:
     """The file appears only when it is whole, and has the checksum if one is given."""
@@ -56,7 +56,7 @@ def download(
     furthest, pauses = partial.size, iter(PAUSES[:retries])
     while True:
         try:
-            _fetch_remainder(url, partial, most_bytes, between(report, 0, 0.95 if md5 else 1))
+            _fetch_remainder(url, partial, max_bytes, sub_report(report, 0, 0.95 if md5 else 1))
             break
         except _RETRYABLE as error:
             if partial.size > furthest:
@@ -70,7 +70,7 @@ def download(
             time.sleep(pause)
         except requests.RequestException as error:
             raise PlayscapeError(f"Cannot download {url}: {error}") from error
-    if md5 and _md5(partial.file, between(report, 0.95, 1)) != md5:
+    if md5 and _md5(partial.file, sub_report(report, 0.95, 1)) != md5:
         partial.discard()
         raise PlayscapeError(f"{file.name} did not match its checksum, and was deleted. Try again.")
     partial.file.replace(file)
@@ -108,7 +108,7 @@ class _Partial:
         self._version.unlink(missing_ok=True)
 
 
-def _fetch_remainder(url: str, partial: _Partial, most_bytes: float, report: Report) -> None:
+def _fetch_remainder(url: str, partial: _Partial, max_bytes: float, report: Report) -> None:
     headers = _HEADERS | partial.resume_headers()
     with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
         total, received = _check_range(response, partial), partial.size
@@ -122,7 +122,7 @@ def _fetch_remainder(url: str, partial: _Partial, most_bytes: float, report: Rep
         with partial.file.open("ab") as stream:
             # Undecoded, since a server may label a .gz file as compressed in transit.
             for number, chunk in enumerate(response.raw.stream(_CHUNK, decode_content=False)):
-                if received + len(chunk) > most_bytes:
+                if received + len(chunk) > max_bytes:
                     raise PlayscapeError(f"Cannot download {url}: it is larger than it should be")
                 received += stream.write(chunk)
                 if number % _CHUNKS_IN_REPORT == 0:

@@ -18,11 +18,11 @@ Report = Callable[[Progress], None]
 """Receives progress. It may raise to cancel the work."""
 
 
-def ignore(_: Progress) -> None:
+def ignore_progress(_: Progress) -> None:
     """The report for callers who aren't watching."""
 
 
-def between(report: Report, start: float, end: float) -> Report:
+def sub_report(report: Report, start: float, end: float) -> Report:
     """A report for one part of a job, whose 0 to 1 becomes `start` to `end` of the whole."""
 
     def scaled(part: Progress) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from engine.encoders.registry import ENCODERS, GIVEN, encoder_spec, method
+from engine.encoders.registry import ENCODERS, GIVEN, encoder_module, encoder_spec
 from engine.options import Option, Validated, choice, number
 
 DEVICES = {
@@ -116,7 +116,7 @@ class Settings(Validated):
 
     def resolved(self) -> Self:
         """A copy with the preset's values filled in."""
-        values = _COMMON_PRESETS[self.preset] | method(self.encoder).preset(self)
+        values = _COMMON_PRESETS[self.preset] | encoder_module(self.encoder).preset(self)
         return replace(self, **{n: v for n, v in values.items() if getattr(self, n) is None})
 
     def in_use(self) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 from engine.errors import EXPECTED_ERRORS, PlayscapeError, describe_error
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, ignore_progress
 
 
 class WorkerCrashError(PlayscapeError):
@@ -112,7 +112,7 @@ class Service:
         with self._lock:
             self._worker = self._worker or self._running.enter_context(Worker(self._target))
             try:
-                return self._worker.call(ignore, **arguments)
+                return self._worker.call(ignore_progress, **arguments)
             except BaseException:
                 self._worker = None
                 self._running.close()

@@ -14,7 +14,7 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.genres import UNKNOWN
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
-from engine.query.text_search import centre_of, direction
+from engine.query.text_search import centroid_of, unit_vector
 from explorer.theme import Theme
 
 LENGTH_EDGES = (10, 15, 25, 50, 100, 250)
@@ -59,16 +59,23 @@ def colouring(
             largest = zip((names[s.id] for s in sources), theme.categories.split(), strict=False)
             return _categorical(traits.source[rows], names, dict(largest), theme)
         case "length":
-            return _binned(traits.length[rows], LENGTH_EDGES, ranges(LENGTH_EDGES, "tracks"), theme)
+            return _binned(
+                traits.length[rows], LENGTH_EDGES, range_labels(LENGTH_EDGES, "tracks"), theme
+            )
         case "era":
             labels = [f"Before {_DECADES[0]}", *(f"{decade}s" for decade in _DECADES)]
             return _binned(traits.year[rows], _DECADES, labels, theme)
         case "tempo":
-            return _binned(traits.tempo[rows], _TEMPO_EDGES, ranges(_TEMPO_EDGES, "BPM"), theme)
+            return _binned(
+                traits.tempo[rows], _TEMPO_EDGES, range_labels(_TEMPO_EDGES, "BPM"), theme
+            )
         case "diversity":
             values = traits.diversity[rows]
             return _binned(values, _percentiles(values, (20, 40, 60, 80)), _DIVERSITIES, theme)
-    if reference_ids is None or not (centre := direction(centre_of(atlas, reference_ids))).any():
+    if (
+        reference_ids is None
+        or not (centre := unit_vector(centroid_of(atlas, reference_ids))).any()
+    ):
         return Colouring(
             np.zeros(len(sheet.ids), np.uint8), ["Pick or select playlists"], [theme.other]
         )
@@ -79,7 +86,7 @@ def colouring(
     )
 
 
-def ranges(edges: Sequence[int], unit: str) -> list[str]:
+def range_labels(edges: Sequence[int], unit: str) -> list[str]:
     """A label for each bin that `edges` define."""
     between = (f"{low}–{high - 1}" for low, high in pairwise(edges))
     return [f"Under {edges[0]} {unit}", *between, f"{edges[-1]} or more"]

@@ -16,7 +16,7 @@ def log_file() -> Path:
     return platformdirs.user_log_path("Playscape", appauthor=False) / "playscape.log"
 
 
-def record(error: BaseException) -> str:
+def log_error(error: BaseException) -> str:
     """Logs the traceback and returns it. An expected error is not logged, and gives ""."""
     if isinstance(error, WorkerCrashError):
         details = f"{error}\n{error.details}"

@@ -75,7 +75,7 @@ def column_of(*widgets: QWidget, stretched: QWidget | None = None, spacing: int 
     return column
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scroll_area(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,7 +96,7 @@ def swatch(colour: str) -> QPixmap:
     return picture
 
 
-def write(
+def draw_text(
     painter: QPainter,
     area: QRect,
     text: str,
@@ -112,7 +112,7 @@ def write(
     painter.setFont(font)
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(
-        shortened(text), Qt.TextElideMode.ElideRight, area.width()
+        truncate(text), Qt.TextElideMode.ElideRight, area.width()
     )
     side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
@@ -121,7 +121,7 @@ def write(
 class ClickableList(QListView):
     """A list that emits a row when it is clicked, or on Enter or Space."""
 
-    acted = Signal(int, Qt.KeyboardModifier)
+    triggered = Signal(int, Qt.KeyboardModifier)
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -136,13 +136,13 @@ class ClickableList(QListView):
         super().mouseReleaseEvent(event)
         index = self.indexAt(event.position().toPoint())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
-            self.acted.emit(index.row(), event.modifiers())
+            self.triggered.emit(index.row(), event.modifiers())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             super().keyPressEvent(event)
         elif self.model().rowCount():
-            self.acted.emit(max(self.currentIndex().row(), 0), event.modifiers())
+            self.triggered.emit(max(self.currentIndex().row(), 0), event.modifiers())
 
     def highlight(self, painter: QPainter, option: QStyleOptionViewItem, colour: str) -> None:
         """Fills the background of the row that is hovered or has the focus."""
@@ -153,7 +153,7 @@ class ClickableList(QListView):
             painter.drawRoundedRect(option.rect, 6, 6)
 
 
-def shortened(text: str, max_length: int = _MAX_LENGTH) -> str:
+def truncate(text: str, max_length: int = _MAX_LENGTH) -> str:
     """Collapses white space, and truncates with an ellipsis."""
     text = " ".join(text.split())
     return text if len(text) <= max_length else text[: max_length - 1] + "…"
@@ -161,7 +161,7 @@ def shortened(text: str, max_length: int = _MAX_LENGTH) -> str:
 
 def tooltip(*lines: str) -> str:
     """Escapes the lines, since Qt reads a tooltip as HTML whenever it looks like HTML."""
-    return "<qt>" + "<br>".join(html.escape(shortened(line)) for line in lines) + "</qt>"
+    return "<qt>" + "<br>".join(html.escape(truncate(line)) for line in lines) + "</qt>"
 
 
 def plain_tree(*headings: str) -> QTreeWidget:

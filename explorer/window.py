@@ -36,7 +36,7 @@ from explorer.panels.summary import SummaryPanel
 from explorer.state.appearance import Appearance
 from explorer.state.selection import Selection
 from explorer.state.shared import State
-from explorer.widgets import column_of, plain_label, shortened
+from explorer.widgets import column_of, plain_label, truncate
 
 
 @dataclass(frozen=True)
@@ -82,9 +82,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self.models.activated.connect(self._use_model)
-        self.search.left_for_list.connect(self._go_to_answers)
-        state.comparing.added.connect(self._show_comparison)
-        state.comparing.changed.connect(self._hide_empty_comparison)
+        self.search.results_requested.connect(self._go_to_answers)
+        state.comparison_state.added.connect(self._show_comparison)
+        state.comparison_state.changed.connect(self._hide_empty_comparison)
         self.session.atlas_changed.connect(self._show_library)
         self.models_dialog.models_changed.connect(self._show_library)
         self.jobs.started.connect(self._show_library)
@@ -172,7 +172,7 @@ class MainWindow(QMainWindow):
         self.docks.bring_forward(self.docks.comparison, min(270, self.height() // 3))
 
     def _hide_empty_comparison(self) -> None:
-        if not self.state.comparing.sides:
+        if not self.state.comparison_state.sides:
             self.docks.comparison.hide()
 
     def _go_to_answers(self) -> None:
@@ -185,7 +185,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name} – Playscape")
         self.models.clear()
         for info in folders.models(library):
-            self.models.addItem(f"{info.id}. {shortened(info.name, 24)}", info.id)
+            self.models.addItem(f"{info.id}. {truncate(info.name, 24)}", info.id)
         self.models.setCurrentIndex(self.models.findData(model.info.id) if model else -1)
         self.models.setEnabled(self.models.count() > 0 and not self.jobs.busy)
 

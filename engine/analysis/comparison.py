@@ -9,12 +9,12 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.summary import ITEM_KINDS, FeatureStats, Item, genre_mix, group_rows
+from engine.analysis.summary import ITEM_KINDS, FeatureStats, SummaryItem, genre_mix, group_rows
 from engine.arrays import Ids, indices_in
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library.store import PlaylistRefs
-from engine.query.text_search import centre_of
+from engine.query.text_search import centroid_of
 
 MAX_SIDES = 12
 _SAMPLE_SIZE = 2000
@@ -24,8 +24,8 @@ _SAMPLE_SIZE = 2000
 class Side:
     ids: Ids
     genres: dict[str, float]
-    artists: list[Item]
-    tracks: list[Item]
+    artists: list[SummaryItem]
+    tracks: list[SummaryItem]
     """The artists and tracks that the other sides lack, or have far less often."""
 
 
@@ -54,8 +54,8 @@ class Similarity:
 class Comparison:
     sides: list[Side]
     likeness: list[Similarity]
-    shared_artists: list[Item]
-    shared_tracks: list[Item]
+    shared_artists: list[SummaryItem]
+    shared_tracks: list[SummaryItem]
     """Those in at least two sides, up to `limit`. Those in the most sides come first."""
     shared_artist_count: int
     shared_track_count: int
@@ -92,7 +92,7 @@ def compare(atlas: Atlas, *sides: PlaylistRefs, limit: int = 200) -> Comparison:
 
 
 def _similarities(atlas: Atlas, sides: Sequence[Side]) -> list[Similarity]:
-    means, reference = [centre_of(atlas, side.ids) for side in sides], _reference_cosines(atlas)
+    means, reference = [centroid_of(atlas, side.ids) for side in sides], _reference_cosines(atlas)
     pairs = []
     for a, b in combinations(range(len(sides)), 2):
         cosine, known = float(means[a] @ means[b]), means[a].any() and means[b].any()

@@ -17,7 +17,7 @@ from engine.features.bags import FeatureKind
 from engine.library.queries import entries_of_playlists, unidentified_spellings
 from engine.library.store import id_of
 from engine.model.model import Model, Neighbour
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.ragged import Offsets, binary_matrix, gather, offsets_of, row_of_each
 
 MIN_JACCARD = 0.7
@@ -27,10 +27,10 @@ _CHUNK_SIZE = 50_000
 TrackNumbers = NDArray[np.uint32]
 
 
-def near_duplicates(model: Model, report: Report = ignore) -> list[Ids]:
+def near_duplicates(model: Model, report: Report = ignore_progress) -> list[Ids]:
     """The ids of each connected component of near-duplicates, largest first."""
     ids = model.ids
-    offsets, tracks = _track_sets(model, ids, between(report, 0, 0.5))
+    offsets, tracks = _track_sets(model, ids, sub_report(report, 0, 0.5))
 
     report(Progress("Comparing playlists", 0.5))
     random = np.random.default_rng(0)
@@ -92,7 +92,7 @@ def _jaccard(
     return similarities
 
 
-def fold(model: Model, neighbours: Sequence[Neighbour]) -> list[list[Neighbour]]:
+def group_duplicates(model: Model, neighbours: Sequence[Neighbour]) -> list[list[Neighbour]]:
     """Groups ranked neighbours that are near-duplicates, in the order of their best members."""
     ids = np.array([id_of(near.playlist) for near in neighbours], np.int64)
     offsets, tracks = _track_sets(model, ids)
@@ -108,7 +108,9 @@ def fold(model: Model, neighbours: Sequence[Neighbour]) -> list[list[Neighbour]]
     return list(groups.values())
 
 
-def _track_sets(model: Model, ids: Ids, report: Report = ignore) -> tuple[Offsets, TrackNumbers]:
+def _track_sets(
+    model: Model, ids: Ids, report: Report = ignore_progress
+) -> tuple[Offsets, TrackNumbers]:
     """Ragged rows of distinct track numbers, one row for each of `ids`.
 
     An identified track has its id. An unidentified one with a file or a real title has its

@@ -14,12 +14,12 @@ from engine.library.store import PlaylistRefs
 from engine.query import occurrences
 
 ITEM_KINDS = FeatureKind.ARTIST, FeatureKind.TRACK
-SAMPLE = 600
+SUMMARY_SAMPLE = 600
 _MAX_MIX_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Item:
+class SummaryItem:
     """An artist, or a track."""
 
     key: int
@@ -36,8 +36,8 @@ class Summary:
     lengths: NDArray[np.int32]
     genres: dict[str, float]
     """Each genre's share of all entries, largest first, with "Unknown" last."""
-    artists: list[Item]
-    tracks: list[Item]
+    artists: list[SummaryItem]
+    tracks: list[SummaryItem]
     """The artists and tracks that are common here and rarer in the rest of the library."""
     sampled: bool
     """Whether the artists and tracks come from a sample of the playlists."""
@@ -62,17 +62,17 @@ class FeatureStats:
 
     def top_items(
         self, atlas: Atlas, kind: FeatureKind, scores: NDArray[np.floating], limit: int
-    ) -> list[Item]:
+    ) -> list[SummaryItem]:
         """The artists or tracks with the highest positive `scores`, which align with `keys`."""
         indices = np.flatnonzero(kind.among(self.keys) & (scores > 0))
         indices = indices[np.argsort(-scores[indices], stable=True)[:limit]]
         keys, shares = self.keys[indices], self.shares[indices].tolist()
         if kind == FeatureKind.ARTIST:
-            return list(map(Item, keys.tolist(), atlas.artists_named(keys), shares))
+            return list(map(SummaryItem, keys.tolist(), atlas.artists_named(keys), shares))
         # A track's id is that of its first spelling.
         tracks = atlas.library.get_tracks(FeatureKind.numbers(keys).astype(np.int32))
         return [
-            Item(key, t.label, share, t.artist_label)
+            SummaryItem(key, t.label, share, t.artist_label)
             for key, t, share in zip(keys.tolist(), tracks, shares, strict=True)
         ]
 
@@ -80,9 +80,9 @@ class FeatureStats:
 def summarise(atlas: Atlas, playlists: PlaylistRefs, limit: int = 8) -> Summary:
     """The group's genres, lengths, and top artists and tracks by frequency times log lift."""
     rows = group_rows(atlas, playlists)
-    stats = FeatureStats.of(atlas, rows, SAMPLE)
+    stats = FeatureStats.of(atlas, rows, SUMMARY_SAMPLE)
     # Keys in only one playlist of many are not typical, and are most of the keys.
-    common = np.flatnonzero(stats.shares >= min(1, 1.5 / min(len(rows), SAMPLE)))
+    common = np.flatnonzero(stats.shares >= min(1, 1.5 / min(len(rows), SUMMARY_SAMPLE)))
     model, scores = atlas.model, np.zeros(len(stats.keys))
     base_rates = (model.document_frequencies(stats.keys[common]) + 1) / len(model.trained_ids)
     lift = np.maximum(stats.shares[common] / base_rates, 1.5)
@@ -92,10 +92,10 @@ def summarise(atlas: Atlas, playlists: PlaylistRefs, limit: int = 8) -> Summary:
         for kind in ITEM_KINDS
     )
     lengths, genres = atlas.traits.length[rows], genre_mix(atlas, rows)
-    return Summary(len(rows), lengths, genres, artists, tracks, len(rows) > SAMPLE)
+    return Summary(len(rows), lengths, genres, artists, tracks, len(rows) > SUMMARY_SAMPLE)
 
 
-def holding(atlas: Atlas, item: Item) -> Mask:
+def playlists_with(atlas: Atlas, item: SummaryItem) -> Mask:
     """A mask of the atlas's playlists that have the item."""
     if FeatureKind.ARTIST.among(np.array(item.key)):
         spellings = occurrences.artist_spellings(atlas, item.name)

@@ -15,7 +15,7 @@ from engine.arrays import Ids
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library import metadata
-from engine.library.outputs import writing
+from engine.library.outputs import open_output
 from engine.library.store import Library, PlaylistRefs, ids_of
 from engine.model.model import Model
 from engine.ragged import row_of_each
@@ -34,7 +34,7 @@ def save_table(table: TableChunks | Mapping[str, Sequence[object]], file: FilePa
         raise PlayscapeError(f"{file}: the name must end in .csv or .parquet")
     parts = iter([pl.DataFrame(dict(table))] if isinstance(table, Mapping) else table)
     first = next(parts)
-    with writing(file) as stream:
+    with open_output(file) as stream:
         if suffix == ".csv":
             # A spreadsheet would run a cell that starts like a formula.
             as_text = cs.string().str.replace(r"^([=+@\t\r-](?:\D|\d+\D|$))", "'$1")
@@ -49,7 +49,7 @@ def save_table(table: TableChunks | Mapping[str, Sequence[object]], file: FilePa
 def save_map(model: Model, file: FilePath, *, vectors: bool = False) -> None:
     """Writes coordinates, and with `vectors` a column per dimension. `.npy` is vectors alone."""
     if Path(file).suffix.lower() == ".npy":
-        with writing(file) as stream:
+        with open_output(file) as stream:
             np.save(stream, model.vectors)
     else:
         save_table(_coordinates(model, vectors), file)
@@ -101,7 +101,7 @@ def _entries(library: Library, ids: Ids) -> TableChunks:
         corpus = library.corpus(ids[chunk])
         row = row_of_each(corpus.offsets)
         playlists = _records(library, ids[chunk]).select(playlist_id="id", playlist_name="name")
-        tracks = metadata.exported(library, corpus.spelling_ids)[corpus.entries]
+        tracks = metadata.spellings_for_export(library, corpus.spelling_ids)[corpus.entries]
         position = np.arange(len(row)) - corpus.offsets[row] + 1
         yield playlists[row].with_columns(position=position).hstack(tracks)
 

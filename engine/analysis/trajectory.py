@@ -40,11 +40,13 @@ def trail_of(atlas: Atlas, tracks: TrackArrays, playlist_id: int | None = None) 
     if len(tracks) <= (width := max(3, len(tracks) // _MAX_POINTS)):
         return _NO_POINTS
     windows = even_sample(len(tracks) - width + 1, _MAX_POINTS)[:, None] + np.arange(width)
-    vectors = atlas.model.encoder.encode(tracks.as_playlist().regrouped(windows.ravel(), width))
+    vectors = atlas.model.encoder.encode(
+        tracks.as_playlist().group_spellings(windows.ravel(), width)
+    )
     return _project(atlas, vectors, playlist_id)
 
 
-def place_of(atlas: Atlas, tracks: TrackArrays) -> Points:
+def map_position(atlas: Atlas, tracks: TrackArrays) -> Points:
     """Where a playlist of these tracks would lie: one point, or none if all are unknown."""
     return _project(atlas, atlas.model.encode(tracks.as_playlist()), None) if tracks else _NO_POINTS
 
@@ -68,7 +70,7 @@ def track_likeness(
         tracks = _tracks_of(atlas, int(atlas.ids[atlas.rows_of(playlist)[0]]))
         tracks = tracks[even_sample(len(tracks), MAX_COMPARED)]
         vectors = tracks.vectors(atlas)
-        vectors[~tracks.learnt(atlas.model).any(axis=1)] = np.nan
+        vectors[~tracks.embeddings(atlas.model).any(axis=1)] = np.nan
         return tracks.ids, vectors
 
     (rows, row_vectors), (columns, column_vectors) = sampled(first), sampled(second)

@@ -24,7 +24,7 @@ from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.model.layout import lay_out
 from engine.model.model import Model
-from engine.model.newcomers import on_the_rim
+from engine.model.newcomers import rim_positions
 from engine.progress import Progress, Report
 
 
@@ -67,7 +67,7 @@ def map_again(atlas: Atlas, ids: NDArray[np.int64], folder: Path, report: Report
 
     watch(0, None)
     model, library = atlas.model, atlas.library
-    vectors, xy, settings = model.vectors_of(ids), on_the_rim(ids), model.info.settings
+    vectors, xy, settings = model.vectors_of(ids), rim_positions(ids), model.info.settings
     known = vectors.any(axis=1)
     xy[known] = lay_out(vectors[known], settings.layout_steps, settings.seed, watch)
     report(Progress("Naming regions", 0.8))

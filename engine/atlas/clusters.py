@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, diags_array
 
 from engine.arrays import Indices, Vectors, indices_in
 from engine.atlas.facts import Clusters
-from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, places_in_set
+from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set
 from engine.atlas.inputs import AtlasInputs
 from engine.encoders.registry import Encoder
 from engine.features.corpus import Corpus
@@ -50,7 +50,7 @@ def label_clusters(
     votes /= np.maximum(total_votes, 1e-9)[:, None]
 
     unknown = len(GENRE_SETS[genre_set])
-    in_set = votes @ np.eye(unknown + 1)[places_in_set(genre_set)]
+    in_set = votes @ np.eye(unknown + 1)[indices_in_genre_set(genre_set)]
     clear = (in_set[:, :-1].max(axis=1) >= _MIN_AGREEMENT) & (
         total_votes >= _MIN_VOTES_PER_TRACK * sizes
     )
@@ -73,13 +73,13 @@ def genres_of(
 ) -> NDArray[np.uint8]:
     """Each spelling's genre: the person's correction, or else its tags', or else its cluster's."""
     genres = np.append(clusters.suggested, len(GENRE_SETS[genre_set]))[cluster_of]
-    told = inputs.told
-    tagged = np.flatnonzero(np.diff(told.indptr))
+    tag_genres = inputs.tag_genres
+    tagged = np.flatnonzero(np.diff(tag_genres.indptr))
     # The cluster settles which of an artist's several genres this track has.
     prior = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
     for rows in np.array_split(tagged, len(tagged) // _CHUNK + 1):
-        best = (told[rows].toarray() * prior[cluster_of[rows]]).argmax(axis=1)
-        genres[rows] = np.take(places_in_set(genre_set), best)
+        best = (tag_genres[rows].toarray() * prior[cluster_of[rows]]).argmax(axis=1)
+        genres[rows] = np.take(indices_in_genre_set(genre_set), best)
     own = _corrected(inputs.corpus, genre_set, corrections)
     for corrections_of in (np.append(clusters.corrected, -1)[cluster_of], own):
         genres = np.where(corrections_of >= 0, corrections_of, genres)
@@ -90,7 +90,7 @@ def find_centres(encoder: Encoder, corpus: Corpus) -> Vectors:
     """Spherical k-means on a sample of the tracks. A small library gets fewer clusters."""
     tracks = np.unique(corpus.track_of, return_index=True)[1]
     sample = np.random.default_rng(0).permutation(tracks)[:_SAMPLE]
-    vectors = encoder.encode(corpus.regrouped(sample))
+    vectors = encoder.encode(corpus.group_spellings(sample))
     vectors = vectors[vectors.any(axis=1)]
     count = min(MAX_CLUSTERS, int(1.5 * len(vectors) ** 0.5))
     if not count:
@@ -108,7 +108,7 @@ def nearest_centres(encoder: Encoder, corpus: Corpus, centres: Vectors) -> NDArr
     cluster_of = np.full(len(corpus.track_of), -1, np.int16)
     if len(centres):
         for rows in _chunks(len(cluster_of)):
-            vectors = encoder.encode(corpus.regrouped(rows))
+            vectors = encoder.encode(corpus.group_spellings(rows))
             nearest = (vectors @ centres.T).argmax(axis=1)
             cluster_of[rows] = np.where(vectors.any(axis=1), nearest, -1)
     return cluster_of
@@ -130,8 +130,10 @@ def _chunks(count: int) -> Iterator[Indices]:
 
 def _votes(members: csr_array, inputs: AtlasInputs) -> NDArray[np.float32]:
     """(clusters, GENRES). A track votes with its tags, or else with its playlists' genre hints."""
-    postings, name_weights, told = inputs.postings, inputs.name_weights, inputs.told
-    weights = _HINT_WEIGHT * (np.diff(told.indptr) == 0) / np.maximum(postings @ name_weights, 1e-9)
+    postings, name_weights, tag_genres = inputs.postings, inputs.name_weights, inputs.tag_genres
+    weights = (
+        _HINT_WEIGHT * (np.diff(tag_genres.indptr) == 0) / np.maximum(postings @ name_weights, 1e-9)
+    )
     hinted = np.flatnonzero(np.diff(inputs.hints.indptr))
     places = hinted, inputs.name_groups[hinted]
     groups = csr_array((name_weights[hinted], places), (len(name_weights),) * 2)
@@ -140,12 +142,12 @@ def _votes(members: csr_array, inputs: AtlasInputs) -> NDArray[np.float32]:
     for shares in np.split(group_votes.data, group_votes.indptr[1:]):
         if len(shares):
             shares[shares.argmax()] *= _TOP_GROUP_WEIGHT
-    return (members @ told + group_votes @ (groups.T @ inputs.hints)).toarray()
+    return (members @ tag_genres + group_votes @ (groups.T @ inputs.hints)).toarray()
 
 
 def _corrected(corpus: Corpus, genre_set: str, corrections: Corrections) -> Indices:
     """The genre that a person gave each spelling, or -1."""
-    place_of = dict(zip(GENRES, places_in_set(genre_set), strict=True))
+    place_of = dict(zip(GENRES, indices_in_genre_set(genre_set), strict=True))
     place_of[UNKNOWN] = len(GENRE_SETS[genre_set])
     corrections_of = np.full(len(corpus.spelling_ids), -1)
     for genre, spellings in corrections.items():

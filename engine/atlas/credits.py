@@ -32,7 +32,7 @@ def index_artists(spellings: pl.DataFrame, plays: NDArray[np.integer]) -> NameIn
 
     acts = split(credits.select("credit", name="credit").unique(), _BETWEEN_ACTS)
     members = split(acts.filter(name.str.contains(_WITHIN_AN_ACT)), _WITHIN_AN_ACT, f"$1{_CUT}$2")
-    names = keyed(pl.concat([acts, members]).with_columns(artist=name)).rename(
+    names = with_name_keys(pl.concat([acts, members]).with_columns(artist=name)).rename(
         {"artist_key": "key"}
     )
     return _index(credits.join(names, on="credit"), plays)
@@ -47,10 +47,10 @@ def keys_of(texts: Sequence[str]) -> list[tuple[str | None, str | None]]:
     both = pl.DataFrame(
         {"artist": texts, "title": texts}, {"artist": pl.String, "title": pl.String}
     )
-    return keyed(both).select("artist_key", "title_key").rows()
+    return with_name_keys(both).select("artist_key", "title_key").rows()
 
 
-def keyed(names: pl.DataFrame) -> pl.DataFrame:
+def with_name_keys(names: pl.DataFrame) -> pl.DataFrame:
     """`with_keys` for a table that may have no titles or albums."""
     absent = [column for column in ("title", "album") if column not in names.columns]
     return with_keys(names.with_columns(pl.lit(None, pl.String).alias(name) for name in absent))

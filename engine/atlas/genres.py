@@ -5,7 +5,7 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
-from engine.features.words import plain
+from engine.features.words import fold_text
 
 _TABLE = tomllib.loads((files("playscape_assets") / "genres" / "genres.toml").read_text("utf-8"))
 GENRES: list[str] = list(_TABLE["genres"])
@@ -40,7 +40,7 @@ def tags_of(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def genre_of(tag: str, whole: bool = False) -> int | None:
     """An index into `GENRES`. With `whole`, the tag must be a known phrase and no more."""
-    words = tuple(_WORD.findall(_SPLIT_WORD.sub("", plain(tag))))
+    words = tuple(_WORD.findall(_SPLIT_WORD.sub("", fold_text(tag))))
     if _WORDS.isdisjoint(words):
         return None
     if whole:
@@ -53,7 +53,7 @@ def genre_of(tag: str, whole: bool = False) -> int | None:
     return None
 
 
-def places_in_set(genre_set: str) -> list[int]:
+def indices_in_genre_set(genre_set: str) -> list[int]:
     """For each of `GENRES`, its index in the set. One past the last means unknown."""
     members = list(GENRE_SETS[genre_set].values())
     return [next((i for i, m in enumerate(members) if g in m), len(members)) for g in GENRES]

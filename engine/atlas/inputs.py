@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import indices_in
-from engine.atlas.credits import keyed
+from engine.atlas.credits import with_name_keys
 from engine.atlas.genres import GENRES, genre_of, tags_of
 from engine.audio.tags import TAGS
 from engine.features.corpus import Corpus
@@ -34,8 +34,8 @@ class AtlasInputs:
         return cls(
             corpus,
             metadata.describe_playlists(library, ids),
-            keyed(metadata.describe_spellings(library, corpus.spelling_ids)),
-            keyed(metadata.artist_genres(library)).select("artist_key", "genre"),
+            with_name_keys(metadata.describe_spellings(library, corpus.spelling_ids)),
+            with_name_keys(metadata.artist_genres(library)).select("artist_key", "genre"),
         )
 
     @cached_property
@@ -74,7 +74,7 @@ class AtlasInputs:
         return _tagged(pl.concat([pairs, by_audio]), len(spellings))
 
     @cached_property
-    def told(self) -> csr_array:
+    def tag_genres(self) -> csr_array:
         """(spellings, GENRES): what tags say. A row adds up to 1, or is empty."""
         return _genre_shares(*self.tags)
 

@@ -11,15 +11,17 @@ from engine.errors import PlayscapeError
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model, open_model
-from engine.progress import Report, ignore
+from engine.progress import Report, ignore_progress
 
 
-def open_atlas(library: Library, model: int | None = None, report: Report = ignore) -> Atlas:
+def open_atlas(
+    library: Library, model: int | None = None, report: Report = ignore_progress
+) -> Atlas:
     """For the current model, or the one with this id, and all that the library now holds."""
     with library.snapshot():
         opened = open_model(library, model).frozen()
         revision = library.notes.genre_revision
-        folder = folder_of(opened, revision)
+        folder = atlas_folder(opened, revision)
         with suppress(PlayscapeError):
             return _open(opened, folder, revision)
 
@@ -50,11 +52,11 @@ def saved_atlas(model: Model) -> Atlas | None:
     for revision in sorted(map(int, filter(str.isdecimal, saved)), reverse=True):
         for covered in (model, model.without_newcomers()):
             with suppress(PlayscapeError):
-                return _open(covered, folder_of(model, revision), revision)
+                return _open(covered, atlas_folder(model, revision), revision)
     return None
 
 
-def folder_of(model: Model, genre_revision: int) -> Path:
+def atlas_folder(model: Model, genre_revision: int) -> Path:
     return model.folder / f"{_prefix(model)}{genre_revision}"
 
 

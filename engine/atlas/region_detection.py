@@ -15,7 +15,7 @@ from scipy import ndimage
 from scipy.sparse import csr_array
 
 from engine.arrays import Indices, Points, Vectors, to_unit_length
-from engine.atlas.regions import GRID, LEVELS, Borders, Region, cell_of, places_of
+from engine.atlas.regions import GRID, LEVELS, Borders, Region, cell_of, grid_to_map
 from engine.ragged import offsets_of
 
 _BLUR = 1.8
@@ -140,7 +140,7 @@ def _label_position(area: NDArray[np.bool_], counts: Indices) -> tuple[float, fl
     if not len(cells):
         return 0, 0
     middle = np.median(np.argwhere(area)[:, ::-1], axis=0)
-    x, y = places_of(cells[((cells - middle) ** 2).sum(axis=1).argmin()]).tolist()
+    x, y = grid_to_map(cells[((cells - middle) ** 2).sum(axis=1).argmin()]).tolist()
     return x, y
 
 
@@ -151,7 +151,7 @@ def _outline(area: NDArray[np.bool_], blur: float) -> list[Points]:
     soft = ndimage.gaussian_filter(np.pad(area[rows, columns].astype(float), margin), blur)
     corner = np.array([columns.start, rows.start]) - margin
     curves = contourpy.contour_generator(z=soft, line_type="Separate").lines(0.6)
-    shapes = [places_of(np.asarray(curve) + corner) for curve in curves]
+    shapes = [grid_to_map(np.asarray(curve) + corner) for curve in curves]
     # Holes and specks would only add clutter.
     areas = [float((s[:-1, 0] * s[1:, 1] - s[1:, 0] * s[:-1, 1]).sum()) for s in shapes]
     return [s for s, size in zip(shapes, areas, strict=True) if size > 0.06 * max(areas)]

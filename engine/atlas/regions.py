@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engine.arrays import Points
 
 GRID = 256
-REACH = 1.15
+GRID_EXTENT = 1.15
 """The grid runs from -REACH to REACH, which takes in the rim."""
 LEVELS = 3
 
@@ -41,10 +41,10 @@ class Borders:
 
 def cell_of(xy: Points) -> NDArray[np.int32]:
     """The number of each point's grid cell, counted along x and then y."""
-    places = np.clip((xy + REACH) * (GRID / 2 / REACH), 0, GRID - 1).astype(np.int32)
+    places = np.clip((xy + GRID_EXTENT) * (GRID / 2 / GRID_EXTENT), 0, GRID - 1).astype(np.int32)
     return places[:, 1] * GRID + places[:, 0]
 
 
-def places_of(columns_and_rows: NDArray[np.number]) -> Points:
+def grid_to_map(columns_and_rows: NDArray[np.number]) -> Points:
     """The map's coordinates for the grid's."""
-    return ((columns_and_rows + 0.5) * 2 * REACH / GRID - REACH).astype(np.float32)
+    return ((columns_and_rows + 0.5) * 2 * GRID_EXTENT / GRID - GRID_EXTENT).astype(np.float32)

@@ -35,7 +35,7 @@ def clusters_of(atlas: Atlas) -> list[Cluster]:
     for number in np.argsort(-sizes, stable=True)[: np.count_nonzero(sizes)].tolist():
         votes, corrected = clusters.votes[number], clusters.corrected[number]
         artists = dict.fromkeys(
-            track.artist_label or track.label for track in examples(atlas, number, 12)
+            track.artist_label or track.label for track in cluster_examples(atlas, number, 12)
         )
         leading = [genre for genre in np.argsort(-votes)[:3] if votes[genre] >= 0.1]
         found.append(
@@ -51,7 +51,7 @@ def clusters_of(atlas: Atlas) -> list[Cluster]:
     return found
 
 
-def examples(atlas: Atlas, cluster: int, most: int = 50) -> list[Track]:
+def cluster_examples(atlas: Atlas, cluster: int, most: int = 50) -> list[Track]:
     """A cluster's most played tracks."""
     spellings = atlas.clusters.examples[cluster, :most]
     return atlas.library.get_tracks(spellings[spellings > 0])

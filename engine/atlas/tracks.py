@@ -58,11 +58,11 @@ class TrackArrays:
         entries = np.arange(len(self), dtype=np.int32)
         return Corpus([name], offsets_of([len(self)]), entries, self.ids, self.artists)
 
-    def learnt(self, model: Model) -> Vectors:
+    def embeddings(self, model: Model) -> Vectors:
         """(n, dimensions): each encoded alone. Zeros if neither it nor its artist is known."""
         if not len(self):
             return np.empty((0, model.dimensions), np.float32)
-        return model.encoder.encode(self.as_playlist().regrouped(np.arange(len(self))))
+        return model.encoder.encode(self.as_playlist().group_spellings(np.arange(len(self))))
 
     def document_frequency(self, model: Model) -> NDArray[np.int64]:
         """How many playlists hold each."""
@@ -92,10 +92,10 @@ class TrackArrays:
         In a small library the embeddings are all nearly orthogonal, but the contexts are not. The
         playlist `without` is left out of the context.
         """
-        learnt = self.learnt(atlas.model)
-        context = np.zeros_like(learnt)
+        embeddings = self.embeddings(atlas.model)
+        context = np.zeros_like(embeddings)
         for offsets, ids in self.postings(atlas, _MAX_CONTEXT_PLAYLISTS):
             used, column = np.unique(ids, return_inverse=True)
             vectors = atlas.model.vectors_of(used) * (used != without)[:, None]
             context += binary_matrix(offsets, column, len(used)) @ vectors
-        return to_unit_length(0.5 * learnt + to_unit_length(context))
+        return to_unit_length(0.5 * embeddings + to_unit_length(context))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask
 from engine.audio.sound import Sound
-from engine.audio.store import SoundStore, has_store, open_store
+from engine.audio.store import SoundStore, has_sound_store, open_sound_store
 from engine.audio.tags import Tags
 from engine.audio.transitions.measures import Whitening
 from engine.errors import BadFileError, PlayscapeError
@@ -38,7 +38,7 @@ def apply_given_levels(library: Library, spellings: list[int], sounds: list[Soun
 
 
 @dataclass(frozen=True, eq=False)
-class Collection:
+class AudioCollection:
     """Parallel lists of tracks and sounds, with one row for each analysed file."""
 
     tracks: list[Track]
@@ -47,8 +47,8 @@ class Collection:
 
     @classmethod
     def of(cls, library: Library) -> Self:
-        if has_store(library.folder):
-            with open_store(library.folder) as store:
+        if has_sound_store(library.folder):
+            with open_sound_store(library.folder) as store:
                 linked = dict(store.sounds())
                 tracks = library.get_tracks(np.array(list(linked), np.int32))
                 # A source that is removed leaves its spellings blank.

@@ -8,22 +8,22 @@ from numpy.typing import NDArray
 from engine.audio.collection import apply_given_levels, fit_whitening
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
-from engine.audio.store import has_store, open_store
+from engine.audio.store import has_sound_store, open_sound_store
 from engine.audio.transitions.history import History
 from engine.audio.transitions.measures import TagDistance
-from engine.audio.transitions.predictors import predictor_for
+from engine.audio.transitions.predictors import load_predictor
 from engine.library.records import Track
 from engine.library.store import Library
 
 
 def sounds_of(library: Library, tracks: Sequence[Track]) -> dict[int, Sound]:
     """Maps an index in `tracks` to its sound. Tracks with no analysed file are left out."""
-    if not has_store(library.folder):
+    if not has_sound_store(library.folder):
         return {}
     files = library.analysed_files()
     analysed, by_track = set(files[:, 1].tolist()), dict(files[:, :2].tolist())
     spellings = [t.spelling if t.spelling in analysed else by_track.get(t.id) for t in tracks]
-    with open_store(library.folder) as store:
+    with open_sound_store(library.folder) as store:
         sounds = dict(store.sounds(filter(None, spellings)))
     return {index: sounds[each] for index, each in enumerate(spellings) if each in sounds}
 
@@ -35,9 +35,9 @@ def transition_costs(library: Library, tracks: Sequence[Track]) -> NDArray[np.fl
     """
     costs = np.full((len(tracks),) * 2, np.nan, np.float32)
     if sounds := sounds_of(library, tracks):
-        with open_store(library.folder) as store:
+        with open_sound_store(library.folder) as store:
             whitening, settings = fit_whitening(store), FlowSettings()
-        predict = predictor_for(library.folder, settings.predictor, whitening.usual)
+        predict = load_predictor(library.folder, settings.predictor, whitening.mean_tags)
         openings = np.stack([sound.tags[0] for sound in sounds.values()])
         predicted = predict([History.of([sound.tags]) for sound in sounds.values()])
         distance = TagDistance(openings, settings.measure, whitening)

@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Mask
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.tags import Tags
 from engine.audio.transitions.history import MAX_SEGMENTS, History
 from engine.audio.transitions.measures import Distances, TagDistance
-from engine.audio.transitions.predictors import Predictor, predictor_for
+from engine.audio.transitions.predictors import Predictor, load_predictor
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Library
@@ -47,7 +47,7 @@ class Step:
 
 class Flow:
     def __init__(
-        self, collection: Collection, predictor: Predictor, settings: FlowSettings
+        self, collection: AudioCollection, predictor: Predictor, settings: FlowSettings
     ) -> None:
         self.collection, self.predictor, self.settings = collection, predictor, settings
         whitening = collection.whitening if settings.whitening == "on" else None
@@ -56,7 +56,7 @@ class Flow:
             for segments in (collection.openings, collection.endings, collection.overall)
         )
 
-    def around(self, waypoints: Waypoints, prefix: Sequence[int] = ()) -> list[Step]:
+    def generate(self, waypoints: Waypoints, prefix: Sequence[int] = ()) -> list[Step]:
         """Fills the positions around `waypoints`, after the rows in `prefix`, while songs last."""
         fixed = dict(enumerate(prefix)) | dict(waypoints)
         used, rows, steps = np.zeros(len(self.collection), bool), list[int](), []
@@ -116,16 +116,16 @@ def flow(
     to: FilePath | None = None,
 ) -> list[Step]:
     """A playlist of analysed music that starts with `seed`, passes `via`, and ends with `to`."""
-    settings, collection, waypoints = settings or FlowSettings(), Collection.of(library), []
+    settings, collection, waypoints = settings or FlowSettings(), AudioCollection.of(library), []
     for file in (seed, *via, *filter(None, [to])):
         collection, row = collection.including(file)
         waypoints.append(row)
-    predictor = predictor_for(library.folder, settings.predictor, collection.whitening.usual)
-    positions = places_of(waypoints, settings.length, ends=to is not None)
-    return Flow(collection, predictor, settings).around(positions)
+    predictor = load_predictor(library.folder, settings.predictor, collection.whitening.mean_tags)
+    positions = space_waypoints(waypoints, settings.length, ends=to is not None)
+    return Flow(collection, predictor, settings).generate(positions)
 
 
-def places_of(waypoints: Sequence[int], length: int, *, ends: bool) -> dict[int, int]:
+def space_waypoints(waypoints: Sequence[int], length: int, *, ends: bool) -> dict[int, int]:
     """Spaces the waypoint rows evenly, as position to row. With `ends`, the last one is last."""
     if len(waypoints) > length:
         raise PlayscapeError(f"{len(waypoints)} chosen tracks do not fit in a length of {length}")

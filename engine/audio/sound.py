@@ -39,5 +39,5 @@ class Sound:
         energy = self.energy if energy is None else energy
         return replace(self, tempo=tempo or self.tempo, energy=energy)
 
-    def strongest(self, count: int = 3) -> list[str]:
+    def top_tags(self, count: int = 3) -> list[str]:
         return [TAGS[tag] for tag in np.argsort(-self.overall)[:count]]

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.audio.analysis.file_tags import Labels
+from engine.audio.analysis.metadata import FileMetadata
 from engine.audio.sound import Sound
 from engine.audio.tags import TAGS
 from engine.errors import PlayscapeError
 from engine.library.audio_tags import sound_folder
-from engine.library.schema import AMONG, listed, transaction
+from engine.library.schema import IN_LIST, json_list, transaction
 
 FORMAT_VERSION = 1
 _TABLES = """
@@ -54,7 +54,7 @@ _SOUND = "times, tags, outline, level, tempo, energy"
 class MusicFile:
     path: str
     fingerprint: str
-    metadata: Labels
+    metadata: FileMetadata
     spelling: int | None = None
 
 
@@ -66,12 +66,12 @@ def file_stamp(path: str) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def has_store(library_folder: Path) -> bool:
+def has_sound_store(library_folder: Path) -> bool:
     return _database_path(library_folder).exists()
 
 
 @contextmanager
-def open_store(library_folder: Path) -> Iterator["SoundStore"]:
+def open_sound_store(library_folder: Path) -> Iterator["SoundStore"]:
     file = _database_path(library_folder)
     file.parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as db:
@@ -86,7 +86,7 @@ class SoundStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def keep(self, file: MusicFile, stamp: str | None, sound: Sound | None) -> None:
+    def save(self, file: MusicFile, stamp: str | None, sound: Sound | None) -> None:
         """Saves a file and its sound. `sound` is None if that is already stored."""
         with transaction(self._db):
             if sound:
@@ -111,7 +111,7 @@ class SoundStore:
         return dict(self._db.execute("SELECT path, problem FROM file WHERE problem NOTNULL"))
 
     def forget(self, paths: Iterable[str]) -> None:
-        self._db.execute(f"DELETE FROM file WHERE path {AMONG}", (listed(paths),))
+        self._db.execute(f"DELETE FROM file WHERE path {IN_LIST}", (json_list(paths),))
 
     def needing_analysis(self, paths: Iterable[str]) -> list[str]:
         """The paths that are new or have changed, and have not been skipped."""
@@ -142,7 +142,7 @@ class SoundStore:
     def files(self) -> list[MusicFile]:
         query = "SELECT path, fingerprint, labels, spelling FROM file WHERE problem ISNULL"
         return [
-            MusicFile(path, fingerprint, Labels(**json.loads(metadata)), spelling)
+            MusicFile(path, fingerprint, FileMetadata(**json.loads(metadata)), spelling)
             for path, fingerprint, metadata, spelling in self._db.execute(f"{query} ORDER BY path")
         ]
 
@@ -155,7 +155,7 @@ class SoundStore:
         if spellings is None:
             rows = self._db.execute(f"{query} ORDER BY path")
         else:
-            rows = self._db.execute(f"{query} {AMONG} ORDER BY path", (listed(spellings),))
+            rows = self._db.execute(f"{query} {IN_LIST} ORDER BY path", (json_list(spellings),))
         return ((spelling, _sound_from_row(*rest)) for spelling, *rest in rows)
 
     def sound(self, fingerprint: str) -> Sound:

@@ -22,30 +22,30 @@ _FILE = "draft.json"
 _UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
 
 
-def keep_draft(folder: Path, draft: Draft) -> None:
+def save_draft(folder: Path, draft: Draft) -> None:
     """Stores the draft as the newest. In a read-only library it does nothing."""
     others = [saved for saved in _stored(folder) if saved["key"] != draft.key]
-    document = {"drafts": [packed(draft), *others][:MAX_DRAFTS]}
+    document = {"drafts": [pack_draft(draft), *others][:MAX_DRAFTS]}
     with suppress(OSError, PlayscapeError), replacing(folder / _FILE) as stream:
         stream.write(json.dumps(document).encode())
 
 
-def kept_drafts(library: Library) -> list[Draft]:
+def saved_drafts(library: Library) -> list[Draft]:
     """Those that can be read and still have a track, newest first."""
     drafts = []
     for saved in _stored(library.folder):
         with suppress(*_UNREADABLE):
-            drafts.append(restored(library, saved))
+            drafts.append(unpack_draft(library, saved))
     return [draft for draft in drafts if draft.rows]
 
 
-def packed(draft: Draft) -> dict[str, Any]:
+def pack_draft(draft: Draft) -> dict[str, Any]:
     rows = [[row.track.spelling, row.suggested, row.kept, row.pinned] for row in draft.rows]
     return {"key": draft.key, "name": draft.name, "rows": rows}
 
 
-def restored(library: Library, saved: dict[str, Any]) -> Draft:
-    """The draft that `packed` described, without any tracks that have left the library."""
+def unpack_draft(library: Library, saved: dict[str, Any]) -> Draft:
+    """The draft that `pack_draft` described, without any tracks that have left the library."""
     tracks = library.get_tracks(np.array([row[0] for row in saved["rows"]], np.int32))
     rows = (
         Row(track, "", suggested, kept, pinned)

@@ -12,11 +12,11 @@ import numpy as np
 
 from engine.atlas.atlas import Atlas
 from engine.compose.candidates import Scores
-from engine.compose.diversity import Variety
+from engine.compose.diversity import DiversityFilter
 from engine.compose.registry import MAX_BLENDED
 from engine.compose.routes import between, near
 from engine.compose.seeds import Seed, Start
-from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 
 _CANDIDATES = 900
@@ -29,7 +29,7 @@ _FAIRNESS_SCALE = 0.7
 
 
 def blend(
-    atlas: Atlas, starts: Iterable[Start], count: int = 30, wishes: Wishes = USUAL
+    atlas: Atlas, starts: Iterable[Start], count: int = 30, wishes: Wishes = DEFAULT_WISHES
 ) -> list[Suggestion]:
     check_count(count)
     if not 2 <= len(starts := list(starts)) <= MAX_BLENDED:
@@ -63,7 +63,7 @@ def blend(
     bonus += _FAMILIARITY_WEIGHT * (1 - 2 * wishes.adventure) * has_track.sum(axis=1)
 
     records = atlas.library.get_tracks(tracks.ids.astype(np.int32))
-    diversity, total_utility, suggestions = Variety(wishes), np.zeros(len(seeds)), []
+    diversity, total_utility, suggestions = DiversityFilter(wishes), np.zeros(len(seeds)), []
     for _ in range(count):
         weights = np.exp((total_utility.min() - total_utility) / _FAIRNESS_SCALE)
         ranks = np.argsort(-(utility @ weights / weights.sum() + bonus), stable=True).tolist()

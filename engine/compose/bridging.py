@@ -16,11 +16,11 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.sheet import Sheet
 from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Scores
-from engine.compose.diversity import Variety
+from engine.compose.diversity import DiversityFilter
 from engine.compose.making import Voters
 from engine.compose.routes import near, route
 from engine.compose.seeds import Seed, Start
-from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 
@@ -32,7 +32,7 @@ _JUMP_COST, _PACE_COST, _END_COST, _TYPICALITY_WEIGHT = 8.0, 2.0, 4.0, 0.04
 
 
 def bridge(
-    atlas: Atlas, start: Start, end: Start, count: int = 20, wishes: Wishes = USUAL
+    atlas: Atlas, start: Start, end: Start, count: int = 20, wishes: Wishes = DEFAULT_WISHES
 ) -> list[Suggestion]:
     check_count(count)
     seeds = Seed.of(atlas.library, start), Seed.of(atlas.library, end)
@@ -45,7 +45,7 @@ def follow(
     atlas: Atlas,
     waypoints: ArrayLike,
     count: int = 20,
-    wishes: Wishes = USUAL,
+    wishes: Wishes = DEFAULT_WISHES,
     sheet: Sheet | None = None,
 ) -> list[Suggestion]:
     """A playlist along straight lines between (n, 2) points on the map, or on another `sheet`."""
@@ -142,7 +142,7 @@ def _viterbi(
         ).min(axis=1)
 
     records = atlas.library.get_tracks(tracks.ids.astype(np.int32))
-    diversity, last = Variety(wishes), np.empty(0, np.intp)
+    diversity, last = DiversityFilter(wishes), np.empty(0, np.intp)
     for step, shortlist in enumerate(shortlists):
         best = shortlist[np.argsort(cost_to_go[step] + jumps(last, shortlist).sum(axis=0))]
         options = np.append(best, ranked[step, _SHORTLIST:])

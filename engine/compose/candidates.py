@@ -19,7 +19,7 @@ from engine.compose.wishes import DEFAULT_ADVENTURE, Wishes
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind
 from engine.library.queries import tracks_with_files
-from engine.query.text_search import direction
+from engine.query.text_search import unit_vector
 from engine.ragged import offsets_of, row_of_each
 
 Scores = NDArray[np.float64]
@@ -104,7 +104,7 @@ class Neighbourhood:
         tracks = TrackArrays.from_spellings(self.atlas.library, ids)
         columns = indices_in(self.keys, FeatureKind.TRACK.keys(ids))
         log_popularity = np.log(np.maximum(tracks.document_frequency(model), 1))
-        return Candidates(tracks, columns, tracks.learnt(model), log_popularity, votes[columns])
+        return Candidates(tracks, columns, tracks.embeddings(model), log_popularity, votes[columns])
 
     def evidence(self, columns: Indices, weights: Scores) -> list[str]:
         """For each column, text that names a playlist with that track and counts the others."""
@@ -126,7 +126,7 @@ class Candidates:
     tracks: TrackArrays
     columns: Indices
     """Its index among the neighbourhood's keys, or -1."""
-    learnt: Vectors
+    embeddings: Vectors
     log_popularity: Scores
     """The log of the number of playlists that hold it."""
     scores: Scores
@@ -155,12 +155,12 @@ class Candidates:
         scores = (DEFAULT_ADVENTURE - wishes.adventure) * (
             _POPULARITY_WEIGHT * self.log_popularity + _KNOWN_ARTIST_WEIGHT * is_known
         )
-        centre = direction(self.shares @ self.learnt)
+        centre = unit_vector(self.shares @ self.embeddings)
         for rated, weight in ((wishes.kept, _KEPT_WEIGHT), (wishes.rejected, -_REJECTED_WEIGHT)):
             if rated:
                 # What a track shares with all the candidates is not why it was kept or rejected.
-                vectors = TrackArrays.of(rated).learnt(atlas.model)
-                cosines = self.learnt @ (vectors - np.outer(vectors @ centre, centre)).T
+                vectors = TrackArrays.of(rated).embeddings(atlas.model)
+                cosines = self.embeddings @ (vectors - np.outer(vectors @ centre, centre)).T
                 scores += weight * cosines.max(axis=1).clip(0)
         return self.plus(scores)
 
@@ -173,7 +173,7 @@ def owned(atlas: Atlas) -> tuple[TrackArrays, Vectors]:
     state = atlas.library.revision, atlas.library.own_sources()
     if atlas not in _owned_cache or _owned_cache[atlas][0] != state:
         tracks = TrackArrays.from_spellings(atlas.library, _owned_ids(atlas))
-        _owned_cache[atlas] = state, tracks, tracks.learnt(atlas.model)
+        _owned_cache[atlas] = state, tracks, tracks.embeddings(atlas.model)
     return _owned_cache[atlas][1:]
 
 

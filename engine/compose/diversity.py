@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Candidates
 from engine.compose.wishes import Wishes
-from engine.features.words import plain as folded
+from engine.features.words import fold_text as folded
 from engine.library.records import Track
 from engine.library.store import Library
 
@@ -47,7 +47,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text) or text
 
 
-class Variety:
+class DiversityFilter:
     """Applies the constraints as a list grows. The tracks `before` it only exclude their songs."""
 
     def __init__(self, wishes: Wishes, before: Iterable[Track] = ()) -> None:
@@ -96,7 +96,7 @@ class Variety:
         return taken
 
 
-def spelt_lazily(library: Library, tracks: NDArray[np.int64], batch: int = 64) -> Iterator[Track]:
+def iter_tracks(library: Library, tracks: NDArray[np.int64], batch: int = 64) -> Iterator[Track]:
     """The tracks with these ids, read in batches, since most of a ranking is never looked at."""
     for start in range(0, len(tracks), batch):
         yield from library.get_tracks(tracks[start : start + batch].astype(np.int32))
@@ -109,12 +109,12 @@ def select_diverse(
     wishes: Wishes,
     before: Sequence[Track] = (),
     *,
-    plain: bool = False,
+    fold_text: bool = False,
 ) -> tuple[Candidates, list[Track]]:
-    """The best candidates that keep the constraints. `plain` only skips tracks already present."""
-    if plain:
+    """The best candidates that keep the constraints. `fold_text` only skips tracks already present."""
+    if fold_text:
         excluded = TrackArrays.of([*before, *wishes.excluded])
         best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, excluded.ids))[:count]]
         return best, library.get_tracks(best.tracks.ids.astype(np.int32))
-    taken = Variety(wishes, before).take(spelt_lazily(library, ranked.tracks.ids), count)
+    taken = DiversityFilter(wishes, before).take(iter_tracks(library, ranked.tracks.ids), count)
     return ranked[np.array(list(taken), np.intp)], list(taken.values())

@@ -12,7 +12,7 @@ from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed
 from engine.compose.tidying import Findings
-from engine.compose.wishes import MAX_TRACKS, USUAL, Suggestion, Wishes
+from engine.compose.wishes import DEFAULT_WISHES, MAX_TRACKS, Suggestion, Wishes
 from engine.library.records import Playlist, Track
 
 _ALTERNATIVES = 6
@@ -32,7 +32,7 @@ class Row:
     kept: bool = False
     pinned: bool = False
     """Ordering leaves it in its place."""
-    doubt: str = ""
+    warning: str = ""
     """Why tidying has flagged it, if it has."""
 
     @property
@@ -51,7 +51,7 @@ class Draft:
     """Whether a suggestion belongs at one place in the list, as in a bridge."""
     origin: Playlist | None = None
     """The playlist that it began as, and may be saved over."""
-    wishes: Wishes = USUAL
+    wishes: Wishes = DEFAULT_WISHES
     lacking: int = 0
     """How many of the suggestions that were last asked for could not be found."""
     key: str = field(default_factory=lambda: uuid4().hex)
@@ -81,8 +81,8 @@ class Draft:
     def without(self, places: Collection[int]) -> Self:
         return self._with(row for n, row in enumerate(self.rows) if n not in places)
 
-    def without_doubted(self) -> Self:
-        return self._with(row for row in self.rows if not row.doubt)
+    def without_warned(self) -> Self:
+        return self._with(row for row in self.rows if not row.warning)
 
     def with_more(self, atlas: Atlas, count: int) -> Self:
         """A journey is spread over the longer list, and anything else goes on at the end."""
@@ -91,14 +91,14 @@ class Draft:
             return longer.moved([longer.rows.index(last)], len(longer.rows))
         return longer
 
-    def wishing(self, atlas: Atlas, wishes: Wishes) -> Self:
+    def with_wishes(self, atlas: Atlas, wishes: Wishes) -> Self:
         """With the open rows suggested anew. Any that an earlier wish left empty are filled too."""
         return replace(self, wishes=wishes)._filled(atlas, self._open + self._after(self.lacking))
 
     def with_others(self, atlas: Atlas) -> Self:
         """With other suggestions in the open rows."""
         passed = (*self.wishes.passed, *(self.rows[n].track for n in self._open))
-        return self.wishing(atlas, replace(self.wishes, passed=passed))
+        return self.with_wishes(atlas, replace(self.wishes, passed=passed))
 
     def rejecting(self, atlas: Atlas, places: Collection[int]) -> Self:
         """A suggestion gives way to another. Any other track just goes."""
@@ -114,7 +114,7 @@ class Draft:
         found = order(atlas, self.tracks, pins=pins, arc=arc, by=by)
         return replace(self._with(self.rows[n] for n in found.places), is_journey=False), str(found)
 
-    def doubting(self, findings: Findings) -> Self:
+    def with_warnings(self, findings: Findings) -> Self:
         """With the rows flagged that tidying found, unless they are kept."""
         # Rows will move, so a repeat is told by its title and not its place.
         titles = {
@@ -122,7 +122,7 @@ class Draft:
         }
         remarks = findings.remarks | titles
         doubts = ("" if row.kept else remarks.get(n, "") for n, row in enumerate(self.rows))
-        return self._with(replace(row, doubt=next(doubts)) for row in self.rows)
+        return self._with(replace(row, warning=next(doubts)) for row in self.rows)
 
     @property
     def _open(self) -> list[int]:

@@ -15,11 +15,11 @@ from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
 from engine.compose.making import Voters, suggestions_of
 from engine.compose.seeds import Seed, Start
-from engine.compose.wishes import DEFAULT_ADVENTURE, USUAL, Suggestion, Wishes, check_count
+from engine.compose.wishes import DEFAULT_ADVENTURE, DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, idf
 from engine.library.records import Track
-from engine.query.text_search import direction
+from engine.query.text_search import unit_vector
 from engine.ragged import row_of_each
 
 WEIGHTS = {
@@ -35,7 +35,12 @@ _REPEAT_PRIOR = 3
 
 
 def extend(
-    atlas: Atlas, start: Start, count: int = 20, wishes: Wishes = USUAL, *, plain: bool = False
+    atlas: Atlas,
+    start: Start,
+    count: int = 20,
+    wishes: Wishes = DEFAULT_WISHES,
+    *,
+    plain: bool = False,
 ) -> list[Suggestion]:
     """Suggests tracks for `start`, best first. `plain` skips the rules of diversity."""
     check_count(count)
@@ -45,7 +50,8 @@ def extend(
         raise PlayscapeError("Give a playlist, a track or a title to start from")
     before = given.library_tracks(atlas.library)
     if not (
-        seed.tracks.document_frequency(atlas.model).any() or seed.sample.learnt(atlas.model).any()
+        seed.tracks.document_frequency(atlas.model).any()
+        or seed.sample.embeddings(atlas.model).any()
     ):
         return suggestions_of(atlas, Voters.called(atlas, seed), count, wishes, before, plain=plain)
 
@@ -104,7 +110,7 @@ def _ranking_signals(
         "near": near[candidates.columns],
         "sharing": sharing[candidates.columns],
         "fame": candidates.log_popularity,
-        "cosine": candidates.learnt @ direction(weights @ neighbourhood.vectors),
+        "cosine": candidates.embeddings @ unit_vector(weights @ neighbourhood.vectors),
         "artist": held > 0,
         "artist_again": (held > 0) * repeat_rate,
         "artist_lift": np.log1p(held / len(tracks) / base_rate / 10) * repeat_rate,

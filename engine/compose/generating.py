@@ -8,10 +8,10 @@ from engine.arrays import Vectors, indices_in
 from engine.atlas.atlas import Atlas
 from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import owned
-from engine.compose.diversity import Variety, spelt_lazily
+from engine.compose.diversity import DiversityFilter, iter_tracks
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed, Start
-from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.encoders.registry import Encoder
 from engine.encoders.sequence import encoder as sequence
 from engine.encoders.sequence.encoder import SequenceEncoder
@@ -38,7 +38,7 @@ def generate(
     start: Start,
     end: Start | None = None,
     count: int = 30,
-    wishes: Wishes = USUAL,
+    wishes: Wishes = DEFAULT_WISHES,
     *,
     seed: int = 0,
 ) -> list[Suggestion]:
@@ -65,10 +65,10 @@ def generate(
     log_popularity = float(np.interp(wishes.adventure, (0, 1), _POPULARITY_WEIGHTS))
     options, probabilities = encoder.decode(states, allowed, temperature, log_popularity, seed)
 
-    diversity, suggestions = Variety(wishes, given), []
+    diversity, suggestions = DiversityFilter(wishes, given), []
     for step, keys in enumerate(options):
         if found := diversity.take_first(
-            spelt_lazily(atlas.library, FeatureKind.numbers(keys), batch=8)
+            iter_tracks(atlas.library, FeatureKind.numbers(keys), batch=8)
         ):
             way = f"{step / max(count - 1, 1):.0%} of the way to" if ends[1:] else "around"
             probability = float(probabilities[step, found[0]])
@@ -77,14 +77,14 @@ def generate(
     return suggestions
 
 
-def is_legible(encoder: Encoder, seed: Seed) -> bool:
+def is_encodable(encoder: Encoder, seed: Seed) -> bool:
     """Whether the encoder, which knows only tracks that recur, knows enough of the seed."""
     return len(_known(encoder, seed.sample)) >= max(_MIN_READ, len(seed.sample) / 4)
 
 
 def _encodable(atlas: Atlas, encoder: Encoder, seed: Seed) -> Seed:
     """The seed, with suggested tracks added if the encoder knows too few of its own."""
-    if is_legible(encoder, seed):
+    if is_encodable(encoder, seed):
         return seed
     others = _known(
         encoder, TrackArrays.of(each.track for each in extend(atlas, seed, 200, plain=True))

@@ -8,20 +8,20 @@ import numpy as np
 
 from engine.arrays import Ids, Vectors, even_sample
 from engine.atlas.atlas import Atlas
-from engine.atlas.regions import REACH
+from engine.atlas.regions import GRID_EXTENT
 from engine.atlas.sheet import Sheet
 from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
-from engine.compose.wishes import USUAL, Suggestion, Wishes, check_count
+from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.library.store import PlaylistRefs
-from engine.query.parser import LONGEST_QUERY, quote
-from engine.query.search import NEAREST, Answer, ask
-from engine.query.text_search import direction
+from engine.query.parser import MAX_QUERY_LENGTH, quote_value
+from engine.query.search import MAX_SIMILAR, Answer, ask
+from engine.query.text_search import unit_vector
 
 _MAX_VOTERS = 400
 _CANDIDATES = 2500
@@ -54,7 +54,7 @@ class Voters:
 
     @classmethod
     def answering(cls, atlas: Atlas, query: str) -> Self:
-        return cls.of_answer(ask(atlas, query, NEAREST))
+        return cls.of_answer(ask(atlas, query, MAX_SIMILAR))
 
     @classmethod
     def of_answer(cls, answer: Answer) -> Self:
@@ -75,8 +75,8 @@ class Voters:
     @classmethod
     def called(cls, atlas: Atlas, seed: Seed) -> Self:
         """The playlists that a title suggests. It may be a mood, a genre, an artist or a track."""
-        title = " ".join(seed.name.split())[: LONGEST_QUERY // 3]
-        answer = ask(atlas, quote(f"{title} "), NEAREST) if title else None
+        title = " ".join(seed.name.split())[: MAX_QUERY_LENGTH // 3]
+        answer = ask(atlas, quote_value(f"{title} "), MAX_SIMILAR) if title else None
         if answer is None or not (others := answer.ids != seed.playlist).any():
             raise UnknownSeedError(seed)
         return cls.ranked(answer.ids[others], answer.scores[others])
@@ -84,7 +84,7 @@ class Voters:
     @classmethod
     def around(cls, atlas: Atlas, x: float, y: float, sheet: Sheet | None = None) -> Self:
         """The nearest on every side, so that an empty spot takes after all that surround it."""
-        if not (abs(x) <= 2 * REACH and abs(y) <= 2 * REACH):
+        if not (abs(x) <= 2 * GRID_EXTENT and abs(y) <= 2 * GRID_EXTENT):
             raise PlayscapeError(f"{x:g}, {y:g} is off the map, which runs from about -1 to 1")
         sheet = sheet or atlas.sheet
         stride = len(sheet.ids) // _MAX_SCANNED + 1
@@ -105,18 +105,18 @@ class Voters:
         """Their neighbourhood, its candidates with the most typical first, and its centroid."""
         neighbourhood = Neighbourhood(atlas, self.ids)
         weights = self.weights * neighbourhood.duplicate_weights
-        centre = direction(weights @ neighbourhood.vectors)
+        centre = unit_vector(weights @ neighbourhood.vectors)
         candidates = neighbourhood.candidates(
             neighbourhood.votes(weights), centre, most, wishes.owned
         )
-        candidates = candidates.plus(_COSINE_WEIGHT * candidates.learnt @ centre).steered(
+        candidates = candidates.plus(_COSINE_WEIGHT * candidates.embeddings @ centre).steered(
             atlas, wishes, known
         )
         return neighbourhood, candidates.ranked(), centre
 
 
 def make(
-    atlas: Atlas, voters: Voters | PlaylistRefs, count: int = 30, wishes: Wishes = USUAL
+    atlas: Atlas, voters: Voters | PlaylistRefs, count: int = 30, wishes: Wishes = DEFAULT_WISHES
 ) -> list[Suggestion]:
     """The tracks most typical of the playlists, in a smooth order that opens with the best."""
     check_count(count)

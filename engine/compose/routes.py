@@ -10,7 +10,7 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.tracks import TrackArrays
 from engine.compose.candidates import Neighbourhood
 from engine.compose.making import Voters
-from engine.query.text_search import direction
+from engine.query.text_search import unit_vector
 
 _VOTERS = 40
 _SAMPLE_SIZE = 10_000
@@ -72,7 +72,7 @@ def route(atlas: Atlas, start: Vectors, end: Vectors) -> Vectors:
 
 def _sample_playlists(atlas: Atlas, tastes: Vectors) -> tuple[Ids, Vectors]:
     """A sample of the whole map, and the playlists nearest to the middle of the tastes."""
-    middle = atlas.model.near(direction(tastes.sum(axis=0)), 5 * _VOTERS)
+    middle = atlas.model.near(unit_vector(tastes.sum(axis=0)), 5 * _VOTERS)
     ids = np.union1d(atlas.ids[even_sample(len(atlas.ids), _SAMPLE_SIZE)], middle)
     vectors = atlas.model.vectors_of(ids)
     return ids[known := vectors.any(axis=1)], vectors[known]

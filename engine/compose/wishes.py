@@ -41,7 +41,7 @@ class Wishes:
             raise PlayscapeError("Allow at least one track for each artist")
 
 
-USUAL = Wishes()
+DEFAULT_WISHES = Wishes()
 
 
 @dataclass(frozen=True)

@@ -132,12 +132,12 @@ def encoder_spec(name: str) -> EncoderSpec:
     return _GIVEN_SPEC if name == GIVEN else ENCODERS[name]
 
 
-def method(name: str) -> EncoderModule:
+def encoder_module(name: str) -> EncoderModule:
     """Imports the module of the encoder with this name."""
     return cast(EncoderModule, import_module(encoder_spec(name).module))
 
 
-def unavailable(name: str) -> str | None:
+def why_unavailable(name: str) -> str | None:
     """Why this encoder cannot be trained here, or None. Its trained models open all the same."""
     if name == GIVEN:
         return "A model of given vectors cannot be trained again. Choose an encoder."
@@ -146,18 +146,18 @@ def unavailable(name: str) -> str | None:
     return None
 
 
-def learn(
+def fit_encoder(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
 ) -> list[str]:
     """Filters the corpus and fits an encoder to it. Returns notes for the model."""
-    from engine.features.filters import filtered  # scipy is slow to import
+    from engine.features.filters import apply_filters  # scipy is slow to import
 
-    if reason := unavailable(settings.encoder):
+    if reason := why_unavailable(settings.encoder):
         raise PlayscapeError(reason)
-    kept, removals = filtered(corpus, settings)
+    kept, removals = apply_filters(corpus, settings)
     if not len(kept):
         raise PlayscapeError(
             f"The filters leave nothing to train on. {' '.join(map(str, removals))}"
         )
-    notes = method(settings.encoder).fit(kept, settings, folder, report, checkpoint)
+    notes = encoder_module(settings.encoder).fit(kept, settings, folder, report, checkpoint)
     return [*notes, *map(str, removals)]

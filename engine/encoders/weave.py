@@ -18,7 +18,7 @@ from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
-from engine.progress import Progress, Report, between
+from engine.progress import Progress, Report, sub_report
 from engine.ragged import Offsets, binary_matrix, blocks, row_of_each
 from engine.settings import Settings
 
@@ -85,7 +85,7 @@ def fit(
         raise PlayscapeError(f"The weave encoder needs at least {2 * _STATISTICS} dimensions")
     width = settings.dimensions - _STATISTICS
     notes = contrastive.fit(
-        corpus, replace(settings, dimensions=width), folder, between(report, 0, 0.9)
+        corpus, replace(settings, dimensions=width), folder, sub_report(report, 0, 0.9)
     )
     report(Progress("Studying the order of tracks", 0.9))
     bag, long = contrastive.load(folder), np.flatnonzero(np.diff(corpus.offsets) > 1)

@@ -32,7 +32,7 @@ from engine.evaluation.probes import Samples, run_probe
 from engine.evaluation.scores import (
     AS_GIVEN,
     AS_TRAINED,
-    COVERAGE,
+    DEFAULT_GENRE_COVERAGE,
     HELD_OUT,
     PAIRINGS,
     SHUFFLES,
@@ -45,7 +45,7 @@ from engine.features.bags import FeatureKind
 from engine.features.corpus import Corpus
 from engine.model import folders
 from engine.model.model import Model, open_model
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.settings import Settings
 
 Encode = Callable[[Corpus], Vectors]
@@ -61,7 +61,7 @@ class Bench:
         atlas: Atlas,
         *,
         hold_out: bool = True,
-        coverage: float = COVERAGE,
+        coverage: float = DEFAULT_GENRE_COVERAGE,
         split: str = "test",
     ) -> None:
         if split not in _FOLDS:
@@ -91,7 +91,10 @@ class Bench:
         return PlaylistArrays.of(self.training, track_id_limit(self._corpus))
 
     def score(
-        self, encoder: CustomEncoder | EncodeArrays, name: str = "", report: Report = ignore
+        self,
+        encoder: CustomEncoder | EncodeArrays,
+        name: str = "",
+        report: Report = ignore_progress,
     ) -> Scorecard:
         """Scores your own encoder: an object with `fit` and `encode`, or an `encode` function.
 
@@ -106,7 +109,9 @@ class Bench:
         encode = corpus_encoder(encoder, track_id_limit(self._corpus))
         return self.score_encoder(name, encode, report)
 
-    def score_model(self, model: Model, report: Report = ignore, *, save: bool = True) -> Scorecard:
+    def score_model(
+        self, model: Model, report: Report = ignore_progress, *, save: bool = True
+    ) -> Scorecard:
         """With `save`, the scorecard is kept with the model, in place of its last one."""
         if model.info.settings.encoder == registry.GIVEN:
             # Its encoder only approximates the vectors that it was given.
@@ -121,21 +126,21 @@ class Bench:
             card.save(model.folder / folders.SCORECARD)
         return card
 
-    def score_settings(self, settings: Settings, report: Report = ignore) -> Scorecard:
+    def score_settings(self, settings: Settings, report: Report = ignore_progress) -> Scorecard:
         """Trains a built-in encoder on `training`, and scores it. No model is stored."""
         settings = settings.resolved()
         with folders.scratch(self._atlas.library) as scratch:
-            fitting = between(report, 0, 0.7)
-            registry.learn(
+            fitting = sub_report(report, 0, 0.7)
+            registry.fit_encoder(
                 self.training,
                 settings,
                 scratch / "encoder",
                 lambda now: fitting(replace(now, preview=None)),
             )
-            encoder = registry.method(settings.encoder).load(scratch / "encoder")
-            return self.score_encoder(settings.encoder, encoder.encode, between(report, 0.7, 1))
+            encoder = registry.encoder_module(settings.encoder).load(scratch / "encoder")
+            return self.score_encoder(settings.encoder, encoder.encode, sub_report(report, 0.7, 1))
 
-    def score_baseline(self, dimensions: int, report: Report = ignore) -> Scorecard:
+    def score_baseline(self, dimensions: int, report: Report = ignore_progress) -> Scorecard:
         """The untrained baseline: the sum of a random vector for each track."""
         keys = FeatureKind.TRACK.keys(
             np.unique(self._dataset.corpus.track_of[self._dataset.corpus.track_of > 0])
@@ -143,7 +148,9 @@ class Bench:
         table = np.random.default_rng(0).standard_normal((len(keys), dimensions), np.float32)
         return self.score_encoder("random track vectors", BagEncoder(keys, table).encode, report)
 
-    def score_file(self, file: str | os.PathLike[str], report: Report = ignore) -> Scorecard:
+    def score_file(
+        self, file: str | os.PathLike[str], report: Report = ignore_progress
+    ) -> Scorecard:
         vectors = read_vectors(Path(file), self._atlas.ids, self._dataset.ids)
         return self._score_vectors(Path(file).name, vectors, report)
 
@@ -151,7 +158,9 @@ class Bench:
         scores = self._run_probes(Embedding(self._dataset, vectors), report)
         return Scorecard(name, AS_GIVEN, scores + _no_neighbours("It needs an encoder."))
 
-    def score_encoder(self, name: str, encode: Encode, report: Report = ignore) -> Scorecard:
+    def score_encoder(
+        self, name: str, encode: Encode, report: Report = ignore_progress
+    ) -> Scorecard:
         """`encode` gives unit vectors, and must have learnt from no more than `training`."""
         report(Progress("Encoding playlists", 0))
         scores = self._run_probes(

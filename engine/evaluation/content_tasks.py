@@ -37,7 +37,7 @@ def song_content(embedding: Embedding) -> Samples:
     dataset = embedding.dataset
     rows = np.unique(dataset.families, return_index=True)[1]
     corpus = dataset.corpus.take(rows)
-    incidence = track_matrix(corpus.keeping(corpus.first_plays())).tocsc()
+    incidence = track_matrix(corpus.select_entries(corpus.first_occurrences())).tocsc()
     frequency = np.diff(incidence.indptr)
     songs = np.flatnonzero(frequency >= _MIN_PLAYLISTS)
     songs = songs[np.argsort(frequency[songs], stable=True)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.atlas.atlas import Atlas
 from engine.features.corpus import Corpus
-from engine.features.filters import filtered
+from engine.features.filters import apply_filters
 from engine.library.store import Library
 from engine.model.layout import lay_out
 from engine.settings import Settings
@@ -35,7 +35,7 @@ class Statistics:
 def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
     corpus = library.corpus()
     lengths = np.diff(corpus.offsets)
-    document_frequency = np.bincount(corpus.track_of[corpus.entries[corpus.first_plays()]])
+    document_frequency = np.bincount(corpus.track_of[corpus.entries[corpus.first_occurrences()]])
     document_frequency = np.sort(document_frequency[document_frequency > 0])[::-1]
     ranks = (
         np.unique(np.geomspace(1, len(document_frequency), 200).astype(int))
@@ -61,7 +61,7 @@ def statistics(library: Library, atlas: Atlas | None = None) -> Statistics:
             for name, of in measures.items()
             if len(lengths)
         },
-        list(map(str, filtered(corpus, Settings(preset="thesis").resolved())[1])),
+        list(map(str, apply_filters(corpus, Settings(preset="thesis").resolved())[1])),
         list(zip(ranks.tolist(), document_frequency[ranks - 1].tolist(), strict=True)),
         list(zip(*(each.tolist() for each in np.unique(lengths, return_counts=True)), strict=True)),
         _track_map(atlas, corpus) if atlas else {},
@@ -81,7 +81,7 @@ def _track_map(atlas: Atlas, corpus: Corpus) -> dict[str, list[Any]]:
     if not groups:
         return {}
     rows = np.searchsorted(corpus.spelling_ids, facts.spelling_ids[np.concatenate(groups)])
-    vectors = atlas.model.encoder.encode(corpus.regrouped(rows))
+    vectors = atlas.model.encoder.encode(corpus.group_spellings(rows))
     xy = lay_out(vectors, steps=200, seed=0).astype(float).round(4)
     parts = np.split(xy, np.cumsum(list(map(len, groups))))
     return {atlas.genres[genre]: part.tolist() for genre, part in zip(present, parts, strict=False)}

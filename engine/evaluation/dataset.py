@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask, Vectors, indices_in
 from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRE_SETS, places_in_set
+from engine.atlas.genres import GENRE_SETS, indices_in_genre_set
 from engine.atlas.inputs import AtlasInputs
 from engine.evaluation.probes import TooFewSamplesError
 from engine.features.corpus import Corpus
@@ -45,14 +45,14 @@ class Dataset:
 
         unknown = len(GENRE_SETS[atlas.genre_set])
         in_set = np.array(
-            [index if index < unknown else -1 for index in places_in_set(atlas.genre_set)]
+            [index if index < unknown else -1 for index in indices_in_genre_set(atlas.genre_set)]
         )
         clustered = np.full(len(corpus.spelling_ids), -1)
         for facts in atlas.facts:
             indices = indices_in(facts.spelling_ids, corpus.spelling_ids)
             clustered[indices >= 0] = facts.genre_of[indices[indices >= 0]]
         clustered[clustered == unknown] = -1
-        tags, hints = inputs.told, inputs.hints
+        tags, hints = inputs.tag_genres, inputs.hints
         tagged = np.full_like(clustered, -1)
         if tags.nnz:
             tagged = np.where(np.diff(tags.indptr) > 0, in_set[tags.argmax(axis=1)], -1)

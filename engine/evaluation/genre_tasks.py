@@ -53,7 +53,7 @@ def track_genre(embedding: Embedding, kind: str) -> Samples:
     first = np.zeros(len(genres), bool)
     first[np.unique(corpus.track_of, return_index=True)[1]] = True
     rows = sample_rows(first & (genres >= 0))
-    vectors = embedding.encode(corpus.regrouped(rows)) if len(rows) else embedding.vectors[:0]
+    vectors = embedding.encode(corpus.group_spellings(rows)) if len(rows) else embedding.vectors[:0]
     artists = np.where(corpus.artist_of[rows] != 0, corpus.artist_of[rows], rows)
     has_vector = vectors.any(axis=1)
     return Samples(

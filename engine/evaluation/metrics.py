@@ -89,7 +89,7 @@ def per_family(split: Split, scores: MetricValues) -> MetricValues:
     return np.asarray(np.bincount(family, scores) / np.bincount(family))
 
 
-def kept(vectors: Vectors, xy: Points, k: int, sample: int = 3000) -> float:
+def neighbour_preservation(vectors: Vectors, xy: Points, k: int, sample: int = 3000) -> float:
     """The share of a playlist's k nearest vectors that are among its k nearest on the map."""
     rows = even_sample(len(vectors), sample)
     by_vector = Index(vectors).search(vectors[rows], k + 1)[0]

@@ -27,7 +27,9 @@ def neighbour_scores(
     encode: Callable[[Corpus], Vectors], training: Corpus, held_out: Corpus, dataset: Dataset
 ) -> list[Score]:
     """`held_out` holds the dataset's playlists, numbered like `training` and with their names."""
-    training, whole = (each.keeping(each.first_plays()) for each in (training, held_out))
+    training, whole = (
+        each.select_entries(each.first_occurrences()) for each in (training, held_out)
+    )
     training = training.take(np.flatnonzero(np.diff(training.offsets) >= MIN_TRACKS))
     rows = sample_rows(np.diff(whole.offsets) >= MIN_TRACKS, _MAX_QUERIES)
     if min(len(rows), len(training)) < MIN_SAMPLES:

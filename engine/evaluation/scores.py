@@ -14,7 +14,7 @@ PAIRINGS = ("paired", "unpaired")
 HELD_OUT, AS_TRAINED, AS_GIVEN = "held out", "as trained", "as given"
 CLICKS = "Continuation, clicks"
 """The one task whose score is a count. All others are shares from 0 to 1."""
-COVERAGE = 0.3
+DEFAULT_GENRE_COVERAGE = 0.3
 """The share of a playlist's tracks that must have a genre, by default."""
 
 
@@ -92,7 +92,7 @@ def mean_and_margin(
     return mean, 1.96 * float(variance) ** 0.5
 
 
-def as_table(cards: list[Scorecard]) -> dict[str, list[object]]:
+def scorecard_table(cards: list[Scorecard]) -> dict[str, list[object]]:
     """Columns by name, with a row for each score of each card."""
     rows = [
         {"model": card.name, **vars(score), "protocol": card.protocol}

@@ -41,7 +41,7 @@ def hold_out_fold(
 
     Repeats and placeholders are dropped, and then playlists with fewer than `MIN_TRACKS`.
     """
-    corpus = corpus.keeping(corpus.first_plays())
+    corpus = corpus.select_entries(corpus.first_occurrences())
     long = np.flatnonzero(np.diff(corpus.offsets) >= MIN_TRACKS)
     corpus = corpus.take(long)
     families, folds = families_and_folds(corpus, [source_ids[row] for row in long.tolist()])
@@ -66,8 +66,8 @@ def families_and_folds(
 def split_in_half(training: Corpus, whole: Corpus, families: NDArray[np.int32], seed: int) -> Split:
     random = np.random.default_rng(seed)
     in_seen = np.concatenate([random.permutation(n) < n // 2 for n in np.diff(whole.offsets)])
-    seen = replace(whole.keeping(in_seen), names=[""] * len(whole))
-    return Split(training, seen, whole.keeping(~in_seen), families)
+    seen = replace(whole.select_entries(in_seen), names=[""] * len(whole))
+    return Split(training, seen, whole.select_entries(~in_seen), families)
 
 
 def _families(corpus: Corpus, stems: Sequence[str]) -> NDArray[np.int32]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from engine.arrays import Ids, Vectors, indices_in, open_array
 from engine.errors import BadFileError
 from engine.formats.inputs import InputFile
-from engine.formats.registry import faults_named
+from engine.formats.registry import naming_errors
 from engine.formats.tables import row_groups
 
 _EXPECTED_LAYOUT = "it needs one row for each playlist's id, and columns v0, v1 and so on"
@@ -44,7 +44,7 @@ def read_vectors(file: Path, ids: Ids, wanted: Ids) -> Vectors:
 
 
 def _from_table(file: InputFile) -> tuple[Ids, Vectors]:
-    with faults_named(file), row_groups.opened(file) as table:
+    with naming_errors(file), row_groups.open_parquet(file) as table:
         names = table.schema.names
         axes = [index for index, name in enumerate(names) if re.fullmatch(r"v\d+", name)]
         indices = [names.index("id"), *axes] if "id" in names and axes else []

@@ -44,11 +44,11 @@ class Corpus:
         names = [self.names[row] for row in rows]
         return replace(self, names=names, offsets=offsets, entries=self.entries[indices])
 
-    def keeping(self, mask: Mask) -> "Corpus":
+    def select_entries(self, mask: Mask) -> "Corpus":
         """A copy with only the entries that the mask selects."""
         return replace(self, offsets=offsets_of(mask)[self.offsets], entries=self.entries[mask])
 
-    def first_plays(self) -> Mask:
+    def first_occurrences(self) -> Mask:
         """A mask of each track's first occurrence in each playlist. Placeholders are False."""
         first = np.zeros(len(self.entries), bool)
         for _, offsets, values in blocks(self.offsets):
@@ -58,7 +58,7 @@ class Corpus:
             first[values] &= tracks != 0
         return first
 
-    def regrouped(self, spellings: Indices, each: int = 1) -> "Corpus":
+    def group_spellings(self, spellings: Indices, each: int = 1) -> "Corpus":
         """Cuts these spellings into nameless playlists of `each` entries."""
         offsets = np.arange(0, len(spellings) + 1, each)
         entries = np.arange(len(spellings), dtype=np.int32)
@@ -70,7 +70,7 @@ class Corpus:
     def single_tracks(self, tracks: Ids) -> "Corpus":
         """A nameless playlist for each of these track ids, which must all be in `track_of`."""
         known, spellings = np.unique(self.track_of, return_index=True)
-        return self.regrouped(spellings[np.searchsorted(known, tracks)])
+        return self.group_spellings(spellings[np.searchsorted(known, tracks)])
 
     @cached_property
     def bags(self) -> Bags:

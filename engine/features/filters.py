@@ -20,7 +20,7 @@ class Removal:
         return f"{self.step}: left out {playlists * bool(self.playlists)}{entries}."
 
 
-def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]:
+def apply_filters(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]:
     """The filtered corpus, and what each filter removed. Those that removed nothing are omitted."""
     removals = []
 
@@ -35,17 +35,17 @@ def filtered(corpus: Corpus, settings: Settings) -> tuple[Corpus, list[Removal]]
     if (minimum := settings.min_playlists) > 1:
         tracks, lengths = corpus.track_of[corpus.entries], np.diff(corpus.offsets)
         document_frequency = np.bincount(
-            tracks[corpus.first_plays()], minlength=corpus.track_of.max(initial=0) + 1
+            tracks[corpus.first_occurrences()], minlength=corpus.track_of.max(initial=0) + 1
         )
         common = document_frequency[tracks] >= minimum
-        step(f"Tracks in fewer than {minimum} playlists", corpus.keeping(common))
+        step(f"Tracks in fewer than {minimum} playlists", corpus.select_entries(common))
         enough = np.diff(corpus.offsets) >= settings.min_share_left * lengths - 1e-9
         step(
             f"Playlists with under {settings.min_share_left:.0%} left",
             corpus.take(np.flatnonzero(enough)),
         )
     if settings.repeats == "drop":
-        step("Repeats", corpus.keeping(corpus.first_plays()))
+        step("Repeats", corpus.select_entries(corpus.first_occurrences()))
     lengths = np.diff(corpus.offsets)
     if not (fits := (lengths >= settings.min_length) & (lengths <= settings.max_length)).all():
         step(

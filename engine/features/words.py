@@ -16,7 +16,7 @@ _STOP_WORDS = frozenset(
 )
 
 
-def plain(text: str) -> str:
+def fold_text(text: str) -> str:
     """Lower case and without accents."""
     if text.isascii():
         return text.lower()
@@ -26,7 +26,7 @@ def plain(text: str) -> str:
 
 def words_of(name: str) -> list[str]:
     """Distinct, lower case and without accents. "1980's" is "80s", and "Hip-Hop" one word."""
-    found = _WORD.findall(_COMPOUND.sub(_join_compound, plain(name)))
+    found = _WORD.findall(_COMPOUND.sub(_join_compound, fold_text(name)))
     words = (word or f"{decade}s" for decade, word in found)
     return [word for word in dict.fromkeys(words) if word not in _STOP_WORDS]
 

@@ -74,7 +74,7 @@ class ParsedFile:
         )
 
 
-def tidy(rows: pl.DataFrame) -> pl.DataFrame:
+def clean_text(rows: pl.DataFrame) -> pl.DataFrame:
     """Trimmed text, null where blank, in every column but the reader's own `row` numbers."""
     return blanks_to_null(
         rows.with_columns(pl.exclude("row").cast(pl.String).str.strip_chars(BLANKS))
@@ -117,7 +117,7 @@ class Collector:
         self._named_only = self._lists_genres = False
 
     def add(self, rows: pl.DataFrame) -> None:
-        """`rows` went through `tidy`. A blank one is an entry with only unread columns."""
+        """`rows` went through `clean_text`. A blank one is an entry with only unread columns."""
         self._rows += len(rows)
         if "kind" in rows.columns:
             is_other = pl.col("kind").str.contains(r"(?i)^(?:album|artist)$").fill_null(False)

@@ -74,7 +74,7 @@ def normalise_headings(header: Sequence[str]) -> list[str]:
     return [re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFC", n).casefold()) for n in header]
 
 
-def recognise(header: Sequence[str], example: Sequence[object] = ()) -> dict[str, int]:
+def detect_columns(header: Sequence[str], example: Sequence[object] = ()) -> dict[str, int]:
     """Maps our name for each known column to its index in the header.
 
     Words such as "name" and "track" mean different things in different tables. The other columns

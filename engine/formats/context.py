@@ -13,11 +13,11 @@ from xml.parsers.expat import ErrorString
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats.columns import ColumnAssignment
-from engine.formats.text import decode
+from engine.formats.text import decode_text
 
 if TYPE_CHECKING:
+    from engine.formats.builder import PlaylistBuilder
     from engine.formats.inputs import InputFile
-    from engine.formats.listing import Listing
     from engine.formats.tables.delimited import Layout
 
 Syntax = Literal["bytes", "xml", "json", "text"]
@@ -46,10 +46,10 @@ class ParseContext:
     """The codec that was last used."""
 
     @cached_property
-    def builder(self) -> Listing:
-        from engine.formats.listing import Listing
+    def builder(self) -> PlaylistBuilder:
+        from engine.formats.builder import PlaylistBuilder
 
-        return Listing(self.file.max_bytes)
+        return PlaylistBuilder(self.file.max_bytes)
 
     @cached_property
     def text_syntax(self) -> Syntax:
@@ -78,7 +78,7 @@ class ParseContext:
             content = stream.read(_MAX_DOCUMENT_BYTES + 1)
         if len(content) > _MAX_DOCUMENT_BYTES:
             raise self.error(f"a file of this kind may be at most {_MAX_DOCUMENT_BYTES >> 20} MB")
-        text, self.codec = decode(str(self.file), content, self.encoding)
+        text, self.codec = decode_text(str(self.file), content, self.encoding)
         return text
 
     @cached_property
@@ -119,7 +119,7 @@ class ParseContext:
 
     @cached_property
     def _head_text(self) -> str:
-        text, self.codec = decode(str(self.file), self.head, self.encoding, whole=False)
+        text, self.codec = decode_text(str(self.file), self.head, self.encoding, whole=False)
         if not self.head.isascii():
             self.encoding = self.codec  # The rest of the file need not be examined.
         return text

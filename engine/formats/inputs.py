@@ -15,11 +15,11 @@ from typing import IO, ClassVar, cast
 
 from engine.errors import BadFileError
 from engine.formats.registry import FORMATS
-from engine.formats.unpacking import LimitedReader, check_members, check_method, unpacked_limit
+from engine.formats.unpacking import LimitedReader, check_members, check_zip_method, unpacked_limit
 
 SUFFIXES = (*dict.fromkeys(s for format in FORMATS for s in format.suffixes), ".gz", ".zip")
 """In folders and zips, only these are opened. A file that is named directly always is."""
-HIDDEN = re.compile(r"\.[^\W\d]")
+HIDDEN_FOLDER = re.compile(r"\.[^\W\d]")
 """A folder such as .Trash, and not "...And Justice for All"."""
 _UNSUPPORTED = (".xlsx", ".xls", ".ods", ".wpl", ".zpl", ".asx")
 """Opened too, so that the report says why they were not imported."""
@@ -91,7 +91,7 @@ class InputFile:
             raise self._error
         with ExitStack() as stack:
             if self._archive and self._entry:
-                check_method(str(self), self._entry)
+                check_zip_method(str(self), self._entry)
                 raw = stack.enter_context(self._archive.open(self._entry))
             else:
                 raw = stack.enter_context(self.path.open("rb"))
@@ -141,7 +141,7 @@ class Pasted(InputFile):
         yield io.BytesIO(self.content)
 
 
-def find(path: Path) -> list[InputFile]:
+def find_files(path: Path) -> list[InputFile]:
     """The file at `path`, or the playlist files in the folder or zip there."""
     if path.is_dir():
         inside = (p for p in sorted(path.rglob("*")) if _wanted(p.relative_to(path)))
@@ -188,6 +188,6 @@ def _mtime(member: zipfile.ZipInfo) -> int:
 
 def _wanted(path: PurePath) -> bool:
     # ".38 Special.csv" is a playlist, and "._Mix.csv" is what macOS leaves beside one.
-    in_hidden = any(HIDDEN.match(part) for part in path.parts[:-1])
+    in_hidden = any(HIDDEN_FOLDER.match(part) for part in path.parts[:-1])
     is_known = path.suffix.lower() in SUFFIXES + _UNSUPPORTED
     return is_known and not in_hidden and not path.name.startswith(("._", "~$"))

@@ -20,7 +20,7 @@ from engine.formats.players import itunes, jspf, m3u, plain, pls, rekordbox, tra
 from engine.formats.services import spotify_account
 from engine.formats.tables import csv_table, json_rows, parquet
 from engine.formats.text import is_unicode
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, ignore_progress
 
 if TYPE_CHECKING:
     from engine.formats.collector import ParsedFile
@@ -55,9 +55,9 @@ def playlist_writers() -> list[Writer]:
     return [format.writer for format in FORMATS if format.writer]
 
 
-def read(
+def parse_file(
     file: "InputFile",
-    report: Report = ignore,
+    report: Report = ignore_progress,
     assigned: ColumnAssignment | None = None,
     encoding: str | None = None,
 ) -> "ParsedFile":
@@ -70,8 +70,8 @@ def read(
         report(Progress(f"Reading {file.name}", file.fraction_read))
 
     on_batch()
-    with faults_named(file):
-        context = ParseContext(file, head_of(file), on_batch, assigned, encoding)
+    with naming_errors(file):
+        context = ParseContext(file, read_head(file), on_batch, assigned, encoding)
         parsed = parse(context, _detect(context))
     if parsed.skipped and not len(parsed.entries):
         causes = "; ".join(f"{count:,} because {why}" for why, count in parsed.skipped.items())
@@ -82,7 +82,7 @@ def read(
 
 
 @contextmanager
-def faults_named(file: "InputFile") -> Iterator[None]:
+def naming_errors(file: "InputFile") -> Iterator[None]:
     """Turns errors of reading and unpacking into a `BadFileError` that names the file."""
     try:
         yield
@@ -94,7 +94,7 @@ def faults_named(file: "InputFile") -> Iterator[None]:
         raise BadFileError(str(file), getattr(error, "strerror", None) or str(error)) from error
 
 
-def head_of(file: "InputFile") -> bytes:
+def read_head(file: "InputFile") -> bytes:
     """The start of the file, ending on a whole character."""
     with file.open() as stream:
         head = stream.read(_HEAD_BYTES) + stream.readline(_HEAD_BYTES)

@@ -48,7 +48,7 @@ _TIE_FOR = {"cp1252": 0.8}
 _MISREAD_UTF8 = re.compile("Ã[¡-¼]|â€")
 
 
-def decode(
+def decode_text(
     name: str, content: bytes, encoding: str | None = None, *, whole: bool = True
 ) -> tuple[str, str]:
     """The text of the file `name`, with every line ending as a line feed, and its codec.

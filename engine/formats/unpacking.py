@@ -18,7 +18,7 @@ def unpacked_limit(packed_bytes: int) -> int:
     return _ALWAYS_ALLOWED + _MAX_RATIO * packed_bytes
 
 
-def check_method(name: str, member: zipfile.ZipInfo) -> None:
+def check_zip_method(name: str, member: zipfile.ZipInfo) -> None:
     """Refuses encrypted members, and bzip2 and LZMA, which Python unpacks without a bound."""
     if member.flag_bits & 1:
         raise BadFileError(name, "it is protected by a password")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.features.bags import TAGS_PER_TRACK, AudioTags
 from engine.files import replacing
-from engine.library.schema import AMONG, listed
+from engine.library.schema import IN_LIST, json_list
 
 
 def sound_folder(library_folder: Path) -> Path:
@@ -26,7 +26,7 @@ def save_audio_tags(library_folder: Path, tags_of: Mapping[int, NDArray[np.intp]
         np.save(stream, np.array(rows, np.int64).reshape(-1, 1 + TAGS_PER_TRACK))
 
 
-def last_saved(library_folder: Path) -> int:
+def audio_tags_mtime(library_folder: Path) -> int:
     """When the tags were saved, in nanoseconds, or 0 if nothing has been analysed."""
     file = _file(library_folder)
     return file.stat().st_mtime_ns if file.exists() else 0
@@ -39,8 +39,8 @@ def tags_by_file(db: sqlite3.Connection, library_folder: Path) -> NDArray[np.int
     except (OSError, ValueError, EOFError):  # The next analysis writes it again.
         return np.empty((0, 2 + TAGS_PER_TRACK), np.int64)
     # A source that is removed leaves its spellings blank.
-    query = f"SELECT id, track FROM spelling WHERE path NOTNULL AND id {AMONG}"
-    track_of = dict(db.execute(query, (listed(rows[:, 0]),)))
+    query = f"SELECT id, track FROM spelling WHERE path NOTNULL AND id {IN_LIST}"
+    track_of = dict(db.execute(query, (json_list(rows[:, 0]),)))
     tracks = np.array([track_of.get(spelling) or 0 for spelling in rows[:, 0].tolist()], np.int64)
     return np.column_stack([tracks, rows])[tracks != 0]
 

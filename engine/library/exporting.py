@@ -9,7 +9,7 @@ from engine.errors import PlayscapeError
 from engine.formats.base import Song
 from engine.formats.links import id_at, links_to
 from engine.formats.registry import playlist_writers
-from engine.library.outputs import writing
+from engine.library.outputs import open_output
 from engine.library.records import Track
 
 
@@ -24,7 +24,7 @@ def export_playlist(name: str, tracks: Sequence[Track], file: str | os.PathLike[
         raise PlayscapeError(
             f"Only CSV can hold tracks that have nothing but an id ({nameless} here)"
         )
-    with writing(target) as stream:
+    with open_output(target) as stream:
         text = writer.write(" ".join(name.split()) or target.stem, songs)
         stream.write(text.encode(errors="replace"))
 

@@ -13,7 +13,7 @@ import polars as pl
 from engine.arrays import Ids
 from engine.formats.columns import TRACK_COLUMNS
 from engine.library.audio_tags import sound_folder
-from engine.library.schema import AMONG, listed
+from engine.library.schema import IN_LIST, json_list
 from engine.library.store import Library
 
 _COLUMNS = ("artist", "title", "genre", "released", "tempo", "energy")
@@ -37,7 +37,7 @@ def given_levels(library: Library, ids: Ids) -> pl.DataFrame:
     return given.select(pl.col("tempo").round(3), (pl.col("energy") / 100).round(4))
 
 
-def exported(library: Library, ids: Ids) -> pl.DataFrame:
+def spellings_for_export(library: Library, ids: Ids) -> pl.DataFrame:
     """As `spellings_as_written`, but a given tempo or energy replaces an estimate."""
     rows = _mark_estimates(library.db, spellings_as_written(library.db, ids).with_columns(id=ids))
     if not rows.select(pl.any_horizontal(pl.col("^.*_is_estimate$").any())).item():
@@ -54,18 +54,18 @@ def outdate_estimates(db: sqlite3.Connection, after: int) -> None:
     analysed = _read_estimates(db)["id"].to_numpy()
     query = f"""UPDATE genre_choice SET revision = revision + 1 WHERE EXISTS (
         SELECT 1 FROM spelling AS old JOIN spelling AS new USING (track)
-        WHERE old.id {AMONG} AND new.id > ? AND new.id != old.id
+        WHERE old.id {IN_LIST} AND new.id > ? AND new.id != old.id
           AND coalesce(new.tempo, new.energy) NOTNULL
     )"""
-    db.execute(query, (listed(analysed), after))
+    db.execute(query, (json_list(analysed), after))
 
 
 def _metadata(db: sqlite3.Connection, ids: Ids) -> pl.DataFrame:
     """Parsed values, with the estimates apart as `estimated_tempo` and `estimated_energy`."""
     query = f"SELECT id, coalesce(track, id), {', '.join(_COLUMNS)} FROM spelling"
     if len(ids) <= _MAX_LOOKUPS:
-        same_track = f"track IN (SELECT track FROM spelling WHERE id {AMONG})"
-        rows = db.execute(f"{query} WHERE id {AMONG} OR {same_track}", [listed(ids)] * 2)
+        same_track = f"track IN (SELECT track FROM spelling WHERE id {IN_LIST})"
+        rows = db.execute(f"{query} WHERE id {IN_LIST} OR {same_track}", [json_list(ids)] * 2)
     else:
         rows = db.execute(query)
     table = _table(rows, {"id": pl.Int64, "track": pl.Int64} | dict.fromkeys(_COLUMNS, pl.String))
@@ -91,8 +91,8 @@ def _metadata(db: sqlite3.Connection, ids: Ids) -> pl.DataFrame:
 
 def spellings_as_written(db: sqlite3.Connection, ids: Ids) -> pl.DataFrame:
     """`TRACK_COLUMNS` of each spelling, as its file wrote them. `ids` must be ascending."""
-    query = f"SELECT {', '.join(TRACK_COLUMNS)} FROM spelling WHERE id {AMONG} ORDER BY id"
-    return _table(db.execute(query, (listed(ids),)), dict.fromkeys(TRACK_COLUMNS, pl.String))
+    query = f"SELECT {', '.join(TRACK_COLUMNS)} FROM spelling WHERE id {IN_LIST} ORDER BY id"
+    return _table(db.execute(query, (json_list(ids),)), dict.fromkeys(TRACK_COLUMNS, pl.String))
 
 
 def artist_genres(library: Library) -> pl.DataFrame:
@@ -103,7 +103,7 @@ def artist_genres(library: Library) -> pl.DataFrame:
 def describe_playlists(library: Library, ids: Ids) -> pl.DataFrame:
     """The `source` and the `genre` of each playlist, in the order of `ids`, which rise."""
     rows = library.db.execute(
-        f"SELECT source, genre FROM playlist WHERE id {AMONG} ORDER BY id", (listed(ids),)
+        f"SELECT source, genre FROM playlist WHERE id {IN_LIST} ORDER BY id", (json_list(ids),)
     )
     return _table(rows, {"source": pl.Int32, "genre": pl.String})
 

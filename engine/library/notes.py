@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Ids
 from engine.errors import PlayscapeError
-from engine.library.schema import AMONG, listed, select_ids, transaction
+from engine.library.schema import IN_LIST, json_list, select_ids, transaction
 
-LONGEST_NAME = 100
+MAX_NAME_LENGTH = 100
 DELETED_MEMBERS = "SELECT id, digest FROM deleted_member WHERE id NOT IN (SELECT id FROM playlist)"
 
 
@@ -65,8 +65,8 @@ class Notes:
         """
         for (members,) in self._db.execute("SELECT playlists FROM selection").fetchall():
             self._db.execute(
-                f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {AMONG}",
-                (listed(np.intersect1d(_from_blob(members), ids)),),
+                f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {IN_LIST}",
+                (json_list(np.intersect1d(_from_blob(members), ids)),),
             )
 
     def _present(self, members: bytes) -> Ids:
@@ -119,8 +119,8 @@ class Notes:
 def checked_name(name: str) -> str:
     """The name with its white space collapsed. Raises if it is empty or too long."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise PlayscapeError(f"A name must have from 1 to {LONGEST_NAME} characters")
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise PlayscapeError(f"A name must have from 1 to {MAX_NAME_LENGTH} characters")
     return name
 
 

@@ -46,7 +46,7 @@ def allow_overwrite(file: FilePath) -> None:
 
 
 @contextmanager
-def writing(file: FilePath) -> Iterator[IO[bytes]]:
+def open_output(file: FilePath) -> Iterator[IO[bytes]]:
     """A stream that atomically replaces the file when the block ends, if that is allowed."""
     target = Path(file).expanduser()
     _refuse_library_file(target)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask
-from engine.library.schema import AMONG, last_spelling, listed, select_ids, select_matrix
+from engine.library.schema import IN_LIST, json_list, last_spelling, select_ids, select_matrix
 from engine.library.store import Library
 from engine.ragged import Offsets, offsets_of
 
@@ -22,13 +22,15 @@ def library_size(library: Library) -> tuple[int, int, int]:
 
 
 def playlists_in_sources(library: Library, sources: Iterable[int]) -> Ids:
-    return select_ids(library.db, f"SELECT id FROM playlist WHERE source {AMONG}", listed(sources))
+    return select_ids(
+        library.db, f"SELECT id FROM playlist WHERE source {IN_LIST}", json_list(sources)
+    )
 
 
 def known_service_ids(library: Library, ids: Iterable[str], excluded: Iterable[int]) -> set[str]:
     """Those of these services' playlist ids that a source other than the `excluded` ones has."""
-    query = f"SELECT service_id FROM playlist WHERE service_id {AMONG} AND source NOT {AMONG}"
-    return {id for (id,) in library.db.execute(query, (listed(ids), listed(excluded)))}
+    query = f"SELECT service_id FROM playlist WHERE service_id {IN_LIST} AND source NOT {IN_LIST}"
+    return {id for (id,) in library.db.execute(query, (json_list(ids), json_list(excluded)))}
 
 
 def source_digests(library: Library) -> dict[int, int]:
@@ -39,7 +41,7 @@ def source_digests(library: Library) -> dict[int, int]:
 def spellings_of_tracks(library: Library, tracks: Ids) -> Ids:
     """(n, 2): an index into `tracks`, and the id of a spelling of that track."""
     query = "SELECT key, spelling.id FROM json_each(?) CROSS JOIN spelling ON track = value"
-    return select_matrix(library.db, 2, query, listed(tracks))
+    return select_matrix(library.db, 2, query, json_list(tracks))
 
 
 def track_keys(library: Library) -> Ids:
@@ -58,7 +60,7 @@ def stated_levels(library: Library, tracks: Ids) -> NDArray[np.float64]:
     """(n, 2): the highest tempo and energy that any spelling of each track has, or NaN."""
     highest = "(SELECT max(CAST(replace({}, ',', '.') AS REAL)) FROM spelling WHERE track = value)"
     query = f"SELECT {highest.format('tempo')}, {highest.format('energy')} FROM json_each(?)"
-    return np.array(library.db.execute(query, (listed(tracks),)).fetchall(), float)
+    return np.array(library.db.execute(query, (json_list(tracks),)).fetchall(), float)
 
 
 def unidentified_spellings(library: Library, ids: Ids) -> tuple[Mask, Mask]:
@@ -68,11 +70,11 @@ def unidentified_spellings(library: Library, ids: Ids) -> tuple[Mask, Mask]:
     """
     query, values = "SELECT id FROM spelling WHERE track ISNULL", []
     if len(ids) <= _MAX_LOOKUPS:
-        query = f"SELECT id FROM spelling WHERE +track ISNULL AND id {AMONG}"
-        values = [listed(np.unique(entries_of_playlists(library, ids)[1]))]
+        query = f"SELECT id FROM spelling WHERE +track ISNULL AND id {IN_LIST}"
+        values = [json_list(np.unique(entries_of_playlists(library, ids)[1]))]
     without_track = select_ids(library.db, query, *values)
-    query = f"SELECT id FROM spelling WHERE id {AMONG} AND coalesce(core, path) NOTNULL"
-    named = select_ids(library.db, query, listed(without_track))
+    query = f"SELECT id FROM spelling WHERE id {IN_LIST} AND coalesce(core, path) NOTNULL"
+    named = select_ids(library.db, query, json_list(without_track))
     unidentified, distinctive = np.zeros((2, last_spelling(library.db) + 2), bool)
     unidentified[without_track] = distinctive[named] = True
     return unidentified, distinctive
@@ -80,7 +82,7 @@ def unidentified_spellings(library: Library, ids: Ids) -> tuple[Mask, Mask]:
 
 def entries_of_playlists(library: Library, ids: Ids) -> tuple[Offsets, NDArray[np.int32]]:
     """The spelling ids of each playlist, as ragged rows."""
-    query = f"SELECT playlist, spellings FROM entries WHERE playlist {AMONG}"
-    stored = dict(library.db.execute(query, (listed(ids),)))
+    query = f"SELECT playlist, spellings FROM entries WHERE playlist {IN_LIST}"
+    stored = dict(library.db.execute(query, (json_list(ids),)))
     blobs = [stored.get(id, b"") for id in ids.tolist()]
     return offsets_of([len(blob) // 4 for blob in blobs]), np.frombuffer(b"".join(blobs), "<i4")

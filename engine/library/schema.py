@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 _APPLICATION_ID = int.from_bytes(b"PLSC")
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""SQL that tests membership in a list of any length, which is bound as `listed(values)`."""
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""SQL that tests membership in a list of any length, which is bound as `json_list(values)`."""
 
 MAX_OWN = 400
 """A source with more playlists is taken for a public corpus, until the user says otherwise."""
@@ -34,7 +34,7 @@ BLANK_SPELLING = "UPDATE spelling SET digest = id, artist_key = NULL, core = NUL
 """Clears a spelling. Its row stays, as models refer to tracks by id. `digest = id` marks it."""
 
 
-def listed(values: Iterable[int] | Iterable[str]) -> str:
+def json_list(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(values.tolist() if hasattr(values, "tolist") else list(values))
 
 

@@ -16,16 +16,16 @@ from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from engine.features.bags import AudioTags
 from engine.features.corpus import Corpus
-from engine.library.audio_tags import last_saved, read_audio_tags, tags_by_file
+from engine.library.audio_tags import audio_tags_mtime, read_audio_tags, tags_by_file
 from engine.library.identity.recordings import Fields, fill_gaps
 from engine.library.notes import Notes
 from engine.library.outputs import protect
 from engine.library.records import Playlist, Source, Track
 from engine.library.schema import (
-    AMONG,
+    IN_LIST,
     IS_OWN,
     connect,
-    listed,
+    json_list,
     select_ids,
     select_matrix,
     snapshot,
@@ -92,7 +92,7 @@ class Library:
     @property
     def audio_tags(self) -> AudioTags:
         """The audio tags of the tracks that have been analysed."""
-        if (state := (self.revision, last_saved(self.folder))) != self._audio_tags[0]:
+        if (state := (self.revision, audio_tags_mtime(self.folder))) != self._audio_tags[0]:
             self._audio_tags = state, read_audio_tags(self.db, self.folder)
         return self._audio_tags[1]
 
@@ -158,7 +158,7 @@ class Library:
     def playlists(self, ids: Iterable[int]) -> list[Playlist]:
         """The playlists with these ids, in the same order."""
         wanted = [int(id) for id in ids]
-        rows = self.db.execute(f"{_PLAYLISTS} WHERE playlist.id {AMONG}", (listed(wanted),))
+        rows = self.db.execute(f"{_PLAYLISTS} WHERE playlist.id {IN_LIST}", (json_list(wanted),))
         by_id = {row[0]: Playlist(*row) for row in rows}
         try:
             return [by_id[id] for id in wanted]
@@ -202,7 +202,7 @@ class Library:
             select_ids(self.db, between.format("source_id"), *starts),
         ]
 
-    def called(self, name: str) -> Ids:
+    def ids_named(self, name: str) -> Ids:
         """The ids of all playlists with this name, ignoring case."""
         return select_ids(self.db, "SELECT id FROM playlist WHERE name = ?", name.strip())
 
@@ -235,7 +235,7 @@ class Library:
         """(n, 2): the track id and the artist key of each spelling, or 0."""
         query = f"""SELECT coalesce(track, 0), coalesce({_ARTIST_KEY}, 0)
                     FROM json_each(?) LEFT JOIN spelling ON spelling.id = value"""
-        return select_matrix(self.db, 2, query, listed(spellings))
+        return select_matrix(self.db, 2, query, json_list(spellings))
 
     def spellings_of(self, track: int) -> Ids:
         """All spellings of a track, which the id of any of them names, even after a merge."""
@@ -246,12 +246,12 @@ class Library:
         """A `Track` for each spelling id, with gaps filled from others of the same recording."""
         columns = ", ".join(Fields._fields)
         rows = self.db.execute(
-            f"SELECT id, track, {_ARTIST_KEY}, {columns} FROM spelling WHERE id {AMONG}",
-            (listed(spellings),),
+            f"SELECT id, track, {_ARTIST_KEY}, {columns} FROM spelling WHERE id {IN_LIST}",
+            (json_list(spellings),),
         ).fetchall()
         by_track: dict[int | None, list[Fields]] = defaultdict(list)
-        query = f"SELECT track, {columns} FROM spelling WHERE track {AMONG} AND digest != id"
-        for track, *values in self.db.execute(query, (listed([row[1] for row in rows]),)):
+        query = f"SELECT track, {columns} FROM spelling WHERE track {IN_LIST} AND digest != id"
+        for track, *values in self.db.execute(query, (json_list([row[1] for row in rows]),)):
             by_track[track].append(Fields(*values))
 
         tracks = {}
@@ -266,10 +266,10 @@ class Library:
     def corpus(self, ids: Ids | None = None) -> Corpus:
         """Every playlist, or those with these ids, in rising order of id."""
         query = "SELECT name, spellings FROM playlist JOIN entries ON playlist = id"
-        query += " ORDER BY id" if ids is None else f" WHERE id {AMONG} ORDER BY id"
+        query += " ORDER BY id" if ids is None else f" WHERE id {IN_LIST} ORDER BY id"
         names, lengths, packed = [], [], bytearray()
         with snapshot(self.db):
-            for name, blob in self.db.execute(query, () if ids is None else (listed(ids),)):
+            for name, blob in self.db.execute(query, () if ids is None else (json_list(ids),)):
                 names.append(name)
                 lengths.append(len(blob) // 4)
                 packed += blob
@@ -280,8 +280,8 @@ class Library:
             else:
                 is_used = np.zeros(entries.max(initial=0) + 1, bool)
                 is_used[entries] = True
-                used = listed(np.flatnonzero(is_used))
-                rows = self.db.execute(f"{query} WHERE id {AMONG} ORDER BY id", (used,))
+                used = json_list(np.flatnonzero(is_used))
+                rows = self.db.execute(f"{query} WHERE id {IN_LIST} ORDER BY id", (used,))
             table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
         spellings, tracks, artists = np.ascontiguousarray(table.T)
         row_of = np.zeros(spellings.max(initial=0) + 1, np.int32)

@@ -100,7 +100,7 @@ def _fit_unit_circle(xy: Points) -> Points:
     return (centred * (compressed / radius / compressed.max())[:, None]).astype(np.float32)
 
 
-def aligned(
+def align_layout(
     xy: Points, ids: NDArray[np.int64], older_ids: NDArray[np.int64], older_xy: Points
 ) -> Points:
     """`xy`, rotated or reflected to fit the older map's playlists (orthogonal Procrustes)."""

@@ -24,7 +24,7 @@ from engine.library.records import Playlist
 from engine.library.store import Library, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
-from engine.model.ranking import NeighbourScores, rank
+from engine.model.ranking import NeighbourScores, rank_neighbours
 from engine.model.segment import IndexSegment
 from engine.settings import Settings
 
@@ -65,7 +65,7 @@ class Model:
         with folders.reading(info.id):
             self._trained = _open_segment(_latest(folder, "trained") or folder / "trained")
             checksums.verify(folder / "encoder")
-            self.encoder = registry.method(info.settings.encoder).load(folder / "encoder")
+            self.encoder = registry.encoder_module(info.settings.encoder).load(folder / "encoder")
         self._segments, self.revision = [self._trained], info.revision
         self._damaged: Path | None = None
         if placed := _latest(folder, "newcomers"):
@@ -308,7 +308,7 @@ class Model:
     ) -> tuple[Ids, NeighbourScores]:
         if k < 1:
             raise PlayscapeError("Ask for at least one neighbour")
-        return rank(self._segments, bag, vector, k, exclude)
+        return rank_neighbours(self._segments, bag, vector, k, exclude)
 
     def _as_neighbours(self, ids: Ids, scores: NeighbourScores) -> list[Neighbour]:
         return list(map(Neighbour, self.library.playlists(ids), scores.tolist()))

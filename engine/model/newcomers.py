@@ -27,8 +27,8 @@ def build_segment(
     vectors = vectors_of(corpus, encoder, trained)
     # Playlists with no vector stay on the rim, grouped by connected component.
     _, first, group = np.unique(corpus.bags.components(), return_index=True, return_inverse=True)
-    jitter = 0.015 * on_the_rim(ids) * (ids[:, None] * 3**0.5 % 1).astype(np.float32)
-    xy = on_the_rim(ids[first][group]) + jitter
+    jitter = 0.015 * rim_positions(ids) * (ids[:, None] * 3**0.5 % 1).astype(np.float32)
+    xy = rim_positions(ids[first][group]) + jitter
     components = np.full(len(ids), -1, np.int32)
     known = np.flatnonzero(vectors.any(axis=1))
     for start in range(0, len(known), 10_000):
@@ -36,14 +36,14 @@ def build_segment(
         nearest, cosines = trained.index.search(vectors[rows], NEIGHBOURS)
         spacing = len(trained.ids) ** -0.5
         xy[rows] = position_among(trained.xy[nearest], cosines, spacing)
-        xy[rows] += 0.1 * spacing * on_the_rim(ids[rows])
+        xy[rows] += 0.1 * spacing * rim_positions(ids[rows])
         components[rows] = trained.components[nearest[:, 0]]
     return IndexSegment(
         ids, vectors, xy, components, Index.build(vectors, seed=0).pack(), corpus.bags
     )
 
 
-def on_the_rim(ids: Ids) -> Points:
+def rim_positions(ids: Ids) -> Points:
     """Positions just outside the unit circle, for playlists that have no vector."""
     angle = ids * np.pi * (3 - 5**0.5)
     radius = 1.04 + 0.03 * (ids * 2**0.5 % 1)

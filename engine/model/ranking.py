@@ -35,7 +35,7 @@ _ABOVE_CHANCE = 4
 NeighbourScores = NDArray[np.float64]
 
 
-def rank(
+def rank_neighbours(
     segments: Sequence[IndexSegment],
     bag: BagRows,
     vector: Vectors,

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.atlas.atlas import Atlas
-from engine.features.words import plain
+from engine.features.words import fold_text
 from engine.query import occurrences
 from engine.query.filters import TRENDS
-from engine.query.parser import FIELDS, LONGEST_QUERY, Term, parse_query
+from engine.query.parser import FIELDS, MAX_QUERY_LENGTH, Term, parse_query
 
 _MAX_VALUES = 8
 _EXAMPLES = {
@@ -29,7 +29,7 @@ class Completion:
 
 def complete(atlas: Atlas, query: str, cursor: int | None = None) -> list[Completion]:
     prefix = query[:cursor]
-    terms = parse_query(prefix, unfinished=True) if len(prefix) <= LONGEST_QUERY else []
+    terms = parse_query(prefix, unfinished=True) if len(prefix) <= MAX_QUERY_LENGTH else []
     if not terms or terms[-1].quoted or terms[-1].end < len(prefix):
         return []
     # The plain words before the cursor may be the rest of a value, or of a name.
@@ -54,7 +54,7 @@ def complete(atlas: Atlas, query: str, cursor: int | None = None) -> list[Comple
 def _values(atlas: Atlas, field: str, prefix: str) -> Iterable[str]:
     library = atlas.library
     if field in ("artist", "track"):
-        key = occurrences.keys_of(prefix)[0][field == "track"]
+        key = occurrences.name_keys(prefix)[0][field == "track"]
         counts = Counter[str]()
         for facts in atlas.facts if key else ():
             index = facts.artists if field == "artist" else facts.titles
@@ -72,4 +72,4 @@ def _values(atlas: Atlas, field: str, prefix: str) -> Iterable[str]:
         choices = ["mine", *(source.name for source in library.sources())]
     elif field == "in":
         choices = library.notes.selections()
-    return (choice for choice in choices if f" {plain(prefix)}" in f" {plain(choice)}")
+    return (choice for choice in choices if f" {fold_text(prefix)}" in f" {fold_text(choice)}")

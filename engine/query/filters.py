@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask
 from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRES, UNKNOWN, genre_of, places_in_set
+from engine.atlas.genres import GENRES, UNKNOWN, genre_of, indices_in_genre_set
 from engine.errors import PlayscapeError
 from engine.query import occurrences
 from engine.query.parser import Term
@@ -34,7 +34,7 @@ _TEMPO_SYNONYMS = {
 
 @dataclass(frozen=True)
 class Filter:
-    meets: Mask
+    mask: Mask
     score: Callable[[Indices], NDArray[np.floating]] | None = None
     """Maps atlas rows to how well they match, from 0 to 1."""
     defined: Mask | None = None
@@ -45,13 +45,13 @@ class Filter:
 
     def __or__(self, other: "Filter") -> "Filter":
         def score(rows: Indices) -> NDArray[np.floating]:
-            each = [f.meets[rows] * (f.score(rows) if f.score else 1.0) for f in (self, other)]
+            each = [f.mask[rows] * (f.score(rows) if f.score else 1.0) for f in (self, other)]
             return np.fmax(each[0], each[1])
 
-        return Filter(self.meets | other.meets, score)
+        return Filter(self.mask | other.mask, score)
 
 
-def filter_for(atlas: Atlas, term: Term) -> Filter:
+def compile_filter(atlas: Atlas, term: Term) -> Filter:
     return _FILTERS[term.field](atlas, term)
 
 
@@ -67,7 +67,7 @@ def find_genre(atlas: Atlas, text: str) -> int | None:
     if (value := re.sub(r"\W", "", text.casefold())) in names:
         return names.index(value)
     genre = genre_of(text, whole=True)
-    index = None if genre is None else places_in_set(atlas.genre_set)[genre]
+    index = None if genre is None else indices_in_genre_set(atlas.genre_set)[genre]
     return None if index == len(names) - 1 else index
 
 
@@ -144,10 +144,10 @@ def _tempo(atlas: Atlas, term: Term) -> Filter:
     )
     sign = -1 if value == "falling" else 1
     if value == "steady":
-        meets = np.abs(traits.rise) < _MIN_RISE_BPM
-        return Filter(meets, lambda rows: 1 - np.abs(traits.trend[rows]), defined, note)
-    meets = (sign * traits.trend >= _MIN_CORRELATION) & (sign * traits.rise >= _MIN_RISE_BPM)
-    return Filter(meets, lambda rows: sign * traits.trend[rows], defined, note)
+        mask = np.abs(traits.rise) < _MIN_RISE_BPM
+        return Filter(mask, lambda rows: 1 - np.abs(traits.trend[rows]), defined, note)
+    mask = (sign * traits.trend >= _MIN_CORRELATION) & (sign * traits.rise >= _MIN_RISE_BPM)
+    return Filter(mask, lambda rows: sign * traits.trend[rows], defined, note)
 
 
 def _energy(atlas: Atlas, term: Term) -> Filter:

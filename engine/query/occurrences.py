@@ -18,7 +18,7 @@ _MAX_SPLITS = 10
 
 
 @lru_cache(maxsize=64)
-def keys_of(*texts: str) -> list[tuple[str | None, str | None]]:
+def name_keys(*texts: str) -> list[tuple[str | None, str | None]]:
     """The normalised (artist key, title key) of each text."""
     from engine.atlas import credits  # polars is slow to import
 
@@ -28,7 +28,7 @@ def keys_of(*texts: str) -> list[tuple[str | None, str | None]]:
 def _keys_of_splits(text: str) -> list[tuple[str | None, str | None]]:
     """The keys of the whole text, and then of the parts before and after each separator."""
     gaps = list(re.finditer(r"\s+(?:[-–—&]|by|and)\s+|\s+", text))[:_MAX_SPLITS]
-    return keys_of(
+    return name_keys(
         text, *(half for gap in gaps for half in (text[: gap.start()], text[gap.end() :]))
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.errors import PlayscapeError
 
-LONGEST_QUERY = 2000
+MAX_QUERY_LENGTH = 2000
 FIELDS = {
     "like": "Near a playlist, saved selection or region",
     "artist": "Has a track by this artist",
@@ -51,7 +51,7 @@ class Term:
     end: int = 0
 
     def __str__(self) -> str:
-        return "-" * self.negated + f"{self.field}:" * bool(self.field) + quote(self.value)
+        return "-" * self.negated + f"{self.field}:" * bool(self.field) + quote_value(self.value)
 
     def error(self, cause: str) -> QueryError:
         return QueryError(cause, self.value_start if self.value else self.start, self.end)
@@ -60,7 +60,7 @@ class Term:
         return replace(self, value=f"{self.value} {word.value}", end=word.end)
 
 
-def quote(value: str) -> str:
+def quote_value(value: str) -> str:
     """Quotes and escapes a value where needed, so that it parses back unchanged."""
     if re.fullmatch(r"[\w<>=~][\w<>=~.%&-]*", value):
         return value
@@ -72,9 +72,9 @@ def parse_query(text: str, *, unfinished: bool = False) -> list[Term]:
 
     With `unfinished`, the last value may be empty, or lack its closing quote.
     """
-    if len(text) > LONGEST_QUERY:
-        cause = f"A query may have at most {LONGEST_QUERY:,} characters"
-        raise QueryError(cause, LONGEST_QUERY, len(text))
+    if len(text) > MAX_QUERY_LENGTH:
+        cause = f"A query may have at most {MAX_QUERY_LENGTH:,} characters"
+        raise QueryError(cause, MAX_QUERY_LENGTH, len(text))
     text, terms, offset = text.encode(errors="replace").decode(), [], 0
     while word := _WORD.search(text, offset):
         start = word.start()

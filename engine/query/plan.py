@@ -15,7 +15,7 @@ from engine.arrays import Ids, Indices, Mask, Vectors
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.query import text_search
-from engine.query.filters import Filter, filter_for, mask_of_ids
+from engine.query.filters import Filter, compile_filter, mask_of_ids
 from engine.query.parser import FIELDS, QueryError, Term, parse_query
 from engine.query.text_search import TextMatches
 
@@ -53,7 +53,7 @@ class QueryPlan:
             plan._add_terms(parse_query(query))
         except QueryError:
             # "Tempo: Allegro" is a bad query, but a playlist may be called so.
-            if not query.isprintable() or not len(atlas.library.called(query)):
+            if not query.isprintable() or not len(atlas.library.ids_named(query)):
                 raise
             plan = cls(atlas, this, within)
             plan._add_text(query)
@@ -73,7 +73,7 @@ class QueryPlan:
                     # In `genre:rock or pop`, the field holds for both.
                     other, terms[:2] = terms[1], []
                     found |= self._filter(replace(other, field=other.field or term.field), terms)
-                self._restrict(found.meets)
+                self._restrict(found.mask)
                 self.scorers += filter(None, [found.score])
             elif term.negated:
                 self._restrict(text_search.match_text(self.atlas, term.value).strength == 0)
@@ -87,21 +87,21 @@ class QueryPlan:
     def _filter(self, term: Term, following: list[Term]) -> Filter:
         for count, extended in _extensions(term, following):
             with suppress(QueryError):
-                if (found := filter_for(self.atlas, extended)).found:
+                if (found := compile_filter(self.atlas, extended)).found:
                     del following[:count]
                     break
         else:
-            found = filter_for(self.atlas, term)
+            found = compile_filter(self.atlas, term)
         self.notes.append(found.note)
-        meets = ~found.meets if term.negated else found.meets
-        meets = meets if found.defined is None else meets & found.defined
-        return Filter(meets, None if term.negated else found.score)
+        mask = ~found.mask if term.negated else found.mask
+        mask = mask if found.defined is None else mask & found.defined
+        return Filter(mask, None if term.negated else found.score)
 
     def _add_like(self, term: Term, following: list[Term]) -> None:
         for count, extended in [*_extensions(term, following), (0, term)]:
             if target := text_search.resolve_like(self.atlas, extended, self.this):
                 del following[:count]
-                vector = text_search.direction(text_search.centre_of(self.atlas, target.ids))
+                vector = text_search.unit_vector(text_search.centroid_of(self.atlas, target.ids))
                 fault = "It has too little in common with other playlists to be like any"
                 self.excluded += [target.ids] * (not target.is_category)
                 self.notes.append(target.note)

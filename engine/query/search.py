@@ -13,11 +13,11 @@ from engine.errors import PlayscapeError
 from engine.library.store import Library, PlaylistRefs
 from engine.model.model import Neighbour
 from engine.query.plan import QueryPlan
-from engine.query.text_search import direction
+from engine.query.text_search import unit_vector
 
 Relevance = NDArray[np.floating]
 
-NEAREST = 200
+MAX_SIMILAR = 200
 """Similarity has no natural cut-off, so this many playlists count as matching `like:`."""
 _CUTOFF_RATIO = 0.5
 _CUTOFF_RANK = 15
@@ -59,7 +59,7 @@ def ask(
     matching: Indices = np.arange(len(atlas.ids)) if literal is None else np.flatnonzero(literal)
     if plan.has_like or plan.has_words:
         rows, scores = _rank_by_similarity(plan, matching, k)
-        nearest = rows[_top_k(scores, max(k, NEAREST))]
+        nearest = rows[_top_k(scores, max(k, MAX_SIMILAR))]
         matching = np.sort(nearest) if plan.has_like else _union(atlas, matching, rows)
         if plan.has_like and len(rows) > len(nearest):
             plan.notes.append(f"The nearest {len(nearest):,} count as matches.")
@@ -73,9 +73,9 @@ def ask(
 
 def _rank_by_similarity(plan: QueryPlan, literal: Indices, k: int) -> tuple[Indices, Relevance]:
     """Candidate rows that include the top k, and their scores."""
-    atlas, matches, vector = (plan.atlas, plan.matches, direction(np.sum(plan.vectors, axis=0)))
+    atlas, matches, vector = (plan.atlas, plan.matches, unit_vector(np.sum(plan.vectors, axis=0)))
     excluded = atlas.rows_among(np.concatenate([np.empty(0, np.int64), *plan.excluded]))
-    count = 2 * max(k, NEAREST) if plan.has_like else NEAREST
+    count = 2 * max(k, MAX_SIMILAR) if plan.has_like else MAX_SIMILAR
     rows, scores = _nearest(plan, vector, count, excluded)
     if not plan.has_like:
         rows = rows[scores >= max(_CUTOFF_RATIO * scores[:_CUTOFF_RANK].min(initial=1), 0.05)]

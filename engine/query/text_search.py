@@ -24,13 +24,13 @@ _MAX_WORDS = 20
 _GENRE_WEIGHT = 3.0
 
 
-def centre_of(atlas: Atlas, ids: Ids) -> Vectors:
+def centroid_of(atlas: Atlas, ids: Ids) -> Vectors:
     """(dimensions,): the mean vector of a sample of the playlists. Shorter if they are diverse."""
     vectors = atlas.model.vectors_of(ids[even_sample(len(ids), _CENTROID_SAMPLE_SIZE)])
     return vectors.sum(axis=0) / max(len(vectors), 1)
 
 
-def direction(vector: NDArray[np.floating]) -> Vectors:
+def unit_vector(vector: NDArray[np.floating]) -> Vectors:
     return to_unit_length(vector[None].astype(np.float32))[0]
 
 
@@ -44,18 +44,18 @@ def embed_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
     vectors, unknown = atlas.model.encoder.encode(Corpus.of_names([*words, ""])), []
     for vector, word in zip(vectors, words, strict=False):
         named = atlas.ids[atlas.rows_among(atlas.library.with_words([word], _PLAYLISTS_PER_WORD))]
-        vector += min(len(named) / 2, 1) * direction(centre_of(atlas, named))
+        vector += min(len(named) / 2, 1) * unit_vector(centroid_of(atlas, named))
         if (genre := find_genre(atlas, word)) is not None and genre < len(atlas.genres) - 1:
             shares = atlas.traits.mix[genre]
             purest = np.flatnonzero(shares > int(0.7 * shares.max()))
             purest = purest[even_sample(len(purest), _PLAYLISTS_PER_WORD)]
-            vector += direction(centre_of(atlas, atlas.ids[purest]))
+            vector += unit_vector(centroid_of(atlas, atlas.ids[purest]))
         # In "rainy sunday jazz", it is the jazz that matters most.
         if genre_of(word) is not None:
-            vector[:] = _GENRE_WEIGHT * direction(vector)
+            vector[:] = _GENRE_WEIGHT * unit_vector(vector)
         if not vector.any():
             unknown.append(word)
-    return direction(vectors.sum(axis=0)), unknown
+    return unit_vector(vectors.sum(axis=0)), unknown
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _like_targets(atlas: Atlas, term: Term, this: Ids | None) -> Iterator[LikeTa
         yield with_note(this)
     if re.fullmatch("[0-9]{1,12}", name) and not term.quoted and int(name) in atlas.model:
         yield with_note(np.array([int(name)]))
-    yield LikeTarget(library.called(name))
+    yield LikeTarget(library.ids_named(name))
     with suppress(PlayscapeError):
         yield LikeTarget(library.notes.selection(name))
     yield LikeTarget(atlas.in_region(name), is_category=True)
@@ -138,7 +138,7 @@ def match_text(atlas: Atlas, text: str, limit: int = -1) -> TextMatches:
     weight = 0.4 if is_music else 1
     named = library.with_words(re.findall(r"[^\W_]+", text), limit) if is_music else by_words
     tiers = ((by_id, 0.3), (by_words, 0.8 * weight), (by_prefix, 0.85 * weight), (named, 0.8))
-    for ids, value in (*tiers, (library.called(text), 1)):
+    for ids, value in (*tiers, (library.ids_named(text), 1)):
         rows = atlas.rows_among(ids)
         strength[rows] = np.maximum(strength[rows], value)
     return TextMatches(strength, is_music, f"Found {' and '.join(notes)}." if notes else "")

@@ -6,18 +6,18 @@ from engine.atlas.atlas import Atlas
 from engine.atlas.tracks import TrackArrays
 from engine.errors import PlayscapeError
 from engine.library.records import Track
-from engine.query.occurrences import SpellingIndices, artist_spellings, keys_of, track_spellings
+from engine.query.occurrences import SpellingIndices, artist_spellings, name_keys, track_spellings
 
 _MAX_SPELLINGS = 300
 _MAX_TEXT_LENGTH = 300
 
 
-def tracks_matching(atlas: Atlas, text: str, limit: int = 12) -> list[Track]:
+def search_tracks(atlas: Atlas, text: str, limit: int = 12) -> list[Track]:
     """Exact title matches, then the artist's tracks, then title prefixes, each by popularity."""
     text = text.strip()[:_MAX_TEXT_LENGTH]
-    prefix = keys_of(text)[0][1] or "\0"
+    prefix = name_keys(text)[0][1] or "\0"
     titles = [name for f in atlas.facts for name, _ in f.titles.starting_with(prefix, limit)]
-    keys = [key for _, key in keys_of(*titles)]
+    keys = [key for _, key in name_keys(*titles)]
     by_prefix = [
         np.concatenate([np.empty(0, np.int32), *map(facts.titles.spellings_of, keys)])
         for facts in atlas.facts
@@ -27,7 +27,7 @@ def tracks_matching(atlas: Atlas, text: str, limit: int = 12) -> list[Track]:
     return list(found.values())[:limit]
 
 
-def track_called(atlas: Atlas, text: str) -> Track:
+def find_track(atlas: Atlas, text: str) -> Track:
     """The most popular track with this title, which may come with its artist."""
     for track in _most_popular(atlas, track_spellings(atlas, text[:_MAX_TEXT_LENGTH]), 1):
         return track

@@ -12,11 +12,11 @@ from filelock import FileLock, Timeout
 from engine.download import download
 from engine.errors import BadFileError, PlayscapeError
 from engine.formats import registry
-from engine.formats.inputs import InputFile, find
-from engine.library.importer.files import FilePath, import_found
+from engine.formats.inputs import InputFile, find_files
+from engine.library.importer.files import FilePath, import_parsed
 from engine.library.importer.write import ImportReport
 from engine.library.store import Library
-from engine.progress import Report, between, ignore
+from engine.progress import Report, ignore_progress, sub_report
 from engine.sources.catalogue import PublicCorpus, find_corpus
 
 
@@ -24,7 +24,7 @@ def get_corpus(
     library: Library,
     corpus: str | PublicCorpus,
     downloads: FilePath,
-    report: Report = ignore,
+    report: Report = ignore_progress,
     *,
     url: str | None = None,
     keep: bool = False,
@@ -42,9 +42,9 @@ def get_corpus(
         raise PlayscapeError(f"{corpus.name} is being downloaded already") from None
     with lock:
         existed = file.exists()
-        download(url or corpus.url, file, between(report, 0, 0.5), md5=corpus.md5)
+        download(url or corpus.url, file, sub_report(report, 0, 0.5), md5=corpus.md5)
         try:
-            imported = import_corpus(library, corpus, file, between(report, 0.5, 1))
+            imported = import_corpus(library, corpus, file, sub_report(report, 0.5, 1))
         except BadFileError:
             # A wrong download, such as a captive portal's page, would block every later attempt.
             if not (existed or corpus.md5):
@@ -56,16 +56,18 @@ def get_corpus(
 
 
 def import_corpus(
-    library: Library, corpus: str | PublicCorpus, path: FilePath, report: Report = ignore
+    library: Library, corpus: str | PublicCorpus, path: FilePath, report: Report = ignore_progress
 ) -> ImportReport:
     """Imports the file as it was published, or unpacked."""
     corpus = _check_memory(corpus)
     # Beside the data, a zip holds only notes.
-    file = max(find(Path(path).expanduser()), key=lambda file: file.size, default=None)
+    file = max(find_files(Path(path).expanduser()), key=lambda file: file.size, default=None)
     if file is None or not _is_file_of(corpus, file):
         raise BadFileError(str(path), f"it is damaged, or is not the file of {corpus.name}")
-    parsed = registry.read(file, between(report, 0, 0.4))
-    imported = import_found(library, corpus.name, corpus.location, parsed, between(report, 0.4, 1))
+    parsed = registry.parse_file(file, sub_report(report, 0, 0.4))
+    imported = import_parsed(
+        library, corpus.name, corpus.location, parsed, sub_report(report, 0.4, 1)
+    )
     for source in library.sources():
         if source.location == corpus.location:
             library.set_own(source.id, False)
@@ -75,7 +77,7 @@ def import_corpus(
 def _is_file_of(corpus: PublicCorpus, file: InputFile) -> bool:
     try:
         return import_module(f"engine.formats.corpora.{corpus.key}").recognises(
-            registry.head_of(file)
+            registry.read_head(file)
         )
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         return False

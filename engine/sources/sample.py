@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Collector, ParsedFile, tidy
+from engine.formats.collector import Collector, ParsedFile, clean_text
 
 NAME = "Sample (simulated)"
 
@@ -41,7 +41,7 @@ def generate(count: int = 4000, seed: int = 0) -> ParsedFile:
         playlist_name=pl.Series(names)[playlist_indices],
     )
     collector = Collector(NAME)
-    collector.add(tidy(rows.with_row_index("row")))
+    collector.add(clean_text(rows.with_row_index("row")))
     return collector.finish()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from engine.encoders.cost import REFERENCE_FLOPS
-from engine.encoders.registry import GIVEN, method, unavailable
+from engine.encoders.registry import GIVEN, encoder_module, why_unavailable
 from engine.library.queries import library_size
 from engine.library.store import Library
 from engine.settings import Settings
@@ -20,7 +20,7 @@ _GIGABYTE = 1e9
 
 
 @dataclass(frozen=True)
-class Size:
+class LibrarySize:
     """The counts of a library that decide what training costs."""
 
     playlists: int
@@ -28,7 +28,7 @@ class Size:
     tracks: int
 
     @classmethod
-    def of(cls, library: Library) -> "Size":
+    def of(cls, library: Library) -> "LibrarySize":
         return cls(*library_size(library))
 
 
@@ -49,19 +49,21 @@ class Estimate:
         return f" On a GPU it needs {self.gpu_gigabytes:.1f} GB of the GPU's memory."
 
 
-def estimate(size: Size, settings: Settings) -> Estimate:
+def estimate(size: LibrarySize, settings: Settings) -> Estimate:
     """The encoder's own cost, plus that of the corpus, the index, the map and the atlas."""
     if settings.encoder == GIVEN:
-        return Estimate(0, 0, 0, unavailable(GIVEN))
+        return Estimate(0, 0, 0, why_unavailable(GIVEN))
     settings = settings.resolved()
-    fitting = method(settings.encoder).cost(settings, size.playlists, size.entries, size.tracks)
+    fitting = encoder_module(settings.encoder).cost(
+        settings, size.playlists, size.entries, size.tracks
+    )
     per_playlist = 6e-7 * settings.layout_steps + 3e-7 * settings.dimensions
     seconds = fitting.seconds + 4 + per_playlist * size.playlists
     seconds += 1.2e-6 * size.entries + 1e-5 * size.tracks
     floats = fitting.floats + 3 * size.playlists * settings.dimensions
     gigabytes = 0.6 + (4 * floats + 18 * size.entries + 200 * size.tracks) / _GIGABYTE
     on_gpu = fitting.gpu_gigabytes if settings.device in ("auto", "cuda") else 0.0
-    refusal = unavailable(settings.encoder) or _lack_of_memory(gigabytes)
+    refusal = why_unavailable(settings.encoder) or _lack_of_memory(gigabytes)
     return Estimate(seconds * REFERENCE_FLOPS / _flops(), gigabytes, on_gpu, refusal)
 
 

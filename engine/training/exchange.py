@@ -22,13 +22,13 @@ from engine.arrays import indices_in, open_array, open_arrays, save_arrays
 from engine.encoders import registry
 from engine.errors import BadFileError, PlayscapeError
 from engine.features.bags import FeatureKind
-from engine.formats.unpacking import check_method
-from engine.library.outputs import writing
+from engine.formats.unpacking import check_zip_method
+from engine.library.outputs import open_output
 from engine.library.queries import source_digests, track_keys
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, ignore_progress
 from engine.settings import Settings
 from engine.training.pipeline import build
 
@@ -50,7 +50,7 @@ def export_model(model: Model, file: FilePath) -> None:
     """Saves the encoder, without the words of playlists' names, whose digests can be guessed."""
     library, info, encoder = model.library, model.info, model.folder / "encoder"
     with folders.reading(info.id):
-        checksums.verify(encoder, in_full=True)
+        checksums.verify(encoder, detailed=True)
         arrays = open_arrays(encoder)
     is_public = ~FeatureKind.WORD.among(arrays["keys"])
     identities = track_keys(library)
@@ -61,7 +61,7 @@ def export_model(model: Model, file: FilePath) -> None:
         "settings": asdict(info.settings),
         "sources": _sources(library),
     }
-    with writing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with open_output(file) as stream, zipfile.ZipFile(stream, "w") as archive:
         archive.writestr("model.json", json.dumps(manifest, indent=2))
         with archive.open("identities.npy", "w", force_zip64=True) as member:
             np.save(member, identities[known >= 0])
@@ -73,7 +73,7 @@ def export_model(model: Model, file: FilePath) -> None:
             archive.write(part, f"encoder/{part.name}")
 
 
-def import_model(library: Library, file: FilePath, report: Report = ignore) -> Model:
+def import_model(library: Library, file: FilePath, report: Report = ignore_progress) -> Model:
     """Maps the library with an exported encoder. The new model becomes current."""
     report(Progress("Reading the model", 0))
     with folders.scratch(library) as scratch:
@@ -110,7 +110,7 @@ def import_model(library: Library, file: FilePath, report: Report = ignore) -> M
 
 
 def _check_encodes(library: Library, settings: Settings, folder: Path) -> None:
-    encoder = registry.method(settings.encoder).load(folder)
+    encoder = registry.encoder_module(settings.encoder).load(folder)
     vectors = encoder.encode(library.corpus(library.ids()[:20]))
     if vectors.dtype != np.float32 or not np.isfinite(vectors).all():
         raise ValueError("it gives no vectors")
@@ -129,7 +129,7 @@ def _unpack(file: Path, folder: Path) -> None:
         if not all(_MEMBER.fullmatch(member.filename) for member in members):
             raise BadFileError(str(file), "it holds files that no model has")
         for member in members:
-            check_method(str(file), member)
+            check_zip_method(str(file), member)
         archive.extractall(folder)
 
 

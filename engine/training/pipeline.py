@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from engine import checksums
 from engine.arrays import Ids, Points, Vectors, even_sample, indices_in, save_record, to_unit_length
 from engine.atlas.building import build_atlas
-from engine.atlas.opening import folder_of, record_checksums
+from engine.atlas.opening import atlas_folder, record_checksums
 from engine.encoders import registry, ridge
 from engine.errors import PlayscapeError
 from engine.features.corpus import Corpus
@@ -22,13 +22,13 @@ from engine.library.store import Library
 from engine.model import folders
 from engine.model.checkpoints import checkpointing
 from engine.model.index import Index
-from engine.model.layout import aligned, lay_out
+from engine.model.layout import align_layout, lay_out
 from engine.model.model import Model, open_model
-from engine.model.newcomers import on_the_rim
+from engine.model.newcomers import rim_positions
 from engine.model.segment import IndexSegment
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.settings import Settings
-from engine.training.estimates import Size, estimate
+from engine.training.estimates import LibrarySize, estimate
 
 _PREVIEW_POINTS = 200_000
 _PREVIEW_SECONDS = 0.3
@@ -38,7 +38,7 @@ _PREVIEW_STEPS = 120
 def train(
     library: Library,
     settings: Settings | None = None,
-    report: Report = ignore,
+    report: Report = ignore_progress,
     *,
     previews: bool = False,
 ) -> Model:
@@ -49,18 +49,22 @@ def train(
     The result is the same either way.
     """
     settings = (settings or Settings()).resolved()
-    if refusal := estimate(Size.of(library), settings).refusal:
+    if refusal := estimate(LibrarySize.of(library), settings).refusal:
         raise PlayscapeError(refusal)
     with checkpointing(library, settings) as checkpoint:
 
         def learn(_: Ids, corpus: Corpus, folder: Path, report: Report) -> list[str]:
-            return registry.learn(corpus, settings, folder, report, checkpoint)
+            return registry.fit_encoder(corpus, settings, folder, report, checkpoint)
 
         return build(library, settings, learn, report, previews=previews)
 
 
 def model_from_vectors(
-    library: Library, ids: ArrayLike, vectors: ArrayLike, name: str = "", report: Report = ignore
+    library: Library,
+    ids: ArrayLike,
+    vectors: ArrayLike,
+    name: str = "",
+    report: Report = ignore_progress,
 ) -> Model:
     """Stores a model of your own playlist vectors, with a map and an atlas, and makes it current.
 
@@ -123,7 +127,7 @@ def build(
         built.mkdir()
         previewer = _Previewer(scratch, settings.seed, enabled=previews)
         notes = make_encoder(
-            ids, corpus, built / "encoder", previewer.encoder_report(between(report, 0.02, 0.55))
+            ids, corpus, built / "encoder", previewer.encoder_report(sub_report(report, 0.02, 0.55))
         )
         checksums.record(built / "encoder")
         unordered = [source.name for source in library.sources() if not source.ordered]
@@ -133,25 +137,25 @@ def build(
             )
 
         report(Progress("Encoding playlists", 0.55))
-        vectors = registry.method(settings.encoder).load(built / "encoder").encode(corpus)
+        vectors = registry.encoder_module(settings.encoder).load(built / "encoder").encode(corpus)
         if given:
             vectors[indices_in(ids, given[0])] = given[1]
         index = Index.build(vectors, settings.seed).pack()
 
         report(Progress("Finding neighbours", 0.6))
         known = np.flatnonzero(vectors.any(axis=1))
-        xy = on_the_rim(ids)
+        xy = rim_positions(ids)
         xy[known] = lay_out(
             vectors if len(known) == len(ids) else vectors[known],
             settings.layout_steps,
             settings.seed,
-            previewer.layout_callback(between(report, 0.7, 0.88)),
+            previewer.layout_callback(sub_report(report, 0.7, 0.88)),
         )
 
         with suppress(PlayscapeError):
             for oldest in folders.models(library)[:1]:
                 older = open_model(library, oldest.id, follow=False).without_newcomers()
-                xy = aligned(xy, ids, older.ids, older.xy)
+                xy = align_layout(xy, ids, older.ids, older.xy)
         segment = IndexSegment(ids, vectors, xy, corpus.bags.components(), index, corpus.bags)
         save_record(built / "trained", segment)
         checksums.record(built / "trained")
@@ -164,8 +168,8 @@ def build(
         info = folders.ModelInfo(0, name, created, len(ids), revision, settings, notes, imported)
         model = Model(library, info, built, follow=False)
         with library.snapshot():
-            atlas = folder_of(model, library.notes.genre_revision)
-            build_atlas(model, atlas, between(report, 0.88, 1), corpus)
+            atlas = atlas_folder(model, library.notes.genre_revision)
+            build_atlas(model, atlas, sub_report(report, 0.88, 1), corpus)
             record_checksums(atlas)
         del model  # Windows cannot move files that are mapped.
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.map.picture import save_png
 from explorer.theme import Theme
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "x")
 _WIDTH, _PRINT_RATIO = 1200, 2
@@ -52,13 +52,13 @@ class ChartGrid(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         legend = pg.LegendItem(labelTextColor=self.theme.text, colCount=min(len(entries), 8) or 1)
         for name, item in entries:
             # pyqtgraph reads every label as HTML.
-            legend.addItem(item, html.escape(shortened(name, 26)))
+            legend.addItem(item, html.escape(truncate(name, 26)))
         self.addItem(legend, row, 0, colspan=columns)
         self.ci.layout.setRowMaximumHeight(row, 28 * legend.rowCount)
 
 
 @contextmanager
-def without_display() -> Iterator[None]:
+def offscreen_application() -> Iterator[None]:
     """Keeps a Qt application alive, on the offscreen platform if none is running."""
     application = QApplication.instance() or QApplication(["playscape", "-platform", "offscreen"])
     yield

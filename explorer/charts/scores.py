@@ -52,7 +52,7 @@ class TaskBarChart(ChartGrid):
         self.legend(1, len(_TASKS), [*entries, ("chance", pg.PlotDataItem(pen=_dashed(theme)))])
 
 
-class OrderLines(ChartGrid):
+class OrderLineChart(ChartGrid):
     export_height = 560
 
     def __init__(self, cards: Sequence[Scorecard], theme: Theme) -> None:

@@ -36,7 +36,7 @@ from explorer.cli.library import (
     undo,
 )
 from explorer.cli.output import one_line
-from explorer.places import default_library
+from explorer.paths import default_library
 
 
 class Command(Protocol):
@@ -92,9 +92,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has closed the pipe. Python would raise again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        from explorer.log import log_file, record
+        from explorer.log import log_error, log_file
 
-        logged = f" (the details are in {log_file()})" * bool(record(error))
+        logged = f" (the details are in {log_file()})" * bool(log_error(error))
         print(f"playscape: {one_line(describe_error(error))}{logged}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -31,7 +31,7 @@ def add_file_arguments(parser: ArgumentParser, *, required: bool = True) -> "_Ar
 
 
 @contextmanager
-def opened_atlas(arguments: Namespace) -> Iterator["Atlas"]:
+def open_library_atlas(arguments: Namespace) -> Iterator["Atlas"]:
     """Opens the library and the atlas that --library and --model name."""
     with engine.Library(arguments.library) as library:
         yield atlas_of(library, arguments.model)

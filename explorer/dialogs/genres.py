@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRE_SETS, UNKNOWN
-from engine.atlas.review import clusters_of, correct_genres, examples
+from engine.atlas.review import cluster_examples, clusters_of, correct_genres
 from explorer.dialogs.base import Dialog
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, shortened
+from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, truncate
 from explorer.wording.common import percent, track_line
 
 _SETS = {"default": "All genres", "thesis": "The thesis's nine"}
@@ -53,7 +53,7 @@ class GenresDialog(Dialog):
         for cluster in self._clusters.values():
             votes = ", ".join(f"{genre} {percent(share)}" for genre, share in cluster.votes.items())
             item = QTreeWidgetItem(
-                self.table, ["", "", votes or "None", shortened(", ".join(cluster.artists))]
+                self.table, ["", "", votes or "None", truncate(", ".join(cluster.artists))]
             )
             item.setData(0, Role.UserRole, cluster.number)
             item.setData(1, Role.DisplayRole, cluster.tracks)
@@ -107,8 +107,8 @@ class GenresDialog(Dialog):
     def _show_cluster(self, item: QTreeWidgetItem | None) -> None:
         self.tracks.clear()
         if item:
-            found = examples(self._atlas, item.data(0, Role.UserRole))
-            self.tracks.addItems([shortened(track_line(track)) for track in found])
+            found = cluster_examples(self._atlas, item.data(0, Role.UserRole))
+            self.tracks.addItems([truncate(track_line(track)) for track in found])
             self.genre.setCurrentText(self._correction(item) or _SUGGESTED)
 
     def _correct(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.errors import describe_error
-from explorer.log import log_file, record
+from explorer.log import log_error, log_file
 
 
 def show_message(
@@ -20,6 +20,6 @@ def show_message(
 
 
 def show_error(parent: QWidget | None, headline: str, error: BaseException) -> QMessageBox:
-    details = record(error)
+    details = log_error(error)
     logged = f"\n\nThe details are in {log_file()}" * bool(details)
     return show_message(parent, headline, describe_error(error) + logged, details)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.evaluation.scores import COVERAGE
+from engine.evaluation.scores import DEFAULT_GENRE_COVERAGE
 from engine.model import folders
 from engine.settings import OPTIONS
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file, ask_name, confirm
@@ -21,7 +21,7 @@ from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.panels.scorecards import ModelTabs
 from explorer.state.shared import State
-from explorer.widgets import Role, plain_label, plain_tree, row_of, shortened
+from explorer.widgets import Role, plain_label, plain_tree, row_of, truncate
 
 _MODEL_FILES = "Playscape model (*.zip)"
 
@@ -42,7 +42,10 @@ class ModelsDialog(QDialog):
         self.about = plain_label(style="faint", wrap=True, narrow=True)
         self.tabs, self._progress = ModelTabs(state), JobProgress(workflow.jobs)
         self.coverage = QSpinBox(
-            maximum=100, value=round(100 * COVERAGE), prefix="Genres for ", suffix="% of tracks"
+            maximum=100,
+            value=round(100 * DEFAULT_GENRE_COVERAGE),
+            prefix="Genres for ",
+            suffix="% of tracks",
         )
         self.coverage.setToolTip("The genre tasks leave out playlists of which less is known.")
         self.buttons = {}
@@ -100,7 +103,7 @@ class ModelsDialog(QDialog):
         self._models = {info.id: info for info in folders.models(self._session.library)}
         for id, info in self._models.items():
             settings = info.settings
-            name = f"{id}. {shortened(info.name, 60)}" + " (in use)" * (id == current)
+            name = f"{id}. {truncate(info.name, 60)}" + " (in use)" * (id == current)
             cells = [
                 name,
                 settings.encoder,
@@ -151,7 +154,7 @@ class ModelsDialog(QDialog):
 
     def _delete(self) -> None:
         [info] = self._chosen()
-        if confirm(self, f"Delete the model “{shortened(info.name, 60)}”? The playlists stay."):
+        if confirm(self, f"Delete the model “{truncate(info.name, 60)}”? The playlists stay."):
             folders.delete_model(self._session.library, info.id)
             self._session.refresh()
             self._workflow.update_map()

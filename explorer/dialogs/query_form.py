@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from engine.atlas.atlas import Atlas
-from engine.query.parser import Term, quote
+from engine.query.parser import Term, quote_value
 from explorer.dialogs.base import Dialog
 from explorer.state.shared import State
-from explorer.widgets import plain_label, row_of, shortened
+from explorer.widgets import plain_label, row_of, truncate
 
 _TEXTS = {
     "words": ("Words", "rainy sunday jazz"),
@@ -69,7 +69,7 @@ class QueryForm(Dialog):
     def _box(self, choices: dict[str, str], *, blank: bool = True) -> QComboBox:
         box = QComboBox()
         for label, value in [("Any", "")] * blank + list(choices.items()):
-            box.addItem(shortened(label, 40), value)
+            box.addItem(truncate(label, 40), value)
         box.currentIndexChanged.connect(self._write)
         return box
 
@@ -80,7 +80,7 @@ class QueryForm(Dialog):
         terms = [words, *(str(Term(field, text)) for field, text in texts.items() if text)]
         terms += [str(Term("like", unlike, negated=True))] * bool(unlike)
         terms += [
-            f"genre:{quote(genre.currentData())}{share.currentData()}"
+            f"genre:{quote_value(genre.currentData())}{share.currentData()}"
             for share, genre in self.genres
             if genre.currentData()
         ]

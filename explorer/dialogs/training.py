@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.store import has_store
+from engine.audio.store import has_sound_store
 from engine.model.checkpoints import checkpoint_of
 from engine.progress import Progress
-from engine.training.estimates import Size, estimate
+from engine.training.estimates import LibrarySize, estimate
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
 from explorer.jobs import sound, tasks
@@ -27,7 +27,7 @@ from explorer.map.raster import Viewport
 from explorer.panels.progress import JobProgress
 from explorer.state.appearance import Appearance
 from explorer.widgets import column_of, plain_label, row_of
-from explorer.wording.common import cost_of, counted
+from explorer.wording.common import cost_summary, format_count
 
 _TRAINING_TASKS = tasks.train, sound.train_transitions
 
@@ -46,7 +46,7 @@ class TrainingDialog(QDialog):
         self._kinds = row_of(self.of_map, self.of_transitions, None)
         self.form, self.transitions_form = SettingsForm(), TransitionsForm()
         self.cost = plain_label(style="faint", wrap=True)
-        self._size = Size(0, 0, 0)
+        self._size = LibrarySize(0, 0, 0)
         self.progress = JobProgress(self._jobs)
         self.map_preview = _MapPreview(appearance)
         self._plot = pg.PlotWidget(background=None, enableMenu=False)
@@ -120,9 +120,11 @@ class TrainingDialog(QDialog):
         training = self._is_training()
         of_map = self._jobs.task is tasks.train if training else self.of_map.isChecked()
         self._size = (
-            self._size if training and self.isVisible() else Size.of(self._workflow.session.library)
+            self._size
+            if training and self.isVisible()
+            else LibrarySize.of(self._workflow.session.library)
         )
-        playlists = counted(self._size.playlists, "playlist")
+        playlists = format_count(self._size.playlists, "playlist")
         if training:
             intro = f"Training on {playlists if of_map else 'your music'}."
             intro += " You can go on using the window."
@@ -144,7 +146,7 @@ class TrainingDialog(QDialog):
     def _estimate(self) -> None:
         library, settings = self._workflow.session.library, self.form.settings().resolved()
         if self.of_transitions.isChecked():
-            has_music = has_store(library.folder)
+            has_music = has_sound_store(library.folder)
             self.cost.setText(
                 "" if has_music else "Analyse a music folder first, in the Sound menu."
             )
@@ -153,7 +155,7 @@ class TrainingDialog(QDialog):
         cost = estimate(self._size, settings)
         resumes = (checkpoint_of(library, settings) / "latest").is_dir()
         resuming = " It goes on from where it last stopped." * resumes
-        self.cost.setText(cost_of(cost) + cost.gpu_note + resuming)
+        self.cost.setText(cost_summary(cost) + cost.gpu_note + resuming)
         self.start.setEnabled(not (self._jobs.busy or cost.refusal) and self._size.playlists > 0)
 
     def _reset(self) -> None:

@@ -8,8 +8,8 @@ from engine.library.records import Playlist
 from engine.library.store import Library
 from explorer.dialogs.base import Dialog
 from explorer.editor.search_field import SearchField
-from explorer.widgets import plain_label, shortened
-from explorer.wording.common import counted
+from explorer.widgets import plain_label, truncate
+from explorer.wording.common import format_count
 
 _MATCHES = 12
 
@@ -75,6 +75,4 @@ class PlaylistChooser(Dialog):
 
 
 def _line(playlist: Playlist) -> str:
-    return (
-        f"{shortened(playlist.label, 60)} · {counted(playlist.length, 'track')} · {playlist.source}"
-    )
+    return f"{truncate(playlist.label, 60)} · {format_count(playlist.length, 'track')} · {playlist.source}"

@@ -10,15 +10,15 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSlider, QVBoxLayout, QWidget
 
 from engine.compose.draft import Draft
-from engine.library.notes import LONGEST_NAME
+from engine.library.notes import MAX_NAME_LENGTH
 from engine.library.records import Track
-from engine.query.track_search import tracks_matching
+from engine.query.track_search import search_tracks
 from explorer.editor.rows import RowList
 from explorer.editor.search_field import Matches, SearchField
 from explorer.listening import listen
 from explorer.state.shared import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
-from explorer.wording.common import counted, track_line
+from explorer.wording.common import format_count, track_line
 
 _SLIDER_STEPS = 10
 _EMPTY_HINT = "Give it a title or add a few tracks, and then ask for more."
@@ -43,10 +43,10 @@ class DraftActions(Protocol):
 class EditorPanel(QWidget):
     def __init__(self, state: State, actions: DraftActions) -> None:
         super().__init__()
-        self._session, self._draft_state = state.session, state.drafting
+        self._session, self._draft_state = state.session, state.draft_state
         self._appearance, self._actions = state.appearance, actions
         self.name = QLineEdit(placeholderText="A title, such as “rainy sunday jazz”")
-        self.name.setMaxLength(LONGEST_NAME)
+        self.name.setMaxLength(MAX_NAME_LENGTH)
         self.name.setAccessibleName("Name")
         self.name.setObjectName("search")
         self.about = plain_label(style="faint")
@@ -132,13 +132,13 @@ class EditorPanel(QWidget):
             self.name.setCursorPosition(0)
         suggested = sum(row.is_open for row in draft.rows)
         self.about.setText(
-            counted(len(draft.rows), "track") + f", {suggested:,} suggested" * bool(suggested)
+            format_count(len(draft.rows), "track") + f", {suggested:,} suggested" * bool(suggested)
         )
         self.note.setText(error or (step and step.note) or _EMPTY_HINT * (not draft.rows))
         self.note.setStyleSheet(f"color: {self._appearance.theme.alarm}" * bool(error))
         self.note.setVisible(bool(self.note.text()))
         self._tidy_buttons.setVisible(
-            bool(any(row.doubt for row in draft.rows) or self._draft_state.parts)
+            bool(any(row.warning for row in draft.rows) or self._draft_state.parts)
         )
         self.adventure_slider.blockSignals(True)
         self.adventure_slider.setValue(round(draft.wishes.adventure * _SLIDER_STEPS))
@@ -149,7 +149,7 @@ class EditorPanel(QWidget):
 
     def _go_to_new_rows(self) -> None:
         rows = self.rows.row_model.rows
-        flagged = [n for n, row in enumerate(rows) if row.doubt]
+        flagged = [n for n, row in enumerate(rows) if row.warning]
         new_rows = flagged or [n for n, row in enumerate(rows) if row.is_open]
         self.rows.select(new_rows[:1])
         self.take_focus()
@@ -191,7 +191,7 @@ class EditorPanel(QWidget):
     def _apply_settings(self) -> None:
         adventure, owned = self.adventure_slider.value() / _SLIDER_STEPS, self.owned.isChecked()
         self._draft_state.suggest(
-            lambda draft, atlas: draft.wishing(
+            lambda draft, atlas: draft.with_wishes(
                 atlas, replace(draft.wishes, adventure=adventure, owned=owned)
             )
         )
@@ -203,7 +203,7 @@ class EditorPanel(QWidget):
 
     def _tracks_matching(self, text: str) -> Matches:
         atlas = self._session.atlas
-        found = tracks_matching(atlas, text) if atlas else []
+        found = search_tracks(atlas, text) if atlas else []
         return [(track_line(track), track) for track in found]
 
     def _add(self, track: Track) -> None:

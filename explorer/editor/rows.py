@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from engine.compose.draft import Row
 from explorer.state.appearance import Appearance
-from explorer.widgets import AnyIndex, Role, tooltip, write
+from explorer.widgets import AnyIndex, Role, draw_text, tooltip
 from explorer.wording.common import track_line
 
 _BUTTON = 24
@@ -50,7 +50,7 @@ class DraftRows(QAbstractListModel):
     def data(self, index: AnyIndex, role: int = 0) -> object:
         row = self.rows[index.row()]
         marks = ["Kept"] * row.kept + ["Pinned"] * row.pinned
-        lines = list(filter(None, [track_line(row.track), row.doubt, row.reason, *marks]))
+        lines = list(filter(None, [track_line(row.track), row.warning, row.reason, *marks]))
         if role == Role.DisplayRole:
             return ". ".join(lines)
         return tooltip(*lines) if role == Role.ToolTipRole else None
@@ -102,7 +102,7 @@ class RowList(QListView):
         area, row = self.visualRect(self.row_model.index(position)), self.row_model.rows[position]
         names = [
             "listen",
-            *["keep"] * bool(row.suggested or row.doubt or row.kept),
+            *["keep"] * bool(row.suggested or row.warning or row.kept),
             "pin",
             "reject",
         ]
@@ -188,13 +188,13 @@ class _RowDelegate(QStyledItemDelegate):
         if is_active:
             painter.setBrush(QColor(theme.chosen if is_selected else theme.raised))
             painter.drawRoundedRect(area, 6, 6)
-        if row.is_open or row.doubt:
-            painter.setBrush(QColor(theme.alarm if row.doubt else theme.accent))
+        if row.is_open or row.warning:
+            painter.setBrush(QColor(theme.alarm if row.warning else theme.accent))
             painter.drawRoundedRect(area.adjusted(0, 7, 3 - area.width(), -7), 1.5, 1.5)
 
         indent = metrics.horizontalAdvance("0" * len(str(len(rows)))) + 8
         number = QRect(area.left(), area.top() + 6, indent, metrics.height())
-        write(painter, number, str(index.row() + 1), theme.faint, option.font, 0.85, right=True)
+        draw_text(painter, number, str(index.row() + 1), theme.faint, option.font, 0.85, right=True)
         below = number.adjusted(indent + 8, 0, area.width() - indent - 6, 0)
         line = QRect(below)
         below.translate(0, line.height() + 2)
@@ -214,16 +214,21 @@ class _RowDelegate(QStyledItemDelegate):
         """The artist goes below the title, or beside it if there is a remark to make."""
         theme, font = self._view.appearance.theme, option.font
         width_of = option.fontMetrics.horizontalAdvance
-        title, artist, remark = row.track.label, row.track.artist_label, row.doubt or row.reason
-        write(
-            painter, below, remark or artist, theme.alarm if row.doubt else theme.faint, font, 0.88
+        title, artist, remark = row.track.label, row.track.artist_label, row.warning or row.reason
+        draw_text(
+            painter,
+            below,
+            remark or artist,
+            theme.alarm if row.warning else theme.faint,
+            font,
+            0.88,
         )
         if remark:
             for_artist = min(width_of(artist) + 8, line.width() // 3)
             for_title = min(width_of(f"{title} "), line.width() - for_artist)
-            write(painter, line.adjusted(for_title + 5, 0, 0, 0), artist, theme.faint, font)
+            draw_text(painter, line.adjusted(for_title + 5, 0, 0, 0), artist, theme.faint, font)
             line.setWidth(for_title)
-        write(painter, line, title, theme.text, font)
+        draw_text(painter, line, title, theme.text, font)
 
 
 def _draw_icon(painter: QPainter, name: str, area: QRect, colour: str) -> None:

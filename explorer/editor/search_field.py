@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 Matches = Sequence[tuple[str, Any]]
 """The label and the value of each match."""
@@ -37,7 +37,7 @@ class SearchField(QLineEdit):
 
     def _complete(self, text: str) -> None:
         self._matches = self._search(text) if text.strip() else ()
-        self._labels.setStringList([shortened(label) for label, _ in self._matches])
+        self._labels.setStringList([truncate(label) for label, _ in self._matches])
         self._completer.complete()
 
     def _accept(self, row: int) -> None:

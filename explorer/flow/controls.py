@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from engine.audio.settings import MAX_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
 from engine.library.records import Track
-from explorer.widgets import plain_label, row_of, shortened, tooltip
+from explorer.widgets import plain_label, row_of, tooltip, truncate
 from explorer.wording.common import track_line
 
 
@@ -99,7 +99,7 @@ class FlowControls(QWidget):
         )
         self.blockSignals(True)
         self._tracks = tracks
-        self._names.setStringList([shortened(track_line(track)) for track in tracks])
+        self._names.setStringList([truncate(track_line(track)) for track in tracks])
         for row in list(self._waypoints):
             self._remove_waypoint(row)
         for row in waypoints:
@@ -117,7 +117,7 @@ class FlowControls(QWidget):
             return
         self.via.setCurrentIndex(-1)
         if row not in self._waypoints:
-            name = shortened(self._tracks[row].label, 20).replace("&", "&&")
+            name = truncate(self._tracks[row].label, 20).replace("&", "&&")
             chip = self._waypoints[row] = small_button(f"{name} ×", "Take this waypoint out")
             chip.clicked.connect(partial(self._remove_waypoint, row))
             if layout := self._chips.layout():

@@ -22,9 +22,9 @@ from engine.audio.sequencing import Step
 from engine.audio.tags import TAGS, Tags
 from explorer.map.raster import rgb
 from explorer.state.appearance import Appearance
-from explorer.widgets import AnyIndex, tooltip, write
+from explorer.widgets import AnyIndex, draw_text, tooltip
 from explorer.wording.common import track_line
-from explorer.wording.sound import clock
+from explorer.wording.sound import format_time
 
 _STRIP, _GAP = 4, 3
 _FONT_SCALE = 0.8
@@ -39,7 +39,7 @@ def tags_by_strength(steps: list[Step]) -> NDArray[np.intp]:
 
 
 class FlowFigure(QListView):
-    acted = Signal()
+    triggered = Signal()
     """A track was double-clicked, or Enter was pressed."""
 
     def __init__(self, name: str, appearance: Appearance) -> None:
@@ -60,7 +60,7 @@ class FlowFigure(QListView):
         self._heading = _TagNames(self)
         room = round(_FONT_SCALE * self.fontMetrics().horizontalAdvance("progressive rock")) + 8
         self.setViewportMargins(0, room, 0, 0)
-        self.doubleClicked.connect(self.acted)
+        self.doubleClicked.connect(self.triggered)
 
     @property
     def cell(self) -> int:
@@ -92,7 +92,7 @@ class FlowFigure(QListView):
         segment = _segment_per_pixel(step, band.height())[
             max(0, min(point.y(), band.bottom()) - band.y())
         ]
-        start, end = map(clock, step.sound.times[segment : segment + 2])
+        start, end = map(format_time, step.sound.times[segment : segment + 2])
         return [f"{TAGS[tag]} {step.sound.tags[segment, tag]:.0%}", f"{start} to {end}"]
 
     def areas(self, row: QRect) -> tuple[QRect, QRect]:
@@ -104,7 +104,7 @@ class FlowFigure(QListView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.acted.emit()
+            self.triggered.emit()
         else:
             super().keyPressEvent(event)
 
@@ -137,7 +137,7 @@ class _TagNames(QWidget):
             painter.rotate(-90)
             for column, tag in enumerate(figure.tags):
                 area = QRect(3, column * figure.cell, self.height(), figure.cell)
-                write(
+                draw_text(
                     painter, area, TAGS[tag], figure.appearance.theme.text, self.font(), _FONT_SCALE
                 )
 
@@ -173,9 +173,9 @@ class _BandDelegate(QStyledItemDelegate):
         line = option.rect.adjusted(band.width() + 8, _GAP + 2, -4, 0)
         line.setHeight(option.fontMetrics.height())
         title, colour = f"{index.row() + 1}. {step.track.label}", (theme.text, theme.accent)
-        write(painter, line, title, colour[is_playing], option.font)
+        draw_text(painter, line, title, colour[is_playing], option.font)
         line.translate(0, line.height())
-        write(painter, line, _details(step), theme.faint, option.font, 0.85)
+        draw_text(painter, line, _details(step), theme.faint, option.font, 0.85)
         painter.restore()
 
     def _image(self, tags: Tags) -> QImage:

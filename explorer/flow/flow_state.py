@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from engine.audio.collection import Collection
-from engine.audio.sequencing import Flow, Step, places_of
+from engine.audio.collection import AudioCollection
+from engine.audio.sequencing import Flow, Step, space_waypoints
 from engine.audio.settings import MEASURES, FlowSettings
-from engine.audio.transitions.predictors import predictor_for
+from engine.audio.transitions.predictors import load_predictor
 from engine.errors import PlayscapeError
 from engine.library.store import Library
 
@@ -25,7 +25,7 @@ class FlowState(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.collection: Collection | None = None
+        self.collection: AudioCollection | None = None
         self.steps: dict[str, list[Step]] = {}
         self.sequencers: dict[str, Flow] = {}
         self.error = ""
@@ -41,11 +41,11 @@ class FlowState(QObject):
         return self._pending is not None
 
     def load(self, folder: Path) -> None:
-        def read() -> Collection:
+        def read() -> AudioCollection:
             with Library(folder) as library:
-                return Collection.of(library)
+                return AudioCollection.of(library)
 
-        def store(collection: Collection) -> None:
+        def store(collection: AudioCollection) -> None:
             self.collection = collection
             self.loaded.emit()
 
@@ -57,15 +57,15 @@ class FlowState(QObject):
         assert collection
 
         def work() -> tuple[dict[int, int], dict[str, Flow], dict[str, list[Step]]]:
-            positions = places_of(stops, settings.length, ends=ends)
-            predictor = predictor_for(folder, settings.predictor, collection.whitening.usual)
+            positions = space_waypoints(stops, settings.length, ends=ends)
+            predictor = load_predictor(folder, settings.predictor, collection.whitening.mean_tags)
             sequencers = {
                 m: Flow(collection, predictor, replace(settings, measure=m)) for m in MEASURES
             }
             return (
                 positions,
                 sequencers,
-                {m: sequencer.around(positions) for m, sequencer in sequencers.items()},
+                {m: sequencer.generate(positions) for m, sequencer in sequencers.items()},
             )
 
         def store(made: tuple[dict[int, int], dict[str, Flow], dict[str, list[Step]]]) -> None:
@@ -78,7 +78,7 @@ class FlowState(QObject):
         sequencer, stops = self.sequencers[measure], self._stops
         prefix = [*(step.row for step in self.steps[measure][:position]), row]
         self._submit(
-            lambda: sequencer.around(stops, prefix), lambda s: self.steps.update({measure: s})
+            lambda: sequencer.generate(stops, prefix), lambda s: self.steps.update({measure: s})
         )
 
     def close(self) -> None:

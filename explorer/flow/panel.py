@@ -19,9 +19,15 @@ from explorer.flow.flow_state import FlowState
 from explorer.flow.player import Player
 from explorer.jobs.workflow import Workflow
 from explorer.state.appearance import Appearance
-from explorer.widgets import button_for, column_of, plain_label, row_of, shortened, tooltip
-from explorer.wording.common import counted, track_line
-from explorer.wording.sound import MEASURE_NAMES, PREDICTOR_NAMES, clock, flow_name, shortfall
+from explorer.widgets import button_for, column_of, plain_label, row_of, tooltip, truncate
+from explorer.wording.common import format_count, track_line
+from explorer.wording.sound import (
+    MEASURE_NAMES,
+    PREDICTOR_NAMES,
+    flow_name,
+    format_time,
+    shortfall_note,
+)
 
 _EMPTY_HINT = (
     "A flow is a playlist of your own music files,\n"
@@ -57,7 +63,7 @@ class FlowPanel(QWidget):
             columns.append(column_of(self.choices[measure], figure, spacing=0))
             self.choices[measure].clicked.connect(partial(self._choose, measure))
             figure.selectionModel().selectionChanged.connect(partial(self._select, measure))
-            figure.acted.connect(self.hear.trigger)
+            figure.triggered.connect(self.hear.trigger)
             figure.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             figure.customContextMenuRequested.connect(partial(self._show_swap_menu, figure))
         playing = map(button_for, (self.hear, self.play, self.stop))
@@ -156,7 +162,7 @@ class FlowPanel(QWidget):
         self.runners_up.clear()
         if is_ready and collection and selected is not None:
             for row in steps[selected].runners_up:
-                name = shortened(track_line(collection.tracks[row]), 70).replace("&", "&&")
+                name = truncate(track_line(collection.tracks[row]), 70).replace("&", "&&")
                 self.runners_up.addAction(
                     name, partial(self.flows.swap, self.measure, selected, row)
                 )
@@ -167,11 +173,13 @@ class FlowPanel(QWidget):
         position = self.player.position
         for measure, figure in self.figures.items():
             is_playing = position and measure == self._playing_measure
-            figure.playing = (position[0].place, position[1]) if position and is_playing else None
+            figure.playing = (
+                (position[0].position, position[1]) if position and is_playing else None
+            )
             figure.viewport().update()
         self.stop.setEnabled(position is not None)
         if position:
-            text = f"Playing {track_line(position[0].step.track)}, {clock(position[1])}"
+            text = f"Playing {track_line(position[0].step.track)}, {format_time(position[1])}"
         elif self.flows.busy:
             text = "Working…"
         else:
@@ -187,9 +195,9 @@ class FlowPanel(QWidget):
             sum(s.sound.seconds for s in self.steps),
         )
         return (
-            f"{counted(len(self.steps), 'track')}, {counted(round(seconds / 60), 'minute')}."
+            f"{format_count(len(self.steps), 'track')}, {format_count(round(seconds / 60), 'minute')}."
             f" Thin strips are what {PREDICTOR_NAMES[sequencer.predictor.name]} predicted."
-            f" {shortfall(self.steps, sequencer.settings.length)}"
+            f" {shortfall_note(self.steps, sequencer.settings.length)}"
         )
 
     def _show_swap_menu(self, figure: FlowFigure, point: QPoint) -> None:
@@ -197,10 +205,10 @@ class FlowPanel(QWidget):
             self.runners_up.popup(figure.viewport().mapToGlobal(point))
 
     def _hear(self) -> None:
-        self._start_playback(mixing.transition(self.steps, self.selected_index or 1))
+        self._start_playback(mixing.transition_passages(self.steps, self.selected_index or 1))
 
     def _play(self) -> None:
-        self._start_playback(mixing.whole(self.steps, self.selected_index or 0))
+        self._start_playback(mixing.full_passages(self.steps, self.selected_index or 0))
 
     def _start_playback(self, passages: list[mixing.Passage]) -> None:
         self._playing_measure = self.measure

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.audio.analysis.decoding import Samples
-from engine.audio.mixing import RATE, Passage
+from engine.audio.mixing import PLAYBACK_RATE, Passage
 from engine.errors import PlayscapeError
 
 BACKENDS = [backend for backend in miniaudio.Backend if backend != miniaudio.Backend.NULL]
@@ -39,7 +39,11 @@ class Player(QObject):
         self.stop()
         try:
             self._device = miniaudio.PlaybackDevice(
-                miniaudio.SampleFormat.FLOAT32, 2, RATE, backends=BACKENDS, app_name="Playscape"
+                miniaudio.SampleFormat.FLOAT32,
+                2,
+                PLAYBACK_RATE,
+                backends=BACKENDS,
+                app_name="Playscape",
             )
             self._buffer = _Buffer(passages)
             next(stream := self._buffer.stream())
@@ -95,7 +99,7 @@ class _Buffer:
                 if arrived is not passage:
                     passage, second = arrived, arrived.start
             chunk, pending = pending[:frames], pending[frames:]
-            self.position = passage, second + len(chunk) / RATE
+            self.position = passage, second + len(chunk) / PLAYBACK_RATE
             frames = yield chunk.tobytes()
 
     def _decode(self, passages: Sequence[Passage]) -> None:

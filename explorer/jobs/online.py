@@ -79,7 +79,7 @@ def fetch(account: Spotify, report: Report, links: list[str]) -> SpotifyResult:
 
 def crawl(account: Spotify, report: Report, terms: list[str], per_term: int) -> SpotifyResult:
     fetched = account.crawl(terms, per_term, report)
-    return _fetch_result(fetched, wording.crawl_standing(account.crawl_plan()))
+    return _fetch_result(fetched, wording.crawl_status(account.crawl_plan()))
 
 
 def save(

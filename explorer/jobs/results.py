@@ -48,7 +48,7 @@ def import_result(report: "ImportReport") -> ImportResult:
     doubts = report.failed, report.encodings, report.unsure, report.notes, report.namesakes
     return ImportResult(
         summary=import_summary(report),
-        details=import_summary(report, in_full=True),
+        details=import_summary(report, detailed=True),
         has_failures=bool(report.failed),
         needs_review=any(doubts),
         unsure=report.unsure,

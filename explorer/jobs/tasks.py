@@ -15,7 +15,7 @@ from engine.errors import PlayscapeError, UnknownColumnsError, UnknownEncodingEr
 from engine.library.schema import MAX_OWN
 from engine.library.store import Library
 from engine.model import folders
-from engine.progress import Progress, Report, between
+from engine.progress import Progress, Report, sub_report
 from engine.settings import Settings
 from explorer.jobs.results import ImportOptions, ImportResult, MissingOption, import_result
 
@@ -130,7 +130,7 @@ def evaluate(library: Library, report: Report, models: list[int], coverage: floa
     bench = cache(lambda hold_out: engine.Bench(atlas, hold_out=hold_out, coverage=coverage))
     for number, id in enumerate(models):
         model = engine.open_model(library, id, follow=False)
-        part = between(report, number / len(models), (number + 1) / len(models))
+        part = sub_report(report, number / len(models), (number + 1) / len(models))
         bench(not model.info.imported).score_model(model, part)
 
 
@@ -160,4 +160,4 @@ def build_sample(library: Library, report: Report) -> None:
         import_simulated(library, sample.NAME, sample.generate())
     if folders.current(library) is None:
         settings = Settings(name="Sample", device="cpu")
-        engine.train(library, settings, between(report, 0.2, 1), previews=True)
+        engine.train(library, settings, sub_report(report, 0.2, 1), previews=True)

@@ -23,9 +23,9 @@ from explorer.jobs import tasks
 from explorer.jobs.calls import OnSuccess, P, R, Task
 from explorer.jobs.results import ImportOptions, ImportResult, MissingOption
 from explorer.jobs.runner import JobRunner
-from explorer.places import sample_library
+from explorer.paths import sample_library
 from explorer.state.session import Session
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 
 class Workflow(QObject):
@@ -61,7 +61,7 @@ class Workflow(QObject):
         else:
             self.show_sample()
         if copies:
-            line = f"Copied {counted(len(copies), 'playlist')} that you saved in the sample."
+            line = f"Copied {format_count(len(copies), 'playlist')} that you saved in the sample."
             self.imported.emit([line], False)
 
     def show_own(self, folder: Path) -> None:

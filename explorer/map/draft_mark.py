@@ -5,14 +5,14 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.trajectory import place_of, trail_of
+from engine.analysis.trajectory import map_position, trail_of
 from engine.arrays import Points
 from engine.atlas.tracks import TrackArrays
 from explorer.map.labels import Label
 from explorer.map.marks import draw_trail, with_opacity
 from explorer.map.raster import Viewport
 from explorer.state.shared import State
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 
 class DraftMarker:
@@ -23,7 +23,7 @@ class DraftMarker:
         self._animation = QVariantAnimation(canvas, duration=600)
         self._animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._animation.valueChanged.connect(lambda _: canvas.update())
-        state.drafting.changed.connect(self._move)
+        state.draft_state.changed.connect(self._move)
         state.session.atlas_changed.connect(self._move)
 
     @property
@@ -31,7 +31,7 @@ class DraftMarker:
         return np.vstack([self.place, self.trail])
 
     def _move(self) -> None:
-        atlas, draft = self._state.session.atlas, self._state.drafting.draft
+        atlas, draft = self._state.session.atlas, self._state.draft_state.draft
         self._canvas.update()
         if self._cache_key == (key := (atlas, draft and draft.tracks, draft and draft.is_journey)):
             return
@@ -39,7 +39,7 @@ class DraftMarker:
         self.place = self.trail = self.place[:0]
         if atlas and draft:
             tracks = TrackArrays.of(draft.tracks)
-            self.place = place_of(atlas, tracks)
+            self.place = map_position(atlas, tracks)
             self.trail = trail_of(atlas, tracks) if draft.is_journey else self.trail
         for x, y in self.place.tolist():
             start = self._animation.currentValue() if was_shown else QPointF(x, y)
@@ -48,7 +48,7 @@ class DraftMarker:
             self._animation.start()
 
     def draw(self, painter: QPainter, view: Viewport, occupied: list[QRectF]) -> None:
-        session, draft = self._state.session, self._state.drafting.draft
+        session, draft = self._state.session, self._state.draft_state.draft
         if not (
             draft and len(self.place) and session.atlas and session.sheet is session.atlas.sheet
         ):
@@ -65,8 +65,8 @@ class DraftMarker:
             painter.setPen(QPen(pen, 1.5))
             painter.setBrush(brush)
             painter.drawEllipse(QPointF(x, y), radius, radius)
-        name = shortened(draft.name, 32) or "Your playlist"
+        name = truncate(draft.name, 32) or "Your playlist"
         label = Label(name, 1.05, True, theme.accent, theme.canvas)
         for offset in (29, -29, 50, -50):
-            if label.stamp(painter, x, y + offset, occupied):
+            if label.draw(painter, x, y + offset, occupied):
                 break

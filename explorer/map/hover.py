@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
-from explorer.widgets import plain_label, shortened
+from explorer.widgets import plain_label, truncate
 
 
 class Ring(QFrame):
@@ -33,8 +33,8 @@ class HoverCard(QFrame):
         self.hide()
 
     def describe(self, name: str, artists: str, length: str) -> None:
-        self.name.setText(shortened(name, 50))
-        self.about.setText(" · ".join(filter(None, (shortened(artists, 56), length))))
+        self.name.setText(truncate(name, 50))
+        self.about.setText(" · ".join(filter(None, (truncate(artists, 56), length))))
         self.adjustSize()
 
     def show_beside(self, point: QPoint) -> None:

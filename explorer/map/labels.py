@@ -32,7 +32,7 @@ class Label:
     def extent(self) -> QSizeF:
         return _extent(self)
 
-    def stamp(self, painter: QPainter, x: float, y: float, occupied: list[QRectF]) -> QRectF | None:
+    def draw(self, painter: QPainter, x: float, y: float, occupied: list[QRectF]) -> QRectF | None:
         """Draws centred on (x, y) and returns the area, unless that overlaps an `occupied` one."""
         area = QRectF(QPointF(), _extent(self))
         area.moveCenter(QPointF(x, y))
@@ -117,4 +117,4 @@ def draw_playlist_names(
         ~hidden
         & ((positions > -sizes) & (positions - sizes < (view.width, view.height))).all(axis=1)
     ):
-        labels[i].stamp(painter, positions[i, 0], positions[i, 1], occupied)
+        labels[i].draw(painter, positions[i, 0], positions[i, 1], occupied)

@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage,
 
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.outputs import writing
+from engine.library.outputs import open_output
 from explorer.colourings import colouring
 from explorer.map import marks
 from explorer.map.raster import Viewport
 from explorer.map.renderer import MapRenderer
 from explorer.theme import Theme
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 from explorer.wording.common import COLOURINGS, OWN
 
 _SIDE = 1100
@@ -59,7 +59,7 @@ def save_png(image: QImage, file: Path) -> None:
     encoded = QBuffer()
     # Higher compression takes several times as long, and saves little.
     image.save(encoded, "PNG", 80)  # type: ignore[call-overload]
-    with writing(file) as stream:
+    with open_output(file) as stream:
         stream.write(encoded.data().data())
 
 
@@ -67,7 +67,7 @@ class _Legend:
     def __init__(self, renderer: MapRenderer, kind: str, width: int) -> None:
         entries = [(f"{COLOURINGS[kind]}:", "")]
         entries += [
-            (shortened(label, 40), colour) for _, label, colour, _ in renderer.colouring.legend()
+            (truncate(label, 40), colour) for _, label, colour, _ in renderer.colouring.legend()
         ]
         entries += [(OWN, OWN)] * bool(len(renderer.own))
         self._theme, self._metrics, self._entries = renderer.theme, QFontMetricsF(QFont()), []

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from engine.arrays import Mask, Points, even_sample
-from engine.atlas.regions import REACH
+from engine.atlas.regions import GRID_EXTENT
 from explorer.theme import THEMES, Theme
 
 Float32Array = NDArray[np.float32]
@@ -126,7 +126,8 @@ class PointCloud:
         layer, shape = self._highlighted, (_GLOW_GRID, _GLOW_GRID)
         subset = even_sample(len(layer.x), 60_000)
         coordinates = (
-            (axis[subset] + REACH) * (_GLOW_GRID / 2 / REACH) for axis in (layer.y, layer.x)
+            (axis[subset] + GRID_EXTENT) * (_GLOW_GRID / 2 / GRID_EXTENT)
+            for axis in (layer.y, layer.x)
         )
         cells = np.ravel_multi_index(tuple(axis.astype(int) for axis in coordinates), shape, "clip")
         counts = np.bincount(cells, minlength=_GLOW_GRID**2)
@@ -278,8 +279,8 @@ def _background_row(
     scale: float,
 ) -> None:
     """One row of the background with its glow. It is smooth, so every other pixel will do."""
-    per_unit = _GLOW_GRID / 2 / REACH
-    down = min(max((y + REACH) * per_unit - 0.5, 0.0), _GLOW_GRID - 1.001)
+    per_unit = _GLOW_GRID / 2 / GRID_EXTENT
+    down = min(max((y + GRID_EXTENT) * per_unit - 0.5, 0.0), _GLOW_GRID - 1.001)
     above, v = int(down), down % 1
     line = np.empty((_GLOW_GRID, 3), np.float32)
     for cell in range(_GLOW_GRID):
@@ -289,7 +290,8 @@ def _background_row(
             line[cell, channel] = canvas[channel] + 0.5 + strength * edge * tint
     for column in range(0, len(background) - 1, 2):
         across = min(
-            max((left + (column + 1) / scale + REACH) * per_unit - 0.5, 0.0), _GLOW_GRID - 1.001
+            max((left + (column + 1) / scale + GRID_EXTENT) * per_unit - 0.5, 0.0),
+            _GLOW_GRID - 1.001,
         )
         before = np.uint64(across)
         u, after, packed = np.float32(across - before), before + np.uint64(1), 0xFF

@@ -15,7 +15,7 @@ from engine.atlas.sheet import Sheet
 from explorer.map.labels import Label
 from explorer.map.raster import Viewport, rgb
 from explorer.theme import Theme
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 _SIZES = (1.12, 0.92, 0.86)
 _MIN_SCALES = (0, 330, 1100)
@@ -88,16 +88,16 @@ class RegionLabels:
         areas = {}
         for i in np.flatnonzero(on_screen & (self._min_scale <= view.scale)).tolist():
             label = self._full[i] if view.scale >= self._full_min_scale[i] else self._short[i]
-            if area := label.stamp(painter, positions[i, 0], positions[i, 1], occupied):
+            if area := label.draw(painter, positions[i, 0], positions[i, 1], occupied):
                 areas[i] = area
         return areas
 
 
 def _label(region: Region, tint: str, theme: Theme) -> Label:
     colour = QColor(*(0.35 * rgb(tint) + 0.65 * rgb(theme.text)).astype(int).tolist()).name()
-    parts = [shortened(part, 32) for part in region.name.split(" · ")]
+    parts = [truncate(part, 32) for part in region.name.split(" · ")]
     text, broad = ("\n" if len(region.name) > 18 else " · ").join(parts), region.level == 0
     below = region.artists if len(region.artists) <= 28 else region.artists.partition(", ")[0]
     return Label(
-        text, _SIZES[region.level], broad, colour, theme.canvas, shortened(below, 28) * broad
+        text, _SIZES[region.level], broad, colour, theme.canvas, truncate(below, 28) * broad
     )

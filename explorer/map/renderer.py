@@ -15,7 +15,7 @@ from explorer.map.labels import Label, draw_playlist_names
 from explorer.map.raster import Pixels, PointCloud, Viewport
 from explorer.map.region_labels import RegionLabels
 from explorer.theme import Theme
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 _PICK_RADIUS = 9
 _NAMES_FROM_SPACING = 75
@@ -181,8 +181,8 @@ class MapRenderer(PointRenderer):
             self._draw_pick(painter, view, occupied)
         for name, trail in self.trails:
             x, y = view.to_pixels(trail[0]).tolist()
-            label = Label(shortened(name, 32), 1, True, self.theme.text, self.theme.canvas)
-            occupied += filter(None, [label.stamp(painter, x, y - 18, occupied)])
+            label = Label(truncate(name, 32), 1, True, self.theme.text, self.theme.canvas)
+            occupied += filter(None, [label.draw(painter, x, y - 18, occupied)])
         painter.setOpacity(0.9 if occupied or self._highlighted is not None else 1)
         self.region_names = {}
         if view.scale < max(
@@ -203,11 +203,11 @@ class MapRenderer(PointRenderer):
         marks.draw_pick(painter, positions, colours, self.theme)
         first, *others = self._name_labels(self._picked)
         first = Label(first.text, 1.15, True, first.colour, first.halo)
-        occupied += filter(None, [first.stamp(painter, positions[0, 0], positions[0, 1] - 25, [])])
+        occupied += filter(None, [first.draw(painter, positions[0, 0], positions[0, 1] - 25, [])])
         occupied += [QRectF(x - 4, y - 4, 8, 8) for x, y in positions.tolist()]
         shown = {first.text}
         for label, (x, y) in zip(others, positions[1:].tolist(), strict=True):
-            if label.text not in shown and (area := label.stamp(painter, x, y + 16, occupied)):
+            if label.text not in shown and (area := label.draw(painter, x, y + 16, occupied)):
                 occupied.append(area)
                 shown.add(label.text)
 
@@ -216,7 +216,7 @@ class MapRenderer(PointRenderer):
             self._names.clear()
         if new := [row for row in rows.tolist() if row not in self._names]:
             playlists = self._atlas.library.playlists(self.sheet.ids[new])
-            self._names.update(zip(new, (shortened(p.label, 32) for p in playlists), strict=True))
+            self._names.update(zip(new, (truncate(p.label, 32) for p in playlists), strict=True))
         theme = self.theme
         return [
             Label(self._names[row], 0.9, False, theme.text, theme.canvas) for row in rows.tolist()

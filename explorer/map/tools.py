@@ -49,8 +49,8 @@ class MapWithTools(MapView):
 
     def select_region_here(self) -> None:
         """Selects the broadest region at the crosshair, and on each repeat the next finer one."""
-        if self.map:
-            regions = self.map.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
+        if self.renderer:
+            regions = self.renderer.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
             current = self._selection_state.region
             self._selection_state.select_region(
                 regions[(regions.index(current) + 1) % len(regions) if current in regions else 0]
@@ -72,7 +72,7 @@ class MapWithTools(MapView):
             self._selection_state.go(steps)
         elif event.button() == Qt.MouseButton.LeftButton:
             self._pressed_at = event.position()
-            if self.map and (self.tool != "move" or event.modifiers()):
+            if self.renderer and (self.tool != "move" or event.modifiers()):
                 here = self.view.to_map(event.position().toTuple())
                 if self._outline and self._outline.is_path:
                     self._outline.add(here)
@@ -98,7 +98,7 @@ class MapWithTools(MapView):
         super().mouseMoveEvent(event)
         if event.buttons() == Qt.MouseButton.NoButton:
             self.hover_at(at)
-            on_name = self.map is not None and self.map.region_named_at(at) is not None
+            on_name = self.renderer is not None and self.renderer.region_named_at(at) is not None
             self._show_cursor(over_name=on_name and self.hover.isHidden())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -112,7 +112,7 @@ class MapWithTools(MapView):
             self._outline = None
             self._click(event.position(), event.modifiers())
         elif drawing and event.button() == Qt.MouseButton.LeftButton:
-            self._close_outline(event.position(), Combine.asked_by(event.modifiers()))
+            self._close_outline(event.position(), Combine.from_modifiers(event.modifiers()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._outline and self._outline.is_path:
@@ -133,11 +133,11 @@ class MapWithTools(MapView):
         here = self.view.to_map(self._middle.toTuple())
         if key == Qt.Key.Key_Escape and self._outline:
             self._outline = self._pressed_at = None
-        elif key == Qt.Key.Key_Space and self.tool != "move" and self.map:
+        elif key == Qt.Key.Key_Space and self.tool != "move" and self.renderer:
             self._outline = self._outline or Outline(self.tool, here)
             self._outline.add(here)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._outline:
-            self._close_outline(self._cursor, Combine.asked_by(modifiers))
+            self._close_outline(self._cursor, Combine.from_modifiers(modifiers))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._click(self._middle, modifiers, _KEYBOARD_PICK_RADIUS)
         else:
@@ -162,7 +162,7 @@ class MapWithTools(MapView):
         at = self._cursor
         if self.tool == "path":
             hint = Label(_PATH_HINT, 1, False, theme.text, theme.canvas)
-            hint.stamp(painter, self._middle.x(), 62, [])
+            hint.draw(painter, self._middle.x(), 62, [])
         if self._outline:
             self._outline.draw(painter, self.view, self.view.to_map(at.toTuple()), theme)
         if not self._pointer_used:
@@ -172,11 +172,14 @@ class MapWithTools(MapView):
                 painter.drawLines([QLineF(at + arm * 5, at + arm * 13) for arm in arms])
 
     def _click(self, at: QPointF, modifiers: Modifier, pick_radius: float | None = None) -> None:
-        if self.map is None:
+        if self.renderer is None:
             return
-        selection_state, combine = self._selection_state, Combine.asked_by(modifiers)
+        selection_state, combine = self._selection_state, Combine.from_modifiers(modifiers)
         selection = selection_state.selection
-        id, region = self.map.playlist_at(self.view, at, pick_radius), self.map.region_named_at(at)
+        id, region = (
+            self.renderer.playlist_at(self.view, at, pick_radius),
+            self.renderer.region_named_at(at),
+        )
         if id is None and region is not None:
             selection_state.select_region(region, combine)
         elif combine == Combine.REPLACE:
@@ -191,13 +194,13 @@ class MapWithTools(MapView):
     def _close_outline(self, at: QPointF, combine: Combine) -> None:
         outline, self._outline = self._outline, None
         self.viewport().update()
-        if self.map and outline:
+        if self.renderer and outline:
             corners = outline.corners(self.view.to_map(at.toTuple()))
             if outline.is_path:
                 self.path_drawn.emit(corners)
             else:
-                inside = self.map.cloud.in_polygon(corners)
-                self._selection_state.select(Selection(self.map.sheet.ids[inside]), combine)
+                inside = self.renderer.cloud.in_polygon(corners)
+                self._selection_state.select(Selection(self.renderer.sheet.ids[inside]), combine)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor

@@ -8,7 +8,7 @@ from engine.compose.wishes import ARC_MEASURES, ARCS
 from explorer.dialogs import saving
 from explorer.dialogs.prompts import confirm
 from explorer.menus.menu import Key, Menu
-from explorer.widgets import shortened
+from explorer.widgets import truncate
 
 INITIAL_SUGGESTIONS, MORE_SUGGESTIONS = 20, 10
 
@@ -16,48 +16,50 @@ INITIAL_SUGGESTIONS, MORE_SUGGESTIONS = 20, 10
 class DraftMenuItems:
     def __init__(self, menu: Menu) -> None:
         self._window, self._workflow, add = menu.window, menu.workflow, menu.add
-        self._draft_state = drafting = menu.state.drafting
+        self._draft_state = draft_state = menu.state.draft_state
 
         def has_rows() -> bool:
             return bool(self._draft.rows)
 
         self.more = add(
             "Suggest &more tracks", self._suggest_more, "Ctrl+Shift+N",
-            when=lambda: menu.has_map() and drafting.draft, short="More",
+            when=lambda: menu.has_map() and draft_state.draft, short="More",
         )  # fmt: skip
         self.others = add(
-            "Suggest ot&hers for those not kept", partial(drafting.suggest, Draft.with_others),
+            "Suggest ot&hers for those not kept", partial(draft_state.suggest, Draft.with_others),
             "F5", short="Others",
             when=lambda: menu.has_map() and any(row.is_open for row in self._draft.rows),
         )  # fmt: skip
         self.orders = menu.menu.addMenu("Or&der the draft")
         self.orders.menuAction().setIconText("Order")
-        self.order = add("For &smooth transitions", drafting.order, when=has_rows, into=self.orders)
+        self.order = add(
+            "For &smooth transitions", draft_state.order, when=has_rows, into=self.orders
+        )
         self.arcs = {}
         for by in ARC_MEASURES:
             self.orders.addSeparator()
             for arc in ARCS:
-                run = partial(drafting.order, arc, by)
+                run = partial(draft_state.order, arc, by)
                 self.arcs[by, arc] = add(
                     f"{by.capitalize()}: {arc}", run, when=has_rows, into=self.orders
                 )
-        self.tidy = add("T&idy the draft", drafting.tidy, when=has_rows, short="Tidy")
+        self.tidy = add("T&idy the draft", draft_state.tidy, when=has_rows, short="Tidy")
         self.remove_flagged = add(
-            "Remo&ve its repeats and misfits", partial(drafting.edit, Draft.without_doubted),
-            when=lambda: any(row.doubt for row in self._draft.rows), short="Remove the marked",
+            "Remo&ve its repeats and misfits", partial(draft_state.edit, Draft.without_warned),
+            when=lambda: any(row.warning for row in self._draft.rows), short="Remove the marked",
         )  # fmt: skip
         self.split = add(
             "Save it as two play&lists",
             self._split,
-            when=lambda: drafting.parts,
+            when=lambda: draft_state.parts,
             short="Save as two",
         )
         self.undo, self.redo = (
             add(
                 text,
-                partial(drafting.go, steps),
+                partial(draft_state.go, steps),
                 key,
-                when=partial(drafting.can_go, steps),
+                when=partial(draft_state.can_go, steps),
                 short=text[1:],
             )
             for text, steps, key in (("&Undo", -1, Key.Undo), ("&Redo", 1, Key.Redo))
@@ -99,7 +101,7 @@ class DraftMenuItems:
 
     def _save_over(self) -> None:
         origin = self._draft.origin
-        if origin and confirm(self._window, f"Replace the tracks of “{shortened(origin.label)}”?"):
+        if origin and confirm(self._window, f"Replace the tracks of “{truncate(origin.label)}”?"):
             self._save(over=True)
 
     def _export(self) -> None:

@@ -100,7 +100,9 @@ class FileMenu(Menu):
                 when=lambda: self.selection_state.pick,
             ),
             "comparison": table(
-                "The co&mparison…", self._save_comparison, when=lambda: self.state.comparing.result
+                "The co&mparison…",
+                self._save_comparison,
+                when=lambda: self.state.comparison_state.result,
             ),
             "coordinates": in_job(
                 "All &coordinates…", partial(self._save_map, "coordinates", TABLES)
@@ -168,16 +170,19 @@ class FileMenu(Menu):
 
     def _save_picture(self) -> None:
         file, canvas = ask_file(self.window, "Save a picture", "map", PICTURE), self._canvas
-        if file and canvas.map:
+        if file and canvas.renderer:
             view = canvas.view
             ratio = _PRINT_PIXELS / view.width
             save_picture(
-                canvas.map, replace(view, pixel_ratio=ratio), self.state.colour_state.kind, file
+                canvas.renderer,
+                replace(view, pixel_ratio=ratio),
+                self.state.colour_state.kind,
+                file,
             )
 
     def _save_listed(self, kind: TableKind) -> None:
         if file := ask_file(self.window, "Save a table", kind, TABLES):
-            listed = self._playlists.in_full()
+            listed = self._playlists.full_listing()
             extra = {} if listed.values is None else {listed.extra.lower(): listed.values.tolist()}
             self.workflow.save_table(kind, file, listed.ids.tolist(), **extra)
 

@@ -16,7 +16,7 @@ from engine.compose.draft import Draft, Recipe
 from engine.compose.generating import generate, generator_of
 from engine.compose.making import Voters, make
 from engine.compose.registry import TOOLS, Tool
-from engine.library.notes import LONGEST_NAME
+from engine.library.notes import MAX_NAME_LENGTH
 from engine.library.records import Playlist
 from engine.model.model import open_model
 from explorer.dialogs.prompts import confirm
@@ -26,8 +26,8 @@ from explorer.editor.panel import EditorPanel
 from explorer.map.tools import MapWithTools
 from explorer.menus.draft import INITIAL_SUGGESTIONS, MORE_SUGGESTIONS, DraftMenuItems
 from explorer.menus.menu import Key, Menu, MenuContext
-from explorer.widgets import shortened
-from explorer.wording.common import counted
+from explorer.widgets import truncate
+from explorer.wording.common import format_count
 
 _DEFAULT_LENGTH = 30
 
@@ -46,7 +46,7 @@ class MakeMenu(Menu):
         super().__init__(context, "Ma&ke")
         add, selection_state, has_map = self.add, self.selection_state, self.has_map
         self._canvas, self._map_tools, self._training = canvas, map_tools, training
-        self._draft_state = drafting = self.state.drafting
+        self._draft_state = draft_state = self.state.draft_state
 
         def on_the_pick(verb: str, suggestions: int, then: Callable[[], None] | None) -> QAction:
             return add(
@@ -54,10 +54,12 @@ class MakeMenu(Menu):
                 when=lambda: has_map() and selection_state.pick, short=verb,
             )  # fmt: skip
 
-        self.new = add("A &new playlist", partial(drafting.open, Draft("")), Key.New, when=has_map)
+        self.new = add(
+            "A &new playlist", partial(draft_state.open, Draft("")), Key.New, when=has_map
+        )
         self.extend = on_the_pick("Extend", MORE_SUGGESTIONS, None)
-        self.order = on_the_pick("Order", 0, drafting.order)
-        self.tidy = on_the_pick("Tidy", 0, drafting.tidy)
+        self.order = on_the_pick("Order", 0, draft_state.order)
+        self.tidy = on_the_pick("Tidy", 0, draft_state.tidy)
         self.tools = {
             tool.name: add(
                 f"{tool.label}…", partial(self._start_tool, tool), tool.shortcut,
@@ -91,10 +93,10 @@ class MakeMenu(Menu):
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._show_context_menu)
         canvas.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
-        drafting.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
-        drafting.changed.connect(self._enable)
+        draft_state.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
+        draft_state.changed.connect(self._enable)
         selection_state.changed.connect(self._show_details)
-        for signal in (drafting.changed, self.session.library_changed):
+        for signal in (draft_state.changed, self.session.library_changed):
             signal.connect(self._hide_empty_editor)
         self._warmed_up.connect(self._run)
 
@@ -114,8 +116,8 @@ class MakeMenu(Menu):
         current = self._draft_state.draft
         for draft in self._draft_state.saved() if self.has_map() else ():
             if not (current and current.key == draft.key):
-                name = shortened(draft.name or "Untitled", 60).replace("&", "&&")
-                text = f"{name} ({counted(len(draft.rows), 'track')})"
+                name = truncate(draft.name or "Untitled", 60).replace("&", "&&")
+                text = f"{name} ({format_count(len(draft.rows), 'track')})"
                 self.add(text, partial(self._draft_state.open, draft), into=self.earlier)
         if self.earlier.isEmpty():
             self.earlier.addAction("None").setEnabled(False)
@@ -129,14 +131,14 @@ class MakeMenu(Menu):
             self.docks.editor.hide()
 
     def _open(self, name: str, recipe: Recipe, count: int = 0, *, is_journey: bool = False) -> None:
-        draft = Draft(shortened(name, LONGEST_NAME), recipe=recipe, is_journey=is_journey)
+        draft = Draft(truncate(name, MAX_NAME_LENGTH), recipe=recipe, is_journey=is_journey)
         self._draft_state.open(
             draft, count or (INITIAL_SUGGESTIONS if is_journey else _DEFAULT_LENGTH)
         )
 
     def _edit(self, suggestions: int, then: Callable[[], None] | None) -> None:
         if pick := self.selection_state.pick:
-            draft = Draft(pick.playlist.name[:LONGEST_NAME], origin=pick.playlist)
+            draft = Draft(pick.playlist.name[:MAX_NAME_LENGTH], origin=pick.playlist)
             self._draft_state.open(draft.with_tracks(pick.tracks), suggestions, then)
 
     def _choose(
@@ -144,7 +146,7 @@ class MakeMenu(Menu):
     ) -> None:
         """Asks for playlists. It proposes a small selection or the compared ones, and the pick."""
         selection_state, library = self.selection_state, self.session.library
-        ids = [int(side.ids[0]) for side in self.state.comparing.sides if len(side.ids) == 1]
+        ids = [int(side.ids[0]) for side in self.state.comparison_state.sides if len(side.ids) == 1]
         if selection_state.selection and len(selection_state.selection.ids) <= sizes[-1]:
             ids = selection_state.selection.ids.tolist()
         picked = [selection_state.pick.playlist] if selection_state.pick else []
@@ -174,7 +176,7 @@ class MakeMenu(Menu):
 
         def build(ends: list[Playlist]) -> None:
             recipe = partial(generate, start=ends[0], end=[*ends, None][1])
-            labels = " to ".join(shortened(each.label, 44) for each in ends)
+            labels = " to ".join(truncate(each.label, 44) for each in ends)
             name = f"From {labels}" if ends[1:] else f"Around {ends[0].label}"
             self._open(name, recipe, is_journey=len(ends) > 1)
 

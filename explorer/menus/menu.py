@@ -36,7 +36,7 @@ class Menu(QObject):
         for signal in (
             self.workflow.jobs.started, self.workflow.jobs.stopped, self.session.sheet_changed,
             self.session.library_changed, self.selection_state.changed, self.state.search.changed,
-            self.state.comparing.changed,
+            self.state.comparison_state.changed,
         ):  # fmt: skip
             signal.connect(self._enable)
 

@@ -13,8 +13,8 @@ from explorer.jobs import tasks
 from explorer.map.tools import TOOLS, MapWithTools
 from explorer.menus.menu import Menu, MenuContext
 from explorer.state.selection import Selection
-from explorer.widgets import shortened
-from explorer.wording.common import counted
+from explorer.widgets import truncate
+from explorer.wording.common import format_count
 
 _MIN_TO_MAP = 3
 
@@ -52,9 +52,13 @@ class SelectMenu(Menu):
             selection = selection_state.selection
             return len(selection.ids) if selection and has_map() else 0
 
-        comparing = self.state.comparing
+        comparison_state = self.state.comparison_state
         self.compare = add(
-            "Add to the &comparison", comparing.add_current, "C", when=chosen, short="Compare"
+            "Add to the &comparison",
+            comparison_state.add_current,
+            "C",
+            when=chosen,
+            short="Compare",
         )
         self.compare_each = add(
             "Compare its playlists wit&h each other", self._compare_each, "Shift+C",
@@ -104,11 +108,11 @@ class SelectMenu(Menu):
         if self.selection_state.pick or self.selection_state.selection:
             self.selection_state.clear_innermost()
         else:
-            self.state.search.look_for("")
+            self.state.search.set_query("")
 
     def _compare_each(self) -> None:
         if self.selection_state.selection:
-            self.state.comparing.add_each(self.selection_state.selection.ids)
+            self.state.comparison_state.add_each(self.selection_state.selection.ids)
 
     def _find_duplicates(self) -> None:
         def show(groups: list[list[int]]) -> None:
@@ -120,7 +124,7 @@ class SelectMenu(Menu):
                 )
                 return
             numbers = np.repeat(np.arange(len(groups)) + 1, list(map(len, groups)))
-            title = f"Near-duplicates, in {counted(len(groups), 'group')}"
+            title = f"Near-duplicates, in {format_count(len(groups), 'group')}"
             self.selection_state.select(Selection(np.concatenate(groups), title, groups=numbers))
 
         self.workflow.run("Finding near-duplicates", tasks.find_duplicates, show)
@@ -169,14 +173,14 @@ class SelectMenu(Menu):
             menu.setEnabled(bool(saved))
             for name, size in saved.items():
                 self.add(
-                    f"{shortened(name, 60).replace('&', '&&')} ({size:,})",
+                    f"{truncate(name, 60).replace('&', '&&')} ({size:,})",
                     partial(run, name),
                     into=menu,
                 )
 
     def _restore(self, name: str) -> None:
         self.selection_state.select(Selection(self.session.library.notes.selection(name), name))
-        self.selection_state.reveal_wanted.emit()
+        self.selection_state.reveal_requested.emit()
 
     def _forget(self, name: str) -> None:
         if confirm(

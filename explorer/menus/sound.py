@@ -7,12 +7,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.audio.transitions.training import trained_transitions
-from engine.library.audio_tags import last_saved
+from engine.library.audio_tags import audio_tags_mtime
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.training import TrainingDialog
 from explorer.jobs import sound
 from explorer.menus.menu import Menu, MenuContext
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 if TYPE_CHECKING:
     from explorer.flow.panel import FlowPanel
@@ -64,7 +64,12 @@ class SoundMenu(Menu):
         """Reloads the panel only if the music or the LSTM changed, since that loses swaps."""
         if self.panel and not self.docks.flow.isHidden():
             library, folder = self.session.library, self.session.library.folder
-            state = folder, last_saved(folder), library.last_removal, trained_transitions(folder)
+            state = (
+                folder,
+                audio_tags_mtime(folder),
+                library.last_removal,
+                trained_transitions(folder),
+            )
             if state != self._loaded_version:
                 self._loaded_version = state
                 self.panel.flows.load(folder)
@@ -106,6 +111,6 @@ class SoundMenu(Menu):
         summary, *skipped = lines
         self.workflow.imported.emit([summary], False)
         if skipped:
-            headline = f"{counted(len(skipped), 'file')} could not be used."
+            headline = f"{format_count(len(skipped), 'file')} could not be used."
             everything = "\n".join(skipped) if skipped[_MAX_LISTED:] else ""
             show_message(self.window, headline, "\n".join(skipped[:_MAX_LISTED]), everything)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.map.marks import with_opacity
 from explorer.state.appearance import Appearance
-from explorer.widgets import AnyIndex, ClickableList, shortened, write
+from explorer.widgets import AnyIndex, ClickableList, draw_text, truncate
 from explorer.wording.common import percent
 
 
@@ -37,9 +37,7 @@ class Bars(ClickableList):
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
-        self._labels.setStringList(
-            [f"{shortened(bar.label)}: {percent(bar.share)}" for bar in bars]
-        )
+        self._labels.setStringList([f"{truncate(bar.label)}: {percent(bar.share)}" for bar in bars])
         self.setFixedHeight(len(bars) * self.row_height + 2)
 
 
@@ -65,10 +63,10 @@ class _BarDelegate(QStyledItemDelegate):
         )
         painter.setBrush(with_opacity(bar.colour or theme.accent, 0.38 if bar.colour else 0.18))
         painter.drawRoundedRect(filled, 3, 3)
-        write(painter, text, bar.label, theme.text, option.font)
-        aside = text.adjusted(width(shortened(bar.label)) + 8, 0, 0, 0)
+        draw_text(painter, text, bar.label, theme.text, option.font)
+        aside = text.adjusted(width(truncate(bar.label)) + 8, 0, 0, 0)
         if aside.width() > 30:
-            write(painter, aside, bar.aside, theme.faint, option.font, 0.9)
+            draw_text(painter, aside, bar.aside, theme.faint, option.font, 0.9)
         area = option.rect.adjusted(0, 0, -6, 0)
-        write(painter, area, percent(bar.share), theme.faint, option.font, 0.9, right=True)
+        draw_text(painter, area, percent(bar.share), theme.faint, option.font, 0.9, right=True)
         painter.restore()

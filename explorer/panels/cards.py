@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 from engine.sources.catalogue import CORPORA
 from explorer.jobs.workflow import Workflow
 from explorer.panels.progress import JobProgress
-from explorer.widgets import button_for, plain_label, row_of, shortened
+from explorer.widgets import button_for, plain_label, row_of, truncate
 
 _FEW_PLAYLISTS = 1000
 """A smaller library has hardly any neighbours to find, so a corpus is offered."""
@@ -78,7 +78,7 @@ class MapCards:
             signal.connect(self._update)
 
     def _summarise(self, lines: list[str], has_failures: bool) -> None:
-        self.summary.setText("\n".join(map(shortened, lines)))
+        self.summary.setText("\n".join(map(truncate, lines)))
         self._summary_card.setVisible(not has_failures)
         self.summary_timer.start()
         self._update()

@@ -8,13 +8,13 @@ from string import ascii_uppercase as letters
 from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QPushButton, QSizePolicy, QWidget
 
-from engine.analysis.summary import Item, genre_mix
+from engine.analysis.summary import SummaryItem, genre_mix
 from explorer.colourings import genre_colours
 from explorer.panels.heat_map import HeatMap
 from explorer.panels.strips import GenreStrip
-from explorer.state.comparing import Entrant
+from explorer.state.comparison_state import ComparisonSide
 from explorer.state.shared import State
-from explorer.widgets import column_of, plain_label, plain_table, row_of, scrolling, shortened
+from explorer.widgets import column_of, plain_label, plain_table, row_of, scroll_area, truncate
 from explorer.wording.common import overlap_summary
 
 _NO_SIDES = "Pick a playlist or select several, and choose Compare."
@@ -24,11 +24,11 @@ _ONE_SIDE = "Pick or select something else, and choose Compare."
 class ComparisonPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self._state, self._comparing = state, state.comparing
+        self._state, self._comparing = state, state.comparison_state
         self.verdict = plain_label(style="title", wrap=True, narrow=True)
         self.shared = plain_label(style="faint", wrap=True, narrow=True)
         self.close_button = _small_button("Close")
-        self._sides = scrolling(QWidget())
+        self._sides = scroll_area(QWidget())
         self.pairs, self.lists = QComboBox(), QComboBox()
         self.pairs.setAccessibleName("Pair")
         self.lists.setAccessibleName("List")
@@ -44,7 +44,7 @@ class ComparisonPanel(QWidget):
         table.setEditTriggers(table.EditTrigger.NoEditTriggers)
         table.horizontalHeader().hide()
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._lists: list[tuple[str, Sequence[Item]]] = []
+        self._lists: list[tuple[str, Sequence[SummaryItem]]] = []
 
         self._pair_column = column_of(self.pairs, self.heat_map)
         self._list_column = column_of(self.lists, table)
@@ -120,19 +120,23 @@ class ComparisonPanel(QWidget):
             self._show_list()
 
     def _side_widget(
-        self, number: int, side: Entrant, mix: Mapping[str, float], colours: Mapping[str, str]
+        self,
+        number: int,
+        side: ComparisonSide,
+        mix: Mapping[str, float],
+        colours: Mapping[str, str],
     ) -> QWidget:
         remove, appearance = _small_button("Remove"), self._state.appearance
         remove.clicked.connect(partial(self._comparing.remove, number))
-        unordered = " (in no real order)" * bool(side.course and not side.course.ordered)
-        name = f"{letters[number]}  {shortened(side.name, 60)}{unordered}"
+        unordered = " (in no real order)" * bool(side.trajectory and not side.trajectory.ordered)
+        name = f"{letters[number]}  {truncate(side.name, 60)}{unordered}"
         heading = row_of(plain_label(name, "strong", wrap=True, narrow=True), remove)
         strips = [GenreStrip(appearance)]
         strips[0].show_shares(mix, colours)
-        if side.course and side.course.ordered:
+        if side.trajectory and side.trajectory.ordered:
             strips.append(GenreStrip(appearance))
             strips[1].show_tracks(
-                side.course.genres, colours, self._state.session.library.tracks(side.ids[0])
+                side.trajectory.genres, colours, self._state.session.library.tracks(side.ids[0])
             )
         return column_of(heading, *strips, spacing=3)
 
@@ -152,7 +156,7 @@ class ComparisonPanel(QWidget):
         theme = self._state.appearance.theme
         self.items.clear()
         for item in self._lists[self.lists.currentIndex()][1]:
-            cells = [QStandardItem(shortened(text)) for text in (item.name, item.artist) if text]
+            cells = [QStandardItem(truncate(text)) for text in (item.name, item.artist) if text]
             cells[-1].setForeground(QColor(theme.faint if item.artist else theme.text))
             self.items.appendRow(cells)
 

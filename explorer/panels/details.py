@@ -27,10 +27,10 @@ from explorer.widgets import (
     plain_label,
     plain_table,
     row_of,
-    shortened,
     tooltip,
+    truncate,
 )
-from explorer.wording.common import NO_NEIGHBOURS, counted, percent
+from explorer.wording.common import NO_NEIGHBOURS, format_count, percent
 
 _EMPTY_HINT = (
     "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."
@@ -60,9 +60,7 @@ class TrackRows(QAbstractTableModel):
     def data(self, index: AnyIndex, role: int = 0) -> object:
         if role == Role.DisplayRole:
             track = self.tracks[index.row()]
-            return shortened(
-                (str(index.row() + 1), track.label, track.artist_label)[index.column()]
-            )
+            return truncate((str(index.row() + 1), track.label, track.artist_label)[index.column()])
         if role == Role.ForegroundRole and index.column() != 1:
             return QColor(self._appearance.theme.faint)
         if role == Role.ToolTipRole:
@@ -138,10 +136,10 @@ class DetailsPanel(QStackedWidget):
         if pick is None:
             return
         playlist = pick.playlist
-        self.title.setText(shortened(playlist.label, 90))
+        self.title.setText(truncate(playlist.label, 90))
         self.about.setText(
             " · ".join(
-                [counted(playlist.length, "track"), *self._show_genres(pick), playlist.source]
+                [format_count(playlist.length, "track"), *self._show_genres(pick), playlist.source]
             )
         )
         sheet = self._state.session.sheet

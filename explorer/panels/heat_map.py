@@ -12,7 +12,7 @@ from engine.atlas.atlas import Atlas
 from explorer.map.camera import ARROW_STEPS
 from explorer.map.raster import rgb
 from explorer.state.appearance import Appearance
-from explorer.widgets import write
+from explorer.widgets import draw_text
 from explorer.wording.common import track_line
 
 
@@ -94,8 +94,10 @@ class HeatMap(QWidget):
             line.setHeight(self.fontMetrics().height())
             down, across, amount = self.caption
             amount_width = self.fontMetrics().horizontalAdvance(amount)
-            write(
+            draw_text(
                 painter, line.adjusted(0, 0, -amount_width, 0), down, theme.text, self.font(), 0.9
             )
-            write(painter, line, amount, theme.accent, self.font(), 0.9, right=True)
-            write(painter, line.translated(0, line.height()), across, theme.text, self.font(), 0.9)
+            draw_text(painter, line, amount, theme.accent, self.font(), 0.9, right=True)
+            draw_text(
+                painter, line.translated(0, line.height()), across, theme.text, self.font(), 0.9
+            )

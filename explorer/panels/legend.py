@@ -21,13 +21,13 @@ from explorer.widgets import (
     ClickableList,
     Role,
     column_of,
+    draw_text,
     plain_label,
-    shortened,
     swatch,
     tooltip,
-    write,
+    truncate,
 )
-from explorer.wording.common import COLOURINGS, OWN, counted
+from explorer.wording.common import COLOURINGS, OWN, format_count
 
 _OWN_CODE = -1
 _LINES = 3
@@ -57,7 +57,7 @@ class Legend(QFrame):
         layout.addWidget(self.classes, stretch=1)
 
         self.kinds.activated.connect(lambda: state.colour_state.colour_by(self.kinds.currentData()))
-        self.classes.acted.connect(self._select)
+        self.classes.triggered.connect(self._select)
         state.colour_state.changed.connect(self._refresh)
         view.own_changed.connect(self._refresh)
 
@@ -71,15 +71,15 @@ class Legend(QFrame):
         for code, label, colour, size in own + (
             colour_state.colouring.legend() if colour_state.colouring else []
         ):
-            item = QStandardItem(shortened(label, 18))
+            item = QStandardItem(truncate(label, 18))
             item.setData((code, colour), Role.UserRole)
-            item.setToolTip(tooltip(label, counted(size, "playlist")))
+            item.setToolTip(tooltip(label, format_count(size, "playlist")))
             self.rows.appendRow(item)
         self.classes.setCurrentIndex(self.rows.index(current, 0))
 
     def _select(self, row: int, modifiers: Qt.KeyboardModifier) -> None:
         code = self.rows.item(row).data(Role.UserRole)[0]
-        renderer, combine = self._view.map, Combine.asked_by(modifiers)
+        renderer, combine = self._view.map, Combine.from_modifiers(modifiers)
         if code != _OWN_CODE:
             self._state.colour_state.select_class(code, combine)
         elif renderer:
@@ -107,5 +107,5 @@ class _EntryDelegate(QStyledItemDelegate):
             painter.drawPixmap(area.left() + 5, area.center().y() - 4, swatch(colour))
         else:
             marks.draw_own(painter, np.array([[area.left() + 10.0, area.center().y() + 1]]), theme)
-        write(painter, area.adjusted(19, 0, 0, 0), index.data(), theme.text, option.font, 0.9)
+        draw_text(painter, area.adjusted(19, 0, 0, 0), index.data(), theme.text, option.font, 0.9)
         painter.restore()

@@ -5,9 +5,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from explorer.state.appearance import Appearance
-from explorer.state.selection import Near, SelectionState
-from explorer.widgets import AnyIndex, ClickableList, Role, tooltip, write
-from explorer.wording.common import counted, percent, track_line
+from explorer.state.selection import ExplainedNeighbour, SelectionState
+from explorer.widgets import AnyIndex, ClickableList, Role, draw_text, tooltip
+from explorer.wording.common import format_count, percent, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 
@@ -15,9 +15,9 @@ _TRACKS_IN_TOOLTIP = 12
 class NeighbourListModel(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Near] = []
+        self.rows: list[ExplainedNeighbour] = []
 
-    def show(self, rows: list[Near]) -> None:
+    def show(self, rows: list[ExplainedNeighbour]) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
@@ -35,7 +35,9 @@ class NeighbourListModel(QAbstractListModel):
         shared = list(map(track_line, reason.tracks))
         more = [f"and {len(shared) - _TRACKS_IN_TOOLTIP} more"] * (len(shared) > _TRACKS_IN_TOOLTIP)
         names = ", ".join(dict.fromkeys(copy.playlist.label for copy in near.copies))
-        duplicates = [f"With {counted(len(near.copies), 'near-duplicate')}: {names}"] * bool(names)
+        duplicates = [f"With {format_count(len(near.copies), 'near-duplicate')}: {names}"] * bool(
+            names
+        )
         return tooltip(label, *duplicates, str(reason), *shared[:_TRACKS_IN_TOOLTIP], *more)
 
 
@@ -47,13 +49,13 @@ class NeighbourList(ClickableList):
         self.setModel(self.neighbours)
         self.setItemDelegate(_NeighbourDelegate(self, appearance))
         self.setUniformItemSizes(True)
-        self.acted.connect(lambda row, _: selection_state.choose(self._id_at(row), reveal=True))
+        self.triggered.connect(lambda row, _: selection_state.choose(self._id_at(row), reveal=True))
         self.entered.connect(self._point_at)
         self.selectionModel().currentChanged.connect(self._point_at)
         selection_state.pick_changed.connect(self._refresh)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._selection_state.pointed_at.emit(None)
+        self._selection_state.hovered.emit(None)
 
     def _refresh(self) -> None:
         pick = self._selection_state.pick
@@ -64,7 +66,7 @@ class NeighbourList(ClickableList):
         return self.neighbours.rows[row].neighbour.playlist.id
 
     def _point_at(self, index: QModelIndex) -> None:
-        self._selection_state.pointed_at.emit(self._id_at(index.row()) if index.isValid() else None)
+        self._selection_state.hovered.emit(self._id_at(index.row()) if index.isValid() else None)
 
 
 class _NeighbourDelegate(QStyledItemDelegate):
@@ -88,10 +90,12 @@ class _NeighbourDelegate(QStyledItemDelegate):
         score_width, copies_width = map(option.fontMetrics.horizontalAdvance, ("100% ", copies))
         before_score = line.adjusted(0, 0, -score_width, 0)
         name_area = before_score.adjusted(0, 0, -copies_width, 0)
-        write(painter, name_area, near.neighbour.playlist.label, theme.text, font)
-        write(painter, before_score, copies, theme.faint, font, 0.85, right=True)
-        write(painter, line, percent(near.neighbour.score), theme.accent, font, 0.92, right=True)
-        write(
+        draw_text(painter, name_area, near.neighbour.playlist.label, theme.text, font)
+        draw_text(painter, before_score, copies, theme.faint, font, 0.85, right=True)
+        draw_text(
+            painter, line, percent(near.neighbour.score), theme.accent, font, 0.92, right=True
+        )
+        draw_text(
             painter, line.translated(0, line.height() + 2), str(near.reason), theme.faint, font, 0.9
         )
         painter.restore()

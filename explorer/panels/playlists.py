@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QPushButton, QVBoxLayout, QWidget
 
+from engine.arrays import Ids
 from engine.library.records import Playlist
 from engine.library.store import SortKey
-from explorer.state.selection import Ids, Selection
+from explorer.state.selection import Selection
 from explorer.state.session import Session
 from explorer.state.shared import State
-from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, shortened, tooltip
-from explorer.wording.common import counted, percent
+from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, tooltip, truncate
+from explorer.wording.common import format_count, percent
 
 _COLUMNS: tuple[tuple[str, SortKey], ...] = (("Playlist", "name"), ("Tracks", "length"))
 _PAGE_SIZE = 64
@@ -82,7 +83,7 @@ class PlaylistTableModel(QAbstractTableModel):
         if column == len(_COLUMNS) and self.listing.values is not None:
             value = self.listing.values[row].item()
             return percent(value) if isinstance(value, float) else f"{value:,}"
-        return f"{playlist.length:,}" if column else shortened(playlist.label)
+        return f"{playlist.length:,}" if column else truncate(playlist.label)
 
 
 class PlaylistsPanel(QWidget):
@@ -132,7 +133,7 @@ class PlaylistsPanel(QWidget):
         self.table.setFocus()
         self.table.selectRow(0)
 
-    def in_full(self) -> Listing:
+    def full_listing(self) -> Listing:
         """The current listing, including the matches beyond the table's limit."""
         answer = None if self._listed else self._search.whole_answer()
         if not answer:
@@ -159,7 +160,7 @@ class PlaylistsPanel(QWidget):
             ranked = len(answer.ids) > 0 and np.ptp(answer.scores) > 0
             listing = Listing(answer.ids, "Match", answer.scores if ranked else None)
             notes = answer.notes
-            self.count.setText(counted(len(answer.everything), "match", "matches"))
+            self.count.setText(format_count(len(answer.everything), "match", "matches"))
             if len(answer.everything) > len(answer.ids):
                 notes = [*notes, f"The best {len(answer.ids)} are listed."]
         elif error:
@@ -169,8 +170,8 @@ class PlaylistsPanel(QWidget):
             listing = Listing(inset.ids)
             self.count.setText(f"{len(listing.ids):,} on this map")
         else:
-            self.count.setText(counted(len(self._sorted_ids("id")), "playlist"))
-        self.note.setText(shortened(" ".join(notes), 600))
+            self.count.setText(format_count(len(self._sorted_ids("id")), "playlist"))
+        self.note.setText(truncate(" ".join(notes), 600))
         self.note.setVisible(bool(notes))
         self.select_all.setVisible(bool(answer and not selection and len(answer.ids)))
         self.rows.show(self._sort(listing))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolic
 from engine.progress import Progress
 from explorer.jobs.runner import JobRunner
 from explorer.widgets import plain_label
-from explorer.wording.common import roughly
+from explorer.wording.common import format_duration
 
 
 class JobProgress(QWidget):
@@ -35,4 +35,4 @@ class JobProgress(QWidget):
         self.stage.setText(progress.stage)
         self.bar.setValue(round(1000 * progress.done))
         seconds = self._jobs.seconds_left(progress.done)
-        self.left.setText("" if seconds is None else f"{roughly(seconds)} left")
+        self.left.setText("" if seconds is None else f"{format_duration(seconds)} left")

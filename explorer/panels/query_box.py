@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from engine.query.completion import Completion, complete
 from explorer.state.shared import State
-from explorer.widgets import Role, shortened
+from explorer.widgets import Role, truncate
 
 _EXAMPLE = (
     'Search: rainy sunday jazz · an artist or a track · like:"Road trip" genre:rock length:~50'
@@ -22,7 +22,7 @@ _EXAMPLE = (
 
 
 class QueryBox(QLineEdit):
-    left_for_list = Signal()
+    results_requested = Signal()
     """The user pressed Enter or Down, to move to the results."""
 
     def __init__(self, state: State) -> None:
@@ -32,16 +32,16 @@ class QueryBox(QLineEdit):
         self._state = state
         self.completions: list[Completion] = []
         self._rows = QStandardItemModel(self)
-        self.suggester = QCompleter(self._rows, self)
-        self.suggester.setWidget(self)
-        self.suggester.activated[QModelIndex].connect(self._accept)  # type: ignore[index]
+        self.completer = QCompleter(self._rows, self)
+        self.completer.setWidget(self)
+        self.completer.activated[QModelIndex].connect(self._accept)  # type: ignore[index]
         self.textChanged.connect(self._search)
         self.textEdited.connect(self._suggest)
         state.search.changed.connect(self._sync_text)
 
     def _search(self, text: str) -> None:
         if text != self._state.search.text:
-            self._state.search.look_for(text)
+            self._state.search.set_query(text)
 
     def _sync_text(self) -> None:
         if self.text() != self._state.search.text:
@@ -58,21 +58,21 @@ class QueryBox(QLineEdit):
         )
 
     def _suggest(self) -> None:
-        atlas, popup = self._state.session.atlas, self.suggester.popup()
+        atlas, popup = self._state.session.atlas, self.completer.popup()
         assert popup
         atlas = atlas and atlas.within(self._state.session.sheet)
         self.completions = complete(atlas, self._before_cursor) if atlas else []
         self._rows.clear()
         for number, completion in enumerate(self.completions):
             item = QStandardItem(
-                shortened("  —  ".join(filter(None, (completion.text, completion.meaning))), 80)
+                truncate("  —  ".join(filter(None, (completion.text, completion.meaning))), 80)
             )
             item.setData(number, Role.UserRole)
             self._rows.appendRow(item)
         if self.completions:
             below = self.rect()
             below.setWidth(min(self.width(), 380))
-            self.suggester.complete(below)
+            self.completer.complete(below)
         else:
             popup.hide()
 
@@ -87,7 +87,7 @@ class QueryBox(QLineEdit):
 
     def _close_suggestions(self, *, accept_first: bool) -> bool:
         """Returns whether one was accepted."""
-        popup = self.suggester.popup()
+        popup = self.completer.popup()
         if not (popup and popup.isVisible()):
             return False
         row = max(popup.currentIndex().row(), 0 if accept_first else -1)
@@ -108,7 +108,7 @@ class QueryBox(QLineEdit):
         if enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._state.search.select_all()
         if enter or key == Qt.Key.Key_Down:
-            return self.left_for_list.emit()
+            return self.results_requested.emit()
         return super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:

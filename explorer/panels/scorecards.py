@@ -11,14 +11,14 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QTableView, QTabWidget
 
 from engine.errors import PlayscapeError
-from engine.evaluation.scores import Scorecard, as_table
+from engine.evaluation.scores import Scorecard, scorecard_table
 from engine.model import folders
 from engine.model.model import open_model
 from explorer.charts.drawing import save_charts
-from explorer.charts.scores import OrderLines, TaskBarChart
+from explorer.charts.scores import OrderLineChart, TaskBarChart
 from explorer.state.selection import NEIGHBOURS
 from explorer.state.shared import State
-from explorer.widgets import column_of, plain_label, plain_table, scrolling, shortened
+from explorer.widgets import column_of, plain_label, plain_table, scroll_area, truncate
 from explorer.wording.common import percent, score_rows, scores_caption
 
 _NO_SCORES = (
@@ -38,7 +38,7 @@ class ModelTabs(QTabWidget):
             plain_label(style="faint", wrap=True) for _ in range(2)
         )
         self._tables = [_table(self.scores), _table(self.neighbours)]
-        self._charts = [scrolling(plain_label()) for _ in range(2)]
+        self._charts = [scroll_area(plain_label()) for _ in range(2)]
         self.addTab(column_of(self._about_scores, self._tables[0]), "Scores")
         self.addTab(self._charts[0], "Tasks")
         self.addTab(self._charts[1], "Order")
@@ -55,7 +55,7 @@ class ModelTabs(QTabWidget):
                 self.cards.append(replace(card, name=f"{info.id}. {info.name}"))
         self._about_scores.setText(scores_caption(self.cards) if self.cards else _NO_SCORES)
         _fill_table(self._tables[0], self.scores, *score_rows(self.cards, separator="\n"))
-        for area, charts in zip(self._charts, (TaskBarChart, OrderLines), strict=True):
+        for area, charts in zip(self._charts, (TaskBarChart, OrderLineChart), strict=True):
             area.setWidget(
                 charts(self.cards, theme)
                 if self.cards
@@ -68,9 +68,9 @@ class ModelTabs(QTabWidget):
 
         if file.suffix.lower() == ".png":
             theme = self._state.appearance.theme
-            save_charts([TaskBarChart(self.cards, theme), OrderLines(self.cards, theme)], file)
+            save_charts([TaskBarChart(self.cards, theme), OrderLineChart(self.cards, theme)], file)
         else:
-            save_table(as_table(self.cards), file)
+            save_table(scorecard_table(self.cards), file)
 
     def _show_neighbours(self) -> None:
         if not self._tables[1].isVisible():
@@ -92,7 +92,7 @@ class ModelTabs(QTabWidget):
             self._tables[1], self.neighbours, list(columns), list(zip_longest(*cells, fillvalue=""))
         )
         self._about_neighbours.setText(
-            f"Of “{shortened(pick.playlist.label, 60)}”. ● marks those that every model finds."
+            f"Of “{truncate(pick.playlist.label, 60)}”. ● marks those that every model finds."
             if pick
             else "Pick a playlist on the map to see each model's neighbours for it."
         )
@@ -113,8 +113,8 @@ def _fill_table(
     rows: Sequence[Sequence[str]],
 ) -> None:
     model.clear()
-    titles = ["\n".join(shortened(line, 24) for line in title.split("\n")) for title in header]
+    titles = ["\n".join(truncate(line, 24) for line in title.split("\n")) for title in header]
     model.setHorizontalHeaderLabels(titles if rows else [])
     for row in rows:
-        model.appendRow([QStandardItem(shortened(cell, 120)) for cell in row])
+        model.appendRow([QStandardItem(truncate(cell, 120)) for cell in row])
     table.resizeColumnsToContents()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.library.records import Track
 from explorer.state.appearance import Appearance
-from explorer.widgets import tooltip, write
+from explorer.widgets import draw_text, tooltip
 from explorer.wording.common import percent, track_line
 
 
@@ -59,7 +59,7 @@ class GenreStrip(QWidget):
                         0.3 * colour.redF() + 0.6 * colour.greenF() + 0.1 * colour.blueF() > 0.5
                     )
                     ink = "black" if is_light else "white"
-                    write(painter, area.adjusted(4, 0, 0, 0), fits[0], ink, self.font(), 0.85)
+                    draw_text(painter, area.adjusted(4, 0, 0, 0), fits[0], ink, self.font(), 0.85)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.parts:

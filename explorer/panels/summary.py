@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.analysis.summary import SAMPLE, Summary, holding, summarise
+from engine.analysis.summary import SUMMARY_SAMPLE, Summary, playlists_with, summarise
 from engine.atlas.genres import UNKNOWN
-from engine.query.filters import filter_for
+from engine.query.filters import compile_filter
 from engine.query.parser import Term
-from explorer.colourings import LENGTH_EDGES, genre_colours, ranges
+from explorer.colourings import LENGTH_EDGES, genre_colours, range_labels
 from explorer.panels.bars import Bar, Bars
 from explorer.state.selection import Combine, Selection
 from explorer.state.shared import State
-from explorer.widgets import button_for, column_of, plain_label, row_of, scrolling, shortened
-from explorer.wording.common import counted
+from explorer.widgets import button_for, column_of, plain_label, row_of, scroll_area, truncate
+from explorer.wording.common import format_count
 
 _CHARTS = {
     "genre": "Genres, as shares of the tracks",
@@ -47,12 +47,12 @@ class SummaryPanel(QWidget):
             heading = plain_label(_CHARTS[kind], "heading", narrow=True)
             heading.setContentsMargins(6, 10, 0, 0)
             self._sections[kind] = column_of(heading, chart, spacing=3)
-            chart.acted.connect(partial(self._narrow, kind))
+            chart.triggered.connect(partial(self._narrow, kind))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 12, 4, 0)
         layout.addWidget(top)
         layout.addWidget(
-            scrolling(column_of(*self._sections.values(), QWidget(), spacing=0)), stretch=1
+            scroll_area(column_of(*self._sections.values(), QWidget(), spacing=0)), stretch=1
         )
 
         # The map shows a new selection first, and the summary follows.
@@ -75,13 +75,15 @@ class SummaryPanel(QWidget):
         atlas, selection = self._state.session.atlas, self._state.selection_state.selection
         rows = self._rows()
         self.summary = summarise(atlas, atlas.ids[rows]) if atlas and len(rows) else None
-        self.title.setText(shortened(selection.title or "Selection", 90) if selection else "")
-        self.about.setText(counted(len(selection.ids), "playlist") if selection else "")
+        self.title.setText(truncate(selection.title or "Selection", 90) if selection else "")
+        self.about.setText(format_count(len(selection.ids), "playlist") if selection else "")
         self._region_button.setVisible(self._state.selection_state.region is not None)
         bars: dict[str, list[Bar]] = {kind: [] for kind in _CHARTS}
         if atlas and (summary := self.summary):
-            typical = counted(int(np.median(summary.lengths)), "track")
-            sampled = f" Artists and tracks are from a sample of {SAMPLE}." * summary.sampled
+            typical = format_count(int(np.median(summary.lengths)), "track")
+            sampled = (
+                f" Artists and tracks are from a sample of {SUMMARY_SAMPLE}." * summary.sampled
+            )
             self.about.setText(f"{self.about.text()}, typically of {typical}.{sampled}")
             theme = self._state.appearance.theme
             known = [
@@ -99,7 +101,7 @@ class SummaryPanel(QWidget):
                 Bar(item.name, item.share, aside=item.artist) for item in summary.tracks
             ]
             counts = np.bincount(np.digitize(summary.lengths, LENGTH_EDGES))
-            steps = zip(ranges(LENGTH_EDGES, "tracks"), counts / counts.sum(), strict=False)
+            steps = zip(range_labels(LENGTH_EDGES, "tracks"), counts / counts.sum(), strict=False)
             bars["length"] = [Bar(label, share) for label, share in steps][
                 int(np.flatnonzero(counts)[0]) :
             ]
@@ -112,14 +114,14 @@ class SummaryPanel(QWidget):
         if not (atlas and self.summary):
             return
         if kind == "length":
-            step = ranges(LENGTH_EDGES, "tracks").index(bar.label)
+            step = range_labels(LENGTH_EDGES, "tracks").index(bar.label)
             mask = np.digitize(atlas.traits.length[rows], LENGTH_EDGES) == step
         elif kind == "genre":
-            mask = filter_for(atlas, Term(kind, bar.label)).meets[rows]
+            mask = compile_filter(atlas, Term(kind, bar.label)).mask[rows]
         else:
             item = (self.summary.artists if kind == "artist" else self.summary.tracks)[row]
-            mask = holding(atlas, item)[rows]
-        if Combine.asked_by(keys) == Combine.SUBTRACT:
+            mask = playlists_with(atlas, item)[rows]
+        if Combine.from_modifiers(keys) == Combine.SUBTRACT:
             mask = ~mask
         if mask.any():
             self._state.selection_state.select(Selection(atlas.ids[rows[mask]]))

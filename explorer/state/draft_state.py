@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.atlas.atlas import Atlas
-from engine.compose.autosave import keep_draft, kept_drafts, packed, restored
+from engine.compose.autosave import pack_draft, save_draft, saved_drafts, unpack_draft
 from engine.compose.draft import Draft
 from engine.compose.tidying import Findings, Part, tidy
 from engine.errors import PlayscapeError
 from explorer.state.session import Session
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 _MAX_STEPS = 200
 _AUTOSAVE_MS = 1000
@@ -94,12 +94,12 @@ class DraftState(QObject):
     def saved(self) -> list[Draft]:
         """The drafts that this library has stored, newest first."""
         self._flush()
-        return kept_drafts(self._session.library)
+        return saved_drafts(self._session.library)
 
     def save(self) -> None:
         self._autosave.stop()
         if (draft := self.draft) and draft.rows:
-            keep_draft(self._library[0], draft)
+            save_draft(self._library[0], draft)
 
     def edit(self, change: Callable[[Draft], Draft]) -> None:
         self._try_change(lambda draft: UndoStep(change(draft)))
@@ -113,7 +113,7 @@ class DraftState(QObject):
     def tidy(self) -> None:
         def tidied(draft: Draft) -> UndoStep:
             findings = tidy(self._atlas, draft.tracks, draft.origin)
-            return UndoStep(draft.doubting(findings), str(findings), findings)
+            return UndoStep(draft.with_warnings(findings), str(findings), findings)
 
         self._try_change(tidied)
 
@@ -176,7 +176,7 @@ class DraftState(QObject):
         if self._library != (now := (library.folder, library.last_removal)):
             self.save()
             if library.folder == self._library[0] and draft:
-                self._steps = [UndoStep(restored(library, packed(draft)))]
+                self._steps = [UndoStep(unpack_draft(library, pack_draft(draft)))]
             else:
                 self._steps = []
             self._library, self._step = now, len(self._steps) - 1
@@ -185,5 +185,5 @@ class DraftState(QObject):
 
 def _step_with_shortfall(draft: Draft) -> UndoStep:
     within = " among the music that you own" * draft.wishes.owned
-    short = f"{counted(draft.lacking, 'more track')} could not be found{within}."
+    short = f"{format_count(draft.lacking, 'more track')} could not be found{within}."
     return UndoStep(draft, short * bool(draft.lacking))

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ids
 from engine.query.parser import QueryError
-from engine.query.search import NEAREST, Answer, ask
+from engine.query.search import MAX_SIMILAR, Answer, ask
 from explorer.state.selection import Selection, SelectionState
 from explorer.state.session import Session
 
@@ -26,7 +26,7 @@ class Search(QObject):
             signal.connect(self._refresh)
         selection_state.changed.connect(self._bind_this)
 
-    def look_for(self, text: str) -> None:
+    def set_query(self, text: str) -> None:
         """Runs a query. Its matches replace the selection, which Back restores."""
         selection_state, current = self._selection_state, self._selection_state.ids
         # Picking one of the matches must not change what `like:this` refers to.
@@ -43,7 +43,7 @@ class Search(QObject):
     def query_current(self, text: str = "like:this") -> None:
         """Runs a query in which `this` is the pick, or else the selection."""
         self._this = self._selection_state.ids
-        self.look_for(text)
+        self.set_query(text)
 
     def select_all(self) -> None:
         if answer := self.answer:
@@ -66,12 +66,12 @@ class Search(QObject):
 
     def _reset(self) -> None:
         self._this = None
-        self.look_for("")
+        self.set_query("")
 
     def _refresh(self) -> None:
         self.answer = self.error = None
         try:
-            self.answer = self._run_query(NEAREST) if self.text.strip() else None
+            self.answer = self._run_query(MAX_SIMILAR) if self.text.strip() else None
         except QueryError as error:
             self.error = error
         self.changed.emit()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
-from engine.analysis.dedup import fold
+from engine.analysis.dedup import group_duplicates
 from engine.analysis.explanation import Reason, explain
 from engine.arrays import Ids
 from engine.library.records import Playlist, Track
@@ -28,14 +28,14 @@ class Combine(Enum):
     SUBTRACT = auto()
 
     @classmethod
-    def asked_by(cls, keys: Qt.KeyboardModifier) -> "Combine":
+    def from_modifiers(cls, keys: Qt.KeyboardModifier) -> "Combine":
         if keys & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
             return cls.SUBTRACT
         return cls.ADD if keys & Qt.KeyboardModifier.ShiftModifier else cls.REPLACE
 
 
 @dataclass(frozen=True)
-class Near:
+class ExplainedNeighbour:
     neighbour: Neighbour
     reason: Reason
     copies: list[Neighbour]
@@ -46,7 +46,7 @@ class Near:
 class Pick:
     playlist: Playlist
     tracks: list[Track]
-    neighbours: list[Near] | None
+    neighbours: list[ExplainedNeighbour] | None
     """None if the playlist is not on a map."""
 
 
@@ -66,9 +66,9 @@ class SelectionState(QObject):
     pick_changed = Signal()
     selection_changed = Signal()
     changed = Signal()
-    pointed_at = Signal(object)
+    hovered = Signal(object)
     """The id of the playlist that is hovered in a list, or None."""
-    reveal_wanted = Signal()
+    reveal_requested = Signal()
     """The pick or selection was made outside the map, which should scroll to it."""
 
     def __init__(self, session: Session) -> None:
@@ -96,7 +96,7 @@ class SelectionState(QObject):
         """Picks a playlist. `within` is the selection to keep around it."""
         self._push_step(id, within)
         if reveal:
-            self.reveal_wanted.emit()
+            self.reveal_requested.emit()
 
     def select(self, selection: Selection | None, how: Combine = Combine.REPLACE) -> None:
         """Adding and subtracting start from the selection, or else from the pick."""
@@ -140,7 +140,7 @@ class SelectionState(QObject):
         if self.can_go(steps):
             self._step += steps
             self._apply_step()
-            self.reveal_wanted.emit()
+            self.reveal_requested.emit()
 
     def set_folding(self, folds: bool) -> None:
         self.folds = folds
@@ -183,10 +183,17 @@ class SelectionState(QObject):
         if model is None or id not in model:
             return Pick(playlist, tracks, None)
         found = model.neighbours(id, _NEIGHBOURS_TO_FOLD if self.folds else NEIGHBOURS)
-        groups = fold(model, found)[:NEIGHBOURS] if self.folds else [[near] for near in found]
+        groups = (
+            group_duplicates(model, found)[:NEIGHBOURS]
+            if self.folds
+            else [[near] for near in found]
+        )
         reasons = explain(library, playlist, [group[0].playlist for group in groups])
         return Pick(
             playlist,
             tracks,
-            [Near(g[0], reason, g[1:]) for g, reason in zip(groups, reasons, strict=True)],
+            [
+                ExplainedNeighbour(g[0], reason, g[1:])
+                for g, reason in zip(groups, reasons, strict=True)
+            ],
         )

@@ -13,7 +13,7 @@ from engine.errors import PlayscapeError
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.model import Model, open_model
-from engine.query.occurrences import keys_of
+from engine.query.occurrences import name_keys
 
 
 class Session(QObject):
@@ -110,4 +110,4 @@ def _warm_up(model: Model | None) -> None:
     """Loads what the first click and the first search would wait for."""
     if model:
         model.warm_up()
-        keys_of("")
+        name_keys("")

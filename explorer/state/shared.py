@@ -2,7 +2,7 @@
 
 from explorer.state.appearance import Appearance
 from explorer.state.colour_state import ColourState
-from explorer.state.comparing import ComparisonState
+from explorer.state.comparison_state import ComparisonState
 from explorer.state.draft_state import DraftState
 from explorer.state.search import Search
 from explorer.state.selection import SelectionState
@@ -15,5 +15,5 @@ class State:
         self.selection_state = SelectionState(session)
         self.search = Search(session, self.selection_state)
         self.colour_state = ColourState(session, self.selection_state, appearance)
-        self.comparing = ComparisonState(session, self.selection_state)
-        self.drafting = DraftState(session)
+        self.comparison_state = ComparisonState(session, self.selection_state)
+        self.draft_state = DraftState(session)

@@ -26,27 +26,29 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
-def roughly(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     if seconds < 5:
         return "A few seconds"
     if seconds < 80:
         return f"About {5 * round(seconds / 5)} seconds"
     for unit, length in (("day", 86_400), ("hour", 3600)):
         if seconds >= 1.5 * length:
-            return f"About {counted(round(seconds / length), unit)}"
-    return f"About {counted(round(seconds / 60), 'minute')}"
+            return f"About {format_count(round(seconds / length), unit)}"
+    return f"About {format_count(round(seconds / 60), 'minute')}"
 
 
-def cost_of(estimate: "Estimate") -> str:
+def cost_summary(estimate: "Estimate") -> str:
     memory = f"{estimate.gigabytes:.1f} GB of memory"
-    return estimate.refusal or f"{roughly(estimate.seconds)} on this processor, and {memory}."
+    return (
+        estimate.refusal or f"{format_duration(estimate.seconds)} on this processor, and {memory}."
+    )
 
 
 def track_line(track: "Track") -> str:
     return " – ".join(filter(None, (track.artist_label, track.label)))
 
 
-def counted(number: int, singular: str, plural: str | None = None) -> str:
+def format_count(number: int, singular: str, plural: str | None = None) -> str:
     """A number with its singular or plural noun, such as "1,200 tracks"."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
@@ -56,7 +58,7 @@ def overlap_summary(found: "Comparison") -> str:
     tracks, artists = found.shared_track_count, found.shared_artist_count
     if not (tracks or artists or found.sampled):
         return "They share no track or artist."
-    both = f"{counted(tracks, 'track')} and {counted(artists, 'artist')}"
+    both = f"{format_count(tracks, 'track')} and {format_count(artists, 'artist')}"
     return f"{subject} {'at least ' * found.sampled}{both}."
 
 

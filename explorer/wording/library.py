@@ -4,25 +4,27 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from explorer.wording.common import counted, percent
+from explorer.wording.common import format_count, percent
 
 if TYPE_CHECKING:
     from engine.library.history.removal import RemovalPlan
     from engine.library.importer.write import ImportReport
 
 
-def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str]:
+def import_summary(report: "ImportReport", *, detailed: bool = False) -> list[str]:
     def entries(number: int) -> str:
-        return counted(number, "entry", "entries")
+        return format_count(number, "entry", "entries")
 
-    lines = [f"Imported {counted(report.playlists, 'playlist')} with {entries(report.entries)}."]
+    lines = [
+        f"Imported {format_count(report.playlists, 'playlist')} with {entries(report.entries)}."
+    ]
     if report.artists:
-        genres = f"Imported the genres of {counted(report.artists, 'artist')}."
+        genres = f"Imported the genres of {format_count(report.artists, 'artist')}."
         lines = [*lines[: bool(report.playlists)], genres]
     if report.updated:
         lines.append(f"{report.updated:,} of them replaced an earlier version.")
     if report.namesakes:
-        pairs = counted(len(report.namesakes), "playlist")
+        pairs = format_count(len(report.namesakes), "playlist")
         lines.append(f"Kept both of {pairs} with the name and many tracks of an earlier one.")
     if report.matched:
         share = percent(report.matched / report.entries)
@@ -33,7 +35,7 @@ def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str
     ]
     passed_over = report.passed_over + Counter({"files of other kinds": len(report.ignored)})
     lines += [f"Passed over {kind}: {count:,}." for kind, count in passed_over.items()]
-    if in_full:
+    if detailed:
         lines += report.replaced + report.notes
         lines += [f'Found {file} to say "Title - Artist".' for file in report.reversed]
         lines += [f'Took {file} to say "Artist - Title".' for file in report.unsure]
@@ -42,10 +44,10 @@ def import_summary(report: "ImportReport", *, in_full: bool = False) -> list[str
 
 
 def removal_summary(plan: "RemovalPlan") -> list[str]:
-    lines = [f"Removing {plan.source.name} takes {counted(len(plan.playlists), 'playlist')}."]
+    lines = [f"Removing {plan.source.name} takes {format_count(len(plan.playlists), 'playlist')}."]
     if plan.kept:
         lines.append(f"It leaves {plan.kept:,} that another source also holds.")
     return lines + [
-        f"The selection “{name}” loses {counted(count, 'playlist')}."
+        f"The selection “{name}” loses {format_count(count, 'playlist')}."
         for name, count in plan.selections.items()
     ]

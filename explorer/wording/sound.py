@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 if TYPE_CHECKING:
     from engine.audio.analysis.pipeline import AnalysisReport
@@ -17,8 +17,8 @@ MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
 def analysis_summary(report: "AnalysisReport") -> list[str]:
     """One line, and then one for each file that was skipped."""
     lines = [
-        f"{counted(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
-        f" Your music is {counted(report.albums, 'album')}."
+        f"{format_count(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
+        f" Your music is {format_count(report.albums, 'album')}."
     ]
     return lines + [f"Passed over {path}: {why}." for path, why in report.skipped.items()]
 
@@ -29,7 +29,7 @@ def training_summary(trained: "Transitions") -> list[str]:
         return f"{abs(share):.1%} {'less' if share >= 0 else 'more'}"
 
     return [
-        f"Learnt transitions from {counted(trained.tracks, 'file')}.",
+        f"Learnt transitions from {format_count(trained.tracks, 'file')}.",
         f"On music kept aside, the LSTM has {gain('lstm')} error than the best simple guess,"
         f" and the blend {gain('blend')}.",
         f"Flows will use {PREDICTOR_NAMES[trained.best]}.",
@@ -40,11 +40,11 @@ def flow_name(steps: Sequence["Step"]) -> str:
     return f"Flow from {steps[0].track.label}"
 
 
-def shortfall(steps: Sequence["Step"], length: int) -> str:
+def shortfall_note(steps: Sequence["Step"], length: int) -> str:
     """A note if the flow has fewer than `length` steps, or else ""."""
-    found = f"Only {counted(len(steps), 'different song')} could be found."
+    found = f"Only {format_count(len(steps), 'different song')} could be found."
     return f"{found} If your music has moved, analyse it again." * (len(steps) < length)
 
 
-def clock(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     return f"{int(seconds // 60)}:{int(seconds % 60):02}"

@@ -13,7 +13,7 @@ PATIENCE = 120_000
 
 
 def spots_of(window, ids):
-    return window.map.view.to_pixels(window.map.map.points_of(np.array(ids)))
+    return window.map.view.to_pixels(window.map.renderer.points_of(np.array(ids)))
 
 
 def spot_of(window, playlist):

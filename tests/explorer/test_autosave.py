@@ -18,7 +18,7 @@ def names(tracks):
 def extend(window, source_id):
     window.selection_state.choose(window.session.library.find(source_id).id)
     window.menus.make.extend.trigger()
-    return window.state.drafting.draft
+    return window.state.draft_state.draft
 
 
 def earlier_drafts(window):
@@ -43,25 +43,25 @@ def test_the_last_draft_outlasts_other_tools_and_restarts(open_window, described
     window = open_window(described.folder)
     extend(window, "rock-1")
     window.menus.make.draft.undo.trigger()
-    assert window.state.drafting.draft.tracks == tracks
+    assert window.state.draft_state.draft.tracks == tracks
     for n in range(40):
         last = extend(window, f"blues-{n}")
     window.close()
 
     window = open_window(described.folder)
     window.menus.make.last.trigger()
-    assert window.state.drafting.draft.tracks == last.tracks
+    assert window.state.draft_state.draft.tracks == last.tracks
     assert list(earlier_drafts(window)) == ["R&&B (32 tracks)"]
     earlier_drafts(window)["R&&B (32 tracks)"].trigger()
-    assert window.state.drafting.draft.tracks == tracks
+    assert window.state.draft_state.draft.tracks == tracks
 
 
 def test_an_edited_draft_is_stored_without_closing(qtbot, explorer, open_window, described):
-    drafting = explorer.state.drafting
+    draft_state = explorer.state.draft_state
     for source_id in ("rock-1", "rock-2"):
         extend(explorer, source_id)
-        drafting.edit(lambda draft: draft.without([0]))
-        drafting.edit(lambda draft: draft.without([0]))
+        draft_state.edit(lambda draft: draft.without([0]))
+        draft_state.edit(lambda draft: draft.without([0]))
     qtbot.waitUntil(lambda: "rock road 2" in (described.folder / "draft.json").read_text())
     assert list(earlier_drafts(open_window(described.folder))) == [
         "rock road 2 (24 tracks)",
@@ -71,19 +71,19 @@ def test_an_edited_draft_is_stored_without_closing(qtbot, explorer, open_window,
 
 def test_a_blend_does_not_call_its_inputs_new(explorer):
     inputs = [explorer.session.library.find(name) for name in ("Copy 0", "Journey")]
-    explorer.state.drafting.open(Draft("Both", recipe=partial(engine.blend, starts=inputs)), 10)
+    explorer.state.draft_state.open(Draft("Both", recipe=partial(engine.blend, starts=inputs)), 10)
     assert explorer.menus.make.editor.about.text() == "10 tracks, 10 suggested"
 
 
 def test_what_is_saved_in_the_sample_goes_to_the_own_library(open_window, sample, library, answer):
     window, before = open_window(library.folder), sample.revision
-    make, drafting = window.menus.make, window.state.drafting
+    make, draft_state = window.menus.make, window.state.draft_state
     first = extend(window, "rock-1").tracks
     assert not make.draft.save_over.isEnabled()
     answer("Mine")
     make.draft.save.trigger()
     assert make.editor.note.text().startswith("Saved in your library as “Mine”.")
-    drafting.edit(lambda draft: draft.without([0]))
+    draft_state.edit(lambda draft: draft.without([0]))
     make.draft.save.trigger()
     window.selection_state.choose(sample.find("Journey").id)
     make.tidy.trigger()

@@ -31,7 +31,7 @@ def make(explorer):
 
 
 def rows(window):
-    return window.state.drafting.draft.rows
+    return window.state.draft_state.draft.rows
 
 
 def bands(window):
@@ -121,7 +121,7 @@ def test_drag_pin_order_tidy_and_split(explorer, make, qtbot):
     QTest.keyClicks(make.editor.search_field, before[5].track.title)
     QTest.keyClick(make.editor.search_field, Key.Key_Return)
     make.draft.tidy.trigger()
-    assert rows(explorer)[32].doubt == f"Repeats “{before[5].track.title}”"
+    assert rows(explorer)[32].warning == f"Repeats “{before[5].track.title}”"
     make.draft.remove_flagged.trigger()
     make.draft.tidy.trigger()
     make.draft.split.trigger()

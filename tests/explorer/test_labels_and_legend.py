@@ -69,7 +69,7 @@ def test_labels_neither_overlap_nor_move_and_give_way_to_playlists(explorer, mon
 def test_a_regions_name_opens_its_summary_and_can_be_changed(qtbot, explorer, described, answer):
     sheet = explorer.session.sheet
     region = sheet.region_called("Latin")
-    name = explorer.map.map.region_names[region]
+    name = explorer.map.renderer.region_names[region]
     QTest.mouseClick(explorer.map.viewport(), LEFT, pos=name.topLeft().toPoint() + QPoint(2, 2))
     qtbot.waitUntil(lambda: explorer.details.summary.title.text() == "Latin")
     assert selected(explorer) == sheet.members(region).tolist()

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import engine
-from engine.training.estimates import Size
+from engine.training.estimates import LibrarySize
 from explorer.dialogs.statistics import StatisticsDialog
 from tests.described import in_scene
 from tests.explorer.gestures import CTRL, LEFT, SHIFT, Key, finish_jobs, press, selected
@@ -34,7 +34,7 @@ def test_the_form_follows_the_encoder_and_refuses_what_cannot_fit(explorer, monk
     assert form.editors["temperature"].isHidden() and not form.editors["layers"].isHidden()
     assert "GB of memory" in cheap != dialog.cost.text()
     assert "GB of the GPU's memory" in dialog.cost.text()
-    monkeypatch.setattr(Size, "of", lambda _: Size(10**9, 10**11, 10**9))
+    monkeypatch.setattr(LibrarySize, "of", lambda _: LibrarySize(10**9, 10**11, 10**9))
     dialog.present()
     assert "the computer has" in dialog.cost.text()
     assert not dialog.start.isEnabled()
@@ -56,8 +56,8 @@ def test_a_sequence_model_is_trained_and_set_beside_another(
     assert selected(explorer) == in_scene(described, "rock")
 
     explorer.selection_state.choose(described.find("Journey").id)
-    explorer.state.comparing.add_current()
-    assert len(explorer.map.map.trails) == 1
+    explorer.state.comparison_state.add_current()
+    assert len(explorer.map.renderer.trails) == 1
     explorer.menus.model.models.trigger()
     dialog = explorer.models_dialog
     assert "no real order in mine.csv" in dialog.about.text()
@@ -93,11 +93,11 @@ def test_a_model_is_renamed_exported_deleted_and_imported(
     click(qtbot, explorer, "Export…")
     assert "which tracks and artists it learnt" in asked[0]
     click(qtbot, explorer, "Delete…")
-    assert (names(dialog), explorer.map.map) == ([], None)
+    assert (names(dialog), explorer.map.renderer) == ([], None)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.zip"), ""))
     click(qtbot, explorer, "Import…")
     assert names(dialog) == ["2. <b>Mine (in use)"]
-    assert explorer.map.map is not None
+    assert explorer.map.renderer is not None
 
 
 def test_the_librarys_statistics(qtbot, explorer, described, answer, tmp_path):

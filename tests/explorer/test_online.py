@@ -2,7 +2,7 @@
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from explorer import places
+from explorer import paths
 from explorer.dialogs.online.corpus import CorpusDialog
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
 from tests.engine.sources import layouts
@@ -34,7 +34,7 @@ def box_of(window):
 
 
 def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, monkeypatch):
-    monkeypatch.setattr(places, "downloads", lambda: window.session.library.folder / "downloads")
+    monkeypatch.setattr(paths, "downloads", lambda: window.session.library.folder / "downloads")
     mixes = {f"Mix {n}": [song("jazz", n + step) for step in range(9)] for n in range(20)}
     host.content = layouts.aotm(mixes)
     click(window.cards.get_corpus)
@@ -42,7 +42,7 @@ def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, mon
     dialog.address.setText(f"{host.url}/mixes.json.gz")
     click(dialog.download)
     assert "Imported 20 playlists" in window.cards.summary.text()
-    assert len(window.map.map.cloud.xy) == 162 + 20
+    assert len(window.map.renderer.cloud.xy) == 162 + 20
     window.cards.summary_timer.timeout.emit()
     assert not window.cards.get_corpus.isVisible()
 
@@ -106,6 +106,10 @@ def test_from_connecting_to_disconnecting(qtbot, window, click, trained, answer,
 
     click(dialog.disconnect_button)
     click(next(button for button in box_of(window).buttons() if "Remove" in button.text()))
-    assert (dialog.rows.rowCount(), len(trained), len(window.map.map.cloud.xy)) == (0, 162, 162)
+    assert (dialog.rows.rowCount(), len(trained), len(window.map.renderer.cloud.xy)) == (
+        0,
+        162,
+        162,
+    )
     assert dialog.setup.isVisible()
     assert not dialog.analyse.isChecked()

@@ -19,7 +19,7 @@ def names(window):
 def test_an_artist_lights_up_everywhere(qtbot, explorer, described):
     postings = [p.id for p in described if "Fog Band 4" in {t.artist for t in described.tracks(p)}]
     type_in(explorer, "fog band 4")
-    scene = explorer.map.map
+    scene = explorer.map.renderer
     qtbot.waitUntil(
         lambda: (
             scene._highlighted is not None
@@ -32,10 +32,10 @@ def test_an_artist_lights_up_everywhere(qtbot, explorer, described):
 
 def test_completion_from_the_keyboard(explorer):
     type_in(explorer, "length:90 gen")
-    QTest.keyClick(explorer.search.suggester.popup(), Key.Key_Tab)
+    QTest.keyClick(explorer.search.completer.popup(), Key.Key_Tab)
     type_in(explorer, "bl")
     for key in (Key.Key_Down, Key.Key_Return):
-        QTest.keyClick(explorer.search.suggester.popup(), key)
+        QTest.keyClick(explorer.search.completer.popup(), key)
     assert explorer.search.text() == "length:90 genre:Blues "
     assert len(listed(explorer)) == 3
 
@@ -82,7 +82,7 @@ def test_two_playlists_are_compared(explorer, described, answer, tmp_path):
     assert panel.verdict.text().startswith("Closer than")
     strips = [strip.parts for strip in panel.findChildren(GenreStrip) if strip.isVisible()]
     assert strips[1:] == [[("Blues", 0.5), ("Latin", 0.5)], [("Latin", 1)], [("Latin", 1)]]
-    assert [name for name, _ in explorer.map.map.trails] == ["Journey", "salsa night 0"]
+    assert [name for name, _ in explorer.map.renderer.trails] == ["Journey", "salsa night 0"]
 
     QTest.mouseMove(panel.heat_map, panel.heat_map.rect().topLeft())
     panel.heat_map.setFocus()
@@ -95,7 +95,7 @@ def test_two_playlists_are_compared(explorer, described, answer, tmp_path):
     assert only["name"].str.starts_with("Delta").any()
     QTest.mouseClick(panel.close_button, LEFT)
     assert not panel.isVisible()
-    assert not explorer.map.map.trails
+    assert not explorer.map.renderer.trails
 
 
 def test_selections_and_several_playlists_are_compared(explorer):
@@ -117,7 +117,7 @@ def test_selections_and_several_playlists_are_compared(explorer):
     assert panel.pairs.count() == 3
     remove = [b for b in panel.findChildren(QPushButton) if b.text() == "Remove" and b.isVisible()]
     QTest.mouseClick(remove[0], LEFT)
-    assert [side.name for side in explorer.state.comparing.sides] == ["Copy 1", "Copy 2"]
+    assert [side.name for side in explorer.state.comparison_state.sides] == ["Copy 1", "Copy 2"]
 
 
 def test_this_is_whatever_was_chosen_last_outside_the_answer(explorer, described):

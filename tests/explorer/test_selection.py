@@ -61,7 +61,7 @@ def test_clicks_add_and_subtract_and_the_rest_fades_but_stays(explorer, describe
             picture.pixelColor(int(x), int(y)).lightness() - picture.pixelColor(1, 1).lightness()
         )
 
-    explorer.map.map._labels.draw = lambda *_: {}
+    explorer.map.renderer._labels.draw = lambda *_: {}
     explorer.map.zoom(0.99)
     before = ink(c)
     click_map(explorer, a)
@@ -181,7 +181,7 @@ def test_a_selection_is_mapped_on_its_own_and_left_again(qtbot, explorer, descri
     select(explorer, ids := in_scene(described, "rock") + in_scene(described, "salsa"))
     press(Key.Key_R, CTRL)
     finish_jobs(qtbot, explorer)
-    assert explorer.map.map.sheet.ids.tolist() == ids
+    assert explorer.map.renderer.sheet.ids.tolist() == ids
     click_map(explorer, described.find("salsa porch 9"))
     assert explorer.details.title.text() == "salsa porch 9"
     press(Key.Key_2, ALT)
@@ -192,7 +192,7 @@ def test_a_selection_is_mapped_on_its_own_and_left_again(qtbot, explorer, descri
     explorer.search.setText("porch")
     assert set(listed(explorer)) < set(ids)
     QTest.mouseClick(explorer.cards.leave_sheet, LEFT)
-    assert len(explorer.map.map.sheet.ids) == len(described)
+    assert len(explorer.map.renderer.sheet.ids) == len(described)
 
 
 def test_near_duplicates_are_found_and_folded(qtbot, explorer, described):

@@ -64,7 +64,7 @@ def test_from_first_launch_to_neighbours(qtbot, open_window, tmp_path, monkeypat
     rows = window.details.neighbours.neighbours.rows
     assert {scene_of(near.neighbour.playlist) for near in rows} == {"salsa"}
     assert str(rows[0].reason).startswith("Shares")
-    assert len(window.map.map.picked_points) == len(rows) + 1
+    assert len(window.map.renderer.picked_points) == len(rows) + 1
 
     view = window.details.neighbours
     qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.model().index(0)).center())
@@ -164,7 +164,7 @@ def test_playlists_imported_elsewhere_are_offered_a_place(qtbot, window, trained
     assert window.cards.offer.text() == "Update the map"
     qtbot.mouseClick(window.cards.offer, LEFT)
     finish_jobs(qtbot, window)
-    assert len(window.map.map.cloud.xy) == len(trained)
+    assert len(window.map.renderer.cloud.xy) == len(trained)
     assert not window.cards.offer.isVisible()
 
 

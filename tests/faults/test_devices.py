@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.audio.store import open_store
+from engine.audio.store import open_sound_store
 from engine.worker import Worker
 from tests.music import music, prepared  # noqa: F401
 
@@ -106,7 +106,7 @@ def test_analysis_blames_no_file_for_the_device(library, music, simulate):  # no
     simulate("tagger")
     with pytest.raises(engine.PlayscapeError, match=r"tagger failed .*launch failure"):
         engine.analyse(library, music / "Orbit")
-    with open_store(library.folder) as store:
+    with open_sound_store(library.folder) as store:
         assert store.problems() == {}
     simulate("cuda")
     stages = []

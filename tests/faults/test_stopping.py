@@ -11,7 +11,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 import engine
-from engine.audio.store import open_store
+from engine.audio.store import open_sound_store
 from engine.files import partial_of
 from explorer.cli import main
 from explorer.jobs import online, sound, tasks
@@ -87,7 +87,7 @@ def test_an_analysis_that_is_killed_keeps_what_it_had_heard(
     precious, contents, command, music, prepared
 ):
     def heard():
-        with open_store(precious) as store:
+        with open_sound_store(precious) as store:
             return len(store.fingerprints())
 
     before, _ = contents(), heard()

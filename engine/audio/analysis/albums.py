@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from engine.audio.collection import fit_whitening
 from engine.audio.store import MusicFile, SoundStore
 from engine.features.bags import TAGS_PER_TRACK
+from engine.formats.builder import PlaylistBuilder
 from engine.formats.collector import ParsedFile
-from engine.formats.listing import Listing
 from engine.library.audio_tags import save_audio_tags
 from engine.library.identity.normalisation import with_keys
-from engine.library.importer.files import import_found
+from engine.library.importer.files import import_parsed
 from engine.library.importer.syncing import stored_spellings, sync_own_source
 from engine.library.store import Library
 
@@ -42,7 +42,7 @@ def store_albums(library: Library, store: SoundStore) -> int:
     albums = _group_albums(files)
     parsed = _as_parsed_file(albums, store, _unidentified_paths(files))
     if albums:
-        import_found(library, _SOURCE, _LOCATION, parsed)
+        import_parsed(library, _SOURCE, _LOCATION, parsed)
     ids = stored_spellings(library, parsed)
     store.link(dict(zip(parsed.spellings["path"] if albums else (), ids, strict=True)))
     sync_own_source(library, _LOCATION, parsed, store.current_paths())
@@ -126,7 +126,7 @@ def _unidentified_paths(files: list[MusicFile]) -> set[str]:
 def _as_parsed_file(
     albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unidentified: set[str]
 ) -> ParsedFile:
-    listing = Listing()
+    listing = PlaylistBuilder()
     for name, files in albums:
         listing.begin(name)
         for file in files:

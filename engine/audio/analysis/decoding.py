@@ -11,7 +11,7 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from engine.audio.analysis.file_tags import Labels
+from engine.audio.analysis.metadata import FileMetadata
 from engine.errors import PlayscapeError
 
 SUFFIXES = (".mp3", ".flac", ".m4a", ".ogg", ".oga", ".opus", ".wav")
@@ -33,9 +33,9 @@ class UnusableFileError(PlayscapeError):
     """A file that is skipped. The message says why, and does not name it."""
 
 
-def read_metadata(path: Path) -> Labels:
+def read_metadata(path: Path) -> FileMetadata:
     with _open(path) as file:
-        return Labels.of(file.metadata | file.streams.audio[0].metadata)
+        return FileMetadata.of(file.metadata | file.streams.audio[0].metadata)
 
 
 def fingerprint(path: Path) -> str:

@@ -11,12 +11,12 @@ import psutil
 from engine.audio.analysis.albums import forget_removed_source, store_albums
 from engine.audio.analysis.decoding import SUFFIXES
 from engine.audio.sound import Sound
-from engine.audio.store import MusicFile, SoundStore, open_store
+from engine.audio.store import MusicFile, SoundStore, open_sound_store
 from engine.audio.tagger.weights import get_weights
 from engine.errors import BadFileError, PlayscapeError
-from engine.formats.inputs import HIDDEN
+from engine.formats.inputs import HIDDEN_FOLDER
 from engine.library.store import Library
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.worker import Worker, WorkerCrashError
 
 FilePath = str | os.PathLike[str]
@@ -41,7 +41,7 @@ class AnalysisReport:
 def analyse(
     library: Library,
     folder: FilePath,
-    report: Report = ignore,
+    report: Report = ignore_progress,
     *,
     weights: FilePath | None = None,
     device: str = "auto",
@@ -55,12 +55,12 @@ def analyse(
     report(Progress("Looking for music", 0))
     root = Path(folder).expanduser().resolve()
     paths, skipped = _scan_folder(root)
-    get_weights(weights, between(report, 0, 0.02))
-    with open_store(library.folder) as store:
+    get_weights(weights, sub_report(report, 0, 0.02))
+    with open_sound_store(library.folder) as store:
         known = len(store.fingerprints())
         forget_removed_source(library, store)
         store.forget(store.problems())
-        _analyse_files(library.folder, store, paths, device, between(report, 0.02, 0.98))
+        _analyse_files(library.folder, store, paths, device, sub_report(report, 0.02, 0.98))
         skipped |= store.problems()
         usable = set(paths) - skipped.keys()
 
@@ -74,8 +74,8 @@ def analyse(
 def analyse_file(path: Path) -> tuple[MusicFile, Sound]:
     """Analyses one file without storing anything."""
     get_weights()
-    with TemporaryDirectory() as scratch, open_store(Path(scratch)) as store:
-        _analyse_files(Path(scratch), store, [str(path)], "auto", ignore)
+    with TemporaryDirectory() as scratch, open_sound_store(Path(scratch)) as store:
+        _analyse_files(Path(scratch), store, [str(path)], "auto", ignore_progress)
         for problem in store.problems().values():
             raise BadFileError(str(path), problem)
         [file] = store.files()
@@ -96,7 +96,7 @@ def _scan_folder(root: Path) -> tuple[list[str], dict[str, str]]:
             subfolders.clear()
             continue
         visited.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not HIDDEN.match(name))
+        subfolders[:] = sorted(name for name in subfolders if not HIDDEN_FOLDER.match(name))
         for name in sorted(name for name in names if not name.startswith("._")):
             if not name.lower().endswith(SUFFIXES) and Path(folder, name).exists():
                 continue
@@ -131,16 +131,16 @@ def _analyse_files(
     pending = store.needing_analysis(paths)
     total = len(pending)
     while pending:
-        report_rest = between(report, 1 - len(pending) / total, 1)
+        report_rest = sub_report(report, 1 - len(pending) / total, 1)
         report_rest(Progress("Listening", 0))
         try:
             return run_worker(pending, device, report_rest)
         except WorkerCrashError:
-            run_worker([], device, ignore)  # If this fails too, no file is to blame.
+            run_worker([], device, ignore_progress)  # If this fails too, no file is to blame.
             pending = store.needing_analysis(pending)
             for suspect in pending[:threads]:
                 try:
-                    run_worker([suspect], "cpu", ignore)
+                    run_worker([suspect], "cpu", ignore_progress)
                 except WorkerCrashError:
                     store.skip(suspect, "reading it crashed the analysis")
             pending = pending[threads:]

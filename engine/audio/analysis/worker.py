@@ -16,7 +16,7 @@ from engine.audio.analysis.decoding import UnusableFileError, fingerprint, read_
 from engine.audio.analysis.extraction import extract_sound
 from engine.audio.analysis.spectrogram import BANDS, PATCH
 from engine.audio.sound import Sound
-from engine.audio.store import MusicFile, file_stamp, open_store
+from engine.audio.store import MusicFile, file_stamp, open_sound_store
 from engine.audio.tagger.musicnn import Musicnn
 from engine.audio.tagger.weights import read_weights
 from engine.audio.tags import Tags
@@ -25,7 +25,7 @@ from engine.errors import PlayscapeError
 from engine.progress import Progress, Report
 
 Outcome = tuple[MusicFile, str | None, Sound | None] | str
-"""The arguments of `SoundStore.keep`, or the reason for skipping the file."""
+"""The arguments of `SoundStore.save`, or the reason for skipping the file."""
 
 
 @explaining_gpu_errors()
@@ -57,12 +57,16 @@ def analyse(library: str, paths: list[str], device: str, threads: int, report: R
             return path, str(error)
         return path, (file, stamp, sound)
 
-    with open_store(Path(library)) as store, threadpool_limits(1), ThreadPool(threads) as pool:
+    with (
+        open_sound_store(Path(library)) as store,
+        threadpool_limits(1),
+        ThreadPool(threads) as pool,
+    ):
         known = store.fingerprints()
         for done, (path, outcome) in enumerate(pool.imap_unordered(analyse_one, paths), start=1):
             if isinstance(outcome, str):
                 store.skip(path, outcome)
             else:
-                store.keep(*outcome)
+                store.save(*outcome)
                 known.add(outcome[0].fingerprint)
             report(Progress(choice.stage("Listening"), done / len(paths)))

@@ -16,7 +16,7 @@ import platformdirs
 from engine.audio.tagger.checkpoint import Variables, read_checkpoint
 from engine.errors import BadFileError, PlayscapeError
 from engine.files import replacing
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, ignore_progress
 
 ADDRESS = (
     "https://raw.githubusercontent.com/jordipons/musicnn/"
@@ -44,7 +44,9 @@ def has_weights() -> bool:
     return all(_has_checksum(name, _read(weights_folder() / name)) for name in _FILES)
 
 
-def get_weights(source: str | os.PathLike[str] | None = None, report: Report = ignore) -> None:
+def get_weights(
+    source: str | os.PathLike[str] | None = None, report: Report = ignore_progress
+) -> None:
     """Copies the weights from `source`, or else downloads them unless they are cached.
 
     `source` is the author's wheel, a folder that holds it, his repository or a checkpoint file.
@@ -106,7 +108,7 @@ def _download(name: str, report: Report) -> bytes:
     with TemporaryDirectory() as scratch:
         file = Path(scratch, name)
         try:
-            download(f"{ADDRESS}/{name}", file, relay, most_bytes=_FILES[name][0], retries=1)
+            download(f"{ADDRESS}/{name}", file, relay, max_bytes=_FILES[name][0], retries=1)
         except PlayscapeError as error:
             raise PlayscapeError(f"{str(error).rstrip('.')}. {_HINT}") from error
         content = _read(file)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from engine.arrays import Mask, even_sample
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.settings import TransitionSettings
 from engine.audio.tags import Tags
 from engine.audio.transitions.history import BLEND, MAX_SEGMENTS, History
@@ -58,7 +58,7 @@ def windows(runs: Sequence[TrackRun], *, backward: bool = False) -> list[History
 
 
 def build_dataset(
-    library: Library, collection: Collection, settings: TransitionSettings
+    library: Library, collection: AudioCollection, settings: TransitionSettings
 ) -> Dataset:
     """Splits the distinct songs with at least two segments into training and validation."""
     sounds = collection.sounds
@@ -83,7 +83,9 @@ def build_dataset(
     return Dataset(runs, [History.of([tags[:_MAX_VALIDATION_SEGMENTS]]) for tags in validation])
 
 
-def _validation_mask(collection: Collection, usable: Mask, random: np.random.Generator) -> Mask:
+def _validation_mask(
+    collection: AudioCollection, usable: Mask, random: np.random.Generator
+) -> Mask:
     """Holds out whole albums, or single tracks where the albums are too few or too uneven."""
     names = [track.album or str(PurePath(track.path or "").parent) for track in collection.tracks]
     albums, tracks = np.unique(names, return_inverse=True)[1], np.arange(len(names))

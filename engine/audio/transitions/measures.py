@@ -34,7 +34,7 @@ class Whitening:
         return (np.sqrt(tags) - self.mean) / self.std
 
     @property
-    def usual(self) -> Tags:
+    def mean_tags(self) -> Tags:
         """The mean probability of each tag."""
         return self.mean**2 + self.std**2 - np.float32(_MIN_STD**2)
 

@@ -40,7 +40,7 @@ class TransitionLstm(nn.Module):
 
     def forward(self, histories: Sequence[History]) -> Tensor:
         """(histories, max length, 50): the predicted next tags after each segment."""
-        summaries = [history.summaries(self.whitening.usual) for history in histories]
+        summaries = [history.summaries(self.whitening.mean_tags) for history in histories]
         inputs = self.pad_batch(list(map(self._inputs, histories, summaries)))
         states = self.dropout(self.lstm(inputs)[0])
         shares = self.shares(states).softmax(dim=2)

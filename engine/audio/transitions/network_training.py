@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from engine.arrays import save_arrays, save_record
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.settings import TransitionSettings
 from engine.audio.transitions.dataset import Dataset, build_dataset, prediction_error, windows
 from engine.audio.transitions.history import MAX_SEGMENTS, History
@@ -31,13 +31,13 @@ def train(library: str, folder: str, settings: dict[str, Any], report: Report) -
     """Saves the network into `folder`, and returns each predictor's error on held-out tracks."""
     parsed = TransitionSettings(**settings)
     with Library(library) as opened:
-        collection = Collection.of(opened)
+        collection = AudioCollection.of(opened)
         dataset = build_dataset(opened, collection, parsed)
     network = fit(dataset, collection.whitening, parsed, report)
     weights = {name: values.cpu().numpy() for name, values in network.state_dict().items()}
     save_arrays(Path(folder, "weights"), **weights)
     save_record(Path(folder, "whitening"), network.whitening)
-    errors = dataset.baselines(network.whitening.usual)
+    errors = dataset.baselines(network.whitening.mean_tags)
     errors["lstm"] = prediction_error(network.predict_steps(dataset.validation), dataset.validation)
     return {"tracks": len(collection), "errors": errors}
 

@@ -26,7 +26,7 @@ class Predictor:
         return self.predict([history[-MAX_SEGMENTS:] for history in histories])
 
 
-def predictor_for(library_folder: Path, name: str, mean_tags: Tags) -> Predictor:
+def load_predictor(library_folder: Path, name: str, mean_tags: Tags) -> Predictor:
     """`name` is one of `PREDICTORS`, and `mean_tags` (50,) the collection's mean."""
     trained = trained_transitions(library_folder)
     if name == "auto":

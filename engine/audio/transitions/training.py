@@ -12,7 +12,7 @@ from engine.audio.settings import TransitionSettings
 from engine.errors import PlayscapeError
 from engine.library.audio_tags import sound_folder
 from engine.library.store import Library
-from engine.progress import Progress, Report, ignore
+from engine.progress import Progress, Report, ignore_progress
 from engine.worker import Worker
 
 FORMAT_VERSION = 1
@@ -39,7 +39,7 @@ class Transitions:
 
 
 def train_transitions(
-    library: Library, settings: TransitionSettings | None = None, report: Report = ignore
+    library: Library, settings: TransitionSettings | None = None, report: Report = ignore_progress
 ) -> Transitions:
     """Trains the LSTM on the library's music. The old one stays until the new one is saved."""
     options, root = asdict(settings or TransitionSettings()), _models_folder(library.folder)

@@ -23,7 +23,7 @@ from engine.arrays import Vectors, indices_in, open_arrays, save_arrays, to_unit
 from engine.encoders.cost import Cost, gpu_gigabytes_for
 from engine.features.bags import Bags, FeatureKind, Items, Keys, feature_weights, idf
 from engine.features.corpus import Corpus
-from engine.progress import Progress, Report, between
+from engine.progress import Progress, Report, sub_report
 from engine.ragged import blocks, offsets_of, row_of_each
 from engine.settings import Settings
 from engine.worker import Worker
@@ -89,7 +89,7 @@ def fit(
         )
         del initial
         notes = trainer.call(
-            between(report, 0.2, 1),
+            sub_report(report, 0.2, 1),
             dataset=str(dataset),
             result=str(folder / "table.npy"),
             settings=dataclasses.asdict(settings),

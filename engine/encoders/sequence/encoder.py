@@ -28,7 +28,7 @@ from engine.encoders.vocabulary import build_vocabulary, tokens_of
 from engine.errors import PlayscapeError
 from engine.features.bags import FeatureKind, Keys
 from engine.features.corpus import Corpus
-from engine.progress import Progress, Report, between
+from engine.progress import Progress, Report, sub_report
 from engine.ragged import offsets_of
 from engine.settings import Settings
 from engine.worker import Service, Worker
@@ -152,11 +152,11 @@ def fit(
         checkpoint.mkdir(parents=True, exist_ok=True)
         # A checkpoint brings its own track vectors.
         init = replace(settings, init="random") if (checkpoint / "latest").is_dir() else settings
-        initial = _initial_table(corpus, keys, init, dataset / "bag", between(report, 0, 0.1))
+        initial = _initial_table(corpus, keys, init, dataset / "bag", sub_report(report, 0, 0.1))
         save_arrays(dataset, initial=initial)
         del initial
         notes = trainer.call(
-            between(report, 0.1, 0.98),
+            sub_report(report, 0.1, 0.98),
             dataset=str(dataset),
             checkpoint=str(checkpoint),
             result=str(folder),

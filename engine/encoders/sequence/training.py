@@ -218,7 +218,7 @@ def _resume(trainer: Trainer, checkpoints: Path) -> list[Any]:
     shapes = {name: tuple(tensor.shape) for name, tensor in trainer.state().items()}
     try:
         for part in ("latest", "best"):
-            checksums.verify(checkpoints / part, in_full=True)
+            checksums.verify(checkpoints / part, detailed=True)
         saved = open_arrays(checkpoints / "latest")
         if any(saved[name].shape != shape for name, shape in (shapes | {"progress": (3,)}).items()):
             raise ValueError("an array has the wrong shape")

@@ -33,7 +33,7 @@ def recognises(head: bytes) -> bool:
 def read(context: ParseContext) -> ParsedFile:
     import polars as pl
 
-    from engine.formats.collector import Collector, tidy
+    from engine.formats.collector import Collector, clean_text
 
     collector, broken, next_line = Collector(context.file.stem), 0, 2
     try:
@@ -42,8 +42,8 @@ def read(context: ParseContext) -> ParsedFile:
             text.readline()
             while block := text.read(_BATCH_CHARACTERS) + text.readline(_BATCH_CHARACTERS):
                 lines = pl.DataFrame({"line": block.removesuffix("\n").split("\n")})
-                filled = tidy(lines.with_row_index("row", offset=next_line)).drop_nulls()
-                rows = tidy(_split_lines(filled))
+                filled = clean_text(lines.with_row_index("row", offset=next_line)).drop_nulls()
+                rows = clean_text(_split_lines(filled))
                 collector.add(rows.with_columns(pl.col("playlist_name").fill_null("Untitled")))
                 broken += len(filled) - len(rows)
                 next_line += len(lines)

@@ -97,7 +97,7 @@ def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
     import pyarrow as pa
     import pyarrow.csv
 
-    from engine.formats.collector import tidy
+    from engine.formats.collector import clean_text
 
     # A dump escapes its line breaks. So a raw one in a value was that value's own "),(".
     text = b"\n".join(values).replace(_BETWEEN_ROWS.encode(), b"\n")
@@ -123,7 +123,7 @@ def _parse(table: str, line: int, values: list[bytes]) -> pl.DataFrame:
         cause = f"from here on, the table {table} is not as Playlist2vec has it"
         raise RowError(line, f"{cause} ({str(error).splitlines()[0]:.100})") from error
     restored = pl.exclude("^.*_(id|key)$").str.replace_all("\n", _BETWEEN_ROWS, literal=True)
-    return tidy(pl.DataFrame(rows).with_columns(restored, row=line))
+    return clean_text(pl.DataFrame(rows).with_columns(restored, row=line))
 
 
 def _details(parts: dict[str, list[pl.DataFrame]], line: int) -> tuple[pl.DataFrame, pl.DataFrame]:

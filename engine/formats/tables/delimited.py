@@ -20,14 +20,14 @@ import pyarrow.csv
 
 from engine.errors import BadFileError, UnknownColumnsError
 from engine.formats.base import RowError
-from engine.formats.collector import Collector, ParsedFile, tidy
+from engine.formats.collector import Collector, ParsedFile, clean_text
 from engine.formats.columns import (
     ESSENTIAL,
     ColumnAssignment,
+    detect_columns,
     is_readable,
     known_unordered,
     normalise_headings,
-    recognise,
 )
 from engine.formats.inputs import InputFile
 from engine.formats.tables.cells import clean_cells
@@ -79,7 +79,7 @@ def find_layout(
         header = _cells(lines[max(number - 1, 0)], separator)
         below = (_cells(line, separator) for line in lines[number:])
         example = next(filter(any, below), [])
-        columns = assigned.indices(header) if assigned else recognise(header, example)
+        columns = assigned.indices(header) if assigned else detect_columns(header, example)
         return Layout(encoding, separator, number, header, columns)
 
     numbers: Sequence[int] = range(1, len(lines) + 1)
@@ -195,7 +195,7 @@ def _arrow_batches(file: InputFile, layout: Layout) -> Batches:
             broken = rows.filter(pl.any_horizontal(pl.all().str.contains(r"[\r\n]")))
             if any(layout.swallows_rows(value) for row in broken.rows() for value in row):
                 raise RowError(0, _OPEN_QUOTE)
-            batch = tidy(rows.select(**known).with_row_index("row"))
+            batch = clean_text(rows.select(**known).with_row_index("row"))
             # The search for empty rows is slow, and most tables have a column with no gaps.
             if all(batch[column].has_nulls() for column in known):
                 is_filled = pl.any_horizontal(pl.all().str.contains(r"\S"))
@@ -209,7 +209,7 @@ def _csv_module_batches(file: InputFile, layout: Layout) -> Batches:
         lines = io.TextIOWrapper(stream, layout.encoding, "surrogateescape", newline="")
         rows = _rows(islice(lines, layout.header_line, None), layout)
         while batch := list(islice(rows, _LINES_IN_BATCH)):
-            yield tidy(pl.DataFrame(batch, schema, orient="row"))
+            yield clean_text(pl.DataFrame(batch, schema, orient="row"))
 
 
 def _rows(lines: Iterator[str], layout: Layout) -> Iterator[list[object]]:

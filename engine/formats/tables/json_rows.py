@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.errors import OtherFileError
 from engine.formats.base import Format
-from engine.formats.columns import TRACK_COLUMNS, recognise
+from engine.formats.columns import TRACK_COLUMNS, detect_columns
 from engine.formats.context import ParseContext
 
 
@@ -15,14 +15,14 @@ def recognises(context: ParseContext) -> bool:
             cause = "it is a listening history, and holds no playlists"
             raise OtherFileError(str(context.file), cause)
         case [dict(first), *_]:
-            return {"artist", "title"} <= recognise(list(first)).keys()
+            return {"artist", "title"} <= detect_columns(list(first)).keys()
     return False
 
 
 def read(context: ParseContext) -> None:
     builder, rows = context.builder, context.json
     header = list(dict.fromkeys(key for row in rows for key in row))
-    keys = {column: header[index] for column, index in recognise(header).items()}
+    keys = {column: header[index] for column, index in detect_columns(header).items()}
     playlists: dict[tuple[object, object], list[dict[str, Any]]] = {}
     for row in rows:
         if row.get("type") in ("album", "artist") and "album" not in row:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import UnknownColumnsError
 from engine.formats.base import Format
-from engine.formats.columns import is_readable, known_unordered, recognise
+from engine.formats.columns import detect_columns, is_readable, known_unordered
 from engine.formats.context import ParseContext
 
 if TYPE_CHECKING:
@@ -22,15 +22,17 @@ def read(context: ParseContext) -> "ParsedFile":
 
     from engine.formats.collector import MAX_ENTRIES, Collector, blanks_to_null
     from engine.formats.tables.cells import clean_cells
-    from engine.formats.tables.row_groups import as_text, is_flat, opened, top_rows
+    from engine.formats.tables.row_groups import as_text, is_flat, open_parquet, top_rows
 
     file, assigned = context.file, context.assigned
     collector = Collector(file.stem)
-    with opened(file) as table:
+    with open_parquet(file) as table:
         if table.length > MAX_ENTRIES:
             raise context.error(f"a file may hold at most {MAX_ENTRIES:,} entries")
         header = table.schema.names
-        columns = assigned.indices(header) if assigned else recognise(header, *top_rows(table, 1))
+        columns = (
+            assigned.indices(header) if assigned else detect_columns(header, *top_rows(table, 1))
+        )
         if not is_readable(columns):
             raise UnknownColumnsError(str(file), "no column holds track titles or ids")
         for column, index in columns.items():

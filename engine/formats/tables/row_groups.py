@@ -112,7 +112,7 @@ class RowGroups:
 
 
 @contextmanager
-def opened(file: InputFile) -> Iterator[RowGroups]:
+def open_parquet(file: InputFile) -> Iterator[RowGroups]:
     with file.open() as stream:
         try:
             yield RowGroups(file, stream)

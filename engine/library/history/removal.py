@@ -11,12 +11,12 @@ from engine.errors import PlayscapeError
 from engine.library.history.undo_redo import drop_history, undoable
 from engine.library.records import Source
 from engine.library.schema import (
-    AMONG,
     BLANK_SPELLING,
+    IN_LIST,
     MAX_OWN,
     compact,
+    json_list,
     last_spelling,
-    listed,
     select_ids,
     transaction,
 )
@@ -77,8 +77,8 @@ def delete_playlists(library: Library, ids: Ids) -> None:
     db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
     library.notes.remember_members(ids)
     for table in ("playlist", "entries", "playlist_words"):
-        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(ids),))
-    db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(ids),))
+        db.execute(f"DELETE FROM {table} WHERE rowid {IN_LIST}", (json_list(ids),))
+    db.execute(f"DELETE FROM also_in WHERE playlist {IN_LIST}", (json_list(ids),))
 
 
 def erase_sources(library: Library, prefix: str) -> None:
@@ -90,11 +90,11 @@ def erase_sources(library: Library, prefix: str) -> None:
         present = select_ids(db, query.format("source"), prefix).tolist()
         for source in present:
             _delete_source(library, source)
-        sources = (listed(earlier + present),)
-        versions = f"SELECT log, id FROM old_playlist WHERE source {AMONG}"
+        sources = (json_list(earlier + present),)
+        versions = f"SELECT log, id FROM old_playlist WHERE source {IN_LIST}"
         db.execute(f"DELETE FROM old_entries WHERE (log, playlist) IN ({versions})", sources)
         for table, column in (("playlist", "source"), ("also_in", "source"), ("source", "id")):
-            db.execute(f"DELETE FROM old_{table} WHERE {column} {AMONG}", sources)
+            db.execute(f"DELETE FROM old_{table} WHERE {column} {IN_LIST}", sources)
         _erase_unused_spellings(db)
     _wipe(library)
 
@@ -127,8 +127,8 @@ def _delete_source(library: Library, source: int) -> int:
 def _erase_unused_spellings(db: sqlite3.Connection) -> None:
     unused = _unused_spellings(db, "old_entries WHERE existed")
     _blank_spellings(db, unused)
-    db.execute(f"DELETE FROM old_spelling WHERE id {AMONG}", (unused,))
-    db.execute(f"DELETE FROM old_track_key WHERE spelling {AMONG}", (unused,))
+    db.execute(f"DELETE FROM old_spelling WHERE id {IN_LIST}", (unused,))
+    db.execute(f"DELETE FROM old_track_key WHERE spelling {IN_LIST}", (unused,))
 
 
 def _wipe(library: Library) -> None:
@@ -144,15 +144,15 @@ def _unused_spellings(db: sqlite3.Connection, versions: str) -> str:
     rows = db.execute(f"SELECT spellings FROM entries UNION ALL SELECT spellings FROM {versions}")
     while batch := rows.fetchmany(10_000):
         is_used[np.frombuffer(b"".join(blob for (blob,) in batch), "<i4")] = True
-    return listed(np.flatnonzero(~is_used))
+    return json_list(np.flatnonzero(~is_used))
 
 
 def _blank_spellings(db: sqlite3.Connection, unused: str) -> None:
     from engine.library.identity.unmerge import unmerge_removed  # polars is slow to import
 
-    db.execute(f"{BLANK_SPELLING} WHERE id {AMONG} AND digest != id", (unused,))
+    db.execute(f"{BLANK_SPELLING} WHERE id {IN_LIST} AND digest != id", (unused,))
     db.execute(
-        f"""UPDATE spelling SET track = NULL WHERE id {AMONG} AND track NOTNULL AND NOT EXISTS (
+        f"""UPDATE spelling SET track = NULL WHERE id {IN_LIST} AND track NOTNULL AND NOT EXISTS (
                 SELECT 1 FROM spelling AS twin WHERE twin.track = spelling.track AND digest != id
             )""",
         (unused,),

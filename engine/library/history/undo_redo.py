@@ -13,7 +13,7 @@ from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from engine.library.history.undo_log import UndoLog
 from engine.library.records import Playlist, Track
-from engine.library.schema import AMONG, MAX_OWN, compact, listed, transaction
+from engine.library.schema import IN_LIST, MAX_OWN, compact, json_list, transaction
 from engine.library.store import Library, id_of
 
 MAX_CHANGES = 200
@@ -127,16 +127,16 @@ def _reverse(library: Library, *, undone: bool) -> Change:
 
 
 def _revert(library: Library, log: UndoLog, ids: Ids) -> None:
-    db, revision, id_list = library.db, library.next_revision, (listed(ids),)
+    db, revision, id_list = library.db, library.next_revision, (json_list(ids),)
     library.notes.remember_members(ids)
     log.revert(db)
     # A model updates the playlists whose revision is later than its own.
     db.execute("UPDATE removal SET revision = ?", (revision,))
-    db.execute(f"UPDATE playlist SET revision = {revision} WHERE id {AMONG}", id_list)
+    db.execute(f"UPDATE playlist SET revision = {revision} WHERE id {IN_LIST}", id_list)
     if log.has_rows_of(db, "artist_genre"):
         db.execute("UPDATE genre_choice SET revision = revision + 1")
-    db.execute(f"DELETE FROM playlist_words WHERE rowid {AMONG}", id_list)
-    names = f"SELECT id, name FROM playlist WHERE id {AMONG}"
+    db.execute(f"DELETE FROM playlist_words WHERE rowid {IN_LIST}", id_list)
+    names = f"SELECT id, name FROM playlist WHERE id {IN_LIST}"
     db.execute(f"INSERT INTO playlist_words (rowid, name) {names}", id_list)
 
 

@@ -19,7 +19,7 @@ from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows,
 from engine.library.identity.clustering import compatible_tracks, is_same_file
 from engine.library.identity.keys import has_bare_id, text_digests
 from engine.library.identity.normalisation import with_keys
-from engine.library.schema import AMONG, insert, last_spelling, listed
+from engine.library.schema import IN_LIST, insert, json_list, last_spelling
 
 
 def find_tracks(
@@ -45,8 +45,8 @@ def find_tracks(
         tracks = tracks.fill_null(
             fuzzy_merge.find_fuzzy_matches(db, keyed.with_columns(track=tracks))
         )
-    query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {AMONG}"
-    artists = dict(db.execute(query, (listed(tracks.drop_nulls().to_numpy()),)))
+    query = f"SELECT track, artist_key FROM spelling WHERE artist_key NOTNULL AND track {IN_LIST}"
+    artists = dict(db.execute(query, (json_list(tracks.drop_nulls().to_numpy()),)))
     borrowed = tracks.replace_strict(artists, default=None, return_dtype=pl.Int64)
     artist_keys = keyed["artist_key"].fill_null(borrowed)
     return tracks.fill_null(0).to_numpy(), artist_keys.fill_null(0).to_numpy()
@@ -59,8 +59,8 @@ def is_renumbered(db: sqlite3.Connection, spellings: pl.DataFrame, source: int) 
     rows = db.execute(
         f"""SELECT track_key.key, artist, title, album
             FROM track_key JOIN spelling ON id = track_key.spelling
-            WHERE title NOTNULL AND track_key.key {AMONG}""",
-        (listed(now["id_key"].to_numpy()),),
+            WHERE title NOTNULL AND track_key.key {IN_LIST}""",
+        (json_list(now["id_key"].to_numpy()),),
     )
     schema = {"id_key": pl.Int64} | dict.fromkeys(("artist", "title", "album"), pl.String)
     both = now.join(with_keys(pl.DataFrame(rows.fetchall(), schema, orient="row")), on="id_key")
@@ -121,7 +121,7 @@ def _tracks_to_regroup(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
         sides = joined, old.filter(pl.col("id") < first_id)
         both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in sides)
         groups = both.with_columns(conflicts.evidence()).group_by("track")
-        suspect.append(groups.agg(doubt=conflicts.may_conflict()).filter("doubt")["track"])
+        suspect.append(groups.agg(warning=conflicts.may_conflict()).filter("doubt")["track"])
     if new["path"].count():
         near = spelling_rows.at_paths(db, new["path"])
         suspect.append(near.filter(spelling_rows.file_keys(near).is_duplicated())["track"])
@@ -161,7 +161,7 @@ def _by_file_or_name(
 
 def _by_digest(db: sqlite3.Connection, digests: pl.Series, column: str) -> pl.DataFrame:
     """The `digest` and one other column of the spellings that are stored."""
-    query = f"SELECT digest, {column} FROM spelling WHERE digest {AMONG} AND {column} NOTNULL"
-    rows = db.execute(query, (listed(digests.unique().sort().to_numpy()),))
+    query = f"SELECT digest, {column} FROM spelling WHERE digest {IN_LIST} AND {column} NOTNULL"
+    rows = db.execute(query, (json_list(digests.unique().sort().to_numpy()),))
     pairs = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2)
     return pl.DataFrame({"digest": pairs[:, 0], column: pairs[:, 1]})

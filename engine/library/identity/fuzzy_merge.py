@@ -17,7 +17,7 @@ from engine.library.identity import spelling_rows
 from engine.library.identity.clustering import Spelling, forbids_merge
 from engine.library.identity.fuzzy_match import ParsedName, base_title, blocking_keys, match_score
 from engine.library.identity.normalisation import ON_MANY_ALBUMS, fold, with_keys
-from engine.library.schema import AMONG, listed, select_ids
+from engine.library.schema import IN_LIST, json_list, select_ids
 
 SMALL_LIBRARY = 50_000
 """With no more spellings than this, a library is taken to be the user's own."""
@@ -103,8 +103,8 @@ def _choose_tracks(
 
 def _best_matches(db: sqlite3.Connection, new: pl.DataFrame, last_old: int) -> pl.DataFrame:
     """Pairs of a new spelling and an old one that it matches, best first."""
-    query = f"{_READ} WHERE core {AMONG} AND +id <= ? AND track NOTNULL AND artist_key NOTNULL"
-    rows = db.execute(query, (listed(new["core"].drop_nulls().unique().to_numpy()), last_old))
+    query = f"{_READ} WHERE core {IN_LIST} AND +id <= ? AND track NOTNULL AND artist_key NOTNULL"
+    rows = db.execute(query, (json_list(new["core"].drop_nulls().unique().to_numpy()), last_old))
     new, old = _fold_names(new), _fold_names(pl.DataFrame(rows.fetchall(), _SCHEMA, orient="row"))
     ids = _blocks(new).join(_blocks(old), on=["core", "block"], suffix="_old")
     ids = ids.select("id", "id_old").unique().sort("id", "id_old")
@@ -149,7 +149,7 @@ def known_artists(
     query = """SELECT value AS id FROM json_each(?) WHERE EXISTS (
                    SELECT 1 FROM spelling WHERE artist_key = value AND +spelling.id <= ?
                )"""
-    return select_ids(db, query, listed(keys), last_old)
+    return select_ids(db, query, json_list(keys), last_old)
 
 
 def _fold_names(spellings: pl.DataFrame) -> pl.DataFrame:

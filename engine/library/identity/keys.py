@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from engine.formats.columns import TRACK_COLUMNS
 from engine.hashing import digest, digests_of
 from engine.library.identity.normalisation import is_garbled, is_placeholder, with_keys
-from engine.library.schema import listed
+from engine.library.schema import json_list
 
 KEYS = ("id_key", "isrc_key", "name_key")
 CHUNK = 200_000
@@ -71,7 +71,7 @@ def look_up(db: sqlite3.Connection, keys: pl.Series) -> pl.DataFrame:
            FROM json_each(?1)
            CROSS JOIN track_key ON track_key.key BETWEEN value - ?2 AND value + ?2
            CROSS JOIN spelling ON spelling.id = track_key.spelling""",
-        (listed(keys.drop_nulls().unique().sort().to_numpy()), _MAX_NAMESAKES),
+        (json_list(keys.drop_nulls().unique().sort().to_numpy()), _MAX_NAMESAKES),
     )
     table = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4)
     return pl.DataFrame(dict(zip(("key", "stored", "spelling", "track"), table.T, strict=True)))

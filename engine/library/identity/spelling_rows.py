@@ -11,7 +11,7 @@ from engine.library.identity.conflicts import Evidence
 from engine.library.identity.fuzzy_match import ParsedName
 from engine.library.identity.normalisation import fold
 from engine.library.identity.paths import file_key, is_named_by_path, path_variants
-from engine.library.schema import AMONG, listed
+from engine.library.schema import IN_LIST, json_list
 
 STORED = dict.fromkeys(("id", "digest", "track", "core"), pl.Int64) | dict.fromkeys(
     TRACK_COLUMNS, pl.String
@@ -20,8 +20,8 @@ STORED = dict.fromkeys(("id", "digest", "track", "core"), pl.Int64) | dict.fromk
 
 def read(db: sqlite3.Connection, column: str, values: pl.Series) -> pl.DataFrame:
     """The spellings with one of these values in a column, except the blanked ones."""
-    query = f"SELECT {', '.join(STORED)} FROM spelling WHERE {column} {AMONG} AND digest != id"
-    rows = db.execute(query, (listed(values.drop_nulls().unique().to_list()),)).fetchall()
+    query = f"SELECT {', '.join(STORED)} FROM spelling WHERE {column} {IN_LIST} AND digest != id"
+    rows = db.execute(query, (json_list(values.drop_nulls().unique().to_list()),)).fetchall()
     return pl.DataFrame(rows, STORED, orient="row")
 
 

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows
 from engine.library.identity.clustering import cluster
-from engine.library.schema import AMONG, listed, select_ids
+from engine.library.schema import IN_LIST, json_list, select_ids
 
 _CHUNK = 100_000
 _REKEYED = "*[?♯♭\ufffd]*"
@@ -23,14 +23,14 @@ _REKEYED = "*[?♯♭\ufffd]*"
 
 def unmerge_removed(db: sqlite3.Connection, blanked: str) -> None:
     """Splits the tracks that only `blanked`, a JSON list of ids, linked. Needs a transaction."""
-    query = f"SELECT DISTINCT track AS id FROM spelling WHERE id {AMONG} AND track NOTNULL"
+    query = f"SELECT DISTINCT track AS id FROM spelling WHERE id {IN_LIST} AND track NOTNULL"
     tracks = pl.Series(select_ids(db, query, blanked))
     gone = pl.Series(
-        select_ids(db, f"SELECT key AS id FROM track_key WHERE spelling {AMONG}", blanked)
+        select_ids(db, f"SELECT key AS id FROM track_key WHERE spelling {IN_LIST}", blanked)
     )
     namesakes = keys.look_up(db, gone).filter(pl.col("key") != pl.col("stored"))["track"]
     regroup(db, spelling_rows.read(db, "track", pl.concat([tracks, namesakes]))["id"])
-    db.execute(f"DELETE FROM track_key WHERE spelling {AMONG}", (blanked,))
+    db.execute(f"DELETE FROM track_key WHERE spelling {IN_LIST}", (blanked,))
 
 
 def migrate_tracks(db: sqlite3.Connection) -> None:
@@ -47,7 +47,7 @@ def migrate_tracks(db: sqlite3.Connection) -> None:
         ).rows(),
     )
     stored_keys = db.execute(
-        f"SELECT key, spelling FROM track_key WHERE spelling {AMONG}", (listed(ids.to_list()),)
+        f"SELECT key, spelling FROM track_key WHERE spelling {IN_LIST}", (json_list(ids.to_list()),)
     )
     stale = set(stored_keys) - set(keys.links(table).select("key", "id").rows())
     db.executemany("DELETE FROM track_key WHERE key = ? AND spelling = ?", stale)

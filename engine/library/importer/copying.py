@@ -23,8 +23,8 @@ def copy_playlist(library: Library, name: str, tracks: Sequence[Track]) -> Playl
     # polars is slow to import.
     import polars as pl
 
-    from engine.formats.collector import Collector, tidy
-    from engine.library.importer.files import import_found
+    from engine.formats.collector import Collector, clean_text
+    from engine.library.importer.files import import_parsed
 
     if not tracks:
         raise PlayscapeError("A playlist needs at least one track")
@@ -37,8 +37,8 @@ def copy_playlist(library: Library, name: str, tracks: Sequence[Track]) -> Playl
         "title": [track.title for track in tracks],
     })  # fmt: skip
     collector = Collector(_SOURCE)
-    collector.add(tidy(rows.with_row_index("row")))
-    import_found(library, _SOURCE, _LOCATION, collector.finish())
+    collector.add(clean_text(rows.with_row_index("row")))
+    import_parsed(library, _SOURCE, _LOCATION, collector.finish())
     return library.playlists(library.with_source_id(source_id))[0]
 
 

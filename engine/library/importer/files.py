@@ -20,8 +20,8 @@ from engine.features.corpus import Corpus
 from engine.formats import dashes
 from engine.formats.collector import ParsedFile
 from engine.formats.columns import ColumnAssignment
-from engine.formats.inputs import InputFile, Pasted, find
-from engine.formats.registry import read
+from engine.formats.inputs import InputFile, Pasted, find_files
+from engine.formats.registry import parse_file
 from engine.library.history.removal import delete_source_rows
 from engine.library.history.undo_redo import undoable
 from engine.library.identity import dedup
@@ -33,7 +33,7 @@ from engine.library.metadata import store_artist_genres
 from engine.library.records import Playlist
 from engine.library.schema import MAX_OWN, select_ids, transaction
 from engine.library.store import Library
-from engine.progress import Report, between, ignore
+from engine.progress import Report, ignore_progress, sub_report
 
 FilePath = str | os.PathLike[str]
 Inputs = FilePath | Iterable[FilePath] | Pasted
@@ -44,7 +44,7 @@ _HALF_ROWS = "rows that lack the artist or the genre"
 def import_files(
     library: Library,
     paths: Inputs,
-    report: Report = ignore,
+    report: Report = ignore_progress,
     *,
     columns: Mapping[str, int | str] | None = None,
     header_line: int | None = None,
@@ -96,8 +96,8 @@ def import_text(
     return import_files(library, pasted, title_first=title_first, encoding="utf-8")
 
 
-def import_found(
-    library: Library, name: str, location: str, parsed: ParsedFile, report: Report = ignore
+def import_parsed(
+    library: Library, name: str, location: str, parsed: ParsedFile, report: Report = ignore_progress
 ) -> ImportReport:
     """Stores playlists that come from no file. `location` finds their source again later."""
     _refuse_sample(library)
@@ -113,7 +113,13 @@ def import_simulated(library: Library, name: str, parsed: ParsedFile) -> None:
     with transaction(library.db):
         plan = ImportPlan(library.db, parsed, location="")
         write_playlists(
-            library.db, plan, name, ImportStart.now(library), ImportReport(), ignore, simulated=True
+            library.db,
+            plan,
+            name,
+            ImportStart.now(library),
+            ImportReport(),
+            ignore_progress,
+            simulated=True,
         )
 
 
@@ -126,7 +132,7 @@ def read_file(
     """
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
-    for file, parsed, _ in _read_all(_as_list(path), ImportReport(), ignore):
+    for file, parsed, _ in _read_all(_as_list(path), ImportReport(), ignore_progress):
         if parsed.lists_genres:
             if file.discovered:
                 continue
@@ -218,7 +224,7 @@ def _read_all(
     for path in given:
         try:
             # Path.expanduser raises for a name such as "~mix~.m3u".
-            files += [path] if isinstance(path, Pasted) else find(Path(expanduser(path)))  # noqa: PTH111
+            files += [path] if isinstance(path, Pasted) else find_files(Path(expanduser(path)))  # noqa: PTH111
         except BadFileError as error:
             if not keep_going:
                 raise
@@ -226,9 +232,9 @@ def _read_all(
     not_found = len(summary.failed)
     offsets = np.cumsum([0, *(file.size + 1 for file in files)])
     for number, file in enumerate(files):
-        part = between(report, *(offsets[number : number + 2] / offsets[-1]).tolist())
+        part = sub_report(report, *(offsets[number : number + 2] / offsets[-1]).tolist())
         try:
-            parsed = read(file, between(part, 0, 0.5), assigned, encoding)
+            parsed = parse_file(file, sub_report(part, 0, 0.5), assigned, encoding)
         except BadFileError as error:
             if not (file.discovered or keep_going):
                 raise
@@ -241,7 +247,7 @@ def _read_all(
         else:
             if parsed.encoding:
                 summary.encodings[str(file)] = parsed.encoding
-            yield file, parsed, between(part, 0.5, 1)
+            yield file, parsed, sub_report(part, 0.5, 1)
     if len(summary.failed) + len(summary.ignored) == len(files) + not_found:
         paths, failed = ", ".join(map(str, given)), summary.failed
         raise PlayscapeError(failed[0] if failed else f"There are no playlist files in {paths}")

@@ -25,7 +25,7 @@ from engine.formats.collector import ParsedFile
 from engine.hashing import digest, digests
 from engine.library.identity import dedup, keys
 from engine.library.metadata import spellings_as_written
-from engine.library.schema import AMONG, IS_OWN, MAX_OWN, listed, select_ids
+from engine.library.schema import IN_LIST, IS_OWN, MAX_OWN, json_list, select_ids
 
 _NAMESAKE_OVERLAP = 0.25, 0.7
 """The least shares of the longer and of the shorter playlist that namesakes have in common."""
@@ -88,10 +88,10 @@ class ImportPlan:
     def _stored_copies(self) -> dict[int, dict[int, int]]:
         """For each of the file's playlist digests that the library has, its id in each source."""
         copies: dict[int, dict[int, int]] = {}
-        query = f"""SELECT digest, source, id FROM playlist WHERE digest {AMONG} UNION ALL
+        query = f"""SELECT digest, source, id FROM playlist WHERE digest {IN_LIST} UNION ALL
                     SELECT digest, also_in.source, id FROM playlist JOIN also_in ON playlist = id
-                    WHERE digest {AMONG}"""
-        for content, source, id in self._db.execute(query, (listed(self.digests),) * 2):
+                    WHERE digest {IN_LIST}"""
+        for content, source, id in self._db.execute(query, (json_list(self.digests),) * 2):
             copies.setdefault(content, {})[source] = id
         return copies
 
@@ -116,12 +116,17 @@ class ImportPlan:
         """The library's playlist that each row is a newer version of. None is claimed twice."""
         service_ids = self.headings["service_id"].gather(rows)
         query = f"""SELECT service_id, playlist.id FROM playlist JOIN source ON source.id = source
-                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {AMONG}
-                      AND NOT source.id {AMONG}"""
+                    WHERE +revision < ? AND coalesce(saved <= ?, 1) AND service_id {IN_LIST}
+                      AND NOT source.id {IN_LIST}"""
         # A corpus may hold an old copy of one of the user's own playlists.
         own = f"SELECT id FROM source WHERE ? AND id IS NOT ? AND {IS_OWN}"
         protected = select_ids(self._db, own, len(self.digests) > MAX_OWN, self.source)
-        values = self._revision, self.saved, listed(service_ids.drop_nulls()), listed(protected)
+        values = (
+            self._revision,
+            self.saved,
+            json_list(service_ids.drop_nulls()),
+            json_list(protected),
+        )
         by_service, row_of = dict(self._db.execute(query, values)), {}
         for row, service_id in zip(rows, service_ids, strict=True):
             earlier = by_service.get(service_id)
@@ -202,7 +207,9 @@ class ImportPlan:
     def _read_stored_tracks(self, playlist: int) -> list[int | str | None]:
         query = """SELECT coalesce(track, title)
                    FROM json_each(?) CROSS JOIN spelling ON spelling.id = value"""
-        return [track for (track,) in self._db.execute(query, (listed(self._entries(playlist)),))]
+        return [
+            track for (track,) in self._db.execute(query, (json_list(self._entries(playlist)),))
+        ]
 
     def _entries(self, playlist: int) -> NDArray[np.int64]:
         [[blob]] = self._db.execute("SELECT spellings FROM entries WHERE playlist = ?", (playlist,))

@@ -6,15 +6,15 @@ from engine.formats.collector import ParsedFile
 from engine.library.history.removal import delete_playlists
 from engine.library.identity.keys import text_digests
 from engine.library.importer.plan import ImportPlan
-from engine.library.schema import AMONG, listed, select_ids, transaction
+from engine.library.schema import IN_LIST, json_list, select_ids, transaction
 from engine.library.store import Library
 
 
 def stored_spellings(library: Library, parsed: ParsedFile) -> list[int]:
     """The library's id for each spelling of a file that has been imported."""
     digests = text_digests(parsed.spellings)
-    query = f"SELECT digest, id FROM spelling WHERE digest {AMONG}"
-    ids = dict(library.db.execute(query, (listed(digests),)))
+    query = f"SELECT digest, id FROM spelling WHERE digest {IN_LIST}"
+    ids = dict(library.db.execute(query, (json_list(digests),)))
     return [ids[digest] for digest in digests.tolist()]
 
 
@@ -29,8 +29,8 @@ def sync_own_source(
     with transaction(db):
         db.executemany("UPDATE spelling SET path = ?1 WHERE id = ?2 AND path != ?1", paths)
         db.execute("UPDATE source SET own = 1 WHERE own ISNULL AND location = ?", (location,))
-        query = f"""SELECT id FROM playlist WHERE NOT digest {AMONG}
+        query = f"""SELECT id FROM playlist WHERE NOT digest {IN_LIST}
                     AND source IN (SELECT id FROM source WHERE location = ?)"""
         digests = ImportPlan(db, parsed, location).digests
-        if len(ids := select_ids(db, query, listed(digests), location)):
+        if len(ids := select_ids(db, query, json_list(digests), location)):
             delete_playlists(library, ids)

@@ -16,12 +16,12 @@ from engine.library.importer.plan import ImportPlan
 from engine.library.metadata import outdate_estimates
 from engine.library.notes import DELETED_MEMBERS
 from engine.library.schema import (
-    AMONG,
+    IN_LIST,
     MAX_OWN,
     insert,
+    json_list,
     last_playlist,
     last_spelling,
-    listed,
     select_ids,
 )
 from engine.library.store import Library
@@ -102,15 +102,15 @@ def write_playlists(
         source = _store_source(db, plan, name, simulated)
     db.execute(
         f"""INSERT OR IGNORE INTO also_in
-            SELECT id, ?1 FROM playlist WHERE source != ?1 AND id {AMONG}""",
-        (source, listed(unchanged.values())),
+            SELECT id, ?1 FROM playlist WHERE source != ?1 AND id {IN_LIST}""",
+        (source, json_list(unchanged.values())),
     )
     if not rows:
         return
     note_replaced(summary, name, plan.headings["name"].gather(sorted(replaced)).to_list())
     for table in ("playlist", "entries", "playlist_words"):
-        db.execute(f"DELETE FROM {table} WHERE rowid {AMONG}", (listed(replaced.values()),))
-    db.execute(f"DELETE FROM also_in WHERE playlist {AMONG}", (listed(replaced.values()),))
+        db.execute(f"DELETE FROM {table} WHERE rowid {IN_LIST}", (json_list(replaced.values()),))
+    db.execute(f"DELETE FROM also_in WHERE playlist {IN_LIST}", (json_list(replaced.values()),))
     last_old = last_spelling(db)
     chunks = [np.empty(0, np.int32)]
     for chunk in dedup.store_spellings(db, parsed.spellings, plan.spelling_digests, source):
@@ -187,6 +187,6 @@ def _count_matched(
     db: sqlite3.Connection, parsed: ParsedFile, rows: list[int], ids: NDArray[np.int32], last: int
 ) -> int:
     # A track has the number of its first spelling.
-    query = f"SELECT id FROM spelling WHERE id {AMONG} AND +track <= ?"
-    is_known = np.isin(ids, select_ids(db, query, listed(ids), last))[parsed.entries]
+    query = f"SELECT id FROM spelling WHERE id {IN_LIST} AND +track <= ?"
+    is_known = np.isin(ids, select_ids(db, query, json_list(ids), last))[parsed.entries]
     return sum(int(is_known[parsed.offsets[row] : parsed.offsets[row + 1]].sum()) for row in rows)

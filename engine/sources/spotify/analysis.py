@@ -7,7 +7,7 @@ from engine.library.records import Source
 from engine.library.store import Library
 from engine.model import folders
 from engine.model.checkpoints import delete_checkpoints
-from engine.progress import Report, between
+from engine.progress import Report, sub_report
 from engine.sources.spotify.store import Origin, SpotifyStore
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _LOCATION = "spotify:"
 
 def import_playlists(library: Library, store: SpotifyStore, report: Report) -> "ImportReport":
     """Copies the fetched playlists into the library, where they update their earlier versions."""
-    from engine.library.importer.files import import_found  # polars and Arrow are slow to import
+    from engine.library.importer.files import import_parsed  # polars and Arrow are slow to import
     from engine.library.importer.write import ImportReport
 
     result, origins = ImportReport(), [origin for origin in _SOURCES if store.counts()[origin]]
@@ -32,9 +32,9 @@ def import_playlists(library: Library, store: SpotifyStore, report: Report) -> "
         store.update(analysed_since=library.next_revision)
     for number, origin in enumerate(origins):
         known = {source.id for source in library.sources()}
-        part = between(report, number / len(origins), (number + 1) / len(origins))
+        part = sub_report(report, number / len(origins), (number + 1) / len(origins))
         parsed = _as_parsed_file(library, store, origin)
-        imported = import_found(library, _SOURCES[origin], _LOCATION + origin, parsed, part)
+        imported = import_parsed(library, _SOURCES[origin], _LOCATION + origin, parsed, part)
         result.playlists += imported.playlists
         result.entries += imported.entries
         result.updated += imported.updated
@@ -71,7 +71,7 @@ def _spotify_sources(library: Library) -> list[Source]:
 
 
 def _as_parsed_file(library: Library, store: SpotifyStore, origin: Origin) -> "ParsedFile":
-    from engine.formats.listing import Listing
+    from engine.formats.builder import PlaylistBuilder
 
     # Under the same id, a playlist would replace its copy from a file, and removal would lose both.
     from_files = known_service_ids(
@@ -79,7 +79,7 @@ def _as_parsed_file(library: Library, store: SpotifyStore, origin: Origin) -> "P
         (f"spotify:{playlist.id}" for playlist in store.playlists()),
         (source.id for source in _spotify_sources(library)),
     )
-    ids_in_files, listing = {id.removeprefix("spotify:") for id in from_files}, Listing()
+    ids_in_files, listing = {id.removeprefix("spotify:") for id in from_files}, PlaylistBuilder()
     for playlist, entries in store.contents(origin):
         listing.begin(
             playlist.name, playlist.id + " (API)" * (playlist.id in ids_in_files), playlist.owner

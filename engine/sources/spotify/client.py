@@ -17,10 +17,10 @@ from engine.errors import PlayscapeError
 from engine.library.records import Track
 from engine.library.store import Library
 from engine.model.folders import ModelInfo
-from engine.progress import Progress, Report, between, ignore
+from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.sources.spotify import analysis, crawling
-from engine.sources.spotify.store import Account, Fetched, SpotifyStore
-from engine.sources.spotify.terms import PORTS, checked_client_id, playlist_id
+from engine.sources.spotify.store import Account, FetchedPlaylist, SpotifyStore
+from engine.sources.spotify.terms import PORTS, playlist_id, validate_client_id
 from engine.sources.spotify.token_store import TokenStore
 
 if TYPE_CHECKING:
@@ -66,28 +66,30 @@ class Spotify:
         """Where there is no keyring, the sign-in lasts only as long as this is kept."""
         return self._token_store.in_memory
 
-    def playlists(self) -> list[Fetched]:
+    def playlists(self) -> list[FetchedPlaylist]:
         return self._store.playlists()
 
-    def find(self, id_or_name: str) -> Fetched:
+    def find(self, id_or_name: str) -> FetchedPlaylist:
         return self._store.find(id_or_name)
 
-    def tracks(self, playlist: Fetched) -> list[Track]:
+    def tracks(self, playlist: FetchedPlaylist) -> list[Track]:
         return self._store.tracks(playlist)
 
     def crawl_plan(self) -> crawling.CrawlPlan:
         return crawling.load_plan(self._store)
 
-    def models_taught(self) -> list[ModelInfo]:
+    def dependent_models(self) -> list[ModelInfo]:
         """The models that were trained while the library held fetched playlists."""
         return analysis.dependent_models(self._library, self._store)
 
-    def connect(self, client_id: str, port: int | None = None, report: Report = ignore) -> Account:
+    def connect(
+        self, client_id: str, port: int | None = None, report: Report = ignore_progress
+    ) -> Account:
         """Signs in through the browser. If that fails, an earlier connection stays as it was."""
         port = self.account.port if port is None else port
         if port not in PORTS:
             raise PlayscapeError(f"Choose a port from {PORTS[0]} to {PORTS[-1]}")
-        account = replace(self.account, client_id=checked_client_id(client_id), port=port)
+        account = replace(self.account, client_id=validate_client_id(client_id), port=port)
         with self._lock():
             self._sign_in(account, report)
         return self.account
@@ -109,7 +111,7 @@ class Spotify:
             self._store.erase()
             return deleted
 
-    def start_analysis(self, report: Report = ignore) -> "ImportReport":
+    def start_analysis(self, report: Report = ignore_progress) -> "ImportReport":
         """From now on, fetched playlists also go into the library, and so onto its maps."""
         with self._lock():
             self._store.update(analyse=True)
@@ -122,11 +124,11 @@ class Spotify:
             self._store.update(analyse=False)
             return deleted
 
-    def fetch_mine(self, report: Report = ignore) -> "FetchReport":
+    def fetch_mine(self, report: Report = ignore_progress) -> "FetchReport":
         """Fetches the playlists that the user made or follows, and their liked songs."""
         return self._fetch(lambda fetcher, part: fetcher.fetch_mine(part), report)
 
-    def fetch_links(self, links: Iterable[str], report: Report = ignore) -> "FetchReport":
+    def fetch_links(self, links: Iterable[str], report: Report = ignore_progress) -> "FetchReport":
         ids = list(dict.fromkeys(map(playlist_id, links)))
 
         def fetch(fetcher: "Fetcher", part: Report) -> None:
@@ -140,7 +142,7 @@ class Spotify:
         self,
         terms: Iterable[str] | None = None,
         per_term: int | None = None,
-        report: Report = ignore,
+        report: Report = ignore_progress,
     ) -> "FetchReport":
         """Runs until it is done or the quota ends. Without terms, it resumes the last crawl."""
         from engine.sources.spotify.api import QuotaError
@@ -155,7 +157,12 @@ class Spotify:
         return result
 
     def save(
-        self, name: str, tracks: Sequence[Track], report: Report = ignore, *, public: bool = False
+        self,
+        name: str,
+        tracks: Sequence[Track],
+        report: Report = ignore_progress,
+        *,
+        public: bool = False,
     ) -> "SaveReport":
         """Creates a playlist in the account. Idempotent: a repeat completes the same one."""
         from engine.sources.spotify.saving import PlaylistSaver
@@ -175,12 +182,12 @@ class Spotify:
         with self._lock():
             fetcher = Fetcher(self._api(report), self._store, result)
             try:
-                work(fetcher, between(report, 0, 0.9))
+                work(fetcher, sub_report(report, 0, 0.9))
             except PlayscapeError as error:
                 result.stopped = str(error)
                 result.resume_at = error.until if isinstance(error, QuotaError) else None
             if self.account.analyse:
-                part = between(report, 0.9, 1)
+                part = sub_report(report, 0.9, 1)
                 result.imported = analysis.import_playlists(self._library, self._store, part)
         return result
 

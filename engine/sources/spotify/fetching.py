@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from engine.progress import Progress, Report
 from engine.sources.spotify.api import Api, Json, TransientError, UnavailableError
-from engine.sources.spotify.store import Entry, Fetched, Origin, SpotifyStore
+from engine.sources.spotify.store import Entry, FetchedPlaylist, Origin, SpotifyStore
 
 if TYPE_CHECKING:
     from engine.library.importer.write import ImportReport
@@ -87,7 +87,9 @@ class Fetcher:
             self._consecutive_errors = 0
             name = name.encode(errors="replace").decode()
             owner = (metadata.get("owner") or {}).get("id")
-            self.store.put(Fetched(id, name, owner, len(entries), origin), snapshot, entries)
+            self.store.put(
+                FetchedPlaylist(id, name, owner, len(entries), origin), snapshot, entries
+            )
             self.result.playlists += 1
             self.result.entries += len(entries)
             self.result.skipped += skipped

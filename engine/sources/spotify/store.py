@@ -73,7 +73,7 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedPlaylist:
     """A playlist that came through the API."""
 
     id: str
@@ -110,31 +110,33 @@ class SpotifyStore:
     def __len__(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM playlist").fetchone()[0])
 
-    def playlists(self) -> list[Fetched]:
+    def playlists(self) -> list[FetchedPlaylist]:
         """The user's own come first."""
-        fetched = [Fetched(*row) for row in self.db.execute(f"{_SELECT_PLAYLISTS} ORDER BY rowid")]
+        fetched = [
+            FetchedPlaylist(*row) for row in self.db.execute(f"{_SELECT_PLAYLISTS} ORDER BY rowid")
+        ]
         return sorted(fetched, key=lambda playlist: ORIGINS.index(playlist.origin))
 
-    def find(self, id_or_name: str) -> Fetched:
+    def find(self, id_or_name: str) -> FetchedPlaylist:
         id = parse_playlist_id(id_or_name) or id_or_name
         query = f"{_SELECT_PLAYLISTS} WHERE id = ? OR name = ? COLLATE NOCASE"
         match self.db.execute(query, (id, id_or_name)).fetchall():
             case [row]:
-                return Fetched(*row)
+                return FetchedPlaylist(*row)
             case []:
                 raise PlayscapeError(f"No fetched playlist has the id or name {id_or_name!r}")
             case rows:
                 ids = ", ".join(row[0] for row in rows[:8])
                 raise PlayscapeError(f"Several are called {id_or_name!r}. Give an id: {ids}")
 
-    def tracks(self, playlist: Fetched) -> list[Track]:
+    def tracks(self, playlist: FetchedPlaylist) -> list[Track]:
         [[entries]] = self.db.execute("SELECT entries FROM playlist WHERE id = ?", (playlist.id,))
         return [track_of(entry) for entry in json.loads(entries)]
 
-    def contents(self, origin: Origin) -> Iterator[tuple[Fetched, list[Entry]]]:
+    def contents(self, origin: Origin) -> Iterator[tuple[FetchedPlaylist, list[Entry]]]:
         query = "SELECT id, name, owner, length, origin, entries FROM playlist WHERE origin = ?"
         for *metadata, entries in self.db.execute(f"{query} ORDER BY rowid", (origin,)):
-            yield Fetched(*metadata), json.loads(entries)
+            yield FetchedPlaylist(*metadata), json.loads(entries)
 
     def record_origin(self, id: str, origin: Origin) -> tuple[Origin, str | None]:
         """Records another origin for a playlist. Returns the one that counts, and its snapshot."""
@@ -144,7 +146,7 @@ class SpotifyStore:
             self.db.execute("UPDATE playlist SET origin = ? WHERE id = ?", (origin, id))
         return origin, snapshot
 
-    def put(self, playlist: Fetched, snapshot: str | None, entries: list[Entry]) -> None:
+    def put(self, playlist: FetchedPlaylist, snapshot: str | None, entries: list[Entry]) -> None:
         self.db.execute(
             """INSERT INTO playlist VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
                (name, length, snapshot, entries) =

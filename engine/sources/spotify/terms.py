@@ -32,7 +32,7 @@ def redirect_uri(port: int) -> str:
     return f"http://127.0.0.1:{port}/callback"
 
 
-def checked_client_id(text: str) -> str:
+def validate_client_id(text: str) -> str:
     if not re.fullmatch(r"[0-9A-Za-z]{32}", client_id := text.strip()):
         raise PlayscapeError("A Client ID is 32 letters and digits, from your app's settings")
     return client_id

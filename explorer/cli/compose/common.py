@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import engine
-from engine.compose.wishes import USUAL, Suggestion, Wishes
+from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes
 from engine.library.records import Track
 from explorer.cli.opening import add_model_argument
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 if TYPE_CHECKING:
     from engine.atlas.atlas import Atlas
@@ -22,10 +22,10 @@ TRACK = '"ARTIST - TITLE"'
 def add_wishes(parser: ArgumentParser, count: int) -> None:
     add = parser.add_argument
     add("-n", type=int, default=count, metavar="N", help=f"how many tracks (default: {count})")
-    add("--adventure", type=float, default=USUAL.adventure, metavar="A",
-        help=f"from 0, familiar, to 1 (default: {USUAL.adventure})")  # fmt: skip
-    add("--per-artist", type=int, default=USUAL.per_artist, metavar="N",
-        help=f"the most tracks by one artist (default: {USUAL.per_artist})")  # fmt: skip
+    add("--adventure", type=float, default=DEFAULT_WISHES.adventure, metavar="A",
+        help=f"from 0, familiar, to 1 (default: {DEFAULT_WISHES.adventure})")  # fmt: skip
+    add("--per-artist", type=int, default=DEFAULT_WISHES.per_artist, metavar="N",
+        help=f"the most tracks by one artist (default: {DEFAULT_WISHES.per_artist})")  # fmt: skip
     add("--owned", action="store_true", help="only music that you own")
     add("--keep", action="append", default=[], metavar=TRACK, help="lean toward this track")
     add("--reject", action="append", default=[], metavar=TRACK, help="and away from this one")
@@ -40,11 +40,10 @@ def add_keeping(parser: ArgumentParser) -> None:
 
 
 def wishes_of(atlas: "Atlas", arguments: Namespace) -> Wishes:
-    from engine.query.track_search import track_called
+    from engine.query.track_search import find_track
 
     kept, rejected = (
-        [track_called(atlas, text) for text in texts]
-        for texts in (arguments.keep, arguments.reject)
+        [find_track(atlas, text) for text in texts] for texts in (arguments.keep, arguments.reject)
     )
     return Wishes(arguments.adventure, arguments.per_artist, arguments.owned, kept, rejected)
 
@@ -74,4 +73,6 @@ def print_suggestions(found: list[Suggestion], wanted: int) -> None:
         rows = ((each.track.artist_label, each.track.label, each.reason) for each in found)
         print_table(("artist", "title", "why"), rows)
     if len(found) < wanted:
-        print(f"Found {counted(len(found), 'track')} of the {wanted} asked for.", file=sys.stderr)
+        print(
+            f"Found {format_count(len(found), 'track')} of the {wanted} asked for.", file=sys.stderr
+        )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from engine.errors import PlayscapeError
 from engine.library.records import Playlist
 from explorer.cli.compose import common
-from explorer.cli.opening import add_file_arguments, opened_atlas
+from explorer.cli.opening import add_file_arguments, open_library_atlas
 from explorer.cli.output import one_line, playlist_fields, print_json
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     from engine.compose.seeds import UnknownSeedError
 
     documents = []
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         wishes, seeds = common.wishes_of(atlas, arguments), _seeds(atlas, arguments)
         if len(seeds) > 1 and (arguments.save or arguments.out):
             raise PlayscapeError(f"--save and --out take one playlist, not {len(seeds):,}")
@@ -63,13 +63,13 @@ def run(arguments: Namespace) -> None:
 
 def _seeds(atlas: "Atlas", arguments: Namespace) -> "list[tuple[Playlist, Seed]]":
     from engine.compose.seeds import Seed
-    from engine.query.track_search import track_called
+    from engine.query.track_search import find_track
 
     library = atlas.library
     if arguments.file is not None:
         return list(Seed.in_file(library, arguments.file, arguments.source))
     if arguments.playlist is not None:
         return [(playlist := library.find(arguments.playlist), Seed.of(library, playlist))]
-    tracks = [track_called(atlas, text) for text in arguments.track or ()]
+    tracks = [find_track(atlas, text) for text in arguments.track or ()]
     query = Playlist(None, None, arguments.title or "these tracks", len(tracks), "")
     return [(query, Seed.of(library, tracks))]

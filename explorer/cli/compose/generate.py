@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from explorer.cli.compose import common
-from explorer.cli.opening import opened_atlas
+from explorer.cli.opening import open_library_atlas
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from engine.compose.generating import generate
 
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         start = atlas.library.find(arguments.start)
         end = None if arguments.end is None else atlas.library.find(arguments.end)
         wishes = common.wishes_of(atlas, arguments)

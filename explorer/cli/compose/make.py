@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from explorer.cli.compose import common
-from explorer.cli.opening import opened_atlas
+from explorer.cli.opening import open_library_atlas
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from engine.compose.making import Voters, make
 
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         if arguments.spot:
             name, voters = "A spot on the map", Voters.around(atlas, *arguments.spot)
         elif (name := arguments.region) is not None:

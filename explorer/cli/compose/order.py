@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from engine.compose.wishes import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
 from explorer.cli.compose import common
-from explorer.cli.opening import opened_atlas
+from explorer.cli.opening import open_library_atlas
 from explorer.cli.output import print_json, print_table, track_fields
 
 
@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> None:
     pins = {number - 1: place for number, place in ends}
     if len(pins) < len(ends) or min(pins, default=0) < 0:
         raise PlayscapeError("--first and --last take two different tracks, counted from 1")
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         playlist = atlas.library.find(arguments.playlist)
         found = order(
             atlas, atlas.library.tracks(playlist), pins=pins, arc=arguments.arc, by=arguments.by,

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 import engine
 from engine.errors import PlayscapeError
 from explorer.cli.compose import common
-from explorer.cli.opening import opened_atlas
+from explorer.cli.opening import open_library_atlas
 from explorer.cli.output import one_line, playlist_fields, print_json, print_table, track_fields
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from engine.compose.tidying import tidy
 
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         playlist = atlas.library.find(arguments.playlist)
         tracks = atlas.library.tracks(playlist)
         found = tidy(atlas, tracks, playlist)

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from engine.compose.registry import TOOLS, Tool
 from engine.errors import PlayscapeError
 from explorer.cli.compose import common
-from explorer.cli.opening import opened_atlas
+from explorer.cli.opening import open_library_atlas
 
 
 class ToolCommand:
@@ -32,7 +32,7 @@ class ToolCommand:
         if len(arguments.playlists) not in ((0,) if arguments.via else tool.playlists):
             alternative = ", or else waypoints with --via" * bool(tool.from_waypoints)
             raise PlayscapeError(f"Give {self._amount} playlists{alternative}")
-        with opened_atlas(arguments) as atlas:
+        with open_library_atlas(arguments) as atlas:
             options = {"count": arguments.n, "wishes": common.wishes_of(atlas, arguments)}
             if arguments.via:
                 name = "A path"

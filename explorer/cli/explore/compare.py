@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import engine
 from engine.library.records import Playlist
-from explorer.cli.opening import add_model_argument, opened_atlas
+from explorer.cli.opening import add_model_argument, open_library_atlas
 from explorer.cli.output import one_line, playlist_fields, print_json
-from explorer.wording.common import counted, overlap_summary, percent
+from explorer.wording.common import format_count, overlap_summary, percent
 
 if TYPE_CHECKING:
     from engine.analysis.comparison import Comparison
-    from engine.analysis.summary import Item
+    from engine.analysis.summary import SummaryItem
     from engine.atlas.atlas import Atlas
 
 _SELECTION_PREFIX = "in:"
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     given = [arguments.first, *arguments.others]
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         library = atlas.library
         sides: list[Any] = [
             library.notes.selection(text.removeprefix(_SELECTION_PREFIX).strip('"'))
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
 def _document(
     atlas: "Atlas", comparison: "Comparison", sides: list[Any], names: list[str]
 ) -> dict[str, Any]:
-    def tracks(items: Sequence["Item"]) -> list[dict[str, str | None]]:
+    def tracks(items: Sequence["SummaryItem"]) -> list[dict[str, str | None]]:
         return [{"artist": item.artist or None, "title": item.name} for item in items]
 
     side_fields = []
@@ -79,7 +79,7 @@ def _document(
 
 
 def _lines(comparison: "Comparison", names: list[str]) -> list[str]:
-    def item_lines(title: str, items: Sequence["Item"]) -> list[str]:
+    def item_lines(title: str, items: Sequence["SummaryItem"]) -> list[str]:
         shown = [" – ".join(filter(None, (item.artist, item.name))) for item in items[:_MAX_ITEMS]]
         return [f"  {title}: {'; '.join(shown)}{'; …' * (len(items) > _MAX_ITEMS)}"] * bool(items)
 
@@ -93,7 +93,7 @@ def _lines(comparison: "Comparison", names: list[str]) -> list[str]:
     ]
     for letter, name, side in zip(letters, names, comparison.sides, strict=False):
         mix = ", ".join(f"{percent(share)} {genre}" for genre, share in side.genres.items())
-        size = f" ({counted(len(side.ids), 'playlist')})" * (len(side.ids) > 1)
+        size = f" ({format_count(len(side.ids), 'playlist')})" * (len(side.ids) > 1)
         lines += ["", f"{letter}: {name}{size}", f"  Genres: {mix}"]
         lines += [
             *item_lines("Distinctive artists", side.artists),

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.errors import PlayscapeError
-from explorer.cli.opening import add_model_argument, atlas_of, opened_atlas
+from explorer.cli.opening import add_model_argument, atlas_of, open_library_atlas
 from explorer.cli.output import print_json, print_table
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         if bad := [number for number, _ in arguments.correct if not number.isdecimal()]:
             raise PlayscapeError(f"There is no cluster {bad[0]!r}")
         if arguments.correct or arguments.set not in (None, atlas.genre_set):

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.errors import PlayscapeError
-from explorer.cli.opening import add_model_argument, opened_atlas
+from explorer.cli.opening import add_model_argument, open_library_atlas
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, scored_fields
 
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     text = " ".join(arguments.text)
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         try:
             answer = engine.ask(atlas, text, arguments.k)
         except engine.QueryError as error:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from engine.errors import PlayscapeError
-from explorer.cli.opening import add_model_argument, opened_atlas
+from explorer.cli.opening import add_model_argument, open_library_atlas
 from explorer.cli.output import print_json, print_table
 
 
@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with opened_atlas(arguments) as atlas:
+    with open_library_atlas(arguments) as atlas:
         if arguments.rename:
             name, new = arguments.rename
             if (region := atlas.sheet.region_called(name)) is None:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import engine
+from engine.encoders.registry import ENCODERS
 from engine.errors import PlayscapeError
-from engine.progress import Report, between
-from engine.settings import ENCODERS, PRESETS, Settings
+from engine.progress import Report, sub_report
+from engine.settings import PRESETS, Settings
 from explorer.cli.opening import atlas_of
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
@@ -48,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from engine.analysis.tables import save_table
-    from engine.evaluation.scores import COVERAGE, as_table
+    from engine.evaluation.scores import DEFAULT_GENRE_COVERAGE, scorecard_table
 
     if arguments.out and arguments.out.suffix.lower() not in (".csv", ".parquet"):
         raise PlayscapeError(f"{arguments.out}: the name must end in .csv or .parquet")
@@ -64,7 +65,7 @@ def run(arguments: Namespace) -> None:
         hold_out = not (arguments.as_trained or fixed)
         # --vectors alone must not replace a model's held-out scorecard with an as-trained one.
         save = arguments.as_trained or not arguments.vectors
-        coverage = COVERAGE if arguments.coverage is None else arguments.coverage
+        coverage = DEFAULT_GENRE_COVERAGE if arguments.coverage is None else arguments.coverage
         bench = engine.Bench(atlas, hold_out=hold_out, coverage=coverage)
         jobs: list[Callable[[Report], Scorecard]] = [
             *(partial(bench.score_file, file) for file in arguments.vectors),
@@ -77,11 +78,11 @@ def run(arguments: Namespace) -> None:
         ]
         with progress_bar() as report:
             cards = [
-                job(between(report, n / len(jobs), (n + 1) / len(jobs)))
+                job(sub_report(report, n / len(jobs), (n + 1) / len(jobs)))
                 for n, job in enumerate(jobs)
             ]
     if arguments.out:
-        save_table(as_table(cards), arguments.out)
+        save_table(scorecard_table(cards), arguments.out)
     if arguments.json:
         print_json(list(map(asdict, cards)))
     else:

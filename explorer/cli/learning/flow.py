@@ -9,7 +9,7 @@ from engine.audio.settings import FlowSettings
 from explorer.cli.options import add_option, add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
 from explorer.wording.common import track_line
-from explorer.wording.sound import flow_name, shortfall
+from explorer.wording.sound import flow_name, shortfall_note
 
 if TYPE_CHECKING:
     from engine.audio.sequencing import Step
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
         if arguments.save is not None:
             saved = save_playlist(library, arguments.save, tracks)
             print(one_line(f"Saved {saved.label!r} as playlist {saved.id}."), file=sys.stderr)
-    if note := shortfall(steps, settings.length):
+    if note := shortfall_note(steps, settings.length):
         print(note, file=sys.stderr)
     if arguments.json:
         print_json([track_fields(step.track) | _sound_fields(step) for step in steps])
@@ -57,12 +57,12 @@ def run(arguments: Namespace) -> None:
 
 def _sound_fields(step: "Step") -> dict[str, object]:
     sound, distance = step.sound, step.distance and round(step.distance, 4)
-    tags = sound.strongest()
+    tags = sound.top_tags()
     return {"distance": distance, "tempo": sound.tempo, "energy": sound.energy, "tags": tags}
 
 
 def _row(numbered: "tuple[int, Step]") -> tuple[object, ...]:
     index, step = numbered
     distance = "" if step.distance is None else f"{step.distance:.2f}"
-    tempo, tags = round(step.sound.tempo or 0) or "", ", ".join(step.sound.strongest())
+    tempo, tags = round(step.sound.tempo or 0) or "", ", ".join(step.sound.top_tags())
     return index + 1, track_line(step.track), distance, tempo, tags

@@ -9,7 +9,7 @@ from engine.errors import PlayscapeError
 from engine.settings import ADVANCED, FILTERS, OPTIONS, Settings, applies_to
 from explorer.cli.options import add_option
 from explorer.cli.output import one_line, print_json, progress_bar
-from explorer.wording.common import cost_of, counted
+from explorer.wording.common import cost_summary, format_count
 from explorer.wording.sound import training_summary
 
 
@@ -36,24 +36,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.training.estimates import Size, estimate
+    from engine.training.estimates import LibrarySize, estimate
 
     if arguments.transitions:
         return _train_transitions(arguments)
     settings = Settings(**{name: getattr(arguments, name) for name in OPTIONS})
     with engine.Library(arguments.library) as library:
         if arguments.estimate:
-            cost = estimate(Size.of(library), settings)
+            cost = estimate(LibrarySize.of(library), settings)
             if arguments.json:
                 return print_json(vars(cost))
-            return print(cost_of(cost) + cost.gpu_note)
+            return print(cost_summary(cost) + cost.gpu_note)
         with progress_bar() as report:
             info = engine.train(library, settings, report).info
     if arguments.json:
         return print_json(
             {"model": info.id, "name": info.name, "playlists": info.playlists, "notes": info.notes}
         )
-    made = f"Model {info.id} ({info.name}) maps {counted(info.playlists, 'playlist')}."
+    made = f"Model {info.id} ({info.name}) maps {format_count(info.playlists, 'playlist')}."
     return print(*map(one_line, [made, *info.notes]), sep="\n")
 
 

@@ -4,11 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 import engine
-from engine.progress import between
+from engine.progress import sub_report
 from engine.sources.catalogue import CORPORA, PublicCorpus, find_corpus
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
-from explorer.places import downloads
-from explorer.wording.common import counted
+from explorer.paths import downloads
+from explorer.wording.common import format_count
 from explorer.wording.library import import_summary
 
 
@@ -39,7 +39,7 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
     print(_describe(corpus), file=sys.stderr)
     with engine.Library(arguments.library) as library, progress_bar() as report:
         share = 1 if arguments.no_map else 0.5
-        part, rest = between(report, 0, share), between(report, share, 1)
+        part, rest = sub_report(report, 0, share), sub_report(report, share, 1)
         if arguments.file:
             imported = import_corpus(library, corpus, arguments.file, part)
         else:
@@ -50,9 +50,9 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
     if arguments.json:
         print_json(report_fields(imported) | {"model": model and model.id})
         return
-    print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
+    print(*map(one_line, import_summary(imported, detailed=True)), sep="\n")
     if model:
-        print(f"Model {model.id} maps {counted(model.playlists, 'playlist')}.")
+        print(f"Model {model.id} maps {format_count(model.playlists, 'playlist')}.")
 
 
 def _describe(corpus: PublicCorpus) -> str:

@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(report_fields(imported))
     else:
-        print(*map(one_line, import_summary(imported, in_full=True)), sep="\n")
+        print(*map(one_line, import_summary(imported, detailed=True)), sep="\n")
         for older, newer in imported.namesakes:
             print(f"To make one of two namesakes: playscape merge {older} {newer}")
         if any(imported.encodings.values()):

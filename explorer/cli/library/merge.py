@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from explorer.cli.output import one_line, playlist_fields, print_json
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,4 +19,4 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(playlist_fields(merged))
     else:
-        print(one_line(f"{merged.label} now has {counted(merged.length, 'track')}."))
+        print(one_line(f"{merged.label} now has {format_count(merged.length, 'track')}."))

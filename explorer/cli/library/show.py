@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from explorer.cli.output import one_line, playlist_fields, print_json, print_table, track_fields
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +18,10 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print_json(playlist_fields(playlist) | {"tracks": list(map(track_fields, tracks))})
     else:
-        print(one_line(f"{playlist.label}: {counted(len(tracks), 'track')} from {playlist.source}"))
+        print(
+            one_line(
+                f"{playlist.label}: {format_count(len(tracks), 'track')} from {playlist.source}"
+            )
+        )
         rows = ((position, t.artist_label, t.label) for position, t in enumerate(tracks, start=1))
         print_table(("#", "artist", "title"), rows)

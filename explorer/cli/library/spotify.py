@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.errors import PlayscapeError
-from engine.formats.text import decode
+from engine.formats.text import decode_text
 from engine.sources.spotify import terms
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import (
@@ -22,9 +22,9 @@ from explorer.cli.output import (
     track_fields,
 )
 from explorer.wording import spotify as wording
-from explorer.wording.common import counted
+from explorer.wording.common import format_count
 from explorer.wording.library import import_summary
-from explorer.wording.spotify import connection
+from explorer.wording.spotify import connection_status
 
 if TYPE_CHECKING:
     from engine.sources.spotify.client import Spotify
@@ -89,8 +89,8 @@ def _status(spotify: "Spotify", arguments: Namespace, *lines: str, **extra_field
     """Say who is connected, and what has been fetched."""
     account, plan, count = spotify.account, spotify.crawl_plan(), len(spotify.playlists())
     fields = {"user": account.user_name, "analyse": account.analyse, "playlists": count}
-    counts = f"{counted(count, 'playlist')} fetched. Analysis is {_OFF_ON[account.analyse]}."
-    summary = [f"{connection(account)} {counts}", wording.crawl_standing(plan), *lines]
+    counts = f"{format_count(count, 'playlist')} fetched. Analysis is {_OFF_ON[account.analyse]}."
+    summary = [f"{connection_status(account)} {counts}", wording.crawl_status(plan), *lines]
     _print_result(arguments, fields | {"crawled": plan.done} | extra_fields, summary)
 
 
@@ -126,7 +126,7 @@ def _crawl(spotify: "Spotify", arguments: Namespace) -> None:
     if arguments.file:
         search_terms = (
             arguments.terms
-            + decode(str(arguments.file), arguments.file.read_bytes())[0].splitlines()
+            + decode_text(str(arguments.file), arguments.file.read_bytes())[0].splitlines()
         )
     while True:
         with progress_bar() as report:
@@ -136,7 +136,7 @@ def _crawl(spotify: "Spotify", arguments: Namespace) -> None:
         _print_stderr(*wording.fetch_summary(fetched))
         time.sleep(max(0, fetched.resume_at - time.time()))
     plan = spotify.crawl_plan()
-    _print_fetch_report(fetched, arguments, wording.crawl_standing(plan), crawled=plan.done)
+    _print_fetch_report(fetched, arguments, wording.crawl_status(plan), crawled=plan.done)
     if fetched.stopped and not fetched.resume_at:
         raise PlayscapeError(fetched.stopped)
 
@@ -156,7 +156,7 @@ def _export(spotify: "Spotify", arguments: Namespace) -> None:
 
     playlist = spotify.find(arguments.playlist)
     export_playlist(playlist.name, spotify.tracks(playlist), arguments.out)
-    wrote = f"Wrote {counted(playlist.length, 'track')} to {arguments.out}."
+    wrote = f"Wrote {format_count(playlist.length, 'track')} to {arguments.out}."
     _print_result(arguments, vars(playlist) | {"file": arguments.out}, [wrote])
 
 
@@ -167,7 +167,7 @@ def _analyse(spotify: "Spotify", arguments: Namespace) -> None:
         with progress_bar() as report:
             imported = spotify.start_analysis(report)
         return _status(spotify, arguments, *import_summary(imported))
-    warning = wording.loss_of(spotify.models_taught())
+    warning = wording.deletion_warning(spotify.dependent_models())
     if warning and not (
         arguments.yes or _confirm(f"The playlists leave the library. {warning} Go on?")
     ):
@@ -188,8 +188,8 @@ def _save(spotify: "Spotify", arguments: Namespace) -> None:
 
 def _disconnect(spotify: "Spotify", arguments: Namespace) -> None:
     """Forget the sign-in, and remove what was fetched if you wish."""
-    count, warning = len(spotify.playlists()), wording.loss_of(spotify.models_taught())
-    question = f"Remove the {counted(count, 'fetched playlist')} too? {warning}".strip()
+    count, warning = len(spotify.playlists()), wording.deletion_warning(spotify.dependent_models())
+    question = f"Remove the {format_count(count, 'fetched playlist')} too? {warning}".strip()
     remove = arguments.remove_data
     if not (remove or arguments.keep_data):
         remove = count > 0 and _confirm(question)

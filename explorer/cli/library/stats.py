@@ -24,9 +24,9 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         require_qt(for_x11=False)
         from explorer.charts.corpus import CorpusCharts
-        from explorer.charts.drawing import save_charts, without_display
+        from explorer.charts.drawing import offscreen_application, save_charts
 
-        with without_display():
+        with offscreen_application():
             save_charts([CorpusCharts(values, THEMES["light"])], arguments.out)
     if arguments.json:
         print_json(values)

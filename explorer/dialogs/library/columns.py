@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from engine.errors import PlayscapeError, UnknownEncodingError
-from engine.formats.columns import COLUMNS, is_readable, recognise
+from engine.formats.columns import COLUMNS, detect_columns, is_readable
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.library.encoding import EncodingDialog
 from explorer.dialogs.messages import show_error
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import plain_label, row_of, shortened
+from explorer.widgets import plain_label, row_of, truncate
 
 _LABELS = {"isrc": "ISRC", "released": "Year", "duration_ms": "Duration", "path": "File path"}
 _FIRST = ("title", "artist", "album", "playlist_name")
@@ -48,7 +48,7 @@ class ColumnsDialog(Dialog):
         rows: list[list[str]],
         encoding: str | None,
     ) -> None:
-        super().__init__(parent, f"Columns of {shortened(Path(path).name, 60)}", 860, 460)
+        super().__init__(parent, f"Columns of {truncate(Path(path).name, 60)}", 860, 460)
         self._workflow, self._path, self._rows = workflow, path, rows
         self._encoding = encoding
         width = min(max(map(len, rows)), _MAX_COLUMNS)
@@ -62,7 +62,7 @@ class ColumnsDialog(Dialog):
         self.table.horizontalHeader().setDefaultSectionSize(160)
         for number, row in enumerate(rows, start=1):
             for index, value in enumerate(row[:width]):
-                self.table.setItem(number, index, QTableWidgetItem(shortened(value)))
+                self.table.setItem(number, index, QTableWidgetItem(truncate(value)))
         self.choices = [self._add_choice(index) for index in range(width)]
         self.header_line = QSpinBox(maximum=len(rows))
         self.header_line.setSpecialValueText("none")
@@ -97,7 +97,7 @@ class ColumnsDialog(Dialog):
     def _guess(self) -> None:
         """Detects the header line. With no known heading there is none: row 1 may be a track."""
         self.start.setEnabled(False)
-        known = list(map(recognise, self._rows))
+        known = list(map(detect_columns, self._rows))
         if best := max(known, key=len):
             self.header_line.setValue(known.index(best) + 1)
         for column, index in best.items():

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 
 from engine.errors import PlayscapeError
 from explorer.dialogs.base import Dialog
-from explorer.widgets import plain_label, shortened
+from explorer.widgets import plain_label, truncate
 
 
 class EncodingDialog(Dialog):
@@ -17,7 +17,7 @@ class EncodingDialog(Dialog):
         from engine.formats.preview import lines_by_encoding  # polars and Arrow are slow to import
         from engine.formats.text import ENCODINGS, RARE_ENCODINGS
 
-        super().__init__(parent, f"Encoding of {shortened(Path(path).name, 60)}", 860, 420)
+        super().__init__(parent, f"Encoding of {truncate(Path(path).name, 60)}", 860, 420)
         self._then = then
         self.encodings = QListWidget()
         self.encodings.setAccessibleName("Encoding")
@@ -46,7 +46,7 @@ class EncodingDialog(Dialog):
 
     def _show_preview(self, row: int) -> None:
         _, lines = self._previews[row]
-        self.preview.setPlainText("\n".join(shortened(line, 300) for line in lines))
+        self.preview.setPlainText("\n".join(truncate(line, 300) for line in lines))
 
     def _import(self) -> None:
         codec, _ = self._previews[self.encodings.currentRow()]

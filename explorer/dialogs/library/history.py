@@ -9,7 +9,7 @@ from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
 from explorer.jobs import tasks
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import plain_label, plain_tree, shortened
+from explorer.widgets import plain_label, plain_tree, truncate
 from explorer.wording.common import track_line
 
 
@@ -35,7 +35,7 @@ class HistoryDialog(Dialog):
         library, idle = self._workflow.session.library, not self._workflow.jobs.busy
         self.table.clear()
         for change in reversed(changes(library)):
-            row = [_when(change), shortened(change.description), "undone" * change.undone]
+            row = [_when(change), truncate(change.description), "undone" * change.undone]
             QTreeWidgetItem(self.table, row).setDisabled(change.undone)
         self.undo.setEnabled(idle and next_change(library, undone=False) is not None)
         self.redo.setEnabled(idle and next_change(library, undone=True) is not None)
@@ -50,7 +50,7 @@ class HistoryDialog(Dialog):
 class VersionsDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, playlist: Playlist) -> None:
         self.table, self.tracks = plain_tree("Name", "Tracks", "Until"), QListWidget()
-        super().__init__(parent, f"Versions of {shortened(playlist.label, 60)}", 680, 440)
+        super().__init__(parent, f"Versions of {truncate(playlist.label, 60)}", 680, 440)
         layout = QVBoxLayout(self)
         for widget in (self.table, self.tracks, self.buttons):
             layout.addWidget(widget)
@@ -61,10 +61,8 @@ class VersionsDialog(Dialog):
         self.tracks.setAccessibleName("Tracks of this version")
         for version in self._versions:
             change = version.replaced_by
-            until = f"{_when(change)}: {shortened(change.description)}" if change else "now"
-            QTreeWidgetItem(
-                self.table, [shortened(version.name), f"{len(version.tracks):,}", until]
-            )
+            until = f"{_when(change)}: {truncate(change.description)}" if change else "now"
+            QTreeWidgetItem(self.table, [truncate(version.name), f"{len(version.tracks):,}", until])
         self.restore = self.add_button("&Restore this version", self._restore)
         self.table.currentItemChanged.connect(self._show_tracks)
         self.table.setCurrentIndex(self.table.model().index(min(1, len(self._versions) - 1), 0))
@@ -72,7 +70,7 @@ class VersionsDialog(Dialog):
     def _show_tracks(self) -> None:
         version = self._versions[self.table.currentIndex().row()]
         self.tracks.clear()
-        self.tracks.addItems([shortened(track_line(track)) for track in version.tracks])
+        self.tracks.addItems([truncate(track_line(track)) for track in version.tracks])
         self.restore.setEnabled(version.replaced_by is not None)
 
     def _restore(self) -> None:

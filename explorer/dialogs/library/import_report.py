@@ -19,8 +19,8 @@ from explorer.dialogs.library.columns import ask_columns
 from explorer.dialogs.library.encoding import EncodingDialog
 from explorer.jobs.results import ImportResult
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import Role, plain_label, shortened
-from explorer.wording.common import counted
+from explorer.widgets import Role, plain_label, truncate
+from explorer.wording.common import format_count
 
 _MAX_FILES = 3
 
@@ -40,13 +40,13 @@ class ImportReportDialog(Dialog):
                 options = result["options"] | {"title_first": title_first}
                 again = partial(workflow.import_files, files, **options)
                 other = "Title - Artist" if title_first else "Artist - Title"
-                self._add_follow_up(f"Read {counted(len(files), 'file')} as “{other}”", again)
+                self._add_follow_up(f"Read {format_count(len(files), 'file')} as “{other}”", again)
         for files, what, ask in (
             (result["tables"], "Columns", ask_columns),
             (list(result["encodings"]), "Encoding", ask_encoding),
         ):
             for file in files[:_MAX_FILES]:
-                name = shortened(Path(file).name, 24).replace("&", "&&")
+                name = truncate(Path(file).name, 24).replace("&", "&&")
                 self._add_follow_up(f"{what} of {name}…", partial(ask, parent, workflow, file))
         layout = QVBoxLayout(self)
         layout.addWidget(self.text)
@@ -61,7 +61,7 @@ class ImportReportDialog(Dialog):
     def _add_merge_list(self, layout: QVBoxLayout, namesakes: list[tuple[str, int, int]]) -> None:
         self.namesakes.setAccessibleName("Playlists to merge")
         for name, *pair in namesakes:
-            item = QListWidgetItem(shortened(name), self.namesakes)
+            item = QListWidgetItem(truncate(name), self.namesakes)
             item.setData(Role.UserRole, pair)
             item.setCheckState(Qt.CheckState.Checked)
         hint = "Merging adds the new tracks to the playlist that you had, and removes none."

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from engine.library.notes import LONGEST_NAME
+from engine.library.notes import MAX_NAME_LENGTH
 from explorer.dialogs.base import Dialog
 from explorer.jobs.workflow import Workflow
 
@@ -14,7 +14,7 @@ class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workflow: Workflow, text: str) -> None:
         super().__init__(parent, "Paste a playlist", 560, 480)
         self._workflow = workflow
-        self.name = QLineEdit(maxLength=LONGEST_NAME, placeholderText="Pasted playlist")
+        self.name = QLineEdit(maxLength=MAX_NAME_LENGTH, placeholderText="Pasted playlist")
         self.text = QPlainTextEdit(text, tabChangesFocus=True)
         self.text.setPlaceholderText(
             "Nina Simone - Sinnerman\nPortishead - Roads\n\n"

@@ -7,7 +7,7 @@ from engine.library.history.removal import plan_removal
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
 from explorer.jobs.workflow import Workflow
-from explorer.widgets import Role, plain_label, plain_tree, shortened
+from explorer.widgets import Role, plain_label, plain_tree, truncate
 from explorer.wording.library import removal_summary
 
 _ORDERED, _OWN = 2, 3
@@ -49,7 +49,7 @@ class SourcesDialog(Dialog):
 
     def _remove(self) -> None:
         id = self.table.selectedItems()[0].data(0, Role.UserRole)
-        lines = map(shortened, removal_summary(plan_removal(self._session.library, id)))
+        lines = map(truncate, removal_summary(plan_removal(self._session.library, id)))
         reassurance = "File › History can undo this. No file of yours is touched."
         if confirm(self, "\n".join([*lines, "", reassurance, "Remove it?"])):
             self.accept()

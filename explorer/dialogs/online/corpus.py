@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.sources.catalogue import CORPORA, PublicCorpus
-from explorer import places
+from explorer import paths
 from explorer.dialogs.base import Dialog
 from explorer.jobs import online
 from explorer.jobs.workflow import Workflow
@@ -73,7 +73,7 @@ class CorpusDialog(Dialog):
             key=corpus.key,
             url=self.address.text().strip(),
             file=file,
-            downloads=str(places.downloads()),
+            downloads=str(paths.downloads()),
         )
         self.accept()
 

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine.errors import PlayscapeError
-from engine.sources.spotify.store import Fetched
-from engine.sources.spotify.terms import POLICY, checked_client_id, playlist_id
+from engine.sources.spotify.store import FetchedPlaylist
+from engine.sources.spotify.terms import POLICY, playlist_id, validate_client_id
 from explorer.dialogs import saving
 from explorer.dialogs.messages import show_error
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
@@ -25,9 +25,9 @@ from explorer.jobs import online
 from explorer.jobs.calls import P
 from explorer.jobs.spotify_jobs import SpotifyJobs
 from explorer.panels.progress import JobProgress
-from explorer.widgets import AnyIndex, Role, column_of, plain_label, plain_table, row_of, shortened
-from explorer.wording.common import counted
-from explorer.wording.spotify import connection, loss_of
+from explorer.widgets import AnyIndex, Role, column_of, plain_label, plain_table, row_of, truncate
+from explorer.wording.common import format_count
+from explorer.wording.spotify import connection_status, deletion_warning
 
 _TOP = QModelIndex()
 
@@ -106,7 +106,7 @@ class SpotifyDialog(QDialog):
             self.rows.show(playlists)
         connected, idle = account.user_id is not None, not self._jobs.workflow.jobs.busy
         self.status.setText(
-            shortened(connection(account), 44) if connected else "Connect to Spotify"
+            truncate(connection_status(account), 44) if connected else "Connect to Spotify"
         )
         self.setup.setVisible(not connected)
         self._fetching.setVisible(connected)
@@ -136,7 +136,7 @@ class SpotifyDialog(QDialog):
 
     def _connect(self) -> None:
         try:
-            client_id = checked_client_id(self.setup.client_id.text())
+            client_id = validate_client_id(self.setup.client_id.text())
         except PlayscapeError as error:
             show_error(self, "That is not a Client ID.", error)
         else:
@@ -166,7 +166,7 @@ class SpotifyDialog(QDialog):
 
     def _switch_analysis(self, on: bool) -> None:
         with self._jobs.open_client() as spotify:
-            loss = "" if on else loss_of(spotify.models_taught())
+            loss = "" if on else deletion_warning(spotify.dependent_models())
         if not loss or confirm(self, f"The fetched playlists leave your library. {loss} Go on?"):
             self._start("Switching analysis", online.set_analysis, on=on)
         else:
@@ -174,9 +174,9 @@ class SpotifyDialog(QDialog):
 
     def _disconnect(self) -> None:
         with self._jobs.open_client() as spotify:
-            count, loss = len(spotify.playlists()), loss_of(spotify.models_taught())
+            count, loss = len(spotify.playlists()), deletion_warning(spotify.dependent_models())
         question = (
-            f"Remove the {counted(count, 'fetched playlist')} from this computer, as Spotify's"
+            f"Remove the {format_count(count, 'fetched playlist')} from this computer, as Spotify's"
             f" policy requires? Your account keeps them. {loss}"
         )
         roles = QMessageBox.ButtonRole
@@ -206,9 +206,9 @@ class _FetchedRows(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.playlists: list[Fetched] = []
+        self.playlists: list[FetchedPlaylist] = []
 
-    def show(self, playlists: list[Fetched]) -> None:
+    def show(self, playlists: list[FetchedPlaylist]) -> None:
         self.beginResetModel()
         self.playlists = playlists
         self.endResetModel()
@@ -224,7 +224,7 @@ class _FetchedRows(QAbstractTableModel):
 
     def data(self, index: AnyIndex, role: int = Role.DisplayRole) -> object:
         playlist = self.playlists[index.row()]
-        cells = shortened(playlist.name), f"{playlist.length:,}", playlist.origin.capitalize()
+        cells = truncate(playlist.name), f"{playlist.length:,}", playlist.origin.capitalize()
         return cells[index.column()] if role == Role.DisplayRole else None
 
 

@@ -6,7 +6,7 @@ from engine.sources.spotify.crawling import CrawlPlan
 from engine.sources.spotify.terms import MAX_PER_TERM
 from explorer.dialogs.base import Dialog
 from explorer.widgets import plain_label
-from explorer.wording.spotify import crawl_standing
+from explorer.wording.spotify import crawl_status
 
 _INTRO = (
     "Searches Spotify for each term, one a line, and fetches the playlists that it finds. A day's"
@@ -25,7 +25,7 @@ class CrawlDialog(Dialog):
         self.start = self.add_primary(verb, self.accept)
 
         layout = QFormLayout(self)
-        layout.addRow(plain_label(f"{_INTRO} {crawl_standing(plan)}", wrap=True))
+        layout.addRow(plain_label(f"{_INTRO} {crawl_status(plan)}", wrap=True))
         layout.addRow(self.terms)
         layout.addRow("&Playlists for each term", self.per_term)
         layout.addRow(self.buttons)

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import engine
-from engine.analysis.dedup import fold
+from engine.analysis.dedup import group_duplicates
 from tests.described import in_scene
 
 
@@ -68,7 +68,7 @@ def test_the_heat_map_is_hot_where_scenes_agree(atlas, described):
 
 
 def test_neighbours_fold(atlas, described):
-    groups = fold(atlas.model, atlas.model.neighbours(described.find("Copy 0"), 10))
+    groups = group_duplicates(atlas.model, atlas.model.neighbours(described.find("Copy 0"), 10))
     assert [near.playlist.name for near in groups[0]] == ["Copy 1", "Copy 2"]
     assert {len(group) for group in groups[1:]} == {1}
 

@@ -3,7 +3,7 @@
 import pytest
 
 import engine
-from engine.analysis.dedup import fold
+from engine.analysis.dedup import group_duplicates
 from engine.library.records import Track
 from explorer.cli import main
 from tests.tables import planted_rows
@@ -38,7 +38,7 @@ def test_every_entry_counts_toward_near_duplicates(library, add, first, second, 
     model = engine.train(library, QUICK)
     assert [ids.tolist() for ids in engine.near_duplicates(model)] == [[1, 2]] * alike
     neighbours = [near for near in model.neighbours(3) if near.playlist.id < 3]
-    assert list(map(len, fold(model, neighbours))) == ([2] if alike else [1, 1])
+    assert list(map(len, group_duplicates(model, neighbours))) == ([2] if alike else [1, 1])
 
 
 @pytest.mark.parametrize(

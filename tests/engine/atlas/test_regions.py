@@ -6,7 +6,7 @@ import pytest
 
 import engine
 from engine.atlas.building import map_again
-from engine.progress import ignore
+from engine.progress import ignore_progress
 from tests.described import in_scene
 
 
@@ -62,7 +62,7 @@ def test_a_given_name_follows_its_playlists_into_the_next_model(atlas, described
 
 def test_a_selection_gets_a_sheet_of_its_own(atlas, described, tmp_path):
     ids = np.array(in_scene(described, "rock") + in_scene(described, "salsa"))
-    map_again(atlas, ids, tmp_path / "sheet", ignore)
+    map_again(atlas, ids, tmp_path / "sheet", ignore_progress)
     sheet = atlas.open_sheet(tmp_path / "sheet")
     assert sheet.ids.tolist() == ids.tolist()
     atlas.sheet.rename(region_of(atlas, "blues"), "Mine")
@@ -108,5 +108,5 @@ def test_the_streaming_map_shows_where_rap_latin_kpop_and_quiet_music_lie(librar
         ("K-Pop Daebak", ["K-pop"]),
         ("Peaceful Piano", ["Ambient", "Piano"]),
     ):
-        region = atlas.sheet.regions[broad[atlas.rows_of(library.called(playlist))[0]]]
+        region = atlas.sheet.regions[broad[atlas.rows_of(library.ids_named(playlist))[0]]]
         assert any(word in region.name for word in words)

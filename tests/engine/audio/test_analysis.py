@@ -9,7 +9,7 @@ import pytest
 import engine
 from engine.audio.analysis import pipeline
 from engine.audio.analysis.pipeline import analyse
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.lookup import tempo_and_energy, transition_costs
 from engine.audio.store import file_stamp
 from engine.library.history.removal import remove_source
@@ -39,7 +39,7 @@ def test_every_format_is_read_and_bad_files_are_listed(prepared, analysed):
     ]  # fmt: skip
     assert [track.title for track in anvil[:2]] == ["chaos_god 20", "chaos_god 100"]
     assert all(
-        sound.seconds == pytest.approx(40, abs=0.5) for sound in Collection.of(analysed).sounds
+        sound.seconds == pytest.approx(40, abs=0.5) for sound in AudioCollection.of(analysed).sounds
     )
 
 
@@ -64,7 +64,7 @@ def test_moved_and_retagged_files_are_not_analysed_again(library, music, tmp_pat
     analyse(library, last)
     assert {Path(track.path) for track in library.tracks(saved)} == set(last.rglob("[0-9].*"))
     (last / "Anvil" / "9.mp3").unlink()
-    assert analyse(library, last).files == len(Collection.of(library)) == 3
+    assert analyse(library, last).files == len(AudioCollection.of(library)) == 3
 
 
 def test_a_drive_a_backup_and_a_removal(library, music, tmp_path):
@@ -107,7 +107,7 @@ def test_a_stopped_analysis_goes_on_past_a_file_that_crashes_it(library, music, 
     report = analyse(library, music)
     assert fatal in asked[0] and len(asked[0]) <= 16
     assert report.skipped[fatal] == "reading it crashed the analysis"
-    assert report.files == len(Collection.of(library)) == 16
+    assert report.files == len(AudioCollection.of(library)) == 16
 
 
 def test_files_are_linked_to_the_tracks_of_imported_playlists(analysed, tmp_path):
@@ -146,7 +146,7 @@ def test_a_library_with_no_music_says_so_and_gains_no_files(library, add, analys
     remove_source(analysed, analysed.sources()[0].id)
     for each in (library, analysed):
         with pytest.raises(engine.PlayscapeError, match="no analysed music"):
-            Collection.of(each)
+            AudioCollection.of(each)
     assert not (library.folder / "sound").exists()
 
 
@@ -160,8 +160,8 @@ def test_what_cannot_be_analysed_is_refused_at_once(analysed, music, tmp_path, m
     ):
         with pytest.raises(engine.PlayscapeError, match=cause):
             analyse(analysed, tmp_path / folder)
-    assert len(Collection.of(analysed)) == 17
+    assert len(AudioCollection.of(analysed)) == 17
     with closing(sqlite3.connect(analysed.folder / "sound" / "sound.sqlite")) as db:
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(engine.PlayscapeError, match="newer Playscape"):
-        Collection.of(analysed)
+        AudioCollection.of(analysed)

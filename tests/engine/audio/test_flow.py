@@ -6,15 +6,15 @@ import pytest
 
 from engine import PlayscapeError
 from engine.audio import mixing
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.sequencing import Flow, flow
 from engine.audio.settings import MEASURES, ORDERS, FlowSettings, TransitionSettings
 from engine.audio.sound import Sound
-from engine.audio.store import open_store
+from engine.audio.store import open_sound_store
 from engine.audio.transitions.dataset import build_dataset
 from engine.audio.transitions.history import History
 from engine.audio.transitions.measures import DISCOUNTS, TagDistance, Whitening, ranks
-from engine.audio.transitions.predictors import predictor_for
+from engine.audio.transitions.predictors import load_predictor
 from engine.audio.transitions.training import train_transitions
 from engine.library.records import Track
 from tests.music import excerpt, write_music
@@ -32,13 +32,14 @@ def simulated(segments):
         for tags, contour in zip(segments, contours, strict=True)
     ]
     tracks = [Track(None, str(n), (), __file__, None, n + 1, None) for n in range(len(sounds))]
-    return Collection(tracks, sounds, Whitening.of(sounds))
+    return AudioCollection(tracks, sounds, Whitening.of(sounds))
 
 
 def rows(collection, waypoints, **settings):
-    predictor = predictor_for(Path("nowhere"), "last", collection.whitening.usual)
+    predictor = load_predictor(Path("nowhere"), "last", collection.whitening.mean_tags)
     return [
-        step.row for step in Flow(collection, predictor, FlowSettings(**settings)).around(waypoints)
+        step.row
+        for step in Flow(collection, predictor, FlowSettings(**settings)).generate(waypoints)
     ]
 
 
@@ -70,7 +71,7 @@ def test_a_seed_from_elsewhere_is_analysed_and_not_stored(analysed, tmp_path):
     seed = write_music(tmp_path / "new.flac", excerpt("armygeddon", 60, 20))
     first, second = flow(analysed, seed, FlowSettings(length=2))
     assert first.track.path == str(seed) and second.track.album in ("Anvil", "Forge")
-    assert len(Collection.of(analysed)) == 17
+    assert len(AudioCollection.of(analysed)) == 17
 
 
 def test_the_pull_stops_a_drift_and_a_waypoint_bends_the_trajectory():
@@ -115,7 +116,7 @@ def test_summaries_never_look_ahead():
 
 
 def test_album_order_is_learnt_from_and_validation_is_whole_other_albums(analysed):
-    collection = Collection.of(analysed)
+    collection = AudioCollection.of(analysed)
     # Every track needs a transition of its own to be of use.
     collection.sounds[:] = [replace(s, tags=np.tile(s.tags, (2, 1))) for s in collection.sounds]
     album_of = {
@@ -134,17 +135,17 @@ def test_album_order_is_learnt_from_and_validation_is_whole_other_albums(analyse
 def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analysed):
     # Simulated: in every track tag 0 rises from segment to segment, which no mean can foresee.
     random, ramp = np.random.default_rng(0), np.linspace(0.2, 0.8, 7)
-    with open_store(analysed.folder) as store:
+    with open_sound_store(analysed.folder) as store:
         for file in (files := store.files()):
             tags = np.column_stack([ramp, np.tile(random.random(49) / 20, (7, 1))])
             sound = replace(store.sound(file.fingerprint), tags=tags, times=np.arange(8) * 5)
-            store.keep(replace(file, fingerprint=f"planted {file.path}"), None, sound)
+            store.save(replace(file, fingerprint=f"planted {file.path}"), None, sound)
         store.link({file.path: file.spelling for file in files})
     trained = train_transitions(analysed, TransitionSettings(epochs=8))
     assert trained.errors["lstm"] < trained.errors["blend"] / 2 and trained.best == "lstm"
 
-    collection = Collection.of(analysed)
-    predictor = predictor_for(analysed.folder, "auto", collection.whitening.usual)
+    collection = AudioCollection.of(analysed)
+    predictor = load_predictor(analysed.folder, "auto", collection.whitening.mean_tags)
     tags = collection.sounds[0].tags
     after, before = predictor([History.of([tags[:4]]), History.of([tags[3:]], backward=True)])
     assert before[0] < ramp[3] < after[0]
@@ -155,14 +156,16 @@ def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analys
 def test_a_transition_is_the_end_of_one_file_and_the_start_of_the_next(analysed, music):
     waypoints = music / "Anvil" / "8.flac", music / "Forge" / "8.wav"
     steps = flow(analysed, waypoints[0], FlowSettings(length=2), to=waypoints[1])
-    ending, opening = (np.concatenate([*part.blocks()]) for part in mixing.transition(steps, 1))
-    assert ending.shape[1] == 2 and len(opening) == 8 * mixing.RATE
+    ending, opening = (
+        np.concatenate([*part.blocks()]) for part in mixing.transition_passages(steps, 1)
+    )
+    assert ending.shape[1] == 2 and len(opening) == 8 * mixing.PLAYBACK_RATE
     for rendered, real in (
         (ending[::-1], excerpt("chaos_god", 100, 40)[::-1]),
         (opening, excerpt("internal_degeneration", 100, 40)),
     ):
         ours, theirs = (
             np.abs(samples[: 7 * rate]).reshape(35, -1).mean(axis=1)
-            for samples, rate in ((rendered, mixing.RATE), (real, 16_000))
+            for samples, rate in ((rendered, mixing.PLAYBACK_RATE), (real, 16_000))
         )
         assert np.corrcoef(ours[1:], theirs[1:])[0, 1] > 0.8

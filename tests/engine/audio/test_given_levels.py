@@ -11,9 +11,9 @@ import pytest
 import engine
 from engine.audio.analysis.albums import store_albums
 from engine.audio.analysis.decoding import fingerprint, read_metadata
-from engine.audio.collection import Collection
+from engine.audio.collection import AudioCollection
 from engine.audio.sound import CONTOUR_STEPS, Sound
-from engine.audio.store import MusicFile, file_stamp, open_store
+from engine.audio.store import MusicFile, file_stamp, open_sound_store
 from engine.compose.ordering import levels_of
 from engine.library.metadata import describe_spellings
 from tests.music import RATE, retag, write_music
@@ -31,12 +31,12 @@ def files(tmp_path):
 def analyse(library, files):
     """Stores each as analysis does, with a tempo of 87 and an energy of 0.3."""
     random = np.random.default_rng(0)
-    with open_store(library.folder) as store:
+    with open_sound_store(library.folder) as store:
         for file in files:
             tags, contour = random.random((2, 50), np.float32), np.zeros(CONTOUR_STEPS, np.float32)
             sound = Sound(np.float32([0, 100, 200]), tags, contour, -10, 87.0, 0.3)
             found = MusicFile(str(file), fingerprint(file), read_metadata(file))
-            store.keep(found, file_stamp(str(file)), sound)
+            store.save(found, file_stamp(str(file)), sound)
         store_albums(library, store)
 
 
@@ -48,7 +48,7 @@ def assert_levels(library, tmp_path, playlist, expected):
     for levels in (
         described.select("tempo", pl.col("energy") / 100).to_numpy(),
         levels_of(library, tracks),
-        [(sound.tempo, sound.energy) for sound in Collection.of(library).sounds],
+        [(sound.tempo, sound.energy) for sound in AudioCollection.of(library).sounds],
         pl.read_csv(tmp_path / "entries.csv").select("tempo", "energy").to_numpy(),
     ):
         np.testing.assert_allclose(levels, expected, rtol=1e-6)
@@ -95,7 +95,7 @@ def test_metadata_stored_without_a_tempo_is_read_again(library, files):
     metadata = json.dumps(before | {"disc": 0, "number": 0})
     with closing(sqlite3.connect(library.folder / "sound/sound.sqlite")) as db, db:
         db.execute("UPDATE file SET labels = ? WHERE path = ?", (metadata, str(files[0])))
-    with open_store(library.folder) as store:
+    with open_sound_store(library.folder) as store:
         assert len(store.files()) == 3
         assert store.needing_analysis(map(str, files)) == [str(files[0])]
 

@@ -36,8 +36,8 @@ def served(repository, monkeypatch):
 def test_they_are_taken_from_a_folder_or_a_file(repository, inside):
     assert not weights.has_weights()
     weights.get_weights(repository / inside)
-    learnt = [values for name, values in weights.read_weights().items() if "Adam" not in name]
-    assert sum(values.size for values in learnt) // 1000 == 792
+    embeddings = [values for name, values in weights.read_weights().items() if "Adam" not in name]
+    assert sum(values.size for values in embeddings) // 1000 == 792
 
 
 def test_they_are_downloaded_once(served):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.audio.analysis.file_tags import Labels
+from engine.audio.analysis.metadata import FileMetadata
 from engine.audio.sound import Sound
-from engine.audio.store import MusicFile, open_store
+from engine.audio.store import MusicFile, open_sound_store
 from engine.compose import tsp
 from engine.compose.ordering import order
 from engine.compose.tidying import tidy
@@ -83,11 +83,11 @@ def test_analysed_tracks_are_ordered_by_their_sound(library, add):
     add([*rows, *((p, "", "Other", p, "") for p in "abcd")], [*HEADER, "path"])
     engine.train(library, engine.Settings(preset="quick"))
     tracks, chain = library.tracks(library.find("a"))[:8], [3, 6, 0, 5, 2, 7, 1, 4]
-    with open_store(library.folder) as store:
+    with open_sound_store(library.folder) as store:
         for step, place in enumerate(chain):
             tags = 0.02 + 0.9 * np.eye(50, dtype=np.float32)[[step, step + 1, step + 1]]
             sound = Sound(np.arange(4.0), tags, np.ones(64), -10, None, place / 10)
-            store.keep(MusicFile(tracks[place].path, str(place), Labels.of({})), None, sound)
+            store.save(MusicFile(tracks[place].path, str(place), FileMetadata.of({})), None, sound)
         store.link({track.path: track.spelling for track in tracks})
     save_audio_tags(library.folder, {track.spelling: range(TAGS_PER_TRACK) for track in tracks})
     atlas = engine.open_atlas(library)

@@ -15,7 +15,7 @@ from engine.compose.extending import extend
 from engine.compose.making import Voters, make
 from engine.compose.wishes import Wishes
 from engine.library.records import Track
-from engine.query.track_search import track_called, tracks_matching
+from engine.query.track_search import find_track, search_tracks
 from tests.described import HEADER, in_scene, song
 from tests.tables import write_table
 
@@ -178,11 +178,11 @@ def test_without_files_a_person_owns_their_own_playlists(atlas, tracks_of):
 
 
 def test_tracks_are_found_by_name(atlas):
-    assert track_called(atlas, "amp band 7 - amp song 17").title == "Amp Song 17"
-    assert {track.artist for track in tracks_matching(atlas, "Sol Band 2", 5)} == {"Sol Band 2"}
-    assert len(titles := [track.title for track in tracks_matching(atlas, "fog song 4")]) == 11
+    assert find_track(atlas, "amp band 7 - amp song 17").title == "Amp Song 17"
+    assert {track.artist for track in search_tracks(atlas, "Sol Band 2", 5)} == {"Sol Band 2"}
+    assert len(titles := [track.title for track in search_tracks(atlas, "fog song 4")]) == 11
     assert titles[0] == "Fog Song 4"
-    assert tracks_matching(atlas, "?") == tracks_matching(atlas, "zzz") == []
+    assert search_tracks(atlas, "?") == search_tracks(atlas, "zzz") == []
 
 
 @pytest.mark.parametrize(

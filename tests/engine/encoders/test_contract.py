@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.encoders.registry import ENCODERS, unavailable
+from engine.encoders.registry import ENCODERS, why_unavailable
 from engine.features.bags import FeatureKind
 from engine.library.importer.files import read_file
 from engine.settings import Settings
@@ -19,7 +19,7 @@ BAGS = ("contrastive", "weave")
 
 @pytest.fixture(scope="module", params=ENCODERS)
 def fitted(request, trained_once, tmp_path_factory):
-    if reason := unavailable(request.param):
+    if reason := why_unavailable(request.param):
         pytest.skip(reason)
     losses = []
     with engine.Library(

@@ -12,7 +12,7 @@ from engine.encoders.cost import Cost
 from engine.encoders.registry import ENCODERS, EncoderSpec
 from engine.encoders.vocabulary import build_vocabulary
 from engine.settings import OPTIONS, PRESETS, Settings
-from engine.training.estimates import Size, estimate
+from engine.training.estimates import LibrarySize, estimate
 from tests.tables import scene_of
 
 
@@ -42,7 +42,7 @@ def test_one_module_and_one_line_make_an_encoder(trained, tmp_path, monkeypatch)
     assert str(OPTIONS["encoder"].choices["tiny"]) == "Random."
     assert settings.in_use()["min_count"] == 3
     assert "epochs" not in settings.in_use()
-    assert estimate(Size(0, 0, 10**7), settings).gigabytes > 4 * 64 * 10**7 / 1e9
+    assert estimate(LibrarySize(0, 0, 10**7), settings).gigabytes > 4 * 64 * 10**7 / 1e9
 
     engine.train(trained, settings)
     model = engine.open_model(trained)

@@ -6,12 +6,12 @@ import pytest
 import engine
 from engine.encoders import registry
 from engine.encoders.contrastive import encoder as contrastive
-from engine.features.filters import filtered
-from engine.progress import ignore
+from engine.features.filters import apply_filters
+from engine.progress import ignore_progress
 from engine.settings import Settings
-from engine.training.estimates import Size, estimate
+from engine.training.estimates import LibrarySize, estimate
 
-needs_gensim = pytest.mark.skipif(bool(registry.unavailable("bow")), reason="needs gensim")
+needs_gensim = pytest.mark.skipif(bool(registry.why_unavailable("bow")), reason="needs gensim")
 
 
 class StopError(Exception):
@@ -20,7 +20,7 @@ class StopError(Exception):
 
 def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(contrastive, "MAX_TABLE_FLOATS", 128)
-    contrastive.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore)
+    contrastive.fit(trained.corpus(), Settings().resolved(), tmp_path / "saved", ignore_progress)
     encoder = contrastive.load(tmp_path / "saved")
     assert len(encoder.keys) < 40
     assert (~encoder.encode(trained.corpus()).any(axis=1)).sum() == 1
@@ -29,7 +29,9 @@ def test_a_capped_vocabulary_leaves_no_linked_playlist_out(trained, tmp_path, mo
 def test_each_filter_counts_what_it_leaves_out(library, add):
     playlists = ["abcd", "abcda", "abc", "awxyz", "ddd"]
     add([(n, "", "Band", title) for n, titles in enumerate(playlists) for title in titles])
-    left, removals = filtered(library.corpus(), Settings(preset="thesis", min_length=4).resolved())
+    left, removals = apply_filters(
+        library.corpus(), Settings(preset="thesis", min_length=4).resolved()
+    )
     assert [(each.playlists, each.entries) for each in removals] == [(0, 4), (1, 1), (0, 3), (2, 4)]
     assert np.diff(left.offsets).tolist() == [4, 4]
     with pytest.raises(engine.PlayscapeError, match="leave nothing"):
@@ -52,11 +54,11 @@ def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(
         np, "load", lambda file, **how: raw.setdefault(str(file), real_load(file, **how)).copy()
     )
-    registry.learn(
-        corpus, Settings(encoder="sif", dimensions=16).resolved(), tmp_path / "e", ignore
+    registry.fit_encoder(
+        corpus, Settings(encoder="sif", dimensions=16).resolved(), tmp_path / "e", ignore_progress
     )
     encoder, table = (
-        registry.method("sif").load(tmp_path / "e"),
+        registry.encoder_module("sif").load(tmp_path / "e"),
         raw[str(tmp_path / "e" / "dataset" / "table.npy")],
     )
     tracks, known = (
@@ -113,17 +115,17 @@ def test_a_sequence_model_stops_early_and_says_that_a_source_has_no_order(traine
 
 def test_what_cannot_fit_is_refused_before_it_starts(trained, monkeypatch):
     thesis_scale, settings = (
-        Size(750_000, 62_000_000, 2_500_000),
+        LibrarySize(750_000, 62_000_000, 2_500_000),
         Settings(encoder="dbrnn", preset="thesis"),
     )
     assert estimate(thesis_scale, settings).gigabytes < 20
-    monkeypatch.setattr(Size, "of", lambda _: Size(10**9, 10**11, 10**9))
+    monkeypatch.setattr(LibrarySize, "of", lambda _: LibrarySize(10**9, 10**11, 10**9))
     with pytest.raises(engine.PlayscapeError, match="GB of memory"):
         engine.train(trained, settings, lambda _: pytest.fail("It started"))
 
 
 def test_an_estimate_counts_the_gpus_memory():
-    size = Size(750_000, 62_000_000, 2_500_000)
+    size = LibrarySize(750_000, 62_000_000, 2_500_000)
     thesis = estimate(size, Settings(encoder="dbrnn", preset="thesis"))
     table = 2_500_000 * 256 * 4 / 1e9
     assert table < thesis.gpu_gigabytes < table + 1
@@ -138,7 +140,7 @@ def test_without_gensim_the_averages_say_so(trained, tmp_path, monkeypatch, enco
     with pytest.raises(engine.PlayscapeError, match=f"{encoder} encoder needs gensim"):
         engine.train(trained, settings, lambda _: pytest.fail("It started"))
     with pytest.raises(engine.PlayscapeError, match="needs gensim"):
-        registry.learn(trained.corpus(), settings, tmp_path / "encoder", ignore)
+        registry.fit_encoder(trained.corpus(), settings, tmp_path / "encoder", ignore_progress)
 
 
 @needs_gensim
@@ -152,7 +154,7 @@ def test_one_worker_is_repeatable(library, add, tmp_path, monkeypatch, encoder):
         monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
         settings = Settings(encoder=encoder, dimensions=8, epochs=2, workers=1, seed=seed)
         folder = tmp_path / hash_seed
-        registry.learn(library.corpus(), settings.resolved(), folder, ignore)
+        registry.fit_encoder(library.corpus(), settings.resolved(), folder, ignore_progress)
         return np.load(folder / "table.npy")
 
     first = table(5, "1")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import engine
 from engine.errors import BadFileError
 from engine.formats.inputs import Pasted
-from engine.formats.registry import read
+from engine.formats.registry import parse_file
 
 URI = "spotify:track:6YUTL4dYpB9xZO5qExPf05"
 SONGS = [("Björk", "Jóga"), ("10,000 Maniacs", "Like the Weather"), ("Royce Da 5'9\"", "Boom")]
@@ -142,7 +142,9 @@ def test_each_kind_of_file_gives_the_same_songs_however_it_is_saved(library, bri
     imported = bring(FILES[kind])
     assert (imported.playlists, imported.skipped) == (1, {})
     assert songs_of(library) == SONGS
-    first, *others = (read(Pasted.of(save(FILES[kind]), "x")).spellings for save in SAVES.values())
+    first, *others = (
+        parse_file(Pasted.of(save(FILES[kind]), "x")).spellings for save in SAVES.values()
+    )
     assert all(first.equals(other) for other in others)
 
 
@@ -178,7 +180,7 @@ def test_exportify_s_optional_columns_are_found_in_any_language():
     header = EXPORTIFY + ",Genres de l'artiste" + "".join(f",x{n}" for n in range(12))
     row = f'{URI},Ohio,,"Crosby\\, Stills & Nash, Neil Young",,So Far,,,1974,,,,181000,,,,'
     row += "USAT20001234,,,folk,0.1,0.75" + ",0" * 8 + ",78.5,4"
-    [found] = read(Pasted.of(f"{header}\n{row}".encode(), "x")).spellings.to_dicts()
+    [found] = parse_file(Pasted.of(f"{header}\n{row}".encode(), "x")).spellings.to_dicts()
     assert list(found.values()) == [
         "Crosby, Stills & Nash; Neil Young", "Ohio", URI, "USAT20001234", "So Far", "1974", "folk",
         None, "181000", "78.5", "0.75",
@@ -294,7 +296,9 @@ def test_damage_gives_playlists_or_a_one_line_refusal(kind, data):
     noise = data.draw(st.sampled_from([b"", b"[]", b"null", b'"', b"<", b"\n", b"\xff", b"1e999"]))
     try:
         assert len(
-            read(Pasted.of(content[:start] + noise + content[start + length :], "x")).playlists
+            parse_file(
+                Pasted.of(content[:start] + noise + content[start + length :], "x")
+            ).playlists
         )
     except BadFileError as error:
         assert "\n" not in str(error)
@@ -313,7 +317,7 @@ def test_damage_gives_playlists_or_a_one_line_refusal(kind, data):
 def test_a_long_run_takes_no_long_time(start, run, end):
     began = time.process_time()
     with suppress(BadFileError):
-        read(Pasted.of((start + run * 90_000 + end).encode(), "x"))
+        parse_file(Pasted.of((start + run * 90_000 + end).encode(), "x"))
     assert time.process_time() - began < 5
 
 

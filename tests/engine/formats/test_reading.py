@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import BadFileError
-from engine.formats.inputs import find
-from engine.formats.registry import read
+from engine.formats.inputs import find_files
+from engine.formats.registry import parse_file
 from engine.formats.tables import delimited
 
 CLEAN = """playlist_id,playlist_name,position,artist,title
@@ -35,7 +35,7 @@ def parse(tmp_path_factory):
 
     def parse_content(content):
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(*find(file))
+        return parse_file(*find_files(file))
 
     return parse_content
 

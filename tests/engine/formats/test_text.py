@@ -6,7 +6,7 @@ import pytest
 from engine.errors import BadFileError, PlayscapeError, UnknownEncodingError
 from engine.formats.inputs import Pasted
 from engine.formats.preview import lines_by_encoding
-from engine.formats.registry import read
+from engine.formats.registry import parse_file
 
 SONGS = {
     "cp1251": [("Кино", "Группа крови"), ("Земфира", "Искала"), ("Сплин", "Выхода нет")],
@@ -28,7 +28,7 @@ def m3u(songs):
 
 
 def parse(content, encoding=None):
-    return read(Pasted.of(content, "list"), encoding=encoding)
+    return parse_file(Pasted.of(content, "list"), encoding=encoding)
 
 
 def songs_of(found):

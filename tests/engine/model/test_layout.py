@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.arrays import to_unit_length
-from engine.evaluation.metrics import kept
+from engine.evaluation.metrics import neighbour_preservation
 from engine.model import index, tsne
 from engine.model.index import Index, nearest_graph
 from engine.model.layout import lay_out
@@ -27,8 +27,8 @@ def test_the_grid_agrees_with_the_sum_over_all_pairs(count, spread):
 def test_the_map_keeps_neighbours_with_any_number_of_threads(monkeypatch):
     vectors = clustered(2000)
     xy = lay_out(vectors, 250, seed=0)
-    assert kept(vectors, xy, 15) > 0.45
-    assert kept(vectors, xy, 99) > 0.95
+    assert neighbour_preservation(vectors, xy, 15) > 0.45
+    assert neighbour_preservation(vectors, xy, 99) > 0.95
     assert np.hypot(*xy.T).max() == pytest.approx(1)
     monkeypatch.setattr(tsne, "_THREADS", 5)
     assert (lay_out(vectors, 250, seed=0) == xy).all()

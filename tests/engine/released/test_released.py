@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.compose.autosave import kept_drafts
+from engine.compose.autosave import saved_drafts
 from tests.engine.released.make import answers
 
 
@@ -38,7 +38,7 @@ def test_the_library_and_its_model_answer_as_they_did(library, then):
 
 
 def test_the_draft_keeps_its_tracks_and_marks(library, then):
-    draft = kept_drafts(library)[0]
+    draft = saved_drafts(library)[0]
     assert draft.name == "Unfinished"
     assert [[t.artist, t.title] for t in draft.tracks] == next(iter(then["tracks"].values()))[:3]
     marks = [(row.suggested, row.kept, row.pinned) for row in draft.rows]

@@ -145,7 +145,7 @@ def test_a_file_that_the_person_put_there_is_never_deleted(host, library, tmp_pa
 
 def test_a_download_names_playscape_and_stops_at_its_limit(host, file):
     with pytest.raises(PlayscapeError, match="larger than it should be"):
-        download(f"{host.url}/moved/a", file, most_bytes=len(CONTENT) - 1)
-    download(host.url, file, most_bytes=len(CONTENT))
+        download(f"{host.url}/moved/a", file, max_bytes=len(CONTENT) - 1)
+    download(host.url, file, max_bytes=len(CONTENT))
     assert file.read_bytes() == CONTENT
     assert [agent.split()[0] for agent in host.agents] == ["Playscape"]

@@ -10,7 +10,7 @@ from engine.formats import registry
 from engine.formats.collector import NO_TRACK
 from engine.formats.context import ParseContext
 from engine.formats.corpora import aotm, nowplaying, playlist2vec
-from engine.formats.inputs import find
+from engine.formats.inputs import find_files
 from tests.engine.sources import layouts
 
 PLAYLISTS = {
@@ -32,7 +32,7 @@ def parse(tmp_path_factory):
         content = content.encode() if isinstance(content, str) else content
         file = folder / ("corpus.zip" if content.startswith(b"PK") else "corpus")
         file.write_bytes(content)
-        return registry.parse(ParseContext(find(file)[-1], b"", lambda: None), reader.FORMAT)
+        return registry.parse(ParseContext(find_files(file)[-1], b"", lambda: None), reader.FORMAT)
 
     return parse_content
 

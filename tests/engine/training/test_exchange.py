@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.model.layout import aligned
+from engine.model.layout import align_layout
 
 
 @pytest.fixture
@@ -77,6 +77,10 @@ def test_a_deleted_models_number_is_not_used_again(trained):
 def test_a_new_map_faces_the_way_that_the_first_does(trained):
     first = engine.open_model(trained)
     mirrored = first.xy @ np.array([[0.6, 0.8], [0.8, -0.6]], np.float32)
-    assert aligned(mirrored, first.ids, first.ids, first.xy) == pytest.approx(first.xy, abs=1e-5)
+    assert align_layout(mirrored, first.ids, first.ids, first.xy) == pytest.approx(
+        first.xy, abs=1e-5
+    )
     second = engine.train(trained, engine.Settings(encoder="weave", seed=4))
-    assert aligned(second.xy, second.ids, first.segments[0]) == pytest.approx(second.xy, abs=1e-3)
+    assert align_layout(second.xy, second.ids, first.segments[0]) == pytest.approx(
+        second.xy, abs=1e-3
+    )

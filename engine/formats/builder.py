@@ -12,8 +12,8 @@ from engine.formats.collector import (
     DictionaryEncoder,
     ParsedFile,
     check_size,
+    clean_text,
     names_a_track,
-    tidy,
 )
 from engine.formats.columns import PLAYLIST_COLUMNS, TRACK_COLUMNS
 from engine.formats.order import is_sorted
@@ -22,7 +22,7 @@ from engine.formats.unpacking import TOO_LARGE
 _BATCH = 100_000
 
 
-class Listing:
+class PlaylistBuilder:
     """Call `begin` for each playlist, and then `add` or `skip` for each of its entries.
 
     Past a limit of size, `add` and `finish` raise `RowError` with the playlist's number.
@@ -67,7 +67,7 @@ class Listing:
         self._flush()
         ordered = self.ordered if ordered is None else ordered
         schema = {"row": pl.Int32} | dict.fromkeys(PLAYLIST_COLUMNS, pl.String)
-        headings = tidy(pl.DataFrame(self._headings, schema, orient="row"))
+        headings = clean_text(pl.DataFrame(self._headings, schema, orient="row"))
         check_size(headings, 0)
         spellings, entries = self._spellings.finish()
         playlist_of = np.concatenate(self._playlist_of)
@@ -94,7 +94,7 @@ class Listing:
             for column in TRACK_COLUMNS
         )
         self._count += len(rows)
-        check_size(rows := tidy(rows), self._count)
+        check_size(rows := clean_text(rows), self._count)
         named = rows.filter(names_a_track())
         self.skip(NO_TRACK, len(rows) - len(named))
         self._spellings.add(named)

@@ -9,7 +9,7 @@ _MAX_TEXT_LENGTH = 500
 
 
 @dataclass(frozen=True)
-class Labels:
+class FileMetadata:
     artist: str | None
     title: str | None
     album: str | None
