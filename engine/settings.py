@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from engine.encoders.registry import ENCODERS, GIVEN, encoder_module, encoder_spec
+from engine.encoders import ENCODERS, GIVEN, encoder_module, encoder_spec
 from engine.options import Option, Validated, choice, number
 
 DEVICES = {

@@ -12,9 +12,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import EXPECTED_ERRORS
-from explorer.dialogs.messages import show_error
-from explorer.map.raster import warm_up
-from explorer.state.appearance import Appearance
+from explorer.dialogs import show_error
+from explorer.map import warm_up
+from explorer.state import Appearance
 from explorer.window import MainWindow
 
 

@@ -10,11 +10,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
 from engine.arrays import Ids, Indices, even_sample
-from engine.atlas.atlas import Atlas
-from engine.atlas.genres import UNKNOWN
-from engine.atlas.regions import cell_of
-from engine.atlas.sheet import Sheet
-from engine.query.text_search import centroid_of, unit_vector
+from engine.atlas import UNKNOWN, Atlas, Sheet, cell_of
+from engine.query import centroid_of, unit_vector
 from explorer.theme import Theme
 
 LENGTH_EDGES = (10, 15, 25, 50, 100, 250)

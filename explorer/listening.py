@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from engine.formats.links import AUDIO_FILE, SEARCHES, links_to, search_link
-from engine.library.records import Track
+from engine.formats import AUDIO_FILE, SEARCHES, links_to, search_link
+from engine.library import Track
 
 
 def service() -> str:

@@ -10,32 +10,33 @@ from PySide6.QtWidgets import QComboBox, QMainWindow, QTabWidget, QWidget
 
 from engine.errors import PlayscapeError
 from engine.model import folders
-from explorer.dialogs.messages import show_error
-from explorer.dialogs.models import ModelsDialog
-from explorer.dialogs.training import TrainingDialog
-from explorer.jobs.workflow import Workflow
-from explorer.map.tools import MapWithTools
-from explorer.menus.file import FileMenu
-from explorer.menus.help import HelpMenu
-from explorer.menus.make import MakeMenu
-from explorer.menus.menu import MenuContext
-from explorer.menus.model import ModelMenu
-from explorer.menus.online import OnlineMenu
-from explorer.menus.select import SelectMenu
-from explorer.menus.sound import SoundMenu
-from explorer.menus.view import ViewMenu
-from explorer.panels.cards import CardActions, MapCards
-from explorer.panels.comparison import ComparisonPanel
-from explorer.panels.details import DetailsPanel
-from explorer.panels.docks import Docks
-from explorer.panels.focus import FocusOrder
-from explorer.panels.legend import Legend
-from explorer.panels.playlists import PlaylistsPanel
-from explorer.panels.query_box import QueryBox
-from explorer.panels.summary import SummaryPanel
-from explorer.state.appearance import Appearance
-from explorer.state.selection import Selection
-from explorer.state.shared import State
+from explorer.dialogs import ModelsDialog, TrainingDialog, show_error
+from explorer.jobs import Workflow
+from explorer.map import MapWithTools
+from explorer.menus import (
+    FileMenu,
+    HelpMenu,
+    MakeMenu,
+    MenuContext,
+    ModelMenu,
+    OnlineMenu,
+    SelectMenu,
+    SoundMenu,
+    ViewMenu,
+)
+from explorer.panels import (
+    CardActions,
+    ComparisonPanel,
+    DetailsPanel,
+    Docks,
+    FocusOrder,
+    Legend,
+    MapCards,
+    PlaylistsPanel,
+    QueryBox,
+    SummaryPanel,
+)
+from explorer.state import Appearance, Selection, State
 from explorer.widgets import column_of, plain_label, truncate
 
 

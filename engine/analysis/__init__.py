@@ -1,1 +1,5 @@
 """Describes playlists: summaries, comparisons, explanations, dedup, trajectories and tables."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

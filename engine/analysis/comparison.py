@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from engine.analysis.summary import ITEM_KINDS, FeatureStats, SummaryItem, genre_mix, group_rows
 from engine.arrays import Ids, indices_in
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.store import PlaylistRefs
-from engine.query.text_search import centroid_of
+from engine.library import PlaylistRefs
+from engine.query import centroid_of
 
 MAX_SIDES = 12
 _SAMPLE_SIZE = 2000

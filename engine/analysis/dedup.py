@@ -13,10 +13,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from engine.arrays import Ids, Indices
-from engine.features.bags import FeatureKind
-from engine.library.queries import entries_of_playlists, unidentified_spellings
-from engine.library.store import id_of
-from engine.model.model import Model, Neighbour
+from engine.features import FeatureKind
+from engine.library import entries_of_playlists, id_of, unidentified_spellings
+from engine.model import Model, Neighbour
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.ragged import Offsets, binary_matrix, gather, offsets_of, row_of_each
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import indices_in
-from engine.features.words import words_of
-from engine.library.records import Playlist, Track
-from engine.library.store import Library, id_of
+from engine.features import words_of
+from engine.library import Library, Playlist, Track, id_of
 
 
 @dataclass(frozen=True)

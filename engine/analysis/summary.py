@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Indices, Mask, even_sample, indices_in
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, Keys
-from engine.library.store import PlaylistRefs
+from engine.features import FeatureKind, Keys
+from engine.library import PlaylistRefs
 from engine.query import occurrences
 
 ITEM_KINDS = FeatureKind.ARTIST, FeatureKind.TRACK

@@ -12,12 +12,10 @@ import pyarrow.parquet
 from numpy.typing import NDArray
 
 from engine.arrays import Ids
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library import metadata
-from engine.library.outputs import open_output
-from engine.library.store import Library, PlaylistRefs, ids_of
-from engine.model.model import Model
+from engine.library import Library, PlaylistRefs, ids_of, metadata, open_output
+from engine.model import Model
 from engine.ragged import row_of_each
 
 FilePath = str | os.PathLike[str]

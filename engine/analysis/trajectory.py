@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Points, Vectors, even_sample
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
-from engine.library.records import Playlist
-from engine.library.store import id_of
+from engine.atlas import Atlas, TrackArrays
+from engine.library import Playlist, id_of
 
 MAX_COMPARED = 400
 _MAX_POINTS = 8

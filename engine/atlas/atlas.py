@@ -16,10 +16,9 @@ from engine.atlas.facts import Clusters, Facts, Traits
 from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
-from engine.features.bags import Keys
-from engine.library.store import PlaylistRefs, ids_of
-from engine.model import folders
-from engine.model.model import Model
+from engine.features import Keys
+from engine.library import PlaylistRefs, ids_of
+from engine.model import Model, folders
 
 
 class Atlas:

@@ -20,11 +20,8 @@ from engine.atlas.region_names import name_regions
 from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
 from engine.atlas.traits import traits_of
-from engine.features.bags import FeatureKind
-from engine.features.corpus import Corpus
-from engine.model.layout import lay_out
-from engine.model.model import Model
-from engine.model.newcomers import rim_positions
+from engine.features import Corpus, FeatureKind
+from engine.model import Model, lay_out, rim_positions
 from engine.progress import Progress, Report
 
 

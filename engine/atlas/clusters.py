@@ -16,8 +16,8 @@ from engine.arrays import Indices, Vectors, indices_in
 from engine.atlas.facts import Clusters
 from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set
 from engine.atlas.inputs import AtlasInputs
-from engine.encoders.registry import Encoder
-from engine.features.corpus import Corpus
+from engine.encoders import Encoder
+from engine.features import Corpus
 
 MAX_CLUSTERS = 200
 _SAMPLE = 50_000

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.atlas.name_index import Lists, NameIndex, Texts
-from engine.library.identity.normalisation import with_keys
+from engine.library import with_keys
 from engine.ragged import offsets_of
 
 _BETWEEN_ACTS = r"(?i)\s*;\s*|[\s,]+[(\[{]?(?:feat\b\.?|ft\b\.?|featuring\b)\s*"

@@ -5,7 +5,7 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
-from engine.features.words import fold_text
+from engine.features import fold_text
 
 _TABLE = tomllib.loads((files("playscape_assets") / "genres" / "genres.toml").read_text("utf-8"))
 GENRES: list[str] = list(_TABLE["genres"])

@@ -8,9 +8,8 @@ from pathlib import Path
 from engine import checksums
 from engine.atlas.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.model import Model, open_model
+from engine.library import Library
+from engine.model import Model, folders, open_model
 from engine.progress import Report, ignore_progress
 
 

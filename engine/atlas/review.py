@@ -8,7 +8,7 @@ import numpy as np
 from engine.atlas.atlas import Atlas
 from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN
 from engine.errors import PlayscapeError
-from engine.library.records import Track
+from engine.library import Track
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.arrays import Points, even_sample, indices_in, open_record, save_record
 from engine.atlas.regions import GRID, Borders, Region, cell_of
 from engine.errors import PlayscapeError
-from engine.library.notes import Notes, RegionName, checked_name
+from engine.library import Notes, RegionName, checked_name
 
 _SAMPLE = 500
 _MIN_OVERLAP = 0.4

@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Vectors, indices_in, to_unit_length
 from engine.atlas.atlas import Atlas
-from engine.features.bags import FeatureKind
-from engine.features.corpus import Corpus
-from engine.library.queries import spellings_of_tracks
-from engine.library.records import Track
-from engine.library.store import Library
-from engine.model.model import Model
+from engine.features import Corpus, FeatureKind
+from engine.library import Library, Track, spellings_of_tracks
+from engine.model import Model
 from engine.ragged import Offsets, binary_matrix, offsets_of, row_of_each
 
 _MAX_CONTEXT_PLAYLISTS = 24

@@ -13,10 +13,9 @@ from engine.arrays import Ids, Mask
 from engine.audio.sound import Sound
 from engine.audio.store import SoundStore, has_sound_store, open_sound_store
 from engine.audio.tags import Tags
-from engine.audio.transitions.measures import Whitening
+from engine.audio.transitions import Whitening
 from engine.errors import BadFileError, PlayscapeError
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.library import Library, Track
 
 NO_MUSIC = "This library has no analysed music yet. Analyse a folder, and let that finish."
 _WHITENING_SAMPLE_SIZE = 2000
@@ -31,7 +30,7 @@ def fit_whitening(store: SoundStore) -> Whitening:
 
 def apply_given_levels(library: Library, spellings: list[int], sounds: list[Sound]) -> list[Sound]:
     """Replaces estimated tempo and energy with any that the library has for each spelling."""
-    from engine.library.metadata import given_levels  # polars is slow to import
+    from engine.library import given_levels  # polars is slow to import
 
     given = given_levels(library, np.array(spellings, np.int64)).rows()
     return [sound.with_levels(*levels) for sound, levels in zip(sounds, given, strict=True)]
@@ -71,7 +70,7 @@ class AudioCollection:
             if track.path in paths:
                 return self, row
 
-        from engine.audio.analysis.pipeline import analyse_file  # slow: polars and PyAV
+        from engine.audio.analysis import analyse_file  # slow: polars and PyAV
 
         analysed, sound = analyse_file(path.resolve())
         metadata = analysed.metadata

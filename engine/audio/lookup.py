@@ -9,11 +9,8 @@ from engine.audio.collection import apply_given_levels, fit_whitening
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.store import has_sound_store, open_sound_store
-from engine.audio.transitions.history import History
-from engine.audio.transitions.measures import TagDistance
-from engine.audio.transitions.predictors import load_predictor
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.audio.transitions import History, TagDistance, load_predictor
+from engine.library import Library, Track
 
 
 def sounds_of(library: Library, tracks: Sequence[Track]) -> dict[int, Sound]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.audio.analysis.decoding import Samples, UnusableFileError, decode
+from engine.audio.analysis import Samples, UnusableFileError, decode
 from engine.audio.sequencing import Step
 from engine.errors import BadFileError
 

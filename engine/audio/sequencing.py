@@ -17,12 +17,16 @@ from engine.audio.collection import AudioCollection
 from engine.audio.settings import FlowSettings
 from engine.audio.sound import Sound
 from engine.audio.tags import Tags
-from engine.audio.transitions.history import MAX_SEGMENTS, History
-from engine.audio.transitions.measures import Distances, TagDistance
-from engine.audio.transitions.predictors import Predictor, load_predictor
+from engine.audio.transitions import (
+    MAX_SEGMENTS,
+    Distances,
+    History,
+    Predictor,
+    TagDistance,
+    load_predictor,
+)
 from engine.errors import PlayscapeError
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.library import Library, Track
 
 FilePath = str | os.PathLike[str]
 Waypoints = Mapping[int, int]

@@ -14,12 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.audio.analysis.metadata import FileMetadata
+from engine.audio.analysis import FileMetadata
 from engine.audio.sound import Sound
 from engine.audio.tags import TAGS
 from engine.errors import PlayscapeError
-from engine.library.audio_tags import sound_folder
-from engine.library.schema import IN_LIST, json_list, transaction
+from engine.library import IN_LIST, json_list, sound_folder, transaction
 
 FORMAT_VERSION = 1
 _TABLES = """

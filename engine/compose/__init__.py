@@ -1,1 +1,5 @@
 """Makes playlists: candidate generation, ranking, diversity, ordering, and drafts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,7 @@ import numpy as np
 from engine.compose.draft import Draft, Row
 from engine.errors import PlayscapeError
 from engine.files import replacing
-from engine.library.store import Library
+from engine.library import Library
 
 MAX_DRAFTS = 30
 

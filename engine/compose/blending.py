@@ -10,7 +10,7 @@ from operator import add
 
 import numpy as np
 
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.compose.candidates import Scores
 from engine.compose.diversity import DiversityFilter
 from engine.compose.registry import MAX_BLENDED

@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vectors, to_unit_length
-from engine.atlas.atlas import Atlas
-from engine.atlas.sheet import Sheet
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, Sheet, TrackArrays
 from engine.compose.candidates import Scores
 from engine.compose.diversity import DiversityFilter
 from engine.compose.making import Voters
@@ -22,7 +20,7 @@ from engine.compose.routes import near, route
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
-from engine.library.records import Track
+from engine.library import Track
 
 MAX_WAYPOINTS = 12
 _STOPS_ON_A_PATH = 10

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engine.arrays import Ids, Indices, Vectors, indices_in
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.wishes import DEFAULT_ADVENTURE, Wishes
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind
-from engine.library.queries import tracks_with_files
-from engine.query.text_search import unit_vector
+from engine.features import FeatureKind
+from engine.library import tracks_with_files
+from engine.query import unit_vector
 from engine.ragged import offsets_of, row_of_each
 
 Scores = NDArray[np.float64]

@@ -12,12 +12,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import TrackArrays
 from engine.compose.candidates import Candidates
 from engine.compose.wishes import Wishes
-from engine.features.words import fold_text as folded
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.features import fold_text as folded
+from engine.library import Library, Track
 
 Song = tuple[object, ...]
 
@@ -109,10 +108,10 @@ def select_diverse(
     wishes: Wishes,
     before: Sequence[Track] = (),
     *,
-    fold_text: bool = False,
+    plain: bool = False,
 ) -> tuple[Candidates, list[Track]]:
-    """The best candidates that keep the constraints. `fold_text` only skips tracks already present."""
-    if fold_text:
+    """The best candidates that keep the constraints. `plain` only skips tracks already present."""
+    if plain:
         excluded = TrackArrays.of([*before, *wishes.excluded])
         best = ranked[np.flatnonzero(~np.isin(ranked.tracks.ids, excluded.ids))[:count]]
         return best, library.get_tracks(best.tracks.ids.astype(np.int32))

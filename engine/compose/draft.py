@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 from uuid import uuid4
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.diversity import artist_of
 from engine.compose.extending import extend
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed
 from engine.compose.tidying import Findings
 from engine.compose.wishes import DEFAULT_WISHES, MAX_TRACKS, Suggestion, Wishes
-from engine.library.records import Playlist, Track
+from engine.library import Playlist, Track
 
 _ALTERNATIVES = 6
 

@@ -9,17 +9,16 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Ids, Vectors, indices_in
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
 from engine.compose.making import Voters, suggestions_of
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import DEFAULT_ADVENTURE, DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, idf
-from engine.library.records import Track
-from engine.query.text_search import unit_vector
+from engine.features import FeatureKind, idf
+from engine.library import Track
+from engine.query import unit_vector
 from engine.ragged import row_of_each
 
 WEIGHTS = {

@@ -5,18 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Vectors, indices_in
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.candidates import owned
 from engine.compose.diversity import DiversityFilter, iter_tracks
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
-from engine.encoders.registry import Encoder
-from engine.encoders.sequence import encoder as sequence
-from engine.encoders.sequence.encoder import SequenceEncoder
+from engine.encoders import Encoder, SequenceEncoder
+from engine.encoders import encoder as sequence
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind
+from engine.features import FeatureKind
 from engine.model import folders
 
 _MIN_READ = 5

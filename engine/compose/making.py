@@ -7,21 +7,15 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Ids, Vectors, even_sample
-from engine.atlas.atlas import Atlas
-from engine.atlas.regions import GRID_EXTENT
-from engine.atlas.sheet import Sheet
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import GRID_EXTENT, Atlas, Sheet, TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
 from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
 from engine.errors import PlayscapeError
-from engine.library.records import Track
-from engine.library.store import PlaylistRefs
-from engine.query.parser import MAX_QUERY_LENGTH, quote_value
-from engine.query.search import MAX_SIMILAR, Answer, ask
-from engine.query.text_search import unit_vector
+from engine.library import PlaylistRefs, Track
+from engine.query import MAX_QUERY_LENGTH, MAX_SIMILAR, Answer, ask, quote_value, unit_vector
 
 _MAX_VOTERS = 400
 _CANDIDATES = 2500

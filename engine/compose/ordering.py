@@ -6,17 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
-from engine.audio.lookup import tempo_and_energy, transition_costs
+from engine.atlas import Atlas, TrackArrays
+from engine.audio import tempo_and_energy, transition_costs
 from engine.compose import tsp
 from engine.compose.diversity import artist_of
 from engine.compose.tsp import Costs
 from engine.compose.wishes import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
-from engine.library.queries import stated_levels
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.library import Library, Track, stated_levels
 
 MAX_ORDERED = 2000
 _SAME_ARTIST_COST = 4.0

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from engine.library.records import Playlist
+from engine.library import Playlist
 
 if TYPE_CHECKING:
-    from engine.atlas.atlas import Atlas
+    from engine.atlas import Atlas
     from engine.compose.draft import Recipe
     from engine.compose.wishes import Suggestion, Wishes
 

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from engine.arrays import Ids, Vectors, even_sample
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.candidates import Neighbourhood
 from engine.compose.making import Voters
-from engine.query.text_search import unit_vector
+from engine.query import unit_vector
 
 _VOTERS = 40
 _SAMPLE_SIZE = 10_000

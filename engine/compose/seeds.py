@@ -9,11 +9,9 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Vectors, even_sample
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.errors import PlayscapeError
-from engine.library.records import Playlist, Track
-from engine.library.store import Library, id_of
+from engine.library import Library, Playlist, Track, id_of
 
 _MAX_SAMPLE = 500
 
@@ -46,7 +44,7 @@ class Seed:
         cls, library: Library, path: str | os.PathLike[str], source: int | None = None
     ) -> Iterator[tuple[Playlist, Self]]:
         """Leaves the library unchanged. Bare ids are read as those of the library's `source`."""
-        from engine.library.importer.files import read_file  # polars and Arrow are slow to import
+        from engine.library import read_file  # polars and Arrow are slow to import
 
         for playlists, corpus in read_file(library, path, source):
             for row, playlist in enumerate(playlists):

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Vectors, even_sample, to_unit_length
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.compose.diversity import Song, song_of
 from engine.errors import PlayscapeError
-from engine.library.records import Playlist, Track
+from engine.library import Playlist, Track
 
 MAX_TIDIED = 10_000
 _MIN_JUDGED = 8

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import PlayscapeError
-from engine.library.records import Track
+from engine.library import Track
 
 MAX_TRACKS = 500
 """In one answer."""

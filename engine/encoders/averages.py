@@ -17,8 +17,7 @@ import numpy as np
 from engine.arrays import Vectors, even_sample, open_arrays, save_arrays, to_unit_length
 from engine.encoders.cost import Cost, max_vocabulary
 from engine.encoders.vocabulary import build_vocabulary, tokens_of
-from engine.features.bags import Keys
-from engine.features.corpus import Corpus
+from engine.features import Corpus, Keys
 from engine.progress import Progress, Report
 from engine.ragged import binary_matrix, offsets_of
 from engine.settings import Settings

@@ -16,8 +16,7 @@ from engine.errors import PlayscapeError
 if TYPE_CHECKING:
     from engine.arrays import Vectors
     from engine.encoders.cost import Cost
-    from engine.features.bags import Keys
-    from engine.features.corpus import Corpus
+    from engine.features import Corpus, Keys
     from engine.progress import Report
     from engine.settings import Settings
 
@@ -150,7 +149,7 @@ def fit_encoder(
     corpus: Corpus, settings: Settings, folder: Path, report: Report, checkpoint: Path | None = None
 ) -> list[str]:
     """Filters the corpus and fits an encoder to it. Returns notes for the model."""
-    from engine.features.filters import apply_filters  # scipy is slow to import
+    from engine.features import apply_filters  # scipy is slow to import
 
     if reason := why_unavailable(settings.encoder):
         raise PlayscapeError(reason)

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import vstack
 
 from engine.arrays import Vectors, even_sample, save_arrays
-from engine.encoders.contrastive.encoder import count_blocks, select_features, tf_idf
-from engine.encoders.contrastive.encoder import load as load
-from engine.features.corpus import Corpus
+from engine.encoders.contrastive import count_blocks, select_features, tf_idf
+from engine.encoders.contrastive import load as load
+from engine.features import Corpus
 from engine.settings import Settings
 
 _ALPHA = 1.0

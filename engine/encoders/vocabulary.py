@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import indices_in
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, Keys
-from engine.features.corpus import Corpus
+from engine.features import Corpus, FeatureKind, Keys
 
 Tokens = NDArray[np.int32]
 """For each entry, its track's index among the keys, or -1."""

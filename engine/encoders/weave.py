@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Vectors, even_sample, indices_in, open_record, save_record, to_unit_length
+from engine.encoders.contrastive import BagEncoder
 from engine.encoders.contrastive import encoder as contrastive
-from engine.encoders.contrastive.encoder import BagEncoder
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, Keys
-from engine.features.corpus import Corpus
+from engine.features import Corpus, FeatureKind, Keys
 from engine.progress import Progress, Report, sub_report
 from engine.ragged import Offsets, binary_matrix, blocks, row_of_each
 from engine.settings import Settings

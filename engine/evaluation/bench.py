@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Vectors
-from engine.atlas.atlas import Atlas
-from engine.encoders import registry
-from engine.encoders.contrastive.encoder import BagEncoder
+from engine.atlas import Atlas
+from engine.encoders import BagEncoder, registry
 from engine.errors import PlayscapeError
 from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
 from engine.evaluation.custom_encoders import (
@@ -41,10 +40,8 @@ from engine.evaluation.scores import (
 )
 from engine.evaluation.splits import families_and_folds
 from engine.evaluation.vector_files import read_vectors
-from engine.features.bags import FeatureKind
-from engine.features.corpus import Corpus
-from engine.model import folders
-from engine.model.model import Model, open_model
+from engine.features import Corpus, FeatureKind
+from engine.model import Model, folders, open_model
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.settings import Settings
 

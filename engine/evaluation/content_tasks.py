@@ -8,7 +8,7 @@ import numpy as np
 from engine.evaluation.dataset import Embedding, sample_rows
 from engine.evaluation.metrics import track_matrix
 from engine.evaluation.probes import FOLDS, Samples, TooFewSamplesError, folds_of
-from engine.features.corpus import Corpus
+from engine.features import Corpus
 from engine.ragged import offsets_of
 
 _THESIS_LENGTHS = (30, 250, 20)

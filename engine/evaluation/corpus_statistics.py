@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.atlas.atlas import Atlas
-from engine.features.corpus import Corpus
-from engine.features.filters import apply_filters
-from engine.library.store import Library
-from engine.model.layout import lay_out
+from engine.atlas import Atlas
+from engine.features import Corpus, apply_filters
+from engine.library import Library
+from engine.model import lay_out
 from engine.settings import Settings
 
 _MAX_TRACKS_PER_GENRE = 1000

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Ids, Vectors, to_unit_length
 from engine.errors import PlayscapeError
-from engine.features.corpus import Corpus
-from engine.library.store import Library
+from engine.features import Corpus
+from engine.library import Library
 from engine.ragged import Offsets, binary_matrix
 
 

@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask, Vectors, indices_in
-from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRE_SETS, indices_in_genre_set
-from engine.atlas.inputs import AtlasInputs
+from engine.atlas import GENRE_SETS, Atlas, AtlasInputs, indices_in_genre_set
 from engine.evaluation.probes import TooFewSamplesError
-from engine.features.corpus import Corpus
+from engine.features import Corpus
 
 MAX_SAMPLES = 3000
 _MAX_PER_FAMILY = 5

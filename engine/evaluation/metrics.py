@@ -13,9 +13,8 @@ from scipy.spatial import KDTree
 
 from engine.arrays import Indices, Points, Vectors, even_sample
 from engine.evaluation.splits import Split
-from engine.features.corpus import Corpus
-from engine.features.words import words_of
-from engine.model.index import Index
+from engine.features import Corpus, words_of
+from engine.model import Index
 from engine.ragged import binary_matrix
 
 MetricValues = NDArray[np.float64]

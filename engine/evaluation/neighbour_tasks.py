@@ -10,9 +10,8 @@ from engine.evaluation.dataset import Dataset, sample_rows
 from engine.evaluation.probes import MIN_SAMPLES
 from engine.evaluation.scores import CLICKS, Score, mean_and_margin
 from engine.evaluation.splits import MIN_TRACKS, split_in_half
-from engine.features.corpus import Corpus
-from engine.features.words import words_of
-from engine.model.index import Index
+from engine.features import Corpus, words_of
+from engine.model import Index
 
 TASKS = (
     "Neighbours, overlap@10", "Neighbours, name words", "Continuation, NDCG",

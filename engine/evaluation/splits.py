@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.features.corpus import Corpus
+from engine.features import Corpus
 from engine.hashing import digests
 
 MIN_TRACKS = 10

@@ -8,9 +8,7 @@ import pyarrow as pa
 
 from engine.arrays import Ids, Vectors, indices_in, open_array
 from engine.errors import BadFileError
-from engine.formats.inputs import InputFile
-from engine.formats.registry import naming_errors
-from engine.formats.tables import row_groups
+from engine.formats import InputFile, naming_errors, row_groups
 
 _EXPECTED_LAYOUT = "it needs one row for each playlist's id, and columns v0, v1 and so on"
 

@@ -1,1 +1,5 @@
 """Playlists as arrays: the corpus, its bags of features with their idf, and training filters."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,5 @@
 """Reads playlist files into arrays, and writes them. `registry` lists the formats."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

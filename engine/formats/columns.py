@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.errors import PlayscapeError
-from engine.formats.tables.exporter_layouts import by_shape, is_video_id
+from engine.formats.tables import by_shape, is_video_id
 
 PLAYLIST_COLUMNS = ("playlist_id", "playlist_name", "owner", "playlist_genre")
 TRACK_COLUMNS = (

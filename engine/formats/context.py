@@ -18,7 +18,7 @@ from engine.formats.text import decode_text
 if TYPE_CHECKING:
     from engine.formats.builder import PlaylistBuilder
     from engine.formats.inputs import InputFile
-    from engine.formats.tables.delimited import Layout
+    from engine.formats.tables import Layout
 
 Syntax = Literal["bytes", "xml", "json", "text"]
 """What a format is recognised by: a context's `head`, `xml`, `json` or `first_lines`."""
@@ -65,7 +65,7 @@ class ParseContext:
     @cached_property
     def table_layout(self) -> Layout | UnknownColumnsError:
         """The text's layout as a delimited table, or why it has none."""
-        from engine.formats.tables.delimited import find_layout
+        from engine.formats.tables import find_layout
 
         try:
             return find_layout(self.file, self._head_text, self.codec, self.assigned)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.features.bags import TAGS_PER_TRACK, AudioTags
+from engine.features import TAGS_PER_TRACK, AudioTags
 from engine.files import replacing
 from engine.library.schema import IN_LIST, json_list
 

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import PlayscapeError
-from engine.formats.base import Song
-from engine.formats.links import id_at, links_to
-from engine.formats.registry import playlist_writers
+from engine.formats import Song, id_at, links_to, playlist_writers
 from engine.library.outputs import open_output
 from engine.library.records import Track
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from engine.arrays import Ids
-from engine.formats.columns import TRACK_COLUMNS
+from engine.formats import TRACK_COLUMNS
 from engine.library.audio_tags import sound_folder
 from engine.library.schema import IN_LIST, json_list
 from engine.library.store import Library

@@ -147,11 +147,11 @@ def migrate(db: sqlite3.Connection, stored: int) -> None:
     for statement in "".join(_MIGRATIONS[stored:]).split(";\n"):
         db.execute(statement)
     if 0 < stored < 3:
-        from engine.library.identity.fuzzy_merge import fill_base_title_keys
+        from engine.library.identity import fill_base_title_keys
 
         fill_base_title_keys(db)
     if 0 < stored < 4:
-        from engine.library.identity.unmerge import migrate_tracks
+        from engine.library.identity import migrate_tracks
 
         migrate_tracks(db)
         # Their atlases took an estimated tempo before a given one.

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import PlayscapeError, describe_error
-from engine.formats.columns import TRACK_COLUMNS
+from engine.formats import TRACK_COLUMNS
 from engine.library.migrations import FORMAT_VERSION, migrate
 
 if TYPE_CHECKING:

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ids
 from engine.errors import PlayscapeError
-from engine.features.bags import AudioTags
-from engine.features.corpus import Corpus
+from engine.features import AudioTags, Corpus
 from engine.library.audio_tags import audio_tags_mtime, read_audio_tags, tags_by_file
-from engine.library.identity.recordings import Fields, fill_gaps
+from engine.library.identity import Fields, fill_gaps
 from engine.library.notes import Notes
 from engine.library.outputs import protect
 from engine.library.records import Playlist, Source, Track

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from engine.hashing import digest
-from engine.library.store import Library
+from engine.library import Library
 from engine.settings import RENAMED, Settings
 
 

@@ -11,8 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from engine.errors import PlayscapeError
-from engine.library.notes import checked_name
-from engine.library.store import Library
+from engine.library import Library, checked_name
 from engine.settings import Settings
 
 FORMAT_VERSION = 2

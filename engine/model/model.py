@@ -18,10 +18,8 @@ from engine import checksums
 from engine.arrays import Ids, Indices, Mask, Points, Vectors, indices_in, open_record, save_record
 from engine.encoders import registry
 from engine.errors import PlayscapeError
-from engine.features.bags import BagRows, FeatureKind, Keys, idf
-from engine.features.corpus import Corpus
-from engine.library.records import Playlist
-from engine.library.store import Library, id_of
+from engine.features import BagRows, Corpus, FeatureKind, Keys, idf
+from engine.library import Library, Playlist, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import NeighbourScores, rank_neighbours
@@ -199,7 +197,7 @@ class Model:
 
         The file's bare track ids are read as those of the library's `source`, if one is given.
         """
-        from engine.library.importer.files import read_file  # polars and Arrow are slow to import
+        from engine.library import read_file  # polars and Arrow are slow to import
 
         return [
             (playlist, self._as_neighbours(*found))

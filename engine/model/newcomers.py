@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Points, Vectors, to_unit_length
-from engine.encoders.registry import Encoder
-from engine.features.corpus import Corpus
+from engine.encoders import Encoder
+from engine.features import Corpus
 from engine.model.index import Index
 from engine.model.segment import IndexSegment
 

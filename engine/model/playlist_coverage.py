@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import indices_in
-from engine.features.bags import FeatureKind
-from engine.library.records import Playlist
-from engine.library.store import id_of
+from engine.features import FeatureKind
+from engine.library import Playlist, id_of
 from engine.model.model import Model
 
 

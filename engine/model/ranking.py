@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask, Vectors, indices_in
-from engine.features.bags import BagRows, FeatureKind, feature_weights, idf
+from engine.features import BagRows, FeatureKind, feature_weights, idf
 from engine.model.segment import IndexSegment
 from engine.ragged import row_of_each
 

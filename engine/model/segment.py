@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Points, Vectors
-from engine.features.bags import Bags
+from engine.features import Bags
 from engine.model.index import Index
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.atlas.atlas import Atlas
-from engine.features.words import fold_text
+from engine.atlas import Atlas
+from engine.features import fold_text
 from engine.query import occurrences
 from engine.query.filters import TRENDS
 from engine.query.parser import FIELDS, MAX_QUERY_LENGTH, Term, parse_query

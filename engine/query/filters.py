@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask
-from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRES, UNKNOWN, genre_of, indices_in_genre_set
+from engine.atlas import GENRES, UNKNOWN, Atlas, genre_of, indices_in_genre_set
 from engine.errors import PlayscapeError
 from engine.query import occurrences
 from engine.query.parser import Term

@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.facts import Facts
+from engine.atlas import Atlas, Facts
 
 MatchCounts = NDArray[np.int64]
 """(playlists,): the number of matching entries in each playlist of the atlas."""

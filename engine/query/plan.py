@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask, Vectors
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.query import text_search
 from engine.query.filters import Filter, compile_filter, mask_of_ids

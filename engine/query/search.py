@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Vectors
-from engine.atlas.atlas import Atlas
-from engine.atlas.sheet import Sheet
+from engine.atlas import Atlas, Sheet
 from engine.errors import PlayscapeError
-from engine.library.store import Library, PlaylistRefs
-from engine.model.model import Neighbour
+from engine.library import Library, PlaylistRefs
+from engine.model import Neighbour
 from engine.query.plan import QueryPlan
 from engine.query.text_search import unit_vector
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import Atlas, TrackArrays
 from engine.errors import PlayscapeError
-from engine.library.records import Track
+from engine.library import Track
 from engine.query.occurrences import SpellingIndices, artist_spellings, name_keys, track_spellings
 
 _MAX_SPELLINGS = 300

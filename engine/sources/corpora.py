@@ -11,11 +11,8 @@ from filelock import FileLock, Timeout
 
 from engine.download import download
 from engine.errors import BadFileError, PlayscapeError
-from engine.formats import registry
-from engine.formats.inputs import InputFile, find_files
-from engine.library.importer.files import FilePath, import_parsed
-from engine.library.importer.write import ImportReport
-from engine.library.store import Library
+from engine.formats import InputFile, find_files, registry
+from engine.library import FilePath, ImportReport, Library, import_parsed
 from engine.progress import Report, ignore_progress, sub_report
 from engine.sources.catalogue import PublicCorpus, find_corpus
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import Collector, ParsedFile, clean_text
+from engine.formats import Collector, ParsedFile, clean_text
 
 NAME = "Sample (simulated)"
 

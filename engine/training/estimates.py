@@ -10,10 +10,8 @@ from functools import cache
 import numpy as np
 import psutil
 
-from engine.encoders.cost import REFERENCE_FLOPS
-from engine.encoders.registry import GIVEN, encoder_module, why_unavailable
-from engine.library.queries import library_size
-from engine.library.store import Library
+from engine.encoders import GIVEN, REFERENCE_FLOPS, encoder_module, why_unavailable
+from engine.library import Library, library_size
 from engine.settings import Settings
 
 _GIGABYTE = 1e9

@@ -21,13 +21,10 @@ from engine import checksums
 from engine.arrays import indices_in, open_array, open_arrays, save_arrays
 from engine.encoders import registry
 from engine.errors import BadFileError, PlayscapeError
-from engine.features.bags import FeatureKind
-from engine.formats.unpacking import check_zip_method
-from engine.library.outputs import open_output
-from engine.library.queries import source_digests, track_keys
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.model import Model
+from engine.features import FeatureKind
+from engine.formats import check_zip_method
+from engine.library import Library, open_output, source_digests, track_keys
+from engine.model import Model, folders
 from engine.progress import Progress, Report, ignore_progress
 from engine.settings import Settings
 from engine.training.pipeline import build

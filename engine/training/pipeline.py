@@ -13,19 +13,22 @@ from numpy.typing import ArrayLike
 
 from engine import checksums
 from engine.arrays import Ids, Points, Vectors, even_sample, indices_in, save_record, to_unit_length
-from engine.atlas.building import build_atlas
-from engine.atlas.opening import atlas_folder, record_checksums
+from engine.atlas import atlas_folder, build_atlas, record_checksums
 from engine.encoders import registry, ridge
 from engine.errors import PlayscapeError
-from engine.features.corpus import Corpus
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.checkpoints import checkpointing
-from engine.model.index import Index
-from engine.model.layout import align_layout, lay_out
-from engine.model.model import Model, open_model
-from engine.model.newcomers import rim_positions
-from engine.model.segment import IndexSegment
+from engine.features import Corpus
+from engine.library import Library
+from engine.model import (
+    Index,
+    IndexSegment,
+    Model,
+    align_layout,
+    checkpointing,
+    folders,
+    lay_out,
+    open_model,
+    rim_positions,
+)
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.settings import Settings
 from engine.training.estimates import LibrarySize, estimate

@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
-from explorer.map.picture import save_png
+from explorer.map import save_png
 from explorer.theme import Theme
 from explorer.widgets import truncate
 

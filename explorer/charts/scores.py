@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from engine.evaluation.scores import PAIRINGS, SHUFFLES, Score, Scorecard
+from engine.evaluation import PAIRINGS, SHUFFLES, Score, Scorecard
 from explorer.charts.drawing import SYMBOLS, ChartGrid
 from explorer.theme import Theme
 

@@ -1,3 +1,5 @@
 """The `playscape` command line: `app` parses and dispatches, and each subcommand has a module."""
 
-from explorer.cli.app import main as main
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

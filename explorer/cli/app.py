@@ -15,8 +15,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn, Protocol
 
+import engine
 from engine.errors import PlayscapeError, describe_error
-from engine.library.outputs import allow_overwrite, is_library
+from engine.library import allow_overwrite, is_library
 from explorer.cli import window
 from explorer.cli.compose import extend, generate, make, order, tidy, tools
 from explorer.cli.explore import compare, duplicates, genres, map_, neighbours, query, regions
@@ -55,16 +56,6 @@ class _ModuleCommand:
         self.name = module.__name__.rpartition(".")[2].rstrip("_")
         self.summary = module.__doc__ or ""
         self.add_arguments, self.run = module.add_arguments, module.run
-
-
-class _PrintVersion(argparse.Action):
-    """Unlike argparse's own action, looks the version up only on request, as that is slow."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
-        from importlib.metadata import version
-
-        print("playscape", version("playscape"))
-        parser.exit()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -126,7 +117,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Music playlists as a map. With no command, opens the window.",
         parents=[common],
     )
-    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
+    parser.add_argument("--version", action="version", version=f"playscape {engine.__version__}")
     parser.set_defaults(run=window.run, creates_library=True)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
 

@@ -12,7 +12,7 @@ from explorer.cli.output import progress_bar
 if TYPE_CHECKING:
     from argparse import _ArgumentGroup
 
-    from engine.atlas.atlas import Atlas
+    from engine.atlas import Atlas
 
 
 def add_model_argument(parser: ArgumentParser) -> None:

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from engine.library.records import Playlist, Track
+from engine.library import Playlist, Track
 from engine.progress import Progress, Report
 
 if TYPE_CHECKING:
-    from engine.library.importer.write import ImportReport
-    from engine.model.model import Neighbour
-    from engine.sources.spotify.fetching import FetchReport
+    from engine.library import ImportReport
+    from engine.model import Neighbour
+    from engine.sources import FetchReport
 
 
 def playlist_fields(playlist: Playlist) -> dict[str, object]:

@@ -13,13 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRE_SETS, UNKNOWN
-from engine.atlas.review import cluster_examples, clusters_of, correct_genres
+from engine.atlas import GENRE_SETS, UNKNOWN, Atlas, cluster_examples, clusters_of, correct_genres
 from explorer.dialogs.base import Dialog
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow
 from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, truncate
-from explorer.wording.common import percent, track_line
+from explorer.wording import percent, track_line
 
 _SETS = {"default": "All genres", "thesis": "The thesis's nine"}
 _SUGGESTED = "As suggested"

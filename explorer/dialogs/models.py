@@ -12,15 +12,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.evaluation.scores import DEFAULT_GENRE_COVERAGE
+from engine.evaluation import DEFAULT_GENRE_COVERAGE
 from engine.model import folders
 from engine.settings import OPTIONS
 from explorer.dialogs.prompts import PICTURE, TABLES, ask_file, ask_name, confirm
-from explorer.jobs import tasks
-from explorer.jobs.workflow import Workflow
-from explorer.panels.progress import JobProgress
-from explorer.panels.scorecards import ModelTabs
-from explorer.state.shared import State
+from explorer.jobs import Workflow, tasks
+from explorer.panels import JobProgress, ModelTabs
+from explorer.state import State
 from explorer.widgets import Role, plain_label, plain_tree, row_of, truncate
 
 _MODEL_FILES = "Playscape model (*.zip)"
@@ -161,7 +159,7 @@ class ModelsDialog(QDialog):
             self.models_changed.emit()
 
     def _export(self) -> None:
-        from engine.training.exchange import EXPORT_REVEALS  # the training code is slow to import
+        from engine.training import EXPORT_REVEALS  # the training code is slow to import
 
         [info] = self._chosen()
         if not confirm(self, f"{EXPORT_REVEALS} Export it?"):

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from engine.library.outputs import allow_overwrite
+from engine.library import allow_overwrite
 
 PICTURE = "Picture (*.png)"
 TABLES = "CSV table (*.csv);;Parquet table (*.parquet)"

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
-from engine.atlas.atlas import Atlas
-from engine.query.parser import Term, quote_value
+from engine.atlas import Atlas
+from engine.query import Term, quote_value
 from explorer.dialogs.base import Dialog
-from explorer.state.shared import State
+from explorer.state import State
 from explorer.widgets import plain_label, row_of, truncate
 
 _TEXTS = {

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import PlayscapeError
-from engine.formats.registry import playlist_writers
-from engine.library.history.saving import save_playlist
-from engine.library.importer.copying import copy_playlist
-from engine.library.records import Playlist, Track
-from engine.library.store import Library
+from engine.formats import playlist_writers
+from engine.library import Library, Playlist, Track, copy_playlist, save_playlist
 from explorer.dialogs.messages import show_error
 from explorer.dialogs.prompts import ask_file, ask_name
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow
 
 
 def save(
@@ -59,7 +56,7 @@ def saved_note(workflow: Workflow, saved: Sequence[Playlist]) -> str:
 
 
 def export(parent: QWidget, name: str, tracks: Sequence[Track]) -> None:
-    from engine.library.exporting import export_playlist  # polars is slow to import
+    from engine.library import export_playlist  # polars is slow to import
 
     default = ".m3u8" if all(track.path for track in tracks) else ".csv"
     writers = sorted(playlist_writers(), key=lambda writer: default not in writer.suffixes)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.settings import TransitionSettings
+from engine.audio import TransitionSettings
 from engine.options import BASIC, Option
 from engine.settings import OPTIONS, Settings, applies_to
 from explorer.widgets import plain_label

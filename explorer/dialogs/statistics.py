@@ -4,13 +4,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from explorer.charts.corpus import CorpusCharts
-from explorer.charts.drawing import save_charts
+from explorer.charts import CorpusCharts, save_charts
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import PICTURE, ask_file
 from explorer.theme import Theme
 from explorer.widgets import plain_label
-from explorer.wording.common import statistics_lines
+from explorer.wording import statistics_lines
 
 
 class StatisticsDialog(Dialog):

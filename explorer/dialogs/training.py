@@ -14,20 +14,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.store import has_sound_store
-from engine.model.checkpoints import checkpoint_of
+from engine.audio import has_sound_store
+from engine.model import checkpoint_of
 from engine.progress import Progress
-from engine.training.estimates import LibrarySize, estimate
+from engine.training import LibrarySize, estimate
 from explorer.dialogs.messages import show_message
 from explorer.dialogs.settings_form import SettingsForm, TransitionsForm
-from explorer.jobs import sound, tasks
-from explorer.jobs.workflow import Workflow
-from explorer.map.preview import Preview
-from explorer.map.raster import Viewport
-from explorer.panels.progress import JobProgress
-from explorer.state.appearance import Appearance
+from explorer.jobs import Workflow, sound, tasks
+from explorer.map import Preview, Viewport
+from explorer.panels import JobProgress
+from explorer.state import Appearance
 from explorer.widgets import column_of, plain_label, row_of
-from explorer.wording.common import cost_summary, format_count
+from explorer.wording import cost_summary, format_count
 
 _TRAINING_TASKS = tasks.train, sound.train_transitions
 

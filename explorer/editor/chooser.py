@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
 
-from engine.library.records import Playlist
-from engine.library.store import Library
-from explorer.dialogs.base import Dialog
+from engine.library import Library, Playlist
+from explorer.dialogs import Dialog
 from explorer.editor.search_field import SearchField
 from explorer.widgets import plain_label, truncate
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _MATCHES = 12
 
@@ -75,4 +74,5 @@ class PlaylistChooser(Dialog):
 
 
 def _line(playlist: Playlist) -> str:
-    return f"{truncate(playlist.label, 60)} · {format_count(playlist.length, 'track')} · {playlist.source}"
+    length = format_count(playlist.length, "track")
+    return f"{truncate(playlist.label, 60)} · {length} · {playlist.source}"

@@ -9,16 +9,15 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSlider, QVBoxLayout, QWidget
 
-from engine.compose.draft import Draft
-from engine.library.notes import MAX_NAME_LENGTH
-from engine.library.records import Track
-from engine.query.track_search import search_tracks
+from engine.compose import Draft
+from engine.library import MAX_NAME_LENGTH, Track
+from engine.query import search_tracks
 from explorer.editor.rows import RowList
 from explorer.editor.search_field import Matches, SearchField
 from explorer.listening import listen
-from explorer.state.shared import State
+from explorer.state import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
-from explorer.wording.common import format_count, track_line
+from explorer.wording import format_count, track_line
 
 _SLIDER_STEPS = 10
 _EMPTY_HINT = "Give it a title or add a few tracks, and then ask for more."

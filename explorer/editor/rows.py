@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from engine.compose.draft import Row
-from explorer.state.appearance import Appearance
+from engine.compose import Row
+from explorer.state import Appearance
 from explorer.widgets import AnyIndex, Role, draw_text, tooltip
-from explorer.wording.common import track_line
+from explorer.wording import track_line
 
 _BUTTON = 24
 # The icons are drawn as polylines, so that they need no font.

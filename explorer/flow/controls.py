@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.settings import MAX_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
-from engine.library.records import Track
+from engine.audio import MAX_TRACKS, PREDICTORS, WHITENINGS, FlowSettings
+from engine.library import Track
 from explorer.widgets import plain_label, row_of, tooltip, truncate
-from explorer.wording.common import track_line
+from explorer.wording import track_line
 
 
 class FlowControls(QWidget):

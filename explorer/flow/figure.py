@@ -18,13 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.audio.sequencing import Step
-from engine.audio.tags import TAGS, Tags
-from explorer.map.raster import rgb
-from explorer.state.appearance import Appearance
+from engine.audio import TAGS, Step, Tags
+from explorer.map import rgb
+from explorer.state import Appearance
 from explorer.widgets import AnyIndex, draw_text, tooltip
-from explorer.wording.common import track_line
-from explorer.wording.sound import format_time
+from explorer.wording import format_time, track_line
 
 _STRIP, _GAP = 4, 3
 _FONT_SCALE = 0.8

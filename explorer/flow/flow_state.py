@@ -8,12 +8,17 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from engine.audio.collection import AudioCollection
-from engine.audio.sequencing import Flow, Step, space_waypoints
-from engine.audio.settings import MEASURES, FlowSettings
-from engine.audio.transitions.predictors import load_predictor
+from engine.audio import (
+    MEASURES,
+    AudioCollection,
+    Flow,
+    FlowSettings,
+    Step,
+    load_predictor,
+    space_waypoints,
+)
 from engine.errors import PlayscapeError
-from engine.library.store import Library
+from engine.library import Library
 
 Result = TypeVar("Result")
 

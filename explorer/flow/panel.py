@@ -7,26 +7,24 @@ from PySide6.QtCore import QItemSelection, QPoint, Qt
 from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QButtonGroup, QMenu, QRadioButton, QToolButton, QVBoxLayout, QWidget
 
-from engine.audio import mixing
-from engine.audio.sequencing import Step
-from engine.audio.settings import MEASURES, FlowSettings
+from engine.audio import MEASURES, FlowSettings, Step, mixing
 from engine.errors import PlayscapeError
-from explorer.dialogs import saving
-from explorer.dialogs.messages import show_error
+from explorer.dialogs import saving, show_error
 from explorer.flow.controls import FlowControls, small_button
 from explorer.flow.figure import FlowFigure, tags_by_strength
 from explorer.flow.flow_state import FlowState
 from explorer.flow.player import Player
-from explorer.jobs.workflow import Workflow
-from explorer.state.appearance import Appearance
+from explorer.jobs import Workflow
+from explorer.state import Appearance
 from explorer.widgets import button_for, column_of, plain_label, row_of, tooltip, truncate
-from explorer.wording.common import format_count, track_line
-from explorer.wording.sound import (
+from explorer.wording import (
     MEASURE_NAMES,
     PREDICTOR_NAMES,
     flow_name,
+    format_count,
     format_time,
     shortfall_note,
+    track_line,
 )
 
 _EMPTY_HINT = (
@@ -195,7 +193,8 @@ class FlowPanel(QWidget):
             sum(s.sound.seconds for s in self.steps),
         )
         return (
-            f"{format_count(len(self.steps), 'track')}, {format_count(round(seconds / 60), 'minute')}."
+            f"{format_count(len(self.steps), 'track')},"
+            f" {format_count(round(seconds / 60), 'minute')}."
             f" Thin strips are what {PREDICTOR_NAMES[sequencer.predictor.name]} predicted."
             f" {shortfall_note(self.steps, sequencer.settings.length)}"
         )

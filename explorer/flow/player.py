@@ -9,8 +9,7 @@ import miniaudio
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.audio.analysis.decoding import Samples
-from engine.audio.mixing import PLAYBACK_RATE, Passage
+from engine.audio import PLAYBACK_RATE, Passage, Samples
 from engine.errors import PlayscapeError
 
 BACKENDS = [backend for backend in miniaudio.Backend if backend != miniaudio.Backend.NULL]

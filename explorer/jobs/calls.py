@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypedDict, TypeVar
 
-from engine.library.store import Library
+from engine.library import Library
 from engine.progress import Report
 
 P = ParamSpec("P")

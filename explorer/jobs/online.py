@@ -4,16 +4,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, TypeAlias, TypedDict
 
 from engine.errors import PlayscapeError
-from engine.library.records import Track
-from engine.library.store import Library
+from engine.library import Library, Track
 from engine.progress import Progress, Report
-from engine.sources.spotify.client import Spotify
+from engine.sources import Spotify
 from explorer.jobs.calls import Call, P, invoke
 from explorer.jobs.results import ImportResult, import_result
 from explorer.wording import spotify as wording
 
 if TYPE_CHECKING:
-    from engine.sources.spotify.fetching import FetchReport
+    from engine.sources import FetchReport
 
 
 class SpotifyResult(TypedDict, total=False):

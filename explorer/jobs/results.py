@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Literal, TypedDict, final
 
-from explorer.wording.library import import_summary
+from explorer.wording import import_summary
 
 if TYPE_CHECKING:
-    from engine.library.importer.write import ImportReport
+    from engine.library import ImportReport
 
 
 class ImportOptions(TypedDict, total=False):

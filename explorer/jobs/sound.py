@@ -5,20 +5,20 @@ The window imports this module too, so the decoders are imported inside the func
 
 from typing import Any
 
-from engine.audio.settings import TransitionSettings
-from engine.library.store import Library
+from engine.audio import TransitionSettings
+from engine.library import Library
 from engine.progress import Report
-from explorer.wording.sound import analysis_summary, training_summary
+from explorer.wording import analysis_summary, training_summary
 
 
 def analyse(library: Library, report: Report, music: str, weights: str | None) -> list[str]:
-    from engine.audio.analysis import pipeline
+    from engine.audio import pipeline
 
     return analysis_summary(pipeline.analyse(library, music, report, weights=weights))
 
 
 def train_transitions(library: Library, report: Report, settings: dict[str, Any]) -> list[str]:
-    from engine.audio.transitions import training
+    from engine.audio import training
 
     trained = training.train_transitions(library, TransitionSettings(**settings), report)
     return training_summary(trained)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.library.store import Library
-from engine.sources.spotify.client import Spotify
+from engine.library import Library
+from engine.sources import Spotify
 from explorer.jobs.calls import Call, P, import_path
 from explorer.jobs.online import SpotifyAction, SpotifyResult, run_spotify
 from explorer.jobs.workflow import Workflow

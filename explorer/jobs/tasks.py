@@ -12,8 +12,7 @@ import numpy as np
 
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError, UnknownEncodingError
-from engine.library.schema import MAX_OWN
-from engine.library.store import Library
+from engine.library import MAX_OWN, Library
 from engine.model import folders
 from engine.progress import Progress, Report, sub_report
 from engine.settings import Settings
@@ -55,7 +54,7 @@ def import_text(
 
 def _place_on_map(library: Library, report: Report, count: int) -> list[int]:
     """Maps a small import at once, which saves starting a second job. Returns its ids."""
-    from engine.model.model import pending_training
+    from engine.model import pending_training
 
     if not 0 < count <= MAX_OWN:
         return []
@@ -152,7 +151,7 @@ def import_model(library: Library, report: Report, file: str) -> None:
 
 
 def build_sample(library: Library, report: Report) -> None:
-    from engine.library.importer.files import import_simulated
+    from engine.library import import_simulated
     from engine.sources import sample
 
     report(Progress("Making up playlists", 0))

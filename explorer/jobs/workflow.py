@@ -13,10 +13,8 @@ from PySide6.QtCore import QObject, Signal
 from engine.arrays import Ids
 from engine.errors import EXPECTED_ERRORS
 from engine.files import partial_of
-from engine.library.importer.copying import copy_saved_playlists
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.model import pending_training
+from engine.library import Library, copy_saved_playlists
+from engine.model import folders, pending_training
 from engine.progress import Report
 from engine.settings import Settings
 from explorer.jobs import tasks
@@ -24,8 +22,8 @@ from explorer.jobs.calls import OnSuccess, P, R, Task
 from explorer.jobs.results import ImportOptions, ImportResult, MissingOption
 from explorer.jobs.runner import JobRunner
 from explorer.paths import sample_library
-from explorer.state.session import Session
-from explorer.wording.common import format_count
+from explorer.state import Session
+from explorer.wording import format_count
 
 
 class Workflow(QObject):

@@ -5,13 +5,13 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.trajectory import map_position, trail_of
+from engine.analysis import map_position, trail_of
 from engine.arrays import Points
-from engine.atlas.tracks import TrackArrays
+from engine.atlas import TrackArrays
 from explorer.map.labels import Label
 from explorer.map.marks import draw_trail, with_opacity
 from explorer.map.raster import Viewport
-from explorer.state.shared import State
+from explorer.state import State
 from explorer.widgets import truncate
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from engine.atlas.sheet import Sheet
+from engine.atlas import Sheet
 from explorer.map.raster import Viewport
 from explorer.theme import Theme
 

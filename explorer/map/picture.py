@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage, QPainter
 
-from engine.atlas.atlas import Atlas
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.library.outputs import open_output
+from engine.library import open_output
 from explorer.colourings import colouring
 from explorer.map import marks
 from explorer.map.raster import Viewport
 from explorer.map.renderer import MapRenderer
 from explorer.theme import Theme
 from explorer.widgets import truncate
-from explorer.wording.common import COLOURINGS, OWN
+from explorer.wording import COLOURINGS, OWN
 
 _SIDE = 1100
 _DOTS_PER_METRE = round(300 / 0.0254)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from engine.arrays import Points
 from explorer.map.raster import PointCloud, Viewport
 from explorer.map.renderer import PointRenderer
-from explorer.state.appearance import Appearance
+from explorer.state import Appearance
 
 # Each step sorts the points again, which takes processor time from the training job.
 _ANIMATION_STEPS = 6

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from engine.arrays import Mask, Points, even_sample
-from engine.atlas.regions import GRID_EXTENT
+from engine.atlas import GRID_EXTENT
 from explorer.theme import THEMES, Theme
 
 Float32Array = NDArray[np.float32]

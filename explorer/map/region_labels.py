@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.atlas.regions import Region, cell_of
-from engine.atlas.sheet import Sheet
+from engine.atlas import Region, Sheet, cell_of
 from explorer.map.labels import Label
 from explorer.map.raster import Viewport, rgb
 from explorer.theme import Theme

@@ -7,8 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from engine.arrays import Ids, Indices, Mask, Points, indices_in
-from engine.atlas.atlas import Atlas
-from engine.atlas.sheet import Sheet
+from engine.atlas import Atlas, Sheet
 from explorer.colourings import Colouring, region_colours
 from explorer.map import marks
 from explorer.map.labels import Label, draw_playlist_names

@@ -13,8 +13,7 @@ from explorer.map.labels import Label
 from explorer.map.marks import draw_trail, polygon, with_opacity
 from explorer.map.raster import Viewport
 from explorer.map.view import MapView
-from explorer.state.selection import Combine, Selection
-from explorer.state.shared import State
+from explorer.state import Combine, Selection, State
 from explorer.theme import Theme
 
 Modifier = Qt.KeyboardModifier

@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QPainter
 
-from engine.analysis.explanation import top_artists
+from engine.analysis import top_artists
 from engine.arrays import Points, even_sample
 from explorer.map.camera import Camera
 from explorer.map.draft_mark import DraftMarker
 from explorer.map.hover import HoverCard, Ring
 from explorer.map.preview import Preview
 from explorer.map.renderer import MapRenderer
-from explorer.state.shared import State
-from explorer.wording.common import format_count
+from explorer.state import State
+from explorer.wording import format_count
 
 
 class MapView(Camera):

@@ -3,10 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.compose.draft import Draft
-from engine.compose.wishes import ARC_MEASURES, ARCS
-from explorer.dialogs import saving
-from explorer.dialogs.prompts import confirm
+from engine.compose import ARC_MEASURES, ARCS, Draft
+from explorer.dialogs import confirm, saving
 from explorer.menus.menu import Key, Menu
 from explorer.widgets import truncate
 

@@ -8,23 +8,25 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from engine.formats.inputs import SUFFIXES
-from engine.formats.links import SEARCHES
+from engine.formats import SEARCHES, SUFFIXES
 from explorer import listening
-from explorer.dialogs import saving
-from explorer.dialogs.library.columns import ask_columns
-from explorer.dialogs.library.history import HistoryDialog, VersionsDialog
-from explorer.dialogs.library.import_report import ImportReportDialog, ask_encoding
-from explorer.dialogs.library.paste import PasteDialog
-from explorer.dialogs.library.sources import SourcesDialog
-from explorer.dialogs.prompts import PICTURE, TABLES, ask_file
-from explorer.jobs.results import ImportResult
-from explorer.jobs.tasks import TableKind
-from explorer.map.picture import save_picture
-from explorer.map.tools import MapWithTools
+from explorer.dialogs import (
+    PICTURE,
+    TABLES,
+    HistoryDialog,
+    ImportReportDialog,
+    PasteDialog,
+    SourcesDialog,
+    VersionsDialog,
+    ask_columns,
+    ask_encoding,
+    ask_file,
+    saving,
+)
+from explorer.jobs import ImportResult, TableKind
+from explorer.map import MapWithTools, save_picture
 from explorer.menus.menu import Key, Menu, MenuContext
-from explorer.panels.comparison import ComparisonPanel
-from explorer.panels.playlists import PlaylistsPanel
+from explorer.panels import ComparisonPanel, PlaylistsPanel
 
 _PRINT_PIXELS = 4200
 
@@ -205,7 +207,7 @@ class FileMenu(Menu):
         self._save_columns("comparison", self._comparison.table())
 
     def _save_columns(self, name: str, columns: dict[str, list[object]]) -> None:
-        from engine.analysis.tables import save_table  # polars and Arrow are slow to import
+        from engine.analysis import save_table  # polars and Arrow are slow to import
 
         if file := ask_file(self.window, "Save a table", name, TABLES):
             save_table(columns, file)

@@ -1,10 +1,9 @@
 """The Help menu."""
 
-from importlib.metadata import version
-
 from PySide6.QtGui import QAction
 
-from explorer.dialogs.messages import show_message
+import engine
+from explorer.dialogs import show_message
 from explorer.menus.menu import Menu, MenuContext
 
 _KEYS_HEADLINE = "The menus show each command's key. These are the others."
@@ -25,7 +24,7 @@ class HelpMenu(Menu):
     def _about(self) -> None:
         show_message(
             self.window,
-            f"Playscape {version('playscape')}",
+            f"Playscape {engine.__version__}",
             "Music playlists as a map. Everything runs on this computer.\n\n"
             f"Your library: {self.workflow.own_folder}",
         )

@@ -10,24 +10,28 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from engine.atlas.atlas import Atlas
-from engine.compose.bridging import follow, waypoints_of
-from engine.compose.draft import Draft, Recipe
-from engine.compose.generating import generate, generator_of
-from engine.compose.making import Voters, make
-from engine.compose.registry import TOOLS, Tool
-from engine.library.notes import MAX_NAME_LENGTH
-from engine.library.records import Playlist
-from engine.model.model import open_model
-from explorer.dialogs.prompts import confirm
-from explorer.dialogs.training import TrainingDialog
-from explorer.editor.chooser import PlaylistChooser
-from explorer.editor.panel import EditorPanel
-from explorer.map.tools import MapWithTools
+from engine.atlas import Atlas
+from engine.compose import (
+    TOOLS,
+    Draft,
+    Recipe,
+    Tool,
+    Voters,
+    follow,
+    generate,
+    generator_of,
+    make,
+    waypoints_of,
+)
+from engine.library import MAX_NAME_LENGTH, Playlist
+from engine.model import open_model
+from explorer.dialogs import TrainingDialog, confirm
+from explorer.editor import EditorPanel, PlaylistChooser
+from explorer.map import MapWithTools
 from explorer.menus.draft import INITIAL_SUGGESTIONS, MORE_SUGGESTIONS, DraftMenuItems
 from explorer.menus.menu import Key, Menu, MenuContext
 from explorer.widgets import truncate
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _DEFAULT_LENGTH = 30
 

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.errors import EXPECTED_ERRORS
-from explorer.dialogs.messages import show_error
-from explorer.jobs.workflow import Workflow
-from explorer.panels.docks import Docks
-from explorer.state.shared import State
+from explorer.dialogs import show_error
+from explorer.jobs import Workflow
+from explorer.panels import Docks
+from explorer.state import State
 
 Key = QKeySequence.StandardKey
 

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from explorer.dialogs.genres import GenresDialog
-from explorer.dialogs.models import ModelsDialog
-from explorer.dialogs.statistics import StatisticsDialog
-from explorer.dialogs.training import TrainingDialog
+from explorer.dialogs import GenresDialog, ModelsDialog, StatisticsDialog, TrainingDialog
 from explorer.jobs import tasks
 from explorer.menus.menu import Menu, MenuContext
 

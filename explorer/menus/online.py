@@ -3,12 +3,8 @@
 from dataclasses import asdict
 from functools import cached_property
 
-from explorer.dialogs.messages import show_message
-from explorer.dialogs.online.corpus import CorpusDialog
-from explorer.dialogs.online.spotify import SpotifyDialog
-from explorer.dialogs.prompts import ask_name
-from explorer.jobs import online
-from explorer.jobs.spotify_jobs import SpotifyJobs
+from explorer.dialogs import CorpusDialog, SpotifyDialog, ask_name, show_message
+from explorer.jobs import SpotifyJobs, online
 from explorer.menus.menu import Menu, MenuContext
 
 _MAX_LINES = 8

@@ -5,16 +5,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QActionGroup
 
-from engine.analysis.comparison import MAX_SIDES
-from engine.library.notes import checked_name
-from explorer.dialogs.messages import show_message
-from explorer.dialogs.prompts import TABLES, ask_file, ask_name, confirm
+from engine.analysis import MAX_SIDES
+from engine.library import checked_name
+from explorer.dialogs import TABLES, ask_file, ask_name, confirm, show_message
 from explorer.jobs import tasks
-from explorer.map.tools import TOOLS, MapWithTools
+from explorer.map import TOOLS, MapWithTools
 from explorer.menus.menu import Menu, MenuContext
-from explorer.state.selection import Selection
+from explorer.state import Selection
 from explorer.widgets import truncate
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _MIN_TO_MAP = 3
 

@@ -6,16 +6,15 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from engine.audio.transitions.training import trained_transitions
-from engine.library.audio_tags import audio_tags_mtime
-from explorer.dialogs.messages import show_message
-from explorer.dialogs.training import TrainingDialog
+from engine.audio import trained_transitions
+from engine.library import audio_tags_mtime
+from explorer.dialogs import TrainingDialog, show_message
 from explorer.jobs import sound
 from explorer.menus.menu import Menu, MenuContext
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 if TYPE_CHECKING:
-    from explorer.flow.panel import FlowPanel
+    from explorer.flow import FlowPanel
 
 _MAX_LISTED = 5
 _ABOUT_THE_TAGGER = (
@@ -45,7 +44,7 @@ class SoundMenu(Menu):
 
     def show_panel(self) -> None:
         if self.panel is None:
-            from explorer.flow.panel import FlowPanel
+            from explorer.flow import FlowPanel
 
             close = QAction("Close", self)
             close.triggered.connect(self.docks.flow.hide)
@@ -75,7 +74,7 @@ class SoundMenu(Menu):
                 self.panel.flows.load(folder)
 
     def _analyse(self) -> None:
-        from engine.audio.tagger.weights import has_weights
+        from engine.audio import has_weights
 
         default = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.MusicLocation)
         music = QFileDialog.getExistingDirectory(self.window, "Analyse a music folder", default)

@@ -7,13 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QLineEdit
 
-from explorer.dialogs.query_form import QueryForm
-from explorer.map.tools import MapWithTools
+from explorer.dialogs import QueryForm
+from explorer.map import MapWithTools
 from explorer.menus.menu import Key, Menu, MenuContext
-from explorer.panels.focus import FocusOrder
-from explorer.panels.playlists import PlaylistsPanel
+from explorer.panels import FocusOrder, PlaylistsPanel
 from explorer.theme import THEMES
-from explorer.wording.common import COLOURINGS
+from explorer.wording import COLOURINGS
 
 
 class ViewMenu(Menu):

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.map.marks import with_opacity
-from explorer.state.appearance import Appearance
+from explorer.map import with_opacity
+from explorer.state import Appearance
 from explorer.widgets import AnyIndex, ClickableList, draw_text, truncate
-from explorer.wording.common import percent
+from explorer.wording import percent
 
 
 @dataclass(frozen=True)

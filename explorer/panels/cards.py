@@ -6,8 +6,8 @@ from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from engine.sources.catalogue import CORPORA
-from explorer.jobs.workflow import Workflow
+from engine.sources import CORPORA
+from explorer.jobs import Workflow
 from explorer.panels.progress import JobProgress
 from explorer.widgets import button_for, plain_label, row_of, truncate
 

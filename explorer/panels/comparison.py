@@ -8,14 +8,13 @@ from string import ascii_uppercase as letters
 from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QPushButton, QSizePolicy, QWidget
 
-from engine.analysis.summary import SummaryItem, genre_mix
+from engine.analysis import SummaryItem, genre_mix
 from explorer.colourings import genre_colours
 from explorer.panels.heat_map import HeatMap
 from explorer.panels.strips import GenreStrip
-from explorer.state.comparison_state import ComparisonSide
-from explorer.state.shared import State
+from explorer.state import ComparisonSide, State
 from explorer.widgets import column_of, plain_label, plain_table, row_of, scroll_area, truncate
-from explorer.wording.common import overlap_summary
+from explorer.wording import overlap_summary
 
 _NO_SIDES = "Pick a playlist or select several, and choose Compare."
 _ONE_SIDE = "Pick or select something else, and choose Compare."

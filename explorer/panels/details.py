@@ -7,18 +7,15 @@ from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
 from engine.arrays import indices_in
-from engine.atlas.genres import UNKNOWN
-from engine.library.records import Track
-from engine.library.store import ids_of
-from engine.model.playlist_coverage import coverage
+from engine.atlas import UNKNOWN
+from engine.library import Track, ids_of
+from engine.model import coverage
 from explorer.colourings import genre_colours
 from explorer.listening import listen
 from explorer.panels.neighbours import NeighbourList
 from explorer.panels.strips import GenreStrip
 from explorer.panels.summary import SummaryPanel
-from explorer.state.appearance import Appearance
-from explorer.state.selection import Pick
-from explorer.state.shared import State
+from explorer.state import Appearance, Pick, State
 from explorer.widgets import (
     AnyIndex,
     Role,
@@ -30,7 +27,7 @@ from explorer.widgets import (
     tooltip,
     truncate,
 )
-from explorer.wording.common import NO_NEIGHBOURS, format_count, percent
+from explorer.wording import NO_NEIGHBOURS, format_count, percent
 
 _EMPTY_HINT = (
     "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."

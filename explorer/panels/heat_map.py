@@ -6,14 +6,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.trajectory import MAX_COMPARED, track_likeness
+from engine.analysis import MAX_COMPARED, track_likeness
 from engine.arrays import even_sample
-from engine.atlas.atlas import Atlas
-from explorer.map.camera import ARROW_STEPS
-from explorer.map.raster import rgb
-from explorer.state.appearance import Appearance
+from engine.atlas import Atlas
+from explorer.map import ARROW_STEPS, rgb
+from explorer.state import Appearance
 from explorer.widgets import draw_text
-from explorer.wording.common import track_line
+from explorer.wording import track_line
 
 
 class HeatMap(QWidget):

@@ -12,10 +12,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from explorer.map import marks
-from explorer.map.view import MapView
-from explorer.state.selection import Combine, Selection
-from explorer.state.shared import State
+from explorer.map import MapView, marks
+from explorer.state import Combine, Selection, State
 from explorer.widgets import (
     AnyIndex,
     ClickableList,
@@ -27,7 +25,7 @@ from explorer.widgets import (
     tooltip,
     truncate,
 )
-from explorer.wording.common import COLOURINGS, OWN, format_count
+from explorer.wording import COLOURINGS, OWN, format_count
 
 _OWN_CODE = -1
 _LINES = 3

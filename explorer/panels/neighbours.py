@@ -4,10 +4,9 @@ from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from explorer.state.appearance import Appearance
-from explorer.state.selection import ExplainedNeighbour, SelectionState
+from explorer.state import Appearance, ExplainedNeighbour, SelectionState
 from explorer.widgets import AnyIndex, ClickableList, Role, draw_text, tooltip
-from explorer.wording.common import format_count, percent, track_line
+from explorer.wording import format_count, percent, track_line
 
 _TRACKS_IN_TOOLTIP = 12
 

@@ -9,13 +9,10 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QPushButton, QVBoxLayout, QWidget
 
 from engine.arrays import Ids
-from engine.library.records import Playlist
-from engine.library.store import SortKey
-from explorer.state.selection import Selection
-from explorer.state.session import Session
-from explorer.state.shared import State
+from engine.library import Playlist, SortKey
+from explorer.state import Selection, Session, State
 from explorer.widgets import AnyIndex, Role, plain_label, plain_table, row_of, tooltip, truncate
-from explorer.wording.common import format_count, percent
+from explorer.wording import format_count, percent
 
 _COLUMNS: tuple[tuple[str, SortKey], ...] = (("Playlist", "name"), ("Tracks", "length"))
 _PAGE_SIZE = 64

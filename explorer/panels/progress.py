@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from engine.progress import Progress
-from explorer.jobs.runner import JobRunner
+from explorer.jobs import JobRunner
 from explorer.widgets import plain_label
-from explorer.wording.common import format_duration
+from explorer.wording import format_duration
 
 
 class JobProgress(QWidget):

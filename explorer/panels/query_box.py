@@ -12,8 +12,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from engine.query.completion import Completion, complete
-from explorer.state.shared import State
+from engine.query import Completion, complete
+from explorer.state import State
 from explorer.widgets import Role, truncate
 
 _EXAMPLE = (
@@ -32,9 +32,9 @@ class QueryBox(QLineEdit):
         self._state = state
         self.completions: list[Completion] = []
         self._rows = QStandardItemModel(self)
-        self.completer = QCompleter(self._rows, self)
-        self.completer.setWidget(self)
-        self.completer.activated[QModelIndex].connect(self._accept)  # type: ignore[index]
+        self.suggestions = QCompleter(self._rows, self)
+        self.suggestions.setWidget(self)
+        self.suggestions.activated[QModelIndex].connect(self._accept)  # type: ignore[index]
         self.textChanged.connect(self._search)
         self.textEdited.connect(self._suggest)
         state.search.changed.connect(self._sync_text)
@@ -58,7 +58,7 @@ class QueryBox(QLineEdit):
         )
 
     def _suggest(self) -> None:
-        atlas, popup = self._state.session.atlas, self.completer.popup()
+        atlas, popup = self._state.session.atlas, self.suggestions.popup()
         assert popup
         atlas = atlas and atlas.within(self._state.session.sheet)
         self.completions = complete(atlas, self._before_cursor) if atlas else []
@@ -72,7 +72,7 @@ class QueryBox(QLineEdit):
         if self.completions:
             below = self.rect()
             below.setWidth(min(self.width(), 380))
-            self.completer.complete(below)
+            self.suggestions.complete(below)
         else:
             popup.hide()
 
@@ -87,7 +87,7 @@ class QueryBox(QLineEdit):
 
     def _close_suggestions(self, *, accept_first: bool) -> bool:
         """Returns whether one was accepted."""
-        popup = self.completer.popup()
+        popup = self.suggestions.popup()
         if not (popup and popup.isVisible()):
             return False
         row = max(popup.currentIndex().row(), 0 if accept_first else -1)

@@ -11,15 +11,12 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QTableView, QTabWidget
 
 from engine.errors import PlayscapeError
-from engine.evaluation.scores import Scorecard, scorecard_table
-from engine.model import folders
-from engine.model.model import open_model
-from explorer.charts.drawing import save_charts
-from explorer.charts.scores import OrderLineChart, TaskBarChart
-from explorer.state.selection import NEIGHBOURS
-from explorer.state.shared import State
+from engine.evaluation import Scorecard, scorecard_table
+from engine.model import folders, open_model
+from explorer.charts import OrderLineChart, TaskBarChart, save_charts
+from explorer.state import NEIGHBOURS, State
 from explorer.widgets import column_of, plain_label, plain_table, scroll_area, truncate
-from explorer.wording.common import percent, score_rows, scores_caption
+from explorer.wording import percent, score_rows, scores_caption
 
 _NO_SCORES = (
     "Select models above and choose Evaluate."
@@ -64,7 +61,7 @@ class ModelTabs(QTabWidget):
         self._show_neighbours()
 
     def save_report(self, file: Path) -> None:
-        from engine.analysis.tables import save_table  # polars and Arrow are slow to import
+        from engine.analysis import save_table  # polars and Arrow are slow to import
 
         if file.suffix.lower() == ".png":
             theme = self._state.appearance.theme

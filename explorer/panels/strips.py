@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QRect
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from engine.library.records import Track
-from explorer.state.appearance import Appearance
+from engine.library import Track
+from explorer.state import Appearance
 from explorer.widgets import draw_text, tooltip
-from explorer.wording.common import percent, track_line
+from explorer.wording import percent, track_line
 
 
 class GenreStrip(QWidget):

@@ -8,16 +8,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.analysis.summary import SUMMARY_SAMPLE, Summary, playlists_with, summarise
-from engine.atlas.genres import UNKNOWN
-from engine.query.filters import compile_filter
-from engine.query.parser import Term
+from engine.analysis import SUMMARY_SAMPLE, Summary, playlists_with, summarise
+from engine.atlas import UNKNOWN
+from engine.query import Term, compile_filter
 from explorer.colourings import LENGTH_EDGES, genre_colours, range_labels
 from explorer.panels.bars import Bar, Bars
-from explorer.state.selection import Combine, Selection
-from explorer.state.shared import State
+from explorer.state import Combine, Selection, State
 from explorer.widgets import button_for, column_of, plain_label, row_of, scroll_area, truncate
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _CHARTS = {
     "genre": "Genres, as shares of the tracks",

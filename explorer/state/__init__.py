@@ -1,1 +1,5 @@
 """The window's state, as QObjects with change signals. Widgets observe it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

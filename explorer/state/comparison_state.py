@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine.analysis.comparison import MAX_SIDES, Comparison, compare
-from engine.analysis.trajectory import Trajectory, course_of
+from engine.analysis import MAX_SIDES, Comparison, Trajectory, compare, course_of
 from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from explorer.state.selection import SelectionState
 from explorer.state.session import Session
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,20 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.atlas.atlas import Atlas
-from engine.compose.autosave import pack_draft, save_draft, saved_drafts, unpack_draft
-from engine.compose.draft import Draft
-from engine.compose.tidying import Findings, Part, tidy
+from engine.atlas import Atlas
+from engine.compose import (
+    Draft,
+    Findings,
+    Part,
+    pack_draft,
+    save_draft,
+    saved_drafts,
+    tidy,
+    unpack_draft,
+)
 from engine.errors import PlayscapeError
 from explorer.state.session import Session
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _MAX_STEPS = 200
 _AUTOSAVE_MS = 1000

@@ -4,8 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ids
-from engine.query.parser import QueryError
-from engine.query.search import MAX_SIMILAR, Answer, ask
+from engine.query import MAX_SIMILAR, Answer, QueryError, ask
 from explorer.state.selection import Selection, SelectionState
 from explorer.state.session import Session
 

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
-from engine.analysis.dedup import group_duplicates
-from engine.analysis.explanation import Reason, explain
+from engine.analysis import Reason, explain, group_duplicates
 from engine.arrays import Ids
-from engine.library.records import Playlist, Track
-from engine.model.model import Neighbour
+from engine.library import Playlist, Track
+from engine.model import Neighbour
 from explorer.state.session import Session
 
 NEIGHBOURS = 12

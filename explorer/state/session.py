@@ -6,14 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.atlas.atlas import Atlas
-from engine.atlas.opening import saved_atlas
-from engine.atlas.sheet import Sheet
+from engine.atlas import Atlas, Sheet, saved_atlas
 from engine.errors import PlayscapeError
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.model import Model, open_model
-from engine.query.occurrences import name_keys
+from engine.library import Library
+from engine.model import Model, folders, open_model
+from engine.query import name_keys
 
 
 class Session(QObject):

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from engine.analysis.comparison import Comparison
-    from engine.evaluation.scores import Scorecard
-    from engine.library.records import Track
-    from engine.training.estimates import Estimate
+    from engine.analysis import Comparison
+    from engine.evaluation import Scorecard
+    from engine.library import Track
+    from engine.training import Estimate
 
 NO_NEIGHBOURS = "No other playlist sounds like it, or has a track, artist or name word in common."
 OWN = "Yours"
@@ -72,7 +72,7 @@ def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str
     for title in by_title[0] if cards else ():
         scores = [each.get(title) for each in by_title]
         known = [score for score in scores if score]
-        chances = (f"{100 * score.chance:.1f}" for score in known if score.chance is not None)
+        chances = (score.format(score.chance) for score in known if score.chance is not None)
         samples = sorted({score.samples for score in known if score.samples})
         amount = "–".join(f"{count:,}" for count in dict.fromkeys(samples[:1] + samples[-1:]))
         notes = " ".join(
@@ -86,7 +86,7 @@ def score_rows(cards: "list[Scorecard]", separator: str = " ") -> tuple[list[str
 
 
 def scores_caption(cards: "list[Scorecard]") -> str:
-    from engine.evaluation.scores import HELD_OUT  # numpy is slow to import
+    from engine.evaluation import HELD_OUT  # numpy is slow to import
 
     protocols = {card.protocol for card in cards}
     mixed = HELD_OUT in protocols and len(protocols) > 1

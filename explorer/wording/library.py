@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from explorer.wording.common import format_count, percent
 
 if TYPE_CHECKING:
-    from engine.library.history.removal import RemovalPlan
-    from engine.library.importer.write import ImportReport
+    from engine.library import ImportReport, RemovalPlan
 
 
 def import_summary(report: "ImportReport", *, detailed: bool = False) -> list[str]:

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 from explorer.wording.common import format_count
 
 if TYPE_CHECKING:
-    from engine.audio.analysis.pipeline import AnalysisReport
-    from engine.audio.sequencing import Step
-    from engine.audio.transitions.training import Transitions
+    from engine.audio import AnalysisReport, Step, Transitions
 
 PREDICTOR_NAMES = {"lstm": "the LSTM", "blend": "the blend", "last": "the last segment"}
 MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
@@ -17,7 +15,8 @@ MEASURE_NAMES = {"dcg": "DCG", "cosine": "Cosine", "l2": "L2"}
 def analysis_summary(report: "AnalysisReport") -> list[str]:
     """One line, and then one for each file that was skipped."""
     lines = [
-        f"{format_count(report.files, 'file')} can be used, and {report.analysed:,} had to be analysed."
+        f"{format_count(report.files, 'file')} can be used,"
+        f" and {report.analysed:,} had to be analysed."
         f" Your music is {format_count(report.albums, 'album')}."
     ]
     return lines + [f"Passed over {path}: {why}." for path, why in report.skipped.items()]

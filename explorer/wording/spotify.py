@@ -5,11 +5,8 @@ from typing import TYPE_CHECKING
 from explorer.wording.common import format_count, percent, track_line
 
 if TYPE_CHECKING:
-    from engine.model.folders import ModelInfo
-    from engine.sources.spotify.crawling import CrawlPlan
-    from engine.sources.spotify.fetching import FetchReport
-    from engine.sources.spotify.saving import SaveReport
-    from engine.sources.spotify.store import Account
+    from engine.model import ModelInfo
+    from engine.sources import Account, CrawlPlan, FetchReport, SaveReport
 
 NO_KEYRING = "This computer has no keyring, so the sign-in lasts only until Playscape closes."
 REVOKING = "To withdraw the app's access at Spotify too, see https://www.spotify.com/account/apps/"

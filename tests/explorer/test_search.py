@@ -32,10 +32,10 @@ def test_an_artist_lights_up_everywhere(qtbot, explorer, described):
 
 def test_completion_from_the_keyboard(explorer):
     type_in(explorer, "length:90 gen")
-    QTest.keyClick(explorer.search.completer.popup(), Key.Key_Tab)
+    QTest.keyClick(explorer.search.suggestions.popup(), Key.Key_Tab)
     type_in(explorer, "bl")
     for key in (Key.Key_Down, Key.Key_Return):
-        QTest.keyClick(explorer.search.completer.popup(), key)
+        QTest.keyClick(explorer.search.suggestions.popup(), key)
     assert explorer.search.text() == "length:90 genre:Blues "
     assert len(listed(explorer)) == 3
 

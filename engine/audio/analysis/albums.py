@@ -14,14 +14,16 @@ from numpy.typing import NDArray
 
 from engine.audio.collection import fit_whitening
 from engine.audio.store import MusicFile, SoundStore
-from engine.features.bags import TAGS_PER_TRACK
-from engine.formats.builder import PlaylistBuilder
-from engine.formats.collector import ParsedFile
-from engine.library.audio_tags import save_audio_tags
-from engine.library.identity.normalisation import with_keys
-from engine.library.importer.files import import_parsed
-from engine.library.importer.syncing import stored_spellings, sync_own_source
-from engine.library.store import Library
+from engine.features import TAGS_PER_TRACK
+from engine.formats import ParsedFile, PlaylistBuilder
+from engine.library import (
+    Library,
+    import_parsed,
+    save_audio_tags,
+    stored_spellings,
+    sync_own_source,
+    with_keys,
+)
 
 _SOURCE, _LOCATION = "Your music", "playscape:music"
 _MIN_ALBUM_FILES = 3

@@ -12,10 +12,10 @@ from engine.audio.analysis.albums import forget_removed_source, store_albums
 from engine.audio.analysis.decoding import SUFFIXES
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, SoundStore, open_sound_store
-from engine.audio.tagger.weights import get_weights
+from engine.audio.tagger import get_weights
 from engine.errors import BadFileError, PlayscapeError
-from engine.formats.inputs import HIDDEN_FOLDER
-from engine.library.store import Library
+from engine.formats import HIDDEN_FOLDER
+from engine.library import Library
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.worker import Worker, WorkerCrashError
 

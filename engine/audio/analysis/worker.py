@@ -17,8 +17,7 @@ from engine.audio.analysis.extraction import extract_sound
 from engine.audio.analysis.spectrogram import BANDS, PATCH
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, file_stamp, open_sound_store
-from engine.audio.tagger.musicnn import Musicnn
-from engine.audio.tagger.weights import read_weights
+from engine.audio.tagger import Musicnn, read_weights
 from engine.audio.tags import Tags
 from engine.devices import choose_device, explaining_gpu_errors, first_line
 from engine.errors import PlayscapeError

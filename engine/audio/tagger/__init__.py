@@ -1,1 +1,5 @@
 """The musicnn auto-tagger: its network in torch, and its pretrained weights."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,8 +13,7 @@ from engine.audio.settings import TransitionSettings
 from engine.audio.tags import Tags
 from engine.audio.transitions.history import BLEND, MAX_SEGMENTS, History
 from engine.errors import PlayscapeError
-from engine.library.queries import playlists_in_sources
-from engine.library.store import Library
+from engine.library import Library, playlists_in_sources
 
 MIN_TRACKS = 10
 _VALIDATION_SHARE = 0.2

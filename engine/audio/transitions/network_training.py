@@ -16,7 +16,7 @@ from engine.audio.transitions.history import MAX_SEGMENTS, History
 from engine.audio.transitions.measures import Whitening
 from engine.audio.transitions.network import TransitionLstm
 from engine.devices import choose_device, explaining_gpu_errors
-from engine.library.store import Library
+from engine.library import Library
 from engine.progress import Progress, Report
 
 _BATCH_SEGMENTS = 4 * MAX_SEGMENTS

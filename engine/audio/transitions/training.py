@@ -10,8 +10,7 @@ from filelock import FileLock, Timeout
 
 from engine.audio.settings import TransitionSettings
 from engine.errors import PlayscapeError
-from engine.library.audio_tags import sound_folder
-from engine.library.store import Library
+from engine.library import Library, sound_folder
 from engine.progress import Progress, Report, ignore_progress
 from engine.worker import Worker
 

@@ -21,8 +21,7 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Vectors, indices_in, open_arrays, save_arrays, to_unit_length
 from engine.encoders.cost import Cost, gpu_gigabytes_for
-from engine.features.bags import Bags, FeatureKind, Items, Keys, feature_weights, idf
-from engine.features.corpus import Corpus
+from engine.features import Bags, Corpus, FeatureKind, Items, Keys, feature_weights, idf
 from engine.progress import Progress, Report, sub_report
 from engine.ragged import blocks, offsets_of, row_of_each
 from engine.settings import Settings

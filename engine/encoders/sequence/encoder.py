@@ -26,8 +26,7 @@ from engine.encoders.cost import (
 )
 from engine.encoders.vocabulary import build_vocabulary, tokens_of
 from engine.errors import PlayscapeError
-from engine.features.bags import FeatureKind, Keys
-from engine.features.corpus import Corpus
+from engine.features import Corpus, FeatureKind, Keys
 from engine.progress import Progress, Report, sub_report
 from engine.ragged import offsets_of
 from engine.settings import Settings

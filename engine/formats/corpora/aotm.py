@@ -71,7 +71,7 @@ def _add(context: ParseContext, number: int, mix: Any) -> None:
                 context.builder.add()  # The builder counts it as an entry that names no track.
 
 
-FORMAT = Format(
+FORMAT: Format = Format(
     "Art of the Mix", (".json",), "bytes", lambda context: recognises(context.head), read,
     row_name="mix", is_corpus=True,
 )  # fmt: skip

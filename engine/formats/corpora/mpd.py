@@ -31,4 +31,4 @@ def read(context: ParseContext) -> None:
             builder.add(**{column: track.get(key) for column, key in _COLUMNS.items()})
 
 
-FORMAT = Format("Million Playlist Dataset", (".json",), "json", recognises, read)
+FORMAT: Format = Format("Million Playlist Dataset", (".json",), "json", recognises, read)

@@ -72,7 +72,7 @@ def _split_lines(lines: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-FORMAT = Format(
+FORMAT: Format = Format(
     "#nowplaying", (".csv",), "bytes", lambda context: recognises(context.head), read,
     row_name="line", is_corpus=True,
 )  # fmt: skip

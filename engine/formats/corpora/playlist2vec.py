@@ -159,7 +159,7 @@ def _with_details(bare: pl.DataFrame, kind: str, details: pl.DataFrame) -> pl.Da
     return bare.with_columns(column.gather(rows) for column in details.drop(key))
 
 
-FORMAT = Format(
+FORMAT: Format = Format(
     "Playlist2vec", (".sql",), "bytes", lambda context: recognises(context.head), read,
     row_name="line", is_corpus=True,
 )  # fmt: skip

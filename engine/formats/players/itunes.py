@@ -58,4 +58,6 @@ def _values(dictionary: Element) -> dict[str, str | None]:
     return {key: value.text for key, value in _members(dictionary).items() if value.tag != "false"}
 
 
-FORMAT = Format("Apple Music", (".xml",), "xml", lambda context: context.root_tag == "plist", read)
+FORMAT: Format = Format(
+    "Apple Music", (".xml",), "xml", lambda context: context.root_tag == "plist", read
+)

@@ -66,4 +66,6 @@ def _first(given: object) -> str | None:
     return next(iter(_all(given)), None)
 
 
-FORMAT = Format("JSPF", (".jspf",), "json", recognises, read, Writer("JSPF", (".jspf",), write))
+FORMAT: Format = Format(
+    "JSPF", (".jspf",), "json", recognises, read, Writer("JSPF", (".jspf",), write)
+)

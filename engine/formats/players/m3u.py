@@ -74,6 +74,6 @@ def _location(song: Song) -> str:
 
 
 _SUFFIXES = ".m3u8", ".m3u"
-FORMAT = Format(
+FORMAT: Format = Format(
     "M3U", _SUFFIXES, "text", recognises, read, Writer("M3U8, for players", _SUFFIXES, write)
 )

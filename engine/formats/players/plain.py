@@ -27,7 +27,7 @@ def recognises(context: ParseContext) -> bool:
 
 def is_typed_list(context: ParseContext) -> bool:
     """Whether at least half of the lines are entries, and they don't form a table."""
-    from engine.formats.tables.delimited import is_regular
+    from engine.formats.tables import is_regular
 
     lines = context.first_lines
     has_entries = 2 * sum(map(_is_entry, lines)) >= len(lines)
@@ -86,4 +86,6 @@ def _strip_markers(lines: list[str]) -> list[str]:
     ]
 
 
-FORMAT = Format("Text", (".txt",), "text", recognises, read, Writer("Text", (".txt",), write))
+FORMAT: Format = Format(
+    "Text", (".txt",), "text", recognises, read, Writer("Text", (".txt",), write)
+)

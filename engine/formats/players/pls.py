@@ -31,4 +31,4 @@ def read(context: ParseContext) -> None:
         add_entry(context, entry.get("file"), **fields)
 
 
-FORMAT = Format("PLS", (".pls",), "text", recognises, read)
+FORMAT: Format = Format("PLS", (".pls",), "text", recognises, read)

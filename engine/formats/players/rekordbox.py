@@ -28,6 +28,6 @@ def read(context: ParseContext) -> None:
             add_entry(context, track.get("Location"), duration_ms=duration, **fields)
 
 
-FORMAT = Format(
+FORMAT: Format = Format(
     "rekordbox", (".xml",), "xml", lambda context: context.root_tag == "DJ_PLAYLISTS", read
 )

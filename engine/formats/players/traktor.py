@@ -53,4 +53,6 @@ def _path(key: str) -> str:
     return "/".join([volume, *parts])
 
 
-FORMAT = Format("Traktor", (".nml",), "xml", lambda context: context.root_tag == "NML", read)
+FORMAT: Format = Format(
+    "Traktor", (".nml",), "xml", lambda context: context.root_tag == "NML", read
+)

@@ -43,6 +43,6 @@ def _fields(element: Element) -> dict[str, Any]:
 
 
 _WRITER = Writer("XSPF", (".xspf",), write)
-FORMAT = Format(
+FORMAT: Format = Format(
     "XSPF", (".xspf",), "xml", lambda context: context.root_tag == "playlist", read, _WRITER
 )

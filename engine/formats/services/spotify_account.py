@@ -47,5 +47,5 @@ def read_library(context: ParseContext) -> None:
         builder.passed_over[f"saved {kind}"] += len(library.get(kind) or ())
 
 
-PLAYLISTS = Format("Spotify's playlists", (".json",), "json", has_playlists, read_playlists)
-LIBRARY = Format("Spotify's library", (".json",), "json", has_library, read_library)
+PLAYLISTS: Format = Format("Spotify's playlists", (".json",), "json", has_playlists, read_playlists)
+LIBRARY: Format = Format("Spotify's library", (".json",), "json", has_library, read_library)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from engine.errors import UnknownColumnsError
 from engine.formats.base import Format, Song, Writer
 from engine.formats.context import ParseContext
-from engine.formats.players.plain import is_typed_list
+from engine.formats.players import is_typed_list
 
 if TYPE_CHECKING:
     from engine.formats.collector import ParsedFile
@@ -44,4 +44,6 @@ def write(name: str, songs: Sequence[Song]) -> str:
 
 
 _WRITER = Writer("CSV, for Soundiiz and TuneMyMusic", (".csv",), write, holds_bare_ids=True)
-FORMAT = Format("CSV", (".csv", ".tsv", ".txt"), "text", recognises, read, _WRITER, row_name="line")
+FORMAT: Format = Format(
+    "CSV", (".csv", ".tsv", ".txt"), "text", recognises, read, _WRITER, row_name="line"
+)

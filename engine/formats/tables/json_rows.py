@@ -43,4 +43,4 @@ def _flat(value: object) -> object:
     return value.get("name") if isinstance(value, dict) else value
 
 
-FORMAT = Format("JSON rows", (".json",), "json", recognises, read)
+FORMAT: Format = Format("JSON rows", (".json",), "json", recognises, read)

@@ -48,4 +48,4 @@ def read(context: ParseContext) -> "ParsedFile":
     return clean_cells(collector.finish(unordered=known_unordered(columns)), header, columns)
 
 
-FORMAT = Format("Parquet", (".parquet",), "bytes", recognises, read, row_name="row")
+FORMAT: Format = Format("Parquet", (".parquet",), "bytes", recognises, read, row_name="row")

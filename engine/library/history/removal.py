@@ -148,7 +148,7 @@ def _unused_spellings(db: sqlite3.Connection, versions: str) -> str:
 
 
 def _blank_spellings(db: sqlite3.Connection, unused: str) -> None:
-    from engine.library.identity.unmerge import unmerge_removed  # polars is slow to import
+    from engine.library.identity import unmerge_removed  # polars is slow to import
 
     db.execute(f"{BLANK_SPELLING} WHERE id {IN_LIST} AND digest != id", (unused,))
     db.execute(

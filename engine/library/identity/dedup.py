@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.columns import TRACK_COLUMNS
+from engine.formats import TRACK_COLUMNS
 from engine.library.identity import conflicts, fuzzy_merge, keys, spelling_rows, unmerge
 from engine.library.identity.clustering import compatible_tracks, is_same_file
 from engine.library.identity.keys import has_bare_id, text_digests

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.columns import TRACK_COLUMNS
+from engine.formats import TRACK_COLUMNS
 from engine.hashing import digest, digests_of
 from engine.library.identity.normalisation import is_garbled, is_placeholder, with_keys
 from engine.library.schema import json_list

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import PureWindowsPath
 
-from engine.formats.links import AUDIO_FILE
+from engine.formats import AUDIO_FILE
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 

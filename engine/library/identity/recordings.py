@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.formats.links import id_at
+from engine.formats import id_at
 from engine.library.identity.paths import file_key, is_named_by_path
 from engine.library.records import is_missing
 

@@ -4,7 +4,7 @@ import sqlite3
 
 import polars as pl
 
-from engine.formats.columns import TRACK_COLUMNS
+from engine.formats import TRACK_COLUMNS
 from engine.library.identity import conflicts, keys
 from engine.library.identity.clustering import Spelling
 from engine.library.identity.conflicts import Evidence

@@ -1,1 +1,5 @@
 """Imports playlists: `files` runs an import, `plan` finds what is new, and `write` stores it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -23,7 +23,7 @@ def copy_playlist(library: Library, name: str, tracks: Sequence[Track]) -> Playl
     # polars is slow to import.
     import polars as pl
 
-    from engine.formats.collector import Collector, clean_text
+    from engine.formats import Collector, clean_text
     from engine.library.importer.files import import_parsed
 
     if not tracks:

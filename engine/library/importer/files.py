@@ -16,14 +16,17 @@ from engine.errors import (
     UnknownColumnsError,
     UnknownEncodingError,
 )
-from engine.features.corpus import Corpus
-from engine.formats import dashes
-from engine.formats.collector import ParsedFile
-from engine.formats.columns import ColumnAssignment
-from engine.formats.inputs import InputFile, Pasted, find_files
-from engine.formats.registry import parse_file
-from engine.library.history.removal import delete_source_rows
-from engine.library.history.undo_redo import undoable
+from engine.features import Corpus
+from engine.formats import (
+    ColumnAssignment,
+    InputFile,
+    ParsedFile,
+    Pasted,
+    dashes,
+    find_files,
+    parse_file,
+)
+from engine.library.history import delete_source_rows, undoable
 from engine.library.identity import dedup
 from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads

@@ -9,10 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats import dashes
-from engine.formats.collector import ParsedFile
-from engine.library.identity import dedup, fuzzy_merge
-from engine.library.identity.normalisation import fold
+from engine.formats import ParsedFile, dashes
+from engine.library.identity import dedup, fold, fuzzy_merge
 
 _SAMPLE_SIZE = 500
 

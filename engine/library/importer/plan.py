@@ -21,7 +21,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import ParsedFile
+from engine.formats import ParsedFile
 from engine.hashing import digest, digests
 from engine.library.identity import dedup, keys
 from engine.library.metadata import spellings_as_written

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from engine.formats.collector import ParsedFile
-from engine.library.history.removal import delete_playlists
-from engine.library.identity.keys import text_digests
+from engine.formats import ParsedFile
+from engine.library.history import delete_playlists
+from engine.library.identity import text_digests
 from engine.library.importer.plan import ImportPlan
 from engine.library.schema import IN_LIST, json_list, select_ids, transaction
 from engine.library.store import Library

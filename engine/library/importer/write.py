@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.formats.collector import ParsedFile
+from engine.formats import ParsedFile
 from engine.library.identity import dedup, fuzzy_merge
 from engine.library.importer.plan import ImportPlan
 from engine.library.metadata import outdate_estimates

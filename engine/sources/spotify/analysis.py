@@ -2,17 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from engine.library.queries import known_service_ids
-from engine.library.records import Source
-from engine.library.store import Library
-from engine.model import folders
-from engine.model.checkpoints import delete_checkpoints
+from engine.library import Library, Source, known_service_ids
+from engine.model import delete_checkpoints, folders
 from engine.progress import Report, sub_report
 from engine.sources.spotify.store import Origin, SpotifyStore
 
 if TYPE_CHECKING:
-    from engine.formats.collector import ParsedFile
-    from engine.library.importer.write import ImportReport
+    from engine.formats import ParsedFile
+    from engine.library import ImportReport
 
 _SOURCES: dict[Origin, str] = {
     "yours": "Spotify",
@@ -24,8 +21,10 @@ _LOCATION = "spotify:"
 
 def import_playlists(library: Library, store: SpotifyStore, report: Report) -> "ImportReport":
     """Copies the fetched playlists into the library, where they update their earlier versions."""
-    from engine.library.importer.files import import_parsed  # polars and Arrow are slow to import
-    from engine.library.importer.write import ImportReport
+    from engine.library import (
+        ImportReport,
+        import_parsed,  # polars and Arrow are slow to import
+    )
 
     result, origins = ImportReport(), [origin for origin in _SOURCES if store.counts()[origin]]
     if origins and store.account.analysed_since is None:
@@ -47,7 +46,7 @@ def import_playlists(library: Library, store: SpotifyStore, report: Report) -> "
 
 def remove_playlists(library: Library, store: SpotifyStore) -> list[int]:
     """Erases them, with the models and checkpoints trained on them. Returns those models' ids."""
-    from engine.library.history.removal import erase_sources
+    from engine.library import erase_sources
 
     if (since := store.account.analysed_since) is None:
         return []
@@ -71,7 +70,7 @@ def _spotify_sources(library: Library) -> list[Source]:
 
 
 def _as_parsed_file(library: Library, store: SpotifyStore, origin: Origin) -> "ParsedFile":
-    from engine.formats.builder import PlaylistBuilder
+    from engine.formats import PlaylistBuilder
 
     # Under the same id, a playlist would replace its copy from a file, and removal would lose both.
     from_files = known_service_ids(

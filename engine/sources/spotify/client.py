@@ -14,9 +14,8 @@ from typing import TYPE_CHECKING, Self
 from filelock import FileLock, Timeout
 
 from engine.errors import PlayscapeError
-from engine.library.records import Track
-from engine.library.store import Library
-from engine.model.folders import ModelInfo
+from engine.library import Library, Track
+from engine.model import ModelInfo
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.sources.spotify import analysis, crawling
 from engine.sources.spotify.store import Account, FetchedPlaylist, SpotifyStore
@@ -24,7 +23,7 @@ from engine.sources.spotify.terms import PORTS, playlist_id, validate_client_id
 from engine.sources.spotify.token_store import TokenStore
 
 if TYPE_CHECKING:
-    from engine.library.importer.write import ImportReport
+    from engine.library import ImportReport
     from engine.sources.spotify.api import Api
     from engine.sources.spotify.fetching import Fetcher, FetchReport
     from engine.sources.spotify.saving import SaveReport

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from engine.errors import PlayscapeError
-from engine.library.schema import transaction
+from engine.library import transaction
 from engine.progress import Progress, Report
 from engine.sources.spotify.store import SpotifyStore
 from engine.sources.spotify.terms import DEFAULT_PER_TERM, MAX_PER_TERM, MAX_TERMS
@@ -40,7 +40,7 @@ def load_plan(store: SpotifyStore) -> CrawlPlan:
     query = "SELECT text, wanted FROM term WHERE wanted ORDER BY rowid"
     if terms := dict(store.db.execute(query)):
         return CrawlPlan(list(terms), max(terms.values()), _share_done(store))
-    from engine.atlas.genres import GENRES
+    from engine.atlas import GENRES
 
     return CrawlPlan(_normalise_terms(GENRES), DEFAULT_PER_TERM, None)
 

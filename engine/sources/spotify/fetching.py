@@ -10,7 +10,7 @@ from engine.sources.spotify.api import Api, Json, TransientError, UnavailableErr
 from engine.sources.spotify.store import Entry, FetchedPlaylist, Origin, SpotifyStore
 
 if TYPE_CHECKING:
-    from engine.library.importer.write import ImportReport
+    from engine.library import ImportReport
 
 LIKED_SONGS = "Liked Songs"
 GONE, NOT_A_SONG = "Spotify no longer has the track", "it is a podcast episode"

@@ -13,9 +13,8 @@ from dataclasses import asdict, dataclass, field
 import polars as pl
 
 from engine.errors import PlayscapeError
-from engine.formats.links import id_at
-from engine.library.identity.normalisation import with_keys
-from engine.library.records import Track
+from engine.formats import id_at
+from engine.library import Track, with_keys
 from engine.progress import Progress, Report
 from engine.sources.spotify.api import ADD_BATCH_SIZE, Api, with_retries
 from engine.sources.spotify.fetching import artists_of

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from engine.errors import PlayscapeError
-from engine.library.records import Track
-from engine.library.schema import transaction
+from engine.library import Track, transaction
 from engine.sources.spotify.terms import DEFAULT_PORT, parse_playlist_id
 
 FORMAT_VERSION = 1

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import engine
-from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes
-from engine.library.records import Track
+from engine.compose import DEFAULT_WISHES, Suggestion, Wishes
+from engine.library import Track
 from explorer.cli.opening import add_model_argument
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 if TYPE_CHECKING:
-    from engine.atlas.atlas import Atlas
+    from engine.atlas import Atlas
 
 TRACK = '"ARTIST - TITLE"'
 
@@ -40,7 +40,7 @@ def add_keeping(parser: ArgumentParser) -> None:
 
 
 def wishes_of(atlas: "Atlas", arguments: Namespace) -> Wishes:
-    from engine.query.track_search import find_track
+    from engine.query import find_track
 
     kept, rejected = (
         [find_track(atlas, text) for text in texts] for texts in (arguments.keep, arguments.reject)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.errors import PlayscapeError
-from engine.library.records import Playlist
+from engine.library import Playlist
 from explorer.cli.compose import common
 from explorer.cli.opening import add_file_arguments, open_library_atlas
 from explorer.cli.output import one_line, playlist_fields, print_json
 
 if TYPE_CHECKING:
-    from engine.atlas.atlas import Atlas
-    from engine.compose.seeds import Seed
+    from engine.atlas import Atlas
+    from engine.compose import Seed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,8 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.compose.extending import extend
-    from engine.compose.seeds import UnknownSeedError
+    from engine.compose import UnknownSeedError, extend
 
     documents = []
     with open_library_atlas(arguments) as atlas:
@@ -62,8 +61,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _seeds(atlas: "Atlas", arguments: Namespace) -> "list[tuple[Playlist, Seed]]":
-    from engine.compose.seeds import Seed
-    from engine.query.track_search import find_track
+    from engine.compose import Seed
+    from engine.query import find_track
 
     library = atlas.library
     if arguments.file is not None:

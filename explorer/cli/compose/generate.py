@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.compose.generating import generate
+    from engine.compose import generate
 
     with open_library_atlas(arguments) as atlas:
         start = atlas.library.find(arguments.start)

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.compose.making import Voters, make
+    from engine.compose import Voters, make
 
     with open_library_atlas(arguments) as atlas:
         if arguments.spot:

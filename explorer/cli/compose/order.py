@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from engine.compose.wishes import ARC_MEASURES, ARCS
+from engine.compose import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
 from explorer.cli.compose import common
 from explorer.cli.opening import open_library_atlas
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.compose.ordering import order
+    from engine.compose import order
 
     ends = [
         (n, place) for n, place in ((arguments.first, 0), (arguments.last, -1)) if n is not None

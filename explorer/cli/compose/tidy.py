@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.compose.tidying import tidy
+    from engine.compose import tidy
 
     with open_library_atlas(arguments) as atlas:
         playlist = atlas.library.find(arguments.playlist)

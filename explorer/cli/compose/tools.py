@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pkgutil import resolve_name
 
-from engine.compose.registry import TOOLS, Tool
+from engine.compose import TOOLS, Tool
 from engine.errors import PlayscapeError
 from explorer.cli.compose import common
 from explorer.cli.opening import open_library_atlas

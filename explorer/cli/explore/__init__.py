@@ -1,1 +1,5 @@
 """Commands that read a model: neighbours, queries, comparisons, regions and the map."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

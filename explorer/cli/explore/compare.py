@@ -6,15 +6,14 @@ from string import ascii_uppercase as letters
 from typing import TYPE_CHECKING, Any
 
 import engine
-from engine.library.records import Playlist
+from engine.library import Playlist
 from explorer.cli.opening import add_model_argument, open_library_atlas
 from explorer.cli.output import one_line, playlist_fields, print_json
-from explorer.wording.common import format_count, overlap_summary, percent
+from explorer.wording import format_count, overlap_summary, percent
 
 if TYPE_CHECKING:
-    from engine.analysis.comparison import Comparison
-    from engine.analysis.summary import SummaryItem
-    from engine.atlas.atlas import Atlas
+    from engine.analysis import Comparison, SummaryItem
+    from engine.atlas import Atlas
 
 _SELECTION_PREFIX = "in:"
 _MAX_ITEMS = 8

@@ -10,7 +10,7 @@ from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json
 from explorer.cli.window import require_qt
 from explorer.theme import THEMES
-from explorer.wording.common import COLOURINGS
+from explorer.wording import COLOURINGS
 
 _SIZES = range(300, 10_001)
 
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         if kind == ".png":
             require_qt(for_x11=False)
-            from explorer.map.picture import save_whole_map
+            from explorer.map import save_whole_map
 
             atlas, theme = atlas_of(library, arguments.model), THEMES[arguments.theme]
             save_whole_map(atlas, arguments.out, theme, arguments.colour, arguments.size)

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 import engine
-from engine.library.records import Playlist
+from engine.library import Playlist
 from explorer.cli.opening import add_file_arguments, add_model_argument
 from explorer.cli.output import one_line, playlist_fields, print_json, print_table, scored_fields
-from explorer.wording.common import NO_NEIGHBOURS
+from explorer.wording import NO_NEIGHBOURS
 
 if TYPE_CHECKING:
-    from engine.model.model import Neighbour
+    from engine.model import Neighbour
 
 _BARE_IDS = "If the file has bare track ids, say which source they belong to with --source."
 

@@ -6,7 +6,7 @@ import engine
 from engine.errors import PlayscapeError
 from engine.settings import DEVICES
 from explorer.cli.output import one_line, print_json, progress_bar
-from explorer.wording.sound import analysis_summary
+from explorer.wording import analysis_summary
 
 _NEXT = "Next, `playscape flow FILE` makes a playlist, and `playscape train` maps the albums."
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.audio.analysis.pipeline import analyse
+    from engine.audio import analyse
 
     with engine.Library(arguments.library) as library, progress_bar() as report:
         result = analyse(

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import engine
-from engine.encoders.registry import ENCODERS
+from engine.encoders import ENCODERS
 from engine.errors import PlayscapeError
 from engine.progress import Report, sub_report
 from engine.settings import PRESETS, Settings
 from explorer.cli.opening import atlas_of
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
-from explorer.wording.common import score_rows, scores_caption
+from explorer.wording import score_rows, scores_caption
 
 if TYPE_CHECKING:
-    from engine.evaluation.scores import Scorecard
+    from engine.evaluation import Scorecard
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,8 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.analysis.tables import save_table
-    from engine.evaluation.scores import DEFAULT_GENRE_COVERAGE, scorecard_table
+    from engine.analysis import save_table
+    from engine.evaluation import DEFAULT_GENRE_COVERAGE, scorecard_table
 
     if arguments.out and arguments.out.suffix.lower() not in (".csv", ".parquet"):
         raise PlayscapeError(f"{arguments.out}: the name must end in .csv or .parquet")

@@ -5,14 +5,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 import engine
-from engine.audio.settings import FlowSettings
+from engine.audio import FlowSettings
 from explorer.cli.options import add_option, add_overwrite
 from explorer.cli.output import one_line, print_json, print_table, track_fields
-from explorer.wording.common import track_line
-from explorer.wording.sound import flow_name, shortfall_note
+from explorer.wording import flow_name, shortfall_note, track_line
 
 if TYPE_CHECKING:
-    from engine.audio.sequencing import Step
+    from engine.audio import Step
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,15 +32,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.audio.sequencing import flow
-    from engine.library.history.saving import save_playlist
+    from engine.audio import flow
+    from engine.library import save_playlist
 
     settings = FlowSettings(**{name: getattr(arguments, name) for name in FlowSettings.options()})
     with engine.Library(arguments.library) as library:
         steps = flow(library, arguments.seed, settings, via=arguments.via, to=arguments.to)
         tracks = [step.track for step in steps]
         if arguments.out is not None:
-            from engine.library.exporting import export_playlist
+            from engine.library import export_playlist
 
             export_playlist(arguments.save or flow_name(steps), tracks, arguments.out)
         if arguments.save is not None:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import engine
 from engine.errors import PlayscapeError
-from engine.library.outputs import allow_overwrite
+from engine.library import allow_overwrite
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json, print_table, progress_bar
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.model.folders import current
+    from engine.model import current
 
     with engine.Library(arguments.library) as library:
         if arguments.imported:
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
         if arguments.rename:
             engine.rename_model(library, _model_id(arguments.rename[0]), arguments.rename[1])
         if arguments.export:
-            from engine.training.exchange import EXPORT_REVEALS
+            from engine.training import EXPORT_REVEALS
 
             model = engine.open_model(library, _model_id(arguments.export[0]), follow=False)
             if arguments.overwrite:

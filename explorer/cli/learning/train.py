@@ -3,14 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
-from engine.audio.settings import TransitionSettings
-from engine.encoders.registry import ENCODERS
+from engine.audio import TransitionSettings
+from engine.encoders import ENCODERS
 from engine.errors import PlayscapeError
 from engine.settings import ADVANCED, FILTERS, OPTIONS, Settings, applies_to
 from explorer.cli.options import add_option
 from explorer.cli.output import one_line, print_json, progress_bar
-from explorer.wording.common import cost_summary, format_count
-from explorer.wording.sound import training_summary
+from explorer.wording import cost_summary, format_count, training_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.training.estimates import LibrarySize, estimate
+    from engine.training import LibrarySize, estimate
 
     if arguments.transitions:
         return _train_transitions(arguments)
@@ -58,7 +57,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _train_transitions(arguments: Namespace) -> None:
-    from engine.audio.transitions.training import train_transitions
+    from engine.audio import train_transitions
 
     if arguments.estimate:
         raise PlayscapeError("--estimate is for maps, and does not go with --transitions")

@@ -1,1 +1,5 @@
 """Commands that import, list, change and export the playlists of a library."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,11 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from engine.progress import sub_report
-from engine.sources.catalogue import CORPORA, PublicCorpus, find_corpus
+from engine.sources import CORPORA, PublicCorpus, find_corpus
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
 from explorer.paths import downloads
-from explorer.wording.common import format_count
-from explorer.wording.library import import_summary
+from explorer.wording import format_count, import_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,8 +32,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
-    from engine.model.model import pending_training
-    from engine.sources.corpora import get_corpus, import_corpus
+    from engine.model import pending_training
+    from engine.sources import get_corpus, import_corpus
 
     print(_describe(corpus), file=sys.stderr)
     with engine.Library(arguments.library) as library, progress_bar() as report:

@@ -8,7 +8,7 @@ from engine.errors import PlayscapeError
 from explorer.cli.output import print_json, print_table, track_fields
 
 if TYPE_CHECKING:
-    from engine.library.history.undo_redo import Change, Version
+    from engine.library import Change, Version
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError
 from explorer.cli.output import one_line, print_json, progress_bar, report_fields
-from explorer.wording.library import import_summary
+from explorer.wording import import_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.formats.inputs import Pasted
+    from engine.formats import Pasted
 
     if not all("=" in each for each in arguments.column):
         raise PlayscapeError("--column takes a kind and a heading or a number, such as title=2")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from explorer.cli.output import one_line, playlist_fields, print_json, print_table, track_fields
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:

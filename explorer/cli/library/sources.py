@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 import engine
 from explorer.cli.output import one_line, print_json, print_table
-from explorer.wording.library import removal_summary
+from explorer.wording import removal_summary
 
 _NO_YES = ("no", "yes")
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.errors import PlayscapeError
-from engine.formats.text import decode_text
-from engine.sources.spotify import terms
+from engine.formats import decode_text
+from engine.sources import terms
 from explorer.cli.options import add_overwrite
 from explorer.cli.output import (
     one_line,
@@ -21,14 +21,11 @@ from explorer.cli.output import (
     report_fields,
     track_fields,
 )
+from explorer.wording import connection_status, format_count, import_summary
 from explorer.wording import spotify as wording
-from explorer.wording.common import format_count
-from explorer.wording.library import import_summary
-from explorer.wording.spotify import connection_status
 
 if TYPE_CHECKING:
-    from engine.sources.spotify.client import Spotify
-    from engine.sources.spotify.fetching import FetchReport
+    from engine.sources import FetchReport, Spotify
 
 Handler = Callable[["Spotify", Namespace], None]
 
@@ -76,7 +73,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.sources.spotify.client import Spotify
+    from engine.sources import Spotify
 
     with (
         engine.Library(arguments.library) as library,
@@ -152,7 +149,7 @@ def _list(spotify: "Spotify", arguments: Namespace) -> None:
 
 def _export(spotify: "Spotify", arguments: Namespace) -> None:
     """Write a fetched playlist, in the format that the file's ending names."""
-    from engine.library.exporting import export_playlist
+    from engine.library import export_playlist
 
     playlist = spotify.find(arguments.playlist)
     export_playlist(playlist.name, spotify.tracks(playlist), arguments.out)

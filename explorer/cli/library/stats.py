@@ -9,7 +9,7 @@ from explorer.cli.options import add_overwrite
 from explorer.cli.output import print_json
 from explorer.cli.window import require_qt
 from explorer.theme import THEMES
-from explorer.wording.common import statistics_lines
+from explorer.wording import statistics_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,8 +23,7 @@ def run(arguments: Namespace) -> None:
         values = vars(engine.statistics(library, atlas))
     if arguments.out:
         require_qt(for_x11=False)
-        from explorer.charts.corpus import CorpusCharts
-        from explorer.charts.drawing import offscreen_application, save_charts
+        from explorer.charts import CorpusCharts, offscreen_application, save_charts
 
         with offscreen_application():
             save_charts([CorpusCharts(values, THEMES["light"])], arguments.out)

@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
 )
 
 from engine.errors import PlayscapeError, UnknownEncodingError
-from engine.formats.columns import COLUMNS, detect_columns, is_readable
+from engine.formats import COLUMNS, detect_columns, is_readable
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.library.encoding import EncodingDialog
 from explorer.dialogs.messages import show_error
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow
 from explorer.widgets import plain_label, row_of, truncate
 
 _LABELS = {"isrc": "ISRC", "released": "Year", "duration_ms": "Duration", "path": "File path"}
@@ -29,7 +29,7 @@ _MAX_COLUMNS = 200
 def ask_columns(
     parent: QWidget, workflow: Workflow, path: str, encoding: str | None = None
 ) -> None:
-    from engine.formats.preview import first_rows  # polars and Arrow are slow to import
+    from engine.formats import first_rows  # polars and Arrow are slow to import
 
     try:
         ColumnsDialog(parent, workflow, path, first_rows(Path(path), encoding), encoding).open()

@@ -14,8 +14,11 @@ class EncodingDialog(Dialog):
     """Calls `then` with the chosen codec. `path` may name a file inside a zip."""
 
     def __init__(self, parent: QWidget, path: str, then: Callable[[str], None]) -> None:
-        from engine.formats.preview import lines_by_encoding  # polars and Arrow are slow to import
-        from engine.formats.text import ENCODINGS, RARE_ENCODINGS
+        from engine.formats import (
+            ENCODINGS,
+            RARE_ENCODINGS,
+            lines_by_encoding,  # polars and Arrow are slow to import
+        )
 
         super().__init__(parent, f"Encoding of {truncate(Path(path).name, 60)}", 860, 420)
         self._then = then

@@ -2,15 +2,20 @@
 
 from PySide6.QtWidgets import QListWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from engine.library.history.saving import restore_version
-from engine.library.history.undo_redo import MAX_CHANGES, Change, changes, next_change, versions
-from engine.library.records import Playlist
+from engine.library import (
+    MAX_CHANGES,
+    Change,
+    Playlist,
+    changes,
+    next_change,
+    restore_version,
+    versions,
+)
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
-from explorer.jobs import tasks
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow, tasks
 from explorer.widgets import plain_label, plain_tree, truncate
-from explorer.wording.common import track_line
+from explorer.wording import track_line
 
 
 class HistoryDialog(Dialog):

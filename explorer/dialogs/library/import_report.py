@@ -17,10 +17,9 @@ from PySide6.QtWidgets import (
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.library.columns import ask_columns
 from explorer.dialogs.library.encoding import EncodingDialog
-from explorer.jobs.results import ImportResult
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import ImportResult, Workflow
 from explorer.widgets import Role, plain_label, truncate
-from explorer.wording.common import format_count
+from explorer.wording import format_count
 
 _MAX_FILES = 3
 

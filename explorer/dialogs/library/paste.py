@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from engine.library.notes import MAX_NAME_LENGTH
+from engine.library import MAX_NAME_LENGTH
 from explorer.dialogs.base import Dialog
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow
 
 _ORDERS = {"Let the library decide": None, "Artist - Title": False, "Title - Artist": True}
 

@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from engine.library.history.removal import plan_removal
+from engine.library import plan_removal
 from explorer.dialogs.base import Dialog
 from explorer.dialogs.prompts import confirm
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow
 from explorer.widgets import Role, plain_label, plain_tree, truncate
-from explorer.wording.library import removal_summary
+from explorer.wording import removal_summary
 
 _ORDERED, _OWN = 2, 3
 

@@ -1,1 +1,5 @@
 """Dialogs for downloading a corpus, and for Spotify."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.sources.catalogue import CORPORA, PublicCorpus
+from engine.sources import CORPORA, PublicCorpus
 from explorer import paths
 from explorer.dialogs.base import Dialog
-from explorer.jobs import online
-from explorer.jobs.workflow import Workflow
+from explorer.jobs import Workflow, online
 from explorer.widgets import plain_label
 
 _INTRO = (

@@ -14,20 +14,16 @@ from PySide6.QtWidgets import (
 )
 
 from engine.errors import PlayscapeError
-from engine.sources.spotify.store import FetchedPlaylist
-from engine.sources.spotify.terms import POLICY, playlist_id, validate_client_id
+from engine.sources import POLICY, FetchedPlaylist, playlist_id, validate_client_id
 from explorer.dialogs import saving
 from explorer.dialogs.messages import show_error
 from explorer.dialogs.online.spotify_crawl import CrawlDialog
 from explorer.dialogs.online.spotify_setup import SpotifySetup
 from explorer.dialogs.prompts import confirm
-from explorer.jobs import online
-from explorer.jobs.calls import P
-from explorer.jobs.spotify_jobs import SpotifyJobs
-from explorer.panels.progress import JobProgress
+from explorer.jobs import P, SpotifyJobs, online
+from explorer.panels import JobProgress
 from explorer.widgets import AnyIndex, Role, column_of, plain_label, plain_table, row_of, truncate
-from explorer.wording.common import format_count
-from explorer.wording.spotify import connection_status, deletion_warning
+from explorer.wording import connection_status, deletion_warning, format_count
 
 _TOP = QModelIndex()
 

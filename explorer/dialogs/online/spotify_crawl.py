@@ -2,11 +2,10 @@
 
 from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
-from engine.sources.spotify.crawling import CrawlPlan
-from engine.sources.spotify.terms import MAX_PER_TERM
+from engine.sources import MAX_PER_TERM, CrawlPlan
 from explorer.dialogs.base import Dialog
 from explorer.widgets import plain_label
-from explorer.wording.spotify import crawl_status
+from explorer.wording import crawl_status
 
 _INTRO = (
     "Searches Spotify for each term, one a line, and fetches the playlists that it finds. A day's"

@@ -4,8 +4,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
-from engine.sources.spotify.store import Account
-from engine.sources.spotify.terms import DASHBOARD, PORTS, STEPS, redirect_uri
+from engine.sources import DASHBOARD, PORTS, STEPS, Account, redirect_uri
 from explorer.widgets import plain_label, row_of
 
 

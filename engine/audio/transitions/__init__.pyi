@@ -1,0 +1,11 @@
+from . import training as training
+from .history import MAX_SEGMENTS as MAX_SEGMENTS
+from .history import History as History
+from .measures import Distances as Distances
+from .measures import TagDistance as TagDistance
+from .measures import Whitening as Whitening
+from .predictors import Predictor as Predictor
+from .predictors import load_predictor as load_predictor
+from .training import Transitions as Transitions
+from .training import train_transitions as train_transitions
+from .training import trained_transitions as trained_transitions

@@ -1,0 +1,12 @@
+from . import registry as registry
+from . import ridge as ridge
+from .contrastive import BagEncoder as BagEncoder
+from .cost import REFERENCE_FLOPS as REFERENCE_FLOPS
+from .registry import ENCODERS as ENCODERS
+from .registry import GIVEN as GIVEN
+from .registry import Encoder as Encoder
+from .registry import encoder_module as encoder_module
+from .registry import encoder_spec as encoder_spec
+from .registry import why_unavailable as why_unavailable
+from .sequence import SequenceEncoder as SequenceEncoder
+from .sequence import encoder as encoder

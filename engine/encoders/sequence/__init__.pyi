@@ -1,0 +1,2 @@
+from . import encoder as encoder
+from .encoder import SequenceEncoder as SequenceEncoder

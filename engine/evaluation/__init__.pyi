@@ -1,0 +1,12 @@
+from .bench import Bench as Bench
+from .corpus_statistics import Statistics as Statistics
+from .corpus_statistics import statistics as statistics
+from .custom_encoders import PlaylistArrays as PlaylistArrays
+from .custom_encoders import playlist_arrays as playlist_arrays
+from .scores import DEFAULT_GENRE_COVERAGE as DEFAULT_GENRE_COVERAGE
+from .scores import HELD_OUT as HELD_OUT
+from .scores import PAIRINGS as PAIRINGS
+from .scores import SHUFFLES as SHUFFLES
+from .scores import Score as Score
+from .scores import Scorecard as Scorecard
+from .scores import scorecard_table as scorecard_table

@@ -1,0 +1,13 @@
+from .bags import TAGS_PER_TRACK as TAGS_PER_TRACK
+from .bags import AudioTags as AudioTags
+from .bags import BagRows as BagRows
+from .bags import Bags as Bags
+from .bags import FeatureKind as FeatureKind
+from .bags import Items as Items
+from .bags import Keys as Keys
+from .bags import feature_weights as feature_weights
+from .bags import idf as idf
+from .corpus import Corpus as Corpus
+from .filters import apply_filters as apply_filters
+from .words import fold_text as fold_text
+from .words import words_of as words_of

@@ -1,0 +1,9 @@
+from . import itunes as itunes
+from . import jspf as jspf
+from . import m3u as m3u
+from . import plain as plain
+from . import pls as pls
+from . import rekordbox as rekordbox
+from . import traktor as traktor
+from . import xspf as xspf
+from .plain import is_typed_list as is_typed_list

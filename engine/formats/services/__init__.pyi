@@ -1,0 +1,1 @@
+from . import spotify_account as spotify_account

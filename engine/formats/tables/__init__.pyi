@@ -1,0 +1,10 @@
+from . import csv_table as csv_table
+from . import delimited as delimited
+from . import json_rows as json_rows
+from . import parquet as parquet
+from . import row_groups as row_groups
+from .delimited import Layout as Layout
+from .delimited import find_layout as find_layout
+from .delimited import is_regular as is_regular
+from .exporter_layouts import by_shape as by_shape
+from .exporter_layouts import is_video_id as is_video_id

@@ -1,0 +1,11 @@
+from . import dedup as dedup
+from . import fuzzy_merge as fuzzy_merge
+from . import keys as keys
+from .fuzzy_merge import fill_base_title_keys as fill_base_title_keys
+from .keys import text_digests as text_digests
+from .normalisation import fold as fold
+from .normalisation import with_keys as with_keys
+from .recordings import Fields as Fields
+from .recordings import fill_gaps as fill_gaps
+from .unmerge import migrate_tracks as migrate_tracks
+from .unmerge import unmerge_removed as unmerge_removed

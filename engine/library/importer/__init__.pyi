@@ -1,0 +1,11 @@
+from .copying import copy_playlist as copy_playlist
+from .copying import copy_saved_playlists as copy_saved_playlists
+from .files import FilePath as FilePath
+from .files import import_files as import_files
+from .files import import_parsed as import_parsed
+from .files import import_simulated as import_simulated
+from .files import import_text as import_text
+from .files import read_file as read_file
+from .syncing import stored_spellings as stored_spellings
+from .syncing import sync_own_source as sync_own_source
+from .write import ImportReport as ImportReport

@@ -1,0 +1,16 @@
+from . import occurrences as occurrences
+from .completion import Completion as Completion
+from .completion import complete as complete
+from .filters import compile_filter as compile_filter
+from .occurrences import name_keys as name_keys
+from .parser import MAX_QUERY_LENGTH as MAX_QUERY_LENGTH
+from .parser import QueryError as QueryError
+from .parser import Term as Term
+from .parser import quote_value as quote_value
+from .search import MAX_SIMILAR as MAX_SIMILAR
+from .search import Answer as Answer
+from .search import ask as ask
+from .text_search import centroid_of as centroid_of
+from .text_search import unit_vector as unit_vector
+from .track_search import find_track as find_track
+from .track_search import search_tracks as search_tracks

@@ -1,0 +1,15 @@
+from . import terms as terms
+from .client import Spotify as Spotify
+from .crawling import CrawlPlan as CrawlPlan
+from .fetching import FetchReport as FetchReport
+from .saving import SaveReport as SaveReport
+from .store import Account as Account
+from .store import FetchedPlaylist as FetchedPlaylist
+from .terms import DASHBOARD as DASHBOARD
+from .terms import MAX_PER_TERM as MAX_PER_TERM
+from .terms import POLICY as POLICY
+from .terms import PORTS as PORTS
+from .terms import STEPS as STEPS
+from .terms import playlist_id as playlist_id
+from .terms import redirect_uri as redirect_uri
+from .terms import validate_client_id as validate_client_id

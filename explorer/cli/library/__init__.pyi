@@ -1,0 +1,12 @@
+from . import corpus as corpus
+from . import export as export
+from . import history as history
+from . import import_ as import_
+from . import list_ as list_
+from . import merge as merge
+from . import selections as selections
+from . import show as show
+from . import sources as sources
+from . import spotify as spotify
+from . import stats as stats
+from . import undo as undo

@@ -1,0 +1,2 @@
+from .corpus import CorpusDialog as CorpusDialog
+from .spotify import SpotifyDialog as SpotifyDialog

@@ -1,0 +1,2 @@
+from .chooser import PlaylistChooser as PlaylistChooser
+from .panel import EditorPanel as EditorPanel

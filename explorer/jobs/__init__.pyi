@@ -1,0 +1,9 @@
+from . import online as online
+from . import sound as sound
+from . import tasks as tasks
+from .calls import P as P
+from .results import ImportResult as ImportResult
+from .runner import JobRunner as JobRunner
+from .spotify_jobs import SpotifyJobs as SpotifyJobs
+from .tasks import TableKind as TableKind
+from .workflow import Workflow as Workflow

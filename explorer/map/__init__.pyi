@@ -1,0 +1,13 @@
+from . import marks as marks
+from .camera import ARROW_STEPS as ARROW_STEPS
+from .marks import with_opacity as with_opacity
+from .picture import save_picture as save_picture
+from .picture import save_png as save_png
+from .picture import save_whole_map as save_whole_map
+from .preview import Preview as Preview
+from .raster import Viewport as Viewport
+from .raster import rgb as rgb
+from .raster import warm_up as warm_up
+from .tools import TOOLS as TOOLS
+from .tools import MapWithTools as MapWithTools
+from .view import MapView as MapView

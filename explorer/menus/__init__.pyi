@@ -1,0 +1,9 @@
+from .file import FileMenu as FileMenu
+from .help import HelpMenu as HelpMenu
+from .make import MakeMenu as MakeMenu
+from .menu import MenuContext as MenuContext
+from .model import ModelMenu as ModelMenu
+from .online import OnlineMenu as OnlineMenu
+from .select import SelectMenu as SelectMenu
+from .sound import SoundMenu as SoundMenu
+from .view import ViewMenu as ViewMenu

@@ -1,0 +1,12 @@
+from .cards import CardActions as CardActions
+from .cards import MapCards as MapCards
+from .comparison import ComparisonPanel as ComparisonPanel
+from .details import DetailsPanel as DetailsPanel
+from .docks import Docks as Docks
+from .focus import FocusOrder as FocusOrder
+from .legend import Legend as Legend
+from .playlists import PlaylistsPanel as PlaylistsPanel
+from .progress import JobProgress as JobProgress
+from .query_box import QueryBox as QueryBox
+from .scorecards import ModelTabs as ModelTabs
+from .summary import SummaryPanel as SummaryPanel

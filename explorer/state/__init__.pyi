@@ -1,0 +1,10 @@
+from .appearance import Appearance as Appearance
+from .comparison_state import ComparisonSide as ComparisonSide
+from .selection import NEIGHBOURS as NEIGHBOURS
+from .selection import Combine as Combine
+from .selection import ExplainedNeighbour as ExplainedNeighbour
+from .selection import Pick as Pick
+from .selection import Selection as Selection
+from .selection import SelectionState as SelectionState
+from .session import Session as Session
+from .shared import State as State
