@@ -22,9 +22,12 @@ def test_no_module_reaches_into_another_package():
             parts = (node.module or "").split(".")
             if parts[0] in ("engine", "explorer") and len(parts) > 1:
                 stub = ROOT.joinpath(*parts, "__init__.pyi")
-                listed = stub.exists() and {a.name for each in imports_of(stub) for a in each.names}
-                is_inside = len(parts) > 2 and not file.is_relative_to(ROOT.joinpath(*parts[:-1]))
-                if is_inside or (listed and not listed >= {a.name for a in node.names}):
+                listed = (
+                    {a.name for n in imports_of(stub) for a in n.names} if stub.exists() else None
+                )
+                package = stub.parent if stub.exists() else stub.parent.parent
+                is_outside = package.parent != ROOT and not file.is_relative_to(package)
+                if is_outside and not (listed and listed >= {a.name for a in node.names}):
                     reaches.append(f"{file.relative_to(ROOT)}: {ast.unparse(node)}")
     assert not reaches
 
