@@ -10,9 +10,9 @@ import engine
 from benchmarks.corpora import files_of, temporary_library
 from engine.atlas.atlas import Atlas
 from engine.atlas.credits import with_name_keys
-from engine.atlas.genres import GENRES, genre_of
 from engine.atlas.inputs import AtlasInputs
 from engine.hashing import digests
+from engine.knowledge.broad_genres import GENRES, genre_of
 
 _FOLDS = 10
 _HIDDEN = {"validation": (0, 1), "test": (8, 9)}

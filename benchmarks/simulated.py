@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.atlas.genres import GENRES
+from engine.knowledge.broad_genres import GENRES
 
 _GENRES, _SCENES_IN_GENRE, _TRACKS_OF_ARTIST = 40, 30, 8
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
 from engine.arrays import Ids, Indices, even_sample
-from engine.atlas import UNKNOWN, Atlas, Sheet, cell_of
+from engine.atlas import Atlas, Sheet, cell_of
+from engine.knowledge import UNKNOWN
 from engine.query import centroid_of, unit_vector
 from explorer.theme import Theme
 

@@ -3,11 +3,6 @@ from . import credits as credits
 from .atlas import Atlas as Atlas
 from .building import build_atlas as build_atlas
 from .facts import Facts as Facts
-from .genres import GENRE_SETS as GENRE_SETS
-from .genres import GENRES as GENRES
-from .genres import UNKNOWN as UNKNOWN
-from .genres import genre_of as genre_of
-from .genres import indices_in_genre_set as indices_in_genre_set
 from .inputs import AtlasInputs as AtlasInputs
 from .opening import atlas_folder as atlas_folder
 from .opening import open_atlas as open_atlas

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from engine.arrays import indices_in, open_arrays, open_record
 from engine.atlas.facts import Clusters, Facts, Traits
-from engine.atlas.genres import GENRE_SETS, UNKNOWN
 from engine.atlas.sheet import Sheet
 from engine.errors import PlayscapeError
 from engine.features import Keys
+from engine.knowledge import GENRE_SETS, UNKNOWN
 from engine.library import PlaylistRefs, ids_of
 from engine.model import Model, folders
 

@@ -12,7 +12,6 @@ from engine.atlas import credits
 from engine.atlas.atlas import Atlas
 from engine.atlas.clusters import find_centres, genres_of, label_clusters, nearest_centres
 from engine.atlas.facts import Clusters, Facts
-from engine.atlas.genres import GENRE_SETS
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.name_index import Lists
 from engine.atlas.region_detection import detect_regions
@@ -21,6 +20,7 @@ from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
 from engine.atlas.traits import traits_of
 from engine.features import Corpus, FeatureKind
+from engine.knowledge import GENRE_SETS
 from engine.model import Model, lay_out, rim_positions
 from engine.progress import Progress, Report
 

@@ -14,10 +14,10 @@ from scipy.sparse import csr_array, diags_array
 
 from engine.arrays import Indices, Vectors, indices_in
 from engine.atlas.facts import Clusters
-from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set
 from engine.atlas.inputs import AtlasInputs
 from engine.encoders import Encoder
 from engine.features import Corpus
+from engine.knowledge import GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set
 
 MAX_CLUSTERS = 200
 _SAMPLE = 50_000

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 from engine.arrays import indices_in
 from engine.atlas.credits import with_name_keys
-from engine.atlas.genres import GENRES, genre_of, tags_of
 from engine.audio import TAGS
 from engine.features import Corpus
+from engine.knowledge import GENRES, genre_of, tags_of
 from engine.library import Library, metadata
 from engine.ragged import binary_matrix, offsets_of
 

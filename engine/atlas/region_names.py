@@ -17,10 +17,10 @@ from scipy.sparse import csr_array
 
 from engine.arrays import Indices, even_sample
 from engine.atlas.credits import lead_act
-from engine.atlas.genres import genre_of
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.regions import Region
 from engine.features import words_of
+from engine.knowledge import genre_of
 from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
 
 _words_of = lru_cache(maxsize=1000)(words_of)

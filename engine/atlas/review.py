@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.atlas.atlas import Atlas
-from engine.atlas.genres import GENRE_SETS, GENRES, UNKNOWN
 from engine.errors import PlayscapeError
+from engine.knowledge import GENRE_SETS, GENRES, UNKNOWN
 from engine.library import Track
 
 

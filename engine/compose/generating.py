@@ -11,7 +11,7 @@ from engine.compose.diversity import DiversityFilter, iter_tracks
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
-from engine.encoders import Encoder, SequenceEncoder
+from engine.encoders import Encoder, SequenceEncoder, encoder_spec
 from engine.encoders import encoder as sequence
 from engine.errors import PlayscapeError
 from engine.features import FeatureKind
@@ -28,7 +28,7 @@ _TEMPERATURES, _POPULARITY_WEIGHTS = (0.2, 0.7), (0.55, 0.1)
 def generator_of(atlas: Atlas) -> folders.ModelInfo | None:
     """The atlas's own model if it is a `vae`, or else the library's newest that is."""
     infos = [atlas.model.info, *reversed(folders.models(atlas.library))]
-    return next((info for info in infos if info.settings.encoder == "vae"), None)
+    return next((info for info in infos if encoder_spec(info.settings.encoder).can_generate), None)
 
 
 def generate(

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask, Vectors, indices_in
-from engine.atlas import GENRE_SETS, Atlas, AtlasInputs, indices_in_genre_set
+from engine.atlas import Atlas, AtlasInputs
 from engine.evaluation.probes import TooFewSamplesError
 from engine.features import Corpus
+from engine.knowledge import GENRE_SETS, indices_in_genre_set
 
 MAX_SAMPLES = 3000
 _MAX_PER_FAMILY = 5

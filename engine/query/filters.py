@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Indices, Mask
-from engine.atlas import GENRES, UNKNOWN, Atlas, genre_of, indices_in_genre_set
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
+from engine.knowledge import GENRES, UNKNOWN, genre_of, indices_in_genre_set
 from engine.query import occurrences
 from engine.query.parser import Term
 from engine.query.ranges import Range, parse_range

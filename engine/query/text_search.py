@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Vectors, even_sample, to_unit_length
-from engine.atlas import Atlas, genre_of
+from engine.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.features import Corpus, words_of
+from engine.knowledge import genre_of
 from engine.query.filters import find_genre
 from engine.query.occurrences import artist_spellings, count_matches, count_pair, track_spellings
 from engine.query.parser import Term

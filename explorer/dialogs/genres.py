@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.atlas import GENRE_SETS, UNKNOWN, Atlas, cluster_examples, clusters_of, correct_genres
+from engine.atlas import Atlas, cluster_examples, clusters_of, correct_genres
+from engine.knowledge import GENRE_SETS, UNKNOWN
 from explorer.dialogs.base import Dialog
 from explorer.jobs import Workflow
 from explorer.widgets import Role, column_of, plain_label, plain_tree, row_of, truncate

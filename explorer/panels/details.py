@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
 
 from engine.arrays import indices_in
-from engine.atlas import UNKNOWN
+from engine.knowledge import UNKNOWN
 from engine.library import Track, ids_of
 from engine.model import coverage
 from explorer.colourings import genre_colours

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis import SUMMARY_SAMPLE, Summary, playlists_with, summarise
-from engine.atlas import UNKNOWN
+from engine.knowledge import UNKNOWN
 from engine.query import Term, compile_filter
 from explorer.colourings import LENGTH_EDGES, genre_colours, range_labels
 from explorer.panels.bars import Bar, Bars

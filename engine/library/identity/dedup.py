@@ -121,7 +121,7 @@ def _tracks_to_regroup(db: sqlite3.Connection, new: pl.DataFrame) -> pl.Series:
         sides = joined, old.filter(pl.col("id") < first_id)
         both = pl.concat(each.select("track", *TRACK_COLUMNS) for each in sides)
         groups = both.with_columns(conflicts.evidence()).group_by("track")
-        suspect.append(groups.agg(warning=conflicts.may_conflict()).filter("doubt")["track"])
+        suspect.append(groups.agg(suspect=conflicts.may_conflict()).filter("suspect")["track"])
     if new["path"].count():
         near = spelling_rows.at_paths(db, new["path"])
         suspect.append(near.filter(spelling_rows.file_keys(near).is_duplicated())["track"])

@@ -40,7 +40,7 @@ def load_plan(store: SpotifyStore) -> CrawlPlan:
     query = "SELECT text, wanted FROM term WHERE wanted ORDER BY rowid"
     if terms := dict(store.db.execute(query)):
         return CrawlPlan(list(terms), max(terms.values()), _share_done(store))
-    from engine.atlas import GENRES
+    from engine.knowledge import GENRES
 
     return CrawlPlan(_normalise_terms(GENRES), DEFAULT_PER_TERM, None)
 

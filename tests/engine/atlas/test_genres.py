@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import engine
-from engine.atlas.genres import GENRE_SETS, GENRES, genre_of, tags_of
+from engine.knowledge.broad_genres import GENRE_SETS, GENRES, genre_of, tags_of
 from tests.described import HEADER, in_scene, song
 from tests.tables import write_table
 

@@ -1,4 +1,4 @@
-"""The genres that Playscape knows, and which of them a tag or a playlist's name points to."""
+"""The broad genres, and which of them a tag or a playlist's name points to."""
 
 import re
 import tomllib
@@ -7,7 +7,9 @@ from importlib.resources import files
 
 from engine.features import fold_text
 
-_TABLE = tomllib.loads((files("playscape_assets") / "genres" / "genres.toml").read_text("utf-8"))
+_TABLE = tomllib.loads(
+    (files("playscape_assets") / "knowledge" / "broad_genres.toml").read_text("utf-8")
+)
 GENRES: list[str] = list(_TABLE["genres"])
 UNKNOWN = "Unknown"
 GENRE_SETS: dict[str, dict[str, list[str]]] = {

@@ -1,0 +1,5 @@
+"""Built-in knowledge of music: model-written tables of genres, artists and songs."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,14 @@
+from .broad_genres import GENRE_SETS as GENRE_SETS
+from .broad_genres import GENRES as GENRES
+from .broad_genres import UNKNOWN as UNKNOWN
+from .broad_genres import genre_of as genre_of
+from .broad_genres import indices_in_genre_set as indices_in_genre_set
+from .broad_genres import tags_of as tags_of
+from .fine_genres import FINE_GENRES as FINE_GENRES
+from .fine_genres import fine_genre_of as fine_genre_of
+from .fine_genres import genre_label as genre_label
+from .fine_genres import lineage as lineage
+from .tables import find_artists as find_artists
+from .tables import known_artists as known_artists
+from .tables import known_songs as known_songs
+from .tables import name_keys as name_keys
