@@ -1,4 +1,4 @@
-"""The picked playlist, the selection, and their history for Back and Forward."""
+"""The picked playlist, song or artist, the selection, and their history for Back and Forward."""
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -59,11 +59,24 @@ class Selection:
     """For near-duplicates, the group of each."""
 
 
+@dataclass(frozen=True)
+class _Step:
+    """One entry in the history."""
+
+    playlist_id: int | None = None
+    selection: Selection | None = None
+    music: Track | str | None = None
+
+
 class SelectionState(QObject):
-    """A playlist can be picked within a selection, to look at it without losing the rest."""
+    """A playlist can be picked within a selection, to look at it without losing the rest.
+
+    In the same way, a song or an artist is picked on top of both.
+    """
 
     pick_changed = Signal()
     selection_changed = Signal()
+    music_changed = Signal()
     changed = Signal()
     hovered = Signal(object)
     """The id of the playlist that is hovered in a list, or None."""
@@ -75,8 +88,10 @@ class SelectionState(QObject):
         self._session = session
         self.pick: Pick | None = None
         self.selection: Selection | None = None
+        self.music: Track | str | None = None
+        """The picked song, or the picked artist's name."""
         self.folds = QSettings().value("fold", True, bool) is True
-        self._steps: list[tuple[int | None, Selection | None]] = [(None, None)]
+        self._steps = [_Step()]
         self._step = 0
         session.library_switched.connect(self._reset)
         session.atlas_changed.connect(self._reload_pick)
@@ -84,7 +99,7 @@ class SelectionState(QObject):
     @property
     def ids(self) -> Ids | None:
         """The pick, or else the selection, without playlists that are not on the map."""
-        atlas, picked = self._session.atlas, self._steps[self._step][0]
+        atlas, picked = self._session.atlas, self._steps[self._step].playlist_id
         ids = np.array([picked]) if picked else self.selection.ids if self.selection else None
         found = atlas.ids[atlas.rows_among(ids)] if atlas and ids is not None else ()
         return np.asarray(found) if len(found) else None
@@ -93,9 +108,13 @@ class SelectionState(QObject):
         self, id: int | None, *, reveal: bool = False, within: Selection | None = None
     ) -> None:
         """Picks a playlist. `within` is the selection to keep around it."""
-        self._push_step(id, within)
+        self._push_step(_Step(id, within))
         if reveal:
             self.reveal_requested.emit()
+
+    def choose_music(self, music: Track | str | None) -> None:
+        """Picks a song, or an artist by name. The picked playlist and the selection stay."""
+        self._push_step(replace(self._steps[self._step], music=music))
 
     def select(self, selection: Selection | None, how: Combine = Combine.REPLACE) -> None:
         """Adding and subtracting start from the selection, or else from the pick."""
@@ -106,7 +125,7 @@ class SelectionState(QObject):
             mask[current] = True
             mask[selection.ids] = how == Combine.ADD
             selection = Selection(np.flatnonzero(mask))
-        self._push_step(None, selection if selection and len(selection.ids) else None)
+        self._push_step(_Step(None, selection if selection and len(selection.ids) else None))
 
     def select_region(self, region: int, how: Combine = Combine.REPLACE) -> None:
         if sheet := self._session.sheet:
@@ -125,12 +144,18 @@ class SelectionState(QObject):
     def retitle(self, title: str) -> None:
         if earlier := self.selection:
             now = replace(earlier, title=title)
-            self._steps = [(id, now if each is earlier else each) for id, each in self._steps]
+            self._steps = [
+                replace(step, selection=now) if step.selection is earlier else step
+                for step in self._steps
+            ]
             self._apply_step()
 
     def clear_innermost(self) -> None:
-        """Clears the pick or, if there is none, the selection."""
-        self._push_step(None, self.selection if self.pick else None)
+        """Clears the song or artist, or else the picked playlist, or else the selection."""
+        if self.music is not None:
+            self.choose_music(None)
+        else:
+            self._push_step(_Step(None, self.selection if self.pick else None))
 
     def can_go(self, steps: int) -> bool:
         return 0 <= self._step + steps < len(self._steps)
@@ -146,29 +171,33 @@ class SelectionState(QObject):
         QSettings().setValue("fold", folds)
         self._reload_pick()
 
-    def _push_step(self, id: int | None, selection: Selection | None) -> None:
-        if (id, selection) != self._steps[self._step]:
-            steps = [*self._steps[: self._step + 1], (id, selection)][-_MAX_STEPS:]
-            while sum(len(each.ids) for each in {s for _, s in steps if s}) > _MAX_IDS_IN_HISTORY:
+    def _push_step(self, step: _Step) -> None:
+        if step != self._steps[self._step]:
+            steps = [*self._steps[: self._step + 1], step][-_MAX_STEPS:]
+            while _count_ids(steps) > _MAX_IDS_IN_HISTORY:
                 del steps[0]
             self._steps, self._step = steps, len(steps) - 1
             self._apply_step()
 
     def _apply_step(self) -> None:
-        id, selection = self._steps[self._step]
+        step = self._steps[self._step]
+        id, selection = step.playlist_id, step.selection
         new_pick = id != (self.pick and self.pick.playlist.id)
         new_selection = selection is not self.selection
-        self.selection = selection
+        new_music = step.music != self.music
+        self.selection, self.music = selection, step.music
         if new_pick:
             self.pick = None if id is None else self._load_pick(id)
         if new_selection:
             self.selection_changed.emit()
         if new_pick:
             self.pick_changed.emit()
+        if new_music:
+            self.music_changed.emit()
         self.changed.emit()
 
     def _reset(self) -> None:
-        self._steps, self._step = [(None, None)], 0
+        self._steps, self._step = [_Step()], 0
         self._apply_step()
 
     def _reload_pick(self) -> None:
@@ -196,3 +225,8 @@ class SelectionState(QObject):
                 for g, reason in zip(groups, reasons, strict=True)
             ],
         )
+
+
+def _count_ids(steps: list[_Step]) -> int:
+    """How many playlist ids the distinct selections of `steps` hold."""
+    return sum(len(each.ids) for each in {step.selection for step in steps} if each)

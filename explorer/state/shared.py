@@ -4,6 +4,7 @@ from explorer.state.appearance import Appearance
 from explorer.state.colour_state import ColourState
 from explorer.state.comparison_state import ComparisonState
 from explorer.state.draft_state import DraftState
+from explorer.state.music_pick import MusicPick
 from explorer.state.search import Search
 from explorer.state.selection import SelectionState
 from explorer.state.session import Session
@@ -13,6 +14,7 @@ class State:
     def __init__(self, session: Session, appearance: Appearance) -> None:
         self.session, self.appearance = session, appearance
         self.selection_state = SelectionState(session)
+        self.music_pick = MusicPick(self.selection_state)
         self.search = Search(session, self.selection_state)
         self.colour_state = ColourState(session, self.selection_state, appearance)
         self.comparison_state = ComparisonState(session, self.selection_state)
