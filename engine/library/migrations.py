@@ -111,6 +111,13 @@ CREATE TABLE also_in (
 CREATE INDEX also_in_by_source ON also_in (source);
 -- A deleted playlist that is in a saved selection. Imported again, it gets its id back.
 CREATE TABLE deleted_member (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL);
+-- A source that has a row here is a listening history, and its playlists are sessions.
+CREATE TABLE plays (
+    source    INTEGER PRIMARY KEY REFERENCES source,
+    times     BLOB NOT NULL,     -- rising seconds since 1970, little-endian int64
+    spellings BLOB NOT NULL      -- what was started at each, little-endian int32
+);
+CREATE TABLE rejection (artist TEXT NOT NULL, title TEXT NOT NULL, UNIQUE (artist, title));
 CREATE TABLE change (
     id            INTEGER PRIMARY KEY,
     description   TEXT NOT NULL,
@@ -128,6 +135,7 @@ CREATE TABLE old_spelling AS SELECT 0 AS log, 0 AS existed, * FROM spelling WHER
 CREATE TABLE old_track_key AS SELECT 0 AS log, 0 AS existed, * FROM track_key WHERE 0;
 CREATE TABLE old_also_in AS SELECT 0 AS log, 0 AS existed, * FROM also_in WHERE 0;
 CREATE TABLE old_artist_genre AS SELECT 0 AS log, 0 AS existed, * FROM artist_genre WHERE 0;
+CREATE TABLE old_plays AS SELECT 0 AS log, 0 AS existed, * FROM plays WHERE 0;
 CREATE UNIQUE INDEX old_source_by_log ON old_source (log, id);
 CREATE UNIQUE INDEX old_playlist_by_log ON old_playlist (log, id);
 CREATE UNIQUE INDEX old_entries_by_log ON old_entries (log, playlist);
@@ -135,6 +143,7 @@ CREATE UNIQUE INDEX old_spelling_by_log ON old_spelling (log, id);
 CREATE UNIQUE INDEX old_track_key_by_log ON old_track_key (log, key);
 CREATE UNIQUE INDEX old_also_in_by_log ON old_also_in (log, playlist, source);
 CREATE UNIQUE INDEX old_artist_genre_by_log ON old_artist_genre (log, artist, genre);
+CREATE UNIQUE INDEX old_plays_by_log ON old_plays (log, source);
 UPDATE source SET own = 0 WHERE own ISNULL AND name LIKE 'mpd.slice.%';
 """
 # A released migration never changes. A new library runs them all, an older one those it lacks.

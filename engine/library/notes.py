@@ -1,4 +1,4 @@
-"""The user's annotations: saved selections, region names and genre corrections.
+"""The user's annotations: saved selections, region names, genre corrections, rejected songs.
 
 They are stored with the playlists, so they outlive models.
 """
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.arrays import Ids
 from engine.errors import PlayscapeError
+from engine.library.records import Track
 from engine.library.schema import IN_LIST, json_list, select_ids, transaction
 
 MAX_NAME_LENGTH = 100
@@ -84,6 +85,20 @@ class Notes:
             if named:
                 row = named.name, _to_blob(named.sample), named.playlists
                 self._db.execute("INSERT INTO region_name VALUES (?, ?, ?)", row)
+
+    def reject(self, track: Track) -> None:
+        """Remembers that the user does not want this song suggested."""
+        row = track.artist_label, track.label
+        with transaction(self._db):
+            self._db.execute("INSERT OR IGNORE INTO rejection VALUES (?, ?)", row)
+
+    def rejected(self) -> list[tuple[str, str]]:
+        """The artist and title of each rejected song, oldest first."""
+        return self._db.execute("SELECT artist, title FROM rejection ORDER BY rowid").fetchall()
+
+    def forget_rejections(self) -> None:
+        with transaction(self._db):
+            self._db.execute("DELETE FROM rejection")
 
     @property
     def genre_revision(self) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask
+from engine.library.plays import all_plays
 from engine.library.schema import IN_LIST, json_list, last_spelling, select_ids, select_matrix
 from engine.library.store import Library
 from engine.ragged import Offsets, offsets_of
@@ -86,3 +87,19 @@ def entries_of_playlists(library: Library, ids: Ids) -> tuple[Offsets, NDArray[n
     stored = dict(library.db.execute(query, (json_list(ids),)))
     blobs = [stored.get(id, b"") for id in ids.tolist()]
     return offsets_of([len(blob) // 4 for blob in blobs]), np.frombuffer(b"".join(blobs), "<i4")
+
+
+def play_counts(library: Library) -> tuple[Ids, Ids]:
+    """The ids of the tracks in listening histories, sorted, and how often each was played."""
+    tracks = all_plays(library.db).tracks
+    return np.unique(tracks[tracks > 0], return_counts=True)
+
+
+def plays_by_year(library: Library) -> dict[int, tuple[Ids, Ids]]:
+    """For each year in UTC, rising: the ids of the spellings played in it, and how often."""
+    plays = all_plays(library.db)
+    years = plays.times.astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
+    return {
+        year: np.unique(plays.spellings[years == year], return_counts=True)
+        for year in np.unique(years).tolist()
+    }

@@ -17,6 +17,8 @@ class Source:
     """Whether these are the user's own playlists, and not a public corpus."""
     location: str
     """The path of its file, or what stands for that."""
+    history: bool = False
+    """Whether it is a listening history, whose playlists are sessions."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ MAX_OWN = 400
 IS_OWN = f"""coalesce(source.own, (
     SELECT 1 FROM playlist AS held WHERE held.source = source.id LIMIT 1 OFFSET {MAX_OWN}
 ) ISNULL)"""
+HISTORIES = "SELECT source FROM plays"
+"""The ids of the sources that are listening histories."""
 BLANK_SPELLING = "UPDATE spelling SET digest = id, artist_key = NULL, core = NULL, " + ", ".join(
     f"{column} = NULL" for column in TRACK_COLUMNS
 )

@@ -21,6 +21,7 @@ from engine.library.notes import Notes
 from engine.library.outputs import protect
 from engine.library.records import Playlist, Source, Track
 from engine.library.schema import (
+    HISTORIES,
     IN_LIST,
     IS_OWN,
     connect,
@@ -111,19 +112,39 @@ class Library:
                 self._source_sizes = self.revision, dict(counts)
             shared = self.db.execute("SELECT source, count(*) FROM also_in GROUP BY source")
             rows = self.db.execute(
-                "SELECT id, name, coalesce(marked, ordered), simulated, location FROM source"
+                f"""SELECT id, name, coalesce(marked, ordered), simulated, location,
+                           id IN ({HISTORIES}) FROM source"""
             )
             own, sizes = (
                 set(self.own_sources()),
                 Counter(self._source_sizes[1]) + Counter(dict(shared)),
             )
             return [
-                Source(id, name, bool(ordered), bool(simulated), sizes[id], id in own, location)
-                for id, name, ordered, simulated, location in rows
+                Source(
+                    id,
+                    name,
+                    bool(ordered),
+                    bool(simulated),
+                    sizes[id],
+                    id in own,
+                    location,
+                    bool(history),
+                )
+                for id, name, ordered, simulated, location, history in rows
             ]
 
     def own_sources(self) -> list[int]:
         return select_ids(self.db, f"SELECT id FROM source WHERE {IS_OWN}").tolist()
+
+    def own_playlists(self) -> Ids:
+        """The ids of the user's own playlists, rising, without listening sessions."""
+        sources = f"SELECT id FROM source WHERE {IS_OWN} AND id NOT IN ({HISTORIES})"
+        return np.sort(select_ids(self.db, f"SELECT id FROM playlist WHERE source IN ({sources})"))
+
+    def sessions(self) -> Ids:
+        """The ids of the playlists that are sessions of a listening history, rising."""
+        query = f"SELECT id FROM playlist WHERE source IN ({HISTORIES})"
+        return np.sort(select_ids(self.db, query))
 
     def set_ordered(self, source: int, ordered: bool) -> None:
         self._mark(source, "marked", ordered)

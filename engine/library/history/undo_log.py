@@ -22,6 +22,7 @@ _KEYS = {
     "track_key": ("key",),
     "also_in": ("playlist", "source"),
     "artist_genre": ("artist", "genre"),
+    "plays": ("source",),
 }
 
 

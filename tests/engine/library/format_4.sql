@@ -28,6 +28,8 @@ CREATE INDEX spelling_by_path ON spelling (path COLLATE NOCASE) WHERE path NOTNU
 CREATE TABLE also_in ( playlist INTEGER NOT NULL, source INTEGER NOT NULL, PRIMARY KEY (playlist, source) ) WITHOUT ROWID;
 CREATE INDEX also_in_by_source ON also_in (source);
 CREATE TABLE deleted_member (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL);
+CREATE TABLE plays ( source INTEGER PRIMARY KEY REFERENCES source, times BLOB NOT NULL, spellings BLOB NOT NULL );
+CREATE TABLE rejection (artist TEXT NOT NULL, title TEXT NOT NULL, UNIQUE (artist, title));
 CREATE TABLE change ( id INTEGER PRIMARY KEY, description TEXT NOT NULL, time INTEGER NOT NULL, undone INTEGER NOT NULL, log INTEGER NOT NULL, last_playlist INTEGER NOT NULL, last_spelling INTEGER NOT NULL );
 CREATE TABLE old_source( log, existed, id INT, name TEXT, location TEXT, digest INT, ordered INT, marked INT, simulated INT, own INT, saved INT );
 CREATE TABLE old_playlist( log, existed, id INT, source INT, source_id TEXT, name TEXT, owner TEXT, genre TEXT, length INT, service_id TEXT, digest INT, revision INT );
@@ -36,6 +38,7 @@ CREATE TABLE old_spelling( log, existed, id INT, digest INT, track INT, artist_k
 CREATE TABLE old_track_key( log, existed, "key" INT, spelling INT );
 CREATE TABLE old_also_in( log, existed, playlist INT, source INT );
 CREATE TABLE old_artist_genre( log, existed, artist TEXT, genre TEXT );
+CREATE TABLE old_plays(log,existed,source INT,times,spellings);
 CREATE UNIQUE INDEX old_source_by_log ON old_source (log, id);
 CREATE UNIQUE INDEX old_playlist_by_log ON old_playlist (log, id);
 CREATE UNIQUE INDEX old_entries_by_log ON old_entries (log, playlist);
@@ -43,6 +46,7 @@ CREATE UNIQUE INDEX old_spelling_by_log ON old_spelling (log, id);
 CREATE UNIQUE INDEX old_track_key_by_log ON old_track_key (log, key);
 CREATE UNIQUE INDEX old_also_in_by_log ON old_also_in (log, playlist, source);
 CREATE UNIQUE INDEX old_artist_genre_by_log ON old_artist_genre (log, artist, genre);
+CREATE UNIQUE INDEX old_plays_by_log ON old_plays (log, source);
 INSERT INTO source VALUES (1, 'format_1.csv', '/music/format_1.csv', 377633499923147909, 1, NULL, 0, 0, 0);
 INSERT INTO source VALUES (2, 'Made in Playscape', 'playscape:made', 0, 1, NULL, 0, 1, NULL);
 INSERT INTO playlist VALUES (1, 1, '1', 'Café', NULL, NULL, 3, NULL, -7421465620334531594, 1);

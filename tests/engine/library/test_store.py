@@ -128,3 +128,12 @@ def test_a_library_of_each_format_opens_whole_and_still_matches_imports(tmp_path
 )
 def test_words_of_a_name(name, words):
     assert words_of(name) == words
+
+
+def test_rejected_songs_are_remembered_once_until_they_are_forgotten(named):
+    for playlist in (2, 1, 2):
+        named.notes.reject(named.tracks(playlist)[0])
+    with engine.Library(named.folder) as again:
+        assert again.notes.rejected() == [("A", "T1"), ("A", "T0")]
+        again.notes.forget_rejections()
+    assert named.notes.rejected() == []
