@@ -99,3 +99,19 @@ from .training import model_from_vectors as model_from_vectors
 from .training import train as train
 
 __version__: str
+from .compose import discover as discover
+from .compose import similar_songs as similar_songs
+from .library import save_playlists_together as save_playlists_together
+from .songs import ArtistProfile as ArtistProfile
+from .songs import SimilarArtist as SimilarArtist
+from .songs import SongProfile as SongProfile
+from .songs import Songs as Songs
+from .songs import SongSpace as SongSpace
+from .songs import SplitPart as SplitPart
+from .songs import artist_profile as artist_profile
+from .songs import filter_songs as filter_songs
+from .songs import find_song as find_song
+from .songs import open_songs as open_songs
+from .songs import similar_artists as similar_artists
+from .songs import song_profile as song_profile
+from .songs import split as split

@@ -6,6 +6,8 @@ from .blending import blend as blend
 from .bridging import bridge as bridge
 from .bridging import follow as follow
 from .bridging import waypoints_of as waypoints_of
+from .discovery import discover as discover
+from .discovery import similar_songs as similar_songs
 from .draft import Draft as Draft
 from .draft import Recipe as Recipe
 from .draft import Row as Row

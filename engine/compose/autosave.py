@@ -14,12 +14,12 @@ import numpy as np
 from engine.compose.draft import Draft, Row
 from engine.errors import PlayscapeError
 from engine.files import replacing
-from engine.library import Library
+from engine.library import Library, built_in_track
 
 MAX_DRAFTS = 30
 
 _FILE = "draft.json"
-_UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError
+_UNREADABLE = OSError, ValueError, LookupError, TypeError, OverflowError, StopIteration
 
 
 def save_draft(folder: Path, draft: Draft) -> None:
@@ -41,12 +41,16 @@ def saved_drafts(library: Library) -> list[Draft]:
 
 def pack_draft(draft: Draft) -> dict[str, Any]:
     rows = [[row.track.spelling, row.suggested, row.kept, row.pinned] for row in draft.rows]
-    return {"key": draft.key, "name": draft.name, "rows": rows}
+    built_in = [[t.artist, t.title, t.artist_key] for t in draft.tracks if not t.spelling]
+    return {"key": draft.key, "name": draft.name, "rows": rows, "built_in": built_in}
 
 
 def unpack_draft(library: Library, saved: dict[str, Any]) -> Draft:
     """The draft that `pack_draft` described, without any tracks that have left the library."""
-    tracks = library.get_tracks(np.array([row[0] for row in saved["rows"]], np.int32))
+    spellings = [row[0] for row in saved["rows"]]
+    stored = iter(library.get_tracks(np.array(list(filter(None, spellings)), np.int32)))
+    built_in = iter([built_in_track(*names) for names in saved.get("built_in", ())])
+    tracks = [next(stored if spelling else built_in) for spelling in spellings]
     rows = (
         Row(track, "", suggested, kept, pinned)
         for track, (_, suggested, kept, pinned) in zip(tracks, saved["rows"], strict=True)

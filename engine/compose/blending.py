@@ -13,6 +13,7 @@ import numpy as np
 from engine.atlas import Atlas
 from engine.compose.candidates import Scores
 from engine.compose.diversity import DiversityFilter
+from engine.compose.fallback import space_without_corpus
 from engine.compose.registry import MAX_BLENDED
 from engine.compose.routes import between, near
 from engine.compose.seeds import Seed, Start
@@ -35,6 +36,10 @@ def blend(
     if not 2 <= len(starts := list(starts)) <= MAX_BLENDED:
         raise PlayscapeError(f"A blend takes 2 to {MAX_BLENDED} playlists, not {len(starts):,}")
     seeds = [Seed.of(atlas.library, start) for start in starts]
+    if wishes.new_to_me and (space := space_without_corpus(atlas)):
+        from engine.compose.discovery import songs_like
+
+        return songs_like(space, [s.library_tracks(atlas.library) for s in seeds], count, wishes)
     tastes = np.stack([seed.vector(atlas) for seed in seeds])
     known = reduce(add, (seed.tracks for seed in seeds))
     groups = [near(atlas, taste) for taste in tastes]

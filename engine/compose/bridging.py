@@ -15,6 +15,7 @@ from engine.arrays import Vectors, to_unit_length
 from engine.atlas import Atlas, Sheet, TrackArrays
 from engine.compose.candidates import Scores
 from engine.compose.diversity import DiversityFilter
+from engine.compose.fallback import space_without_corpus
 from engine.compose.making import Voters
 from engine.compose.routes import near, route
 from engine.compose.seeds import Seed, Start
@@ -34,6 +35,11 @@ def bridge(
 ) -> list[Suggestion]:
     check_count(count)
     seeds = Seed.of(atlas.library, start), Seed.of(atlas.library, end)
+    if wishes.new_to_me and (space := space_without_corpus(atlas)):
+        from engine.compose.discovery import songs_between
+
+        first, last = (seed.library_tracks(atlas.library) for seed in seeds)
+        return songs_between(space, first, last, count, wishes)
     stops = route(atlas, *(seed.vector(atlas) for seed in seeds))
     voters = [near(atlas, stop) for stop in stops]
     return _journey(atlas, voters, stops, count, wishes, seeds[0].tracks + seeds[1].tracks)

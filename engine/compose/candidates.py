@@ -86,13 +86,13 @@ class Neighbourhood:
             np.append(weights @ self.incidence, 0) / (weights.sum() + 1e-30) + _VOTE_SMOOTHING
         )
 
-    def candidates(
-        self, votes: Scores, vector: Vectors, most: int, only_owned: bool
-    ) -> "Candidates":
+    def candidates(self, votes: Scores, vector: Vectors, most: int, wishes: Wishes) -> "Candidates":
         """The tracks with the most votes. An owned track may also get in by its vector."""
         model, columns = self.atlas.model, np.flatnonzero(FeatureKind.TRACK.among(self.keys))
         extra = np.empty(0, np.int64)
-        if only_owned:
+        if wishes.new_to_me:
+            columns = columns[~np.isin(self.keys[columns], own_keys(self.atlas))]
+        if wishes.owned:
             mine, vectors = owned(self.atlas)
             columns = columns[np.isin(FeatureKind.numbers(self.keys[columns]), mine.ids)]
             cosines = vectors @ vector
@@ -176,12 +176,17 @@ def owned(atlas: Atlas) -> tuple[TrackArrays, Vectors]:
     return _owned_cache[atlas][1:]
 
 
+def own_keys(atlas: Atlas) -> Ids:
+    """The feature keys of the person's own playlists and listening sessions, with repeats."""
+    return atlas.model.bags_of(atlas.ids[atlas.from_sources(atlas.library.own_sources())]).keys
+
+
 def _owned_ids(atlas: Atlas) -> Ids:
     """The tracks with a file or, if none has one, those of the person's own playlists."""
     library = atlas.library
     if len(ids := tracks_with_files(library)):
         return ids
-    keys = atlas.model.bags_of(atlas.ids[atlas.from_sources(library.own_sources())]).keys
+    keys = own_keys(atlas)
     if not FeatureKind.TRACK.among(keys).any():
         raise PlayscapeError(
             "No track has a file, and no source is marked as your own. Import your playlists,"

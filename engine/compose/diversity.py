@@ -16,7 +16,7 @@ from engine.atlas import TrackArrays
 from engine.compose.candidates import Candidates
 from engine.compose.wishes import Wishes
 from engine.features import fold_text as folded
-from engine.library import Library, Track
+from engine.library import Library, Track, is_built_in
 
 Song = tuple[object, ...]
 
@@ -31,10 +31,15 @@ def artist_of(track: Track) -> str | None:
 
 
 def song_of(track: Track) -> Song:
-    if not (track.id and track.title and (artist := artist_of(track))):
+    if not (_is_song(track) and track.title and (artist := artist_of(track))):
         return (track.id or track,)
     title = folded(track.title)
     return artist, _letters(_VERSION.sub("", title)), *map(_letters, _ANOTHER_PIECE.findall(title))
+
+
+def _is_song(track: Track) -> bool:
+    """False for a placeholder, which is in the library and has no id."""
+    return bool(track.id) or is_built_in(track)
 
 
 @lru_cache(maxsize=10_000)
@@ -53,7 +58,7 @@ class DiversityFilter:
         before = list(before)
         others = [*wishes.kept, *wishes.beside]
         excluded = [*before, *wishes.excluded]
-        self._songs = {*map(song_of, excluded), *((track.id,) for track in excluded)}
+        self._songs = {*map(song_of, excluded), *((track.id,) for track in excluded if track.id)}
         self._artists, self._most = Counter(map(artist_of, others)), wishes.per_artist
         self._last = artist_of(before[-1]) if before else None
 
@@ -61,14 +66,14 @@ class DiversityFilter:
         if track.has_missing_title:
             return False
         artist = artist_of(track)
-        is_new = track.id is not None and self._songs.isdisjoint([song_of(track), (track.id,)])
+        is_new = _is_song(track) and self._songs.isdisjoint([song_of(track), (track.id,)])
         return is_new and (artist is None or self._artists[artist] < self._most)
 
     def may_follow(self, track: Track) -> bool:
         return self._last is None or artist_of(track) != self._last
 
     def add(self, track: Track) -> None:
-        self._songs |= {song_of(track), (track.id,)}
+        self._songs |= {song_of(track), (track.id or 0,)}
         self._last = artist_of(track)
         self._artists[self._last] += 1
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 from uuid import uuid4
 
-from engine.atlas import Atlas, TrackArrays
+from engine.atlas import Atlas
 from engine.compose.diversity import artist_of
 from engine.compose.extending import extend
 from engine.compose.ordering import order
@@ -64,8 +64,8 @@ class Draft:
         return self._with([*self.rows, *(Row(track, reason) for track in tracks)])
 
     def marked(self, places: Collection[int], mark: str, value: bool) -> Self:
-        """`mark` is "kept" or "pinned". Either settles a doubt."""
-        marks: dict[str, Any] = {mark: value, "doubt": ""}
+        """`mark` is "kept" or "pinned". Either clears a warning."""
+        marks: dict[str, Any] = {mark: value, "warning": ""}
         rows = enumerate(self.rows)
         return self._with(replace(row, **marks) if n in places else row for n, row in rows)
 
@@ -168,7 +168,7 @@ class Draft:
         beside = [row.track for row in staying if row.is_open]
         if self.recipe is None:
             wishes = replace(self.wishes, kept=kept, beside=beside)
-            seed = Seed(self.name, TrackArrays.of(own), self.origin.id if self.origin else None)
+            seed = Seed.of_tracks(self.name, own, self.origin.id if self.origin else None)
             return extend(atlas, seed, count, wishes)
         wishes = replace(self.wishes, kept=own + kept, beside=beside)
         return self.recipe(atlas, count=count, wishes=wishes)

@@ -12,6 +12,7 @@ from engine.arrays import Ids, Vectors, indices_in
 from engine.atlas import Atlas, TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
+from engine.compose.fallback import space_without_corpus
 from engine.compose.making import Voters, suggestions_of
 from engine.compose.seeds import Seed, Start
 from engine.compose.wishes import DEFAULT_ADVENTURE, DEFAULT_WISHES, Suggestion, Wishes, check_count
@@ -48,6 +49,12 @@ def extend(
     if not (len(seed.tracks) or seed.name.strip()):
         raise PlayscapeError("Give a playlist, a track or a title to start from")
     before = given.library_tracks(atlas.library)
+    # With nothing new to suggest from its own playlists, a library needs only a song's genre.
+    tracks = None if wishes.new_to_me or len(atlas.ids) == 1 else [*before, *wishes.kept]
+    if not plain and len(seed.tracks) and (space := space_without_corpus(atlas, tracks)):
+        from engine.compose.discovery import songs_like
+
+        return songs_like(space, [before], count, wishes, before)
     if not (
         seed.tracks.document_frequency(atlas.model).any()
         or seed.sample.embeddings(atlas.model).any()
@@ -91,9 +98,7 @@ def _ranking_signals(
         / neighbourhood.lengths**0.5
     )
     votes = WEIGHTS["near"] * near + WEIGHTS["sharing"] * sharing
-    candidates = neighbourhood.candidates(
-        votes, vector, _CANDIDATES + len(seed.tracks), wishes.owned
-    )
+    candidates = neighbourhood.candidates(votes, vector, _CANDIDATES + len(seed.tracks), wishes)
     candidates = candidates[~np.isin(candidates.tracks.ids, seed.tracks.ids)]
 
     # More by an artist is likely in a playlist that repeats artists, and unlikely in a radio show.

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Vectors, indices_in
 from engine.atlas import Atlas, TrackArrays
-from engine.compose.candidates import owned
+from engine.compose.candidates import own_keys, owned
 from engine.compose.diversity import DiversityFilter, iter_tracks
 from engine.compose.extending import extend
 from engine.compose.seeds import Seed, Start
@@ -55,6 +55,8 @@ def generate(
     given = [track for each in ends for track in each.library_tracks(atlas.library)]
     excluded = TrackArrays.of([*given, *wishes.excluded])
     allowed = np.isin(encoder.keys, FeatureKind.TRACK.keys(excluded.ids), invert=True)
+    if wishes.new_to_me:
+        allowed &= ~np.isin(encoder.keys, own_keys(atlas))
     if wishes.owned:
         allowed &= np.isin(encoder.keys, FeatureKind.TRACK.keys(owned(atlas)[0].ids))
     if not allowed.any():

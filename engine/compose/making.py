@@ -10,6 +10,7 @@ from engine.arrays import Ids, Vectors, even_sample
 from engine.atlas import GRID_EXTENT, Atlas, Sheet, TrackArrays
 from engine.compose.candidates import Candidates, Neighbourhood, Scores
 from engine.compose.diversity import select_diverse
+from engine.compose.fallback import space_without_corpus
 from engine.compose.ordering import order
 from engine.compose.seeds import Seed, UnknownSeedError
 from engine.compose.wishes import DEFAULT_WISHES, Suggestion, Wishes, check_count
@@ -18,6 +19,7 @@ from engine.library import PlaylistRefs, Track
 from engine.query import MAX_QUERY_LENGTH, MAX_SIMILAR, Answer, ask, quote_value, unit_vector
 
 _MAX_VOTERS = 400
+_MAX_SEED_PLAYLISTS = 8
 _CANDIDATES = 2500
 _COSINE_WEIGHT, _POPULARITY_WEIGHT = 2.0, 0.3
 _TEMPERATURE = 0.15
@@ -100,9 +102,7 @@ class Voters:
         neighbourhood = Neighbourhood(atlas, self.ids)
         weights = self.weights * neighbourhood.duplicate_weights
         centre = unit_vector(weights @ neighbourhood.vectors)
-        candidates = neighbourhood.candidates(
-            neighbourhood.votes(weights), centre, most, wishes.owned
-        )
+        candidates = neighbourhood.candidates(neighbourhood.votes(weights), centre, most, wishes)
         candidates = candidates.plus(_COSINE_WEIGHT * candidates.embeddings @ centre).steered(
             atlas, wishes, known
         )
@@ -128,6 +128,11 @@ def suggestions_of(
     plain: bool = False,
 ) -> list[Suggestion]:
     """The tracks most typical of the voters, best first."""
+    if wishes.new_to_me and (space := space_without_corpus(atlas)):
+        from engine.compose.discovery import songs_like
+
+        heaviest = voters.ids[np.argsort(-voters.weights, stable=True)[:_MAX_SEED_PLAYLISTS]]
+        return songs_like(space, list(map(atlas.library.tracks, heaviest)), count, wishes, before)
     neighbourhood, candidates, _ = voters.typical(
         atlas, wishes, _CANDIDATES, TrackArrays.of(wishes.kept)
     )

@@ -10,6 +10,7 @@ from engine.atlas import Atlas, TrackArrays
 from engine.audio import tempo_and_energy, transition_costs
 from engine.compose import tsp
 from engine.compose.diversity import artist_of
+from engine.compose.fallback import space_without_corpus
 from engine.compose.tsp import Costs
 from engine.compose.wishes import ARC_MEASURES, ARCS
 from engine.errors import PlayscapeError
@@ -141,7 +142,8 @@ def transition_matrix(atlas: Atlas, tracks: Sequence[Track], levels: Levels) -> 
 
     Without audio, the cost is the embeddings' cosine distance plus the change of tempo and energy.
     """
-    vectors = TrackArrays.of(tracks).vectors(atlas)
+    space = space_without_corpus(atlas, None if len(atlas.ids) == 1 else tracks)
+    vectors = space.describe(tracks).vectors if space else TrackArrays.of(tracks).vectors(atlas)
     steps = 1 - vectors @ vectors.T
     # Rare tracks of one playlist all have the same context, and only their levels tell them apart.
     for level in (np.log2(levels[:, 0]), levels[:, 1]):

@@ -1,7 +1,7 @@
 """What a tool starts from: a playlist of the library or of a file, some tracks, or a title."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Self
@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Vectors, even_sample
 from engine.atlas import Atlas, TrackArrays
 from engine.errors import PlayscapeError
-from engine.library import Library, Playlist, Track, id_of
+from engine.library import Library, Playlist, Track, id_of, is_built_in
 
 _MAX_SAMPLE = 500
 
@@ -27,6 +27,8 @@ class Seed:
     tracks: TrackArrays
     playlist: int | None = None
     """Its id, if it is in the library."""
+    built_in: Sequence[Track] = ()
+    """Those of its tracks that are built-in songs."""
 
     @classmethod
     def of(cls, library: Library, start: "Start") -> "Seed":
@@ -37,7 +39,11 @@ class Seed:
         if isinstance(start, Playlist | int | Integral):
             [playlist] = library.playlists([id := id_of(start)])
             return cls(playlist.name, TrackArrays.from_spellings(library, library.entries(id)), id)
-        return cls("", TrackArrays.of(start))
+        return cls.of_tracks("", list(start))
+
+    @classmethod
+    def of_tracks(cls, name: str, tracks: Sequence[Track], playlist: int | None = None) -> Self:
+        return cls(name, TrackArrays.of(tracks), playlist, list(filter(is_built_in, tracks)))
 
     @classmethod
     def in_file(
@@ -72,8 +78,9 @@ class Seed:
         return vector
 
     def library_tracks(self, library: Library) -> list[Track]:
-        """Those of its tracks that the library has."""
-        return library.get_tracks(self.tracks.ids[self.tracks.ids > 0].astype(np.int32))
+        """Those of its tracks that the library has, and then the built-in ones."""
+        ids = self.tracks.ids[self.tracks.ids > 0].astype(np.int32)
+        return [*library.get_tracks(ids), *self.built_in]
 
 
 Start = Seed | Playlist | int | str | Iterable[Track]

@@ -29,6 +29,8 @@ class Wishes:
     """Other suggestions in the same list. Like the kept ones, they count against their artists."""
     passed: Sequence[Track] = ()
     """These do not come again either, and say nothing about the next ones."""
+    new_to_me: bool = False
+    """Only tracks that are in none of the person's playlists and listening histories."""
 
     @property
     def excluded(self) -> list[Track]:
@@ -37,6 +39,10 @@ class Wishes:
     def __post_init__(self) -> None:
         if not 0 <= self.adventure <= 1:
             raise PlayscapeError("Adventure must be from 0 to 1")
+        if self.owned and self.new_to_me:
+            raise PlayscapeError(
+                "Music that you own cannot be new to you. Ask for one or the other"
+            )
         if self.per_artist < 1:
             raise PlayscapeError("Allow at least one track for each artist")
 

@@ -30,10 +30,14 @@ def genre_label(genre: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def fine_genre_of(tag: str) -> str | None:
-    """The fine genre that a tag names or ends in: "Canadian Pop-Punk" is "pop punk"."""
+def fine_genre_of(tag: str, whole: bool = False) -> str | None:
+    """The fine genre that a tag names or ends in: "Canadian Pop-Punk" is "pop punk".
+
+    With `whole`, the tag must name the genre and no more.
+    """
     words = re.findall(r"[^\W_]+", fold_text(tag).replace(" & ", " and "))
-    endings = ("".join(words[start:]) for start in range(len(words))[-_MAX_PHRASE_WORDS:])
+    starts = [0] if whole else range(len(words))[-_MAX_PHRASE_WORDS:]
+    endings = ("".join(words[start:]) for start in starts)
     return next(filter(None, (_BY_LETTERS.get(_SYNONYMS.get(end, end)) for end in endings)), None)
 
 

@@ -17,8 +17,10 @@ from .history import redo as redo
 from .history import remove_source as remove_source
 from .history import restore_version as restore_version
 from .history import save_playlist as save_playlist
+from .history import save_playlists_together as save_playlists_together
 from .history import undo as undo
 from .history import versions as versions
+from .identity import fold as fold
 from .identity import with_keys as with_keys
 from .importer import FilePath as FilePath
 from .importer import ImportReport as ImportReport
@@ -42,6 +44,7 @@ from .outputs import open_output as open_output
 from .queries import entries_of_playlists as entries_of_playlists
 from .queries import known_service_ids as known_service_ids
 from .queries import library_size as library_size
+from .queries import play_counts as play_counts
 from .queries import playlists_in_sources as playlists_in_sources
 from .queries import source_digests as source_digests
 from .queries import spellings_of_tracks as spellings_of_tracks
@@ -52,6 +55,8 @@ from .queries import unidentified_spellings as unidentified_spellings
 from .records import Playlist as Playlist
 from .records import Source as Source
 from .records import Track as Track
+from .records import built_in_track as built_in_track
+from .records import is_built_in as is_built_in
 from .schema import IN_LIST as IN_LIST
 from .schema import MAX_OWN as MAX_OWN
 from .schema import json_list as json_list

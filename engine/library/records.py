@@ -78,6 +78,15 @@ class Track:
         return "" if missing else self.artist or ""
 
 
+def built_in_track(artist: str, title: str, artist_key: int | None = None) -> Track:
+    """A song that is known by its name alone, and is not in the library."""
+    return Track(artist, title, (), None, None, None, artist_key)
+
+
+def is_built_in(track: Track) -> bool:
+    return bool(track.artist and track.title and not (track.spelling or track.id or track.path))
+
+
 _MARKER = re.compile(
     r"(?i)[<\[(*_]+\s*(?:missing|unknown|title|artist|none|blank|null)\s*[>\])*_]+"
     r"|null|undefined|#?n/a|not available|(?:unknown|no) (?:title|track|song|artists?)"

@@ -6,7 +6,10 @@ from .occurrences import name_keys as name_keys
 from .parser import MAX_QUERY_LENGTH as MAX_QUERY_LENGTH
 from .parser import QueryError as QueryError
 from .parser import Term as Term
+from .parser import parse_query as parse_query
 from .parser import quote_value as quote_value
+from .ranges import parse_range as parse_range
+from .ranges import year_range as year_range
 from .search import MAX_SIMILAR as MAX_SIMILAR
 from .search import Answer as Answer
 from .search import ask as ask

@@ -14,7 +14,7 @@ from engine.errors import PlayscapeError
 from engine.knowledge import GENRES, UNKNOWN, genre_of, indices_in_genre_set
 from engine.query import occurrences
 from engine.query.parser import Term
-from engine.query.ranges import Range, parse_range
+from engine.query.ranges import Range, parse_range, year_range
 
 _DEFAULT_MIN_PERCENT = 10
 """The share of a playlist's tracks that a bare `genre:` term requires."""
@@ -121,13 +121,7 @@ def _length(atlas: Atlas, term: Term) -> Filter:
 
 
 def _year(atlas: Atlas, term: Term) -> Filter:
-    bounds = parse_range(term.value, (0, 3))
-    if decade := re.fullmatch(r"(?i)'?(1[89]|20)?(\d0)'?s", term.value):
-        start = int((decade[1] or ("20" if decade[2] < "30" else "19")) + decade[2])
-        bounds = Range(start, start + 9)
-    if bounds is None or any(0 <= end < 1800 for end in (bounds.low, bounds.high)):
-        raise term.error("Give years such as 1990s, ~1985, <1970 or 1995..2005")
-    return _in_range(atlas.traits.year, bounds, "Years are known")
+    return _in_range(atlas.traits.year, year_range(term), "Years are known")
 
 
 def _tempo(atlas: Atlas, term: Term) -> Filter:

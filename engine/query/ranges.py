@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Mask
+from engine.query.parser import Term
 
 _NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+(?:[.,]\d+)?)(?:%|bpm)?"
 _RANGE = re.compile(
@@ -58,6 +59,16 @@ def parse_range(text: str, tolerance: tuple[float, float], margin: float = 0) ->
             return Range(-math.inf, number)
         case _:
             return Range(number - margin, number + margin)
+
+
+def year_range(term: Term) -> Range:
+    bounds = parse_range(term.value, (0, 3))
+    if decade := re.fullmatch(r"(?i)'?(1[89]|20)?(\d0)'?s", term.value):
+        start = int((decade[1] or ("20" if decade[2] < "30" else "19")) + decade[2])
+        bounds = Range(start, start + 9)
+    if bounds is None or any(0 <= end < 1800 for end in (bounds.low, bounds.high)):
+        raise term.error("Give years such as 1990s, ~1985, <1970 or 1995..2005")
+    return bounds
 
 
 def _number(text: str) -> float:

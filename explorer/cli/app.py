@@ -37,6 +37,7 @@ from explorer.cli.library import (
     undo,
 )
 from explorer.cli.output import one_line
+from explorer.cli.songs import discover, similar, split, tracks
 from explorer.paths import default_library
 
 
@@ -123,7 +124,8 @@ def _parser() -> argparse.ArgumentParser:
 
     commands: list[Command | ModuleType] = [
         import_, corpus, spotify, list_, show, export, train, neighbours, query, compare, extend,
-        *tools.commands(), make, generate, order, tidy, analyse, flow, duplicates, map_, regions,
+        *tools.commands(), make, generate, order, tidy,
+        tracks, similar, split, discover, analyse, flow, duplicates, map_, regions,
         genres, selections, sources, merge, history, undo, models, evaluate, stats,
     ]  # fmt: skip
     for entry in commands:

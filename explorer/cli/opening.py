@@ -37,6 +37,14 @@ def open_library_atlas(arguments: Namespace) -> Iterator["Atlas"]:
         yield atlas_of(library, arguments.model)
 
 
+@contextmanager
+def open_space(arguments: Namespace, *, with_atlas: bool = True) -> Iterator["engine.SongSpace"]:
+    """Opens the library's songs, with the atlas if there is a model."""
+    with engine.Library(arguments.library) as library:
+        has_model = with_atlas and (arguments.model is not None or engine.models(library))
+        yield engine.open_songs(library, atlas_of(library, arguments.model) if has_model else None)
+
+
 def atlas_of(library: "engine.Library", model: int | None) -> "Atlas":
     """Opens a model's atlas. Shows progress only if it has to be built first."""
     bars: list[Report] = []

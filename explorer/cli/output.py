@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+import engine
 from engine.library import Playlist, Track
 from engine.progress import Progress, Report
 
@@ -26,7 +27,19 @@ def scored_fields(neighbour: "Neighbour") -> dict[str, object]:
 
 
 def track_fields(track: Track) -> dict[str, object]:
-    return {name: getattr(track, name) for name in ("artist", "title", "source_ids", "path")}
+    return {
+        name: getattr(track, name)
+        for name in ("artist", "title", "source_ids", "path", "duration_ms")
+    }
+
+
+def described_tracks(library: "engine.Library", tracks: Sequence[Track]) -> list[dict[str, object]]:
+    """`track_fields`, with each track's genre and tempo."""
+    table = engine.open_songs(library).describe(tracks).table
+    return [
+        track_fields(track) | {"genre": genre, "tempo": tempo and round(tempo, 3)}
+        for track, genre, tempo in zip(tracks, table["genre"], table["tempo"], strict=True)
+    ]
 
 
 def report_fields(report: "ImportReport | FetchReport") -> dict[str, object]:

@@ -8,6 +8,7 @@ from .removal import remove_source as remove_source
 from .saving import merge_playlists as merge_playlists
 from .saving import restore_version as restore_version
 from .saving import save_playlist as save_playlist
+from .saving import save_playlists_together as save_playlists_together
 from .undo_redo import MAX_CHANGES as MAX_CHANGES
 from .undo_redo import Change as Change
 from .undo_redo import Version as Version

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.errors import PlayscapeError
+from engine.formats import TRACK_COLUMNS
 from engine.hashing import digest
 from engine.library.history.removal import delete_playlists
 from engine.library.history.undo_redo import undoable, versions
 from engine.library.notes import checked_name
-from engine.library.records import Playlist, Track
+from engine.library.records import Playlist, Track, is_built_in
 from engine.library.store import Library, id_of
 
 _SOURCE, _LOCATION = "Made in Playscape", "playscape:made"
@@ -18,19 +19,23 @@ _SOURCE, _LOCATION = "Made in Playscape", "playscape:made"
 def save_playlist(
     library: Library, name: str, tracks: Sequence[Track], replacing: int | Playlist | None = None
 ) -> Playlist:
-    """Stores tracks of this library as a new playlist, or over the one that `replacing` names.
+    """Stores this library's tracks, or built-in songs, as a new playlist or over `replacing`.
 
     A playlist that is saved over leaves its source, so that no later import undoes the work.
     """
-    name = checked_name(name)
-    if not tracks:
-        raise PlayscapeError("A playlist needs at least one track")
-    if unknown := next((track for track in tracks if not track.spelling), None):
-        cause = "is not in the library. Import it or analyse its folder, or export the playlist"
-        raise PlayscapeError(f"{unknown.label!r} {cause}")
+    name = _checked(name, tracks)
     old = None if replacing is None else library.find(id_of(replacing))
     with undoable(library, f"Save over “{old.label}”" if old else f"Save “{name}”"):
         return _write(library, name, tracks, old)
+
+
+def save_playlists_together(
+    library: Library, playlists: Sequence[tuple[str, Sequence[Track]]]
+) -> list[Playlist]:
+    """Stores each name and its tracks as a new playlist. One undo takes them all back."""
+    checked = [(_checked(name, tracks), tracks) for name, tracks in playlists]
+    with undoable(library, f"Save {len(checked):,} playlists"):
+        return [_write(library, name, tracks, None) for name, tracks in checked]
 
 
 def merge_playlists(library: Library, first: int | Playlist, second: int | Playlist) -> Playlist:
@@ -55,8 +60,36 @@ def restore_version(library: Library, playlist: int | Playlist, number: int) -> 
         return _write(library, earlier[number - 1].name, earlier[number - 1].tracks, now)
 
 
+def _checked(name: str, tracks: Sequence[Track]) -> str:
+    name = checked_name(name)
+    if not tracks:
+        raise PlayscapeError("A playlist needs at least one track")
+    if unknown := next((t for t in tracks if not (t.spelling or is_built_in(t))), None):
+        cause = "is not in the library. Import it or analyse its folder, or export the playlist"
+        raise PlayscapeError(f"{unknown.label!r} {cause}")
+    return name
+
+
+def _spellings(library: Library, tracks: Sequence[Track]) -> list[int]:
+    """The spelling of each track. A built-in song is stored as one first."""
+    names = list(dict.fromkeys((t.artist, t.title) for t in tracks if not t.spelling))
+    ids = {}
+    if names:
+        import polars as pl  # slow to import
+
+        from engine.library.identity import store_spellings, text_digests
+
+        new = pl.DataFrame(names, ["artist", "title"], orient="row")
+        new = pl.concat(
+            [pl.DataFrame(schema=dict.fromkeys(TRACK_COLUMNS, pl.String)), new], how="diagonal"
+        )
+        chunks = list(store_spellings(library.db, new, text_digests(new), _source(library)))
+        ids = dict(zip(names, np.concatenate(chunks).tolist(), strict=True))
+    return [track.spelling or ids[track.artist, track.title] for track in tracks]
+
+
 def _write(library: Library, name: str, tracks: Sequence[Track], old: Playlist | None) -> Playlist:
-    db, spellings = library.db, np.array([track.spelling for track in tracks], "<i4").tobytes()
+    db, spellings = library.db, np.array(_spellings(library, tracks), "<i4").tobytes()
     row = {
         "id": old and old.id,
         "source": _source(library),

@@ -1,6 +1,7 @@
 from . import dedup as dedup
 from . import fuzzy_merge as fuzzy_merge
 from . import keys as keys
+from .dedup import store_spellings as store_spellings
 from .fuzzy_merge import fill_base_title_keys as fill_base_title_keys
 from .keys import text_digests as text_digests
 from .normalisation import fold as fold

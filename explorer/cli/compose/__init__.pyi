@@ -1,3 +1,4 @@
+from . import common as common
 from . import extend as extend
 from . import generate as generate
 from . import make as make

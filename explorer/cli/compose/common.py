@@ -10,7 +10,7 @@ from engine.compose import DEFAULT_WISHES, Suggestion, Wishes
 from engine.library import Track
 from explorer.cli.opening import add_model_argument
 from explorer.cli.options import add_overwrite
-from explorer.cli.output import one_line, print_json, print_table, track_fields
+from explorer.cli.output import described_tracks, one_line, print_json, print_table
 from explorer.wording import format_count
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def add_wishes(parser: ArgumentParser, count: int) -> None:
     add("--per-artist", type=int, default=DEFAULT_WISHES.per_artist, metavar="N",
         help=f"the most tracks by one artist (default: {DEFAULT_WISHES.per_artist})")  # fmt: skip
     add("--owned", action="store_true", help="only music that you own")
+    add("--new-to-me", action="store_true", help="only music that is in none of your playlists")
     add("--keep", action="append", default=[], metavar=TRACK, help="lean toward this track")
     add("--reject", action="append", default=[], metavar=TRACK, help="and away from this one")
     add_keeping(parser)
@@ -39,16 +40,28 @@ def add_keeping(parser: ArgumentParser) -> None:
     add_model_argument(parser)
 
 
-def wishes_of(atlas: "Atlas", arguments: Namespace) -> Wishes:
+def wishes_of(atlas: "Atlas | engine.SongSpace", arguments: Namespace) -> Wishes:
+    kept, rejected = (
+        [_find(atlas, text) for text in texts] for texts in (arguments.keep, arguments.reject)
+    )
+    options = arguments.adventure, arguments.per_artist, arguments.owned
+    return Wishes(*options, kept, rejected, new_to_me=arguments.new_to_me)
+
+
+def _find(atlas: "Atlas | engine.SongSpace", text: str) -> Track:
     from engine.query import find_track
 
-    kept, rejected = (
-        [find_track(atlas, text) for text in texts] for texts in (arguments.keep, arguments.reject)
-    )
-    return Wishes(arguments.adventure, arguments.per_artist, arguments.owned, kept, rejected)
+    if not isinstance(atlas, engine.Atlas):
+        return engine.find_song(atlas, text)
+    try:
+        return find_track(atlas, text)
+    except engine.PlayscapeError:
+        return engine.find_song(engine.open_songs(atlas.library, atlas), text)
 
 
-def keep(atlas: "Atlas", arguments: Namespace, name: str, tracks: Sequence[Track]) -> None:
+def keep(
+    atlas: "Atlas | engine.SongSpace", arguments: Namespace, name: str, tracks: Sequence[Track]
+) -> None:
     if arguments.out is not None:
         engine.export_playlist(arguments.save or name, tracks, arguments.out)
     if arguments.save is not None:
@@ -56,16 +69,30 @@ def keep(atlas: "Atlas", arguments: Namespace, name: str, tracks: Sequence[Track
         print(one_line(f"Saved {saved.label} as playlist {saved.id}."), file=sys.stderr)
 
 
-def deliver(atlas: "Atlas", arguments: Namespace, name: str, found: list[Suggestion]) -> None:
+def deliver(
+    atlas: "Atlas | engine.SongSpace", arguments: Namespace, name: str, found: list[Suggestion]
+) -> None:
     keep(atlas, arguments, name, [each.track for each in found])
+    show(atlas.library, arguments, found, arguments.n)
+
+
+def show(
+    library: "engine.Library", arguments: Namespace, found: list[Suggestion], wanted: int
+) -> None:
     if arguments.json:
-        print_json(list(map(suggestion_fields, found)))
+        print_json(suggestion_fields(library, found))
     else:
-        print_suggestions(found, arguments.n)
+        print_suggestions(found, wanted)
 
 
-def suggestion_fields(found: Suggestion) -> dict[str, object]:
-    return track_fields(found.track) | {"score": round(found.score, 6), "reason": found.reason}
+def suggestion_fields(
+    library: "engine.Library", found: list[Suggestion]
+) -> list[dict[str, object]]:
+    tracks = described_tracks(library, [each.track for each in found])
+    return [
+        track | {"score": round(each.score, 6), "reason": each.reason}
+        for track, each in zip(tracks, found, strict=True)
+    ]
 
 
 def print_suggestions(found: list[Suggestion], wanted: int) -> None:

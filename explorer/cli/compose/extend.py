@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> None:
                 if missing := query.length - len(own):
                     print(f"Left out {missing:,} that the library lacks.", file=sys.stderr)
             if arguments.json:
-                tracks = list(map(common.suggestion_fields, found))
+                tracks = common.suggestion_fields(atlas.library, found)
                 documents.append({"query": playlist_fields(query), "tracks": tracks} | note)
             else:
                 print(one_line(f"For {query.label}"))

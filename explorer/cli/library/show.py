@@ -3,7 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 import engine
-from explorer.cli.output import one_line, playlist_fields, print_json, print_table, track_fields
+from explorer.cli.output import (
+    described_tracks,
+    one_line,
+    playlist_fields,
+    print_json,
+    print_table,
+)
 from explorer.wording import format_count
 
 
@@ -15,13 +21,12 @@ def run(arguments: Namespace) -> None:
     with engine.Library(arguments.library) as library:
         playlist = library.find(arguments.playlist)
         tracks = library.tracks(playlist)
-    if arguments.json:
-        print_json(playlist_fields(playlist) | {"tracks": list(map(track_fields, tracks))})
-    else:
-        print(
-            one_line(
-                f"{playlist.label}: {format_count(len(tracks), 'track')} from {playlist.source}"
+        if arguments.json:
+            return print_json(
+                playlist_fields(playlist) | {"tracks": described_tracks(library, tracks)}
             )
-        )
-        rows = ((position, t.artist_label, t.label) for position, t in enumerate(tracks, start=1))
-        print_table(("#", "artist", "title"), rows)
+    print(
+        one_line(f"{playlist.label}: {format_count(len(tracks), 'track')} from {playlist.source}")
+    )
+    rows = ((position, t.artist_label, t.label) for position, t in enumerate(tracks, start=1))
+    return print_table(("#", "artist", "title"), rows)

@@ -1,0 +1,15 @@
+from .filtering import filter_songs as filter_songs
+from .naming import name_groups as name_groups
+from .profiles import ArtistProfile as ArtistProfile
+from .profiles import SimilarArtist as SimilarArtist
+from .profiles import SongProfile as SongProfile
+from .profiles import artist_profile as artist_profile
+from .profiles import find_song as find_song
+from .profiles import similar_artists as similar_artists
+from .profiles import song_profile as song_profile
+from .space import Songs as Songs
+from .space import SongSpace as SongSpace
+from .space import open_songs as open_songs
+from .splitting import SplitPart as SplitPart
+from .splitting import cluster as cluster
+from .splitting import split as split

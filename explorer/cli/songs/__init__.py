@@ -1,0 +1,5 @@
+"""Commands about songs and artists. They need no model."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
