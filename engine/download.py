@@ -1,7 +1,8 @@
-"""Downloads one file over a connection that may drop at any time.
+"""Downloads files over a connection that may drop at any time.
 
-Bytes gather in a `.partial` file, which outlives a failure, a cancellation or a crash. Each attempt
-asks for the rest with `Range`, and with `If-Range`, so two versions of a file are never spliced.
+A large file's bytes gather in a `.partial` file, which outlives a failure, a cancellation or a
+crash. Each attempt asks for the rest with `Range`, and with `If-Range`, so two versions of a file
+are never spliced.
 """
 
 import hashlib
@@ -10,6 +11,7 @@ import re
 import shutil
 import time
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 import requests
@@ -62,11 +64,8 @@ def download(
             if partial.size > furthest:
                 furthest, pauses = partial.size, iter(PAUSES[:retries])
             if (pause := next(pauses, None)) is None:
-                cause = error if isinstance(error, _RetryableError) else "the connection failed"
                 kept = f" {partial.size / 1e6:,.1f} MB are kept for the next try."
-                raise PlayscapeError(
-                    f"Cannot download from {urlsplit(url).netloc}: {cause}." + kept * bool(furthest)
-                ) from error
+                raise PlayscapeError(_failure(url, error) + kept * bool(furthest)) from error
             time.sleep(pause)
         except requests.RequestException as error:
             raise PlayscapeError(f"Cannot download {url}: {error}") from error
@@ -75,6 +74,58 @@ def download(
         raise PlayscapeError(f"{file.name} did not match its checksum, and was deleted. Try again.")
     partial.file.replace(file)
     partial.discard()
+
+
+class UnavailableError(PlayscapeError):
+    """The server cannot be reached, or takes no more requests for now."""
+
+
+class FileFetcher:
+    """Fetches many small files into memory, one at a time over one connection."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes, self._session = max_bytes, requests.Session()
+        self._session.headers.update(_HEADERS | {"Accept-Encoding": "gzip"})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._session.close()
+
+    def get(self, url: str) -> bytes | None:
+        """None if there is no such file. A request that hit a rate limit is not repeated."""
+        pauses = iter(PAUSES)
+        while True:
+            try:
+                return self._attempt(url)
+            except (*_RETRYABLE, requests.exceptions.ChunkedEncodingError) as error:
+                if (pause := next(pauses, None)) is None:
+                    raise UnavailableError(_failure(url, error)) from error
+                time.sleep(pause)
+            except requests.RequestException as error:
+                raise PlayscapeError(f"Cannot download {url}: {error}") from error
+
+    def _attempt(self, url: str) -> bytes | None:
+        with self._session.get(url, stream=True, timeout=_TIMEOUT) as response:
+            status, content = response.status_code, bytearray()
+            if status == 404:
+                return None
+            # GitHub answers with either when a client is over its limit.
+            if status in (403, 429):
+                raise UnavailableError(f"{urlsplit(url).netloc} takes no more requests for now.")
+            if status != 200:
+                raise _RetryableError(f"the server answered {status} {response.reason}")
+            for chunk in response.iter_content(_CHUNK):
+                content += chunk
+                if len(content) > self._max_bytes:
+                    raise PlayscapeError(f"Cannot download {url}: it is larger than it should be")
+            return bytes(content)
+
+
+def _failure(url: str, error: Exception) -> str:
+    cause = error if isinstance(error, _RetryableError) else "the connection failed"
+    return f"Cannot download from {urlsplit(url).netloc}: {cause}."
 
 
 class _Partial:

@@ -1,5 +1,6 @@
 from . import dashes as dashes
 from . import registry as registry
+from .base import RowError as RowError
 from .base import Song as Song
 from .builder import PlaylistBuilder as PlaylistBuilder
 from .collector import Collector as Collector
@@ -10,6 +11,8 @@ from .columns import TRACK_COLUMNS as TRACK_COLUMNS
 from .columns import ColumnAssignment as ColumnAssignment
 from .columns import detect_columns as detect_columns
 from .columns import is_readable as is_readable
+from .context import ParseContext as ParseContext
+from .corpora import archive as archive
 from .inputs import HIDDEN_FOLDER as HIDDEN_FOLDER
 from .inputs import SUFFIXES as SUFFIXES
 from .inputs import InputFile as InputFile

@@ -15,7 +15,7 @@ from engine.errors import BadFileError, OtherFileError, UnknownColumnsError
 from engine.formats.base import Format, RowError, Writer
 from engine.formats.columns import ColumnAssignment
 from engine.formats.context import ParseContext, Syntax
-from engine.formats.corpora import aotm, mpd, nowplaying, playlist2vec
+from engine.formats.corpora import aotm, archive, mpd, nowplaying, playlist2vec
 from engine.formats.players import itunes, jspf, m3u, plain, pls, rekordbox, traktor, xspf
 from engine.formats.services import spotify_account
 from engine.formats.tables import csv_table, json_rows, parquet
@@ -38,6 +38,7 @@ FORMATS = (
     itunes.FORMAT,
     rekordbox.FORMAT,
     traktor.FORMAT,
+    archive.FORMAT,
     spotify_account.PLAYLISTS,
     mpd.FORMAT,
     jspf.FORMAT,

@@ -5,6 +5,7 @@ from .catalogue import PublicCorpus as PublicCorpus
 from .catalogue import find_corpus as find_corpus
 from .corpora import get_corpus as get_corpus
 from .corpora import import_corpus as import_corpus
+from .coverage import corpus_coverage as corpus_coverage
 from .spotify import DASHBOARD as DASHBOARD
 from .spotify import MAX_PER_TERM as MAX_PER_TERM
 from .spotify import POLICY as POLICY

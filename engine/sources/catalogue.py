@@ -1,6 +1,7 @@
 """The public corpora that Playscape can download, with their sizes, credits and terms."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -19,12 +20,17 @@ class PublicCorpus:
     url: str
     memory_gigabytes: int
     """The memory that importing it needs."""
+    last_year: int | None
+    """When its playlists end. None for one that is still kept up."""
     md5: str | None = None
 
     @property
     def facts(self) -> dict[str, str]:
         size = f"{self.size}. Importing needs about {self.memory_gigabytes} GB of memory."
-        return {"Size": size, "Credit": self.credit, "Terms": self.terms}
+        age = "Current. Get it again to refresh it."
+        if self.last_year:
+            age = f"It ends in {self.last_year}, {date.today().year - self.last_year} years ago."
+        return {"Age": age, "Size": size, "Credit": self.credit, "Terms": self.terms}
 
     @property
     def location(self) -> str:
@@ -33,13 +39,28 @@ class PublicCorpus:
 
     @property
     def file_name(self) -> str:
+        """Of its download, which for the archive is a folder."""
+        if self.key == ARCHIVE.key:
+            return "spotify-playlist-archive"
         return PurePosixPath(urlsplit(self.url).path).name
 
 
 _UNVERIFIED_TERMS = (
     "CC BY 4.0, as reported second-hand. Check the publisher's page before you share it."
 )
+ARCHIVE = PublicCorpus(
+    "archive",
+    "Spotify Playlist Archive",
+    about="Today's public Spotify playlists, named and in order. Many are editors' own.",
+    size="About 10,000 playlists, fetched 4,000 at a time",
+    credit="github.com/mackorone/spotify-playlist-archive-2",
+    terms="A third party's copy of Spotify's content. Don't count on a right to share it.",
+    url="https://raw.githubusercontent.com/mackorone/spotify-playlist-archive-2/main/playlists",
+    memory_gigabytes=2,
+    last_year=None,
+)
 CORPORA = (
+    ARCHIVE,
     PublicCorpus(
         "aotm",
         "Art of the Mix 2011",
@@ -50,6 +71,7 @@ CORPORA = (
         terms="None stated. Its makers ask that you cite their paper.",
         url="https://bmcfee.github.io/data/aotm2011_playlists.json.gz",
         memory_gigabytes=1,
+        last_year=2011,
     ),
     PublicCorpus(
         "nowplaying",
@@ -60,6 +82,7 @@ CORPORA = (
         terms=_UNVERIFIED_TERMS,
         url="https://zenodo.org/record/2594557/files/spotify_playlists.zip",
         memory_gigabytes=2,
+        last_year=2015,
     ),
     PublicCorpus(
         "playlist2vec",
@@ -71,6 +94,7 @@ CORPORA = (
         terms=_UNVERIFIED_TERMS,
         url="https://zenodo.org/records/5002584/files/spotifydbdumpshare.sql?download=1",
         memory_gigabytes=10,
+        last_year=2019,
         md5="3549b42e207a76ba5c20e650f1cd044e",
     ),
 )

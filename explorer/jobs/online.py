@@ -30,11 +30,17 @@ SpotifyAction: TypeAlias = Callable[Concatenate[Spotify, Report, P], SpotifyResu
 def get_corpus(
     library: Library, report: Report, key: str, url: str, file: str | None, downloads: str
 ) -> ImportResult:
-    from engine.sources import corpora
+    from engine.sources import corpora, corpus_coverage, find_corpus
 
     if file:
-        return import_result(corpora.import_corpus(library, key, file, report))
-    return import_result(corpora.get_corpus(library, key, downloads, report, url=url))
+        imported = corpora.import_corpus(library, key, file, report)
+    else:
+        imported = corpora.get_corpus(library, key, downloads, report, url=url)
+    result = import_result(imported)
+    if coverage := corpus_coverage(library, find_corpus(key)):
+        result["summary"].append(str(coverage))
+        result["details"].append(str(coverage))
+    return result
 
 
 def run_spotify(library: Library, report: Report, token: str | None, call: Call) -> SpotifyResult:

@@ -33,18 +33,25 @@ def box_of(window):
     return box
 
 
-def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, monkeypatch):
+def test_a_newcomer_is_led_to_a_corpus_and_onto_its_map(window, click, host, monkeypatch, qtbot):
     monkeypatch.setattr(paths, "downloads", lambda: window.session.library.folder / "downloads")
     mixes = {f"Mix {n}": [song("jazz", n + step) for step in range(9)] for n in range(20)}
     host.content = layouts.aotm(mixes)
     click(window.cards.get_corpus)
     dialog = window.findChild(CorpusDialog)
+    assert dialog.choices.checkedButton().text() == "Spotify Playlist Archive"
+    dialog.choices.button(1).click()
     dialog.address.setText(f"{host.url}/mixes.json.gz")
     click(dialog.download)
     assert "Imported 20 playlists" in window.cards.summary.text()
     assert len(window.map.renderer.cloud.xy) == 162 + 20
+    assert "It knows " in window.cards.summary.text()
     window.cards.summary_timer.timeout.emit()
     assert not window.cards.get_corpus.isVisible()
+    [label] = CorpusDialog(window, window.workflow).coverage.values()
+    qtbot.waitUntil(lambda: label.text().startswith("It knows "))
+    assert label.text() in window.cards.summary.text()
+    label.window().close()
 
 
 def test_the_offer_of_a_corpus_waits_for_an_imports_summary(window):

@@ -39,7 +39,8 @@ def types(monkeypatch):
 
 
 def test_corpora_are_listed_and_one_goes_on_to_a_map(run, host, tmp_path):
-    assert [corpus["key"] for corpus in run("corpus")] == ["aotm", "nowplaying", "playlist2vec"]
+    keys = [corpus["key"] for corpus in run("corpus")]
+    assert keys == ["archive", "aotm", "nowplaying", "playlist2vec"]
     host.content = layouts.nowplaying({"Mix": [song("jazz", number) for number in range(9)]})
     got = run("corpus", "nowplaying", "--url", host.url, "--downloads", tmp_path, "--keep")
     assert (got["playlists"], got["entries"], got["model"]) == (1, 9, 2)

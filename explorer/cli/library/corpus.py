@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
 
 def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
     from engine.model import pending_training
-    from engine.sources import get_corpus, import_corpus
+    from engine.sources import corpus_coverage, get_corpus, import_corpus
 
     print(_describe(corpus), file=sys.stderr)
     with engine.Library(arguments.library) as library, progress_bar() as report:
@@ -44,12 +44,16 @@ def _get(corpus: PublicCorpus, arguments: Namespace) -> None:
         else:
             options = {"url": arguments.url, "keep": arguments.keep}
             imported = get_corpus(library, corpus, arguments.downloads, part, **options)
+        coverage = corpus_coverage(library, corpus)
         settings = None if arguments.no_map else pending_training(library, after_corpus=True)
         model = settings and engine.train(library, settings, rest).info
     if arguments.json:
-        print_json(report_fields(imported) | {"model": model and model.id})
+        more = {"model": model and model.id, "coverage": coverage and vars(coverage)}
+        print_json(report_fields(imported) | more)
         return
     print(*map(one_line, import_summary(imported, detailed=True)), sep="\n")
+    if coverage:
+        print(coverage)
     if model:
         print(f"Model {model.id} maps {format_count(model.playlists, 'playlist')}.")
 

@@ -1,16 +1,22 @@
-"""Offers the public corpora, each with its size, credit and terms."""
+"""Offers the public corpora, each with its age, size, credit and terms."""
 
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QLabel,
     QLineEdit,
     QRadioButton,
     QVBoxLayout,
     QWidget,
 )
 
+from engine.library import Library
 from engine.sources import CORPORA, PublicCorpus
 from explorer import paths
 from explorer.dialogs.base import Dialog
@@ -33,6 +39,7 @@ class CorpusDialog(Dialog):
         layout.addWidget(plain_label(_INTRO, wrap=True))
 
         self.choices = QButtonGroup(self)
+        self.coverage: dict[PublicCorpus, QLabel] = {}
         sources = workflow.session.library.sources()
         for number, corpus in enumerate(CORPORA):
             is_imported = any(source.location == corpus.location for source in sources)
@@ -41,7 +48,10 @@ class CorpusDialog(Dialog):
             self.choices.addButton(choice, number)
             layout.addSpacing(10)
             layout.addWidget(choice)
-            layout.addLayout(_facts(corpus))
+            layout.addLayout(facts := _facts(corpus))
+            if is_imported:
+                self.coverage[corpus] = plain_label("Counting how much of your music it knows…")
+                facts.insertRow(1, self.coverage[corpus])
 
         self.address, where = QLineEdit(), QFormLayout()
         self.address.setToolTip("If the publisher has moved the file, paste its new address")
@@ -59,6 +69,21 @@ class CorpusDialog(Dialog):
         self.on_disk.clicked.connect(self._choose_file)
         self.choices.button(0).click()
 
+        # Counting reads every playlist of a corpus, which can take seconds.
+        pool = ThreadPoolExecutor(1)
+        self._counted = pool.submit(_count, workflow.session.library.folder, list(self.coverage))
+        pool.shutdown(wait=False)
+        self._poll = QTimer(self, interval=50)
+        self._poll.timeout.connect(self._show_coverage)
+        self._poll.start()
+
+    def _show_coverage(self) -> None:
+        if self._counted.done():
+            self._poll.stop()
+            for label, text in zip(self.coverage.values(), self._counted.result(), strict=True):
+                label.setText(text)
+                label.setVisible(bool(text))
+
     def _choose_file(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose the corpus's file")[0]:
             self._start(file)
@@ -75,6 +100,16 @@ class CorpusDialog(Dialog):
             downloads=str(paths.downloads()),
         )
         self.accept()
+
+
+def _count(folder: Path, corpora: list[PublicCorpus]) -> list[str]:
+    """How much of the user's music each corpus knows. It has its own connection, for a thread."""
+    from engine.sources import corpus_coverage
+
+    if not corpora:
+        return []
+    with Library(folder) as library:
+        return [str(corpus_coverage(library, corpus) or "") for corpus in corpora]
 
 
 def _facts(corpus: PublicCorpus) -> QFormLayout:
