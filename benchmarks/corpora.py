@@ -16,11 +16,14 @@ CORPORA = {
 }
 
 
-def files_of(corpus: str) -> list[Path]:
+def corpus_file(name: str) -> Path:
     if "PLAYSCAPE_DATA" not in os.environ:
         raise SystemExit("Set PLAYSCAPE_DATA to the folder that holds corpora/")
-    folder = Path(os.environ["PLAYSCAPE_DATA"], "corpora")
-    return [folder / f"{name}.csv.gz" for name in CORPORA[corpus]]
+    return Path(os.environ["PLAYSCAPE_DATA"], "corpora", f"{name}.csv.gz")
+
+
+def files_of(corpus: str) -> list[Path]:
+    return list(map(corpus_file, CORPORA[corpus]))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from .fine_genres import FINE_GENRES as FINE_GENRES
 from .fine_genres import fine_genre_of as fine_genre_of
 from .fine_genres import genre_label as genre_label
 from .fine_genres import lineage as lineage
+from .tables import artists_at as artists_at
 from .tables import find_artists as find_artists
 from .tables import known_artists as known_artists
 from .tables import known_songs as known_songs

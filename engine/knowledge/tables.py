@@ -44,6 +44,11 @@ def find_artists(credits: pl.Series) -> pl.Series:
     )
 
 
+def artists_at(rows: pl.Series) -> pl.DataFrame:
+    """These rows of `known_artists`, with a row of nulls for null."""
+    return known_artists().select(pl.all().gather(rows.cast(pl.UInt32)))
+
+
 def name_keys(artists: pl.Series) -> pl.Series:
     """Each lead artist's normalised name, as the library's identity has it."""
     blank = pl.lit(None, pl.String)

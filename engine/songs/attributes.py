@@ -5,10 +5,10 @@ import polars as pl
 from engine.knowledge import (
     FINE_GENRES,
     GENRES,
+    artists_at,
     find_artists,
     fine_genre_of,
     genre_of,
-    known_artists,
     lineage,
     name_keys,
     tags_of,
@@ -34,10 +34,10 @@ def with_artists(songs: pl.DataFrame) -> pl.DataFrame:
 
     An artist who is not built in takes the genres and the language of a co-credited one who is.
     """
-    credit, table = pl.col("artist"), known_artists()
-    rows = find_artists(songs["artist"])
-    similar = table[rows.fill_null(find_artists(songs["artist"].str.extract(_SECOND_ACT)))]
-    lead = songs.select(pl.coalesce(table["artist"][rows], credit.str.replace(_AFTER_THE_LEAD, "")))
+    credit, rows = pl.col("artist"), find_artists(songs["artist"])
+    own = artists_at(rows)
+    similar = artists_at(rows.fill_null(find_artists(songs["artist"].str.extract(_SECOND_ACT))))
+    lead = songs.select(pl.coalesce(own["artist"], credit.str.replace(_AFTER_THE_LEAD, "")))
     text = pl.concat_str(credit, "title", ignore_nulls=True)
     script = pl.coalesce(
         pl.when(text.str.contains(pattern)).then(pl.lit(code)) for code, pattern in _SCRIPTS.items()
@@ -50,7 +50,7 @@ def with_artists(songs: pl.DataFrame) -> pl.DataFrame:
         decade=similar["decade"],
         country=similar["country"],
         language=pl.coalesce(similar["language"], script),
-        popularity=table["popularity"][rows],
+        popularity=own["popularity"],
     ).with_columns(song_id=pl.col("artist_id") + " " + title.str.replace_all(r"[^\p{L}\p{N}]", ""))
 
 
