@@ -23,7 +23,7 @@ from engine.songs import Songs, SongSpace, cluster, open_songs
 
 TUNING = {"bandwidth": 0.15, "popularity": 0.5, "parts": 8}
 """The kernel's width in cosine distance, the log odds of a popularity step, and the most parts."""
-_MAX_SEEDS, _SEEDS_PER_PART, _SHORTLIST = 600, 12, 400
+_MAX_SEEDS, _SEEDS_PER_PART, _SHORTLIST = 600, 4, 400
 _MIN_COSINE = 0.4
 _LESSER_SONG, _UNRANKED = 0.15, 3
 """The log odds that each place down an artist's best-known songs costs, and other songs' place."""

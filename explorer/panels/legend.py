@@ -60,7 +60,7 @@ class Legend(QFrame):
         view.own_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        colour_state, renderer = self._state.colour_state, self._view.map
+        colour_state, renderer = self._state.colour_state, self._view.renderer
         current = self.classes.currentIndex().row()
         self.kinds.setCurrentIndex(self.kinds.findData(colour_state.kind))
         self.setEnabled(colour_state.colouring is not None)
@@ -77,7 +77,7 @@ class Legend(QFrame):
 
     def _select(self, row: int, modifiers: Qt.KeyboardModifier) -> None:
         code = self.rows.item(row).data(Role.UserRole)[0]
-        renderer, combine = self._view.map, Combine.from_modifiers(modifiers)
+        renderer, combine = self._view.renderer, Combine.from_modifiers(modifiers)
         if code != _OWN_CODE:
             self._state.colour_state.select_class(code, combine)
         elif renderer:

@@ -35,6 +35,7 @@ def test_the_main_job(run, tmp_path):
     }  # fmt: skip
     artist, title = planted_rows(10)[0][2:]
     first = {"artist": artist, "title": title, "source_ids": [], "path": None}
+    first |= {"duration_ms": None, "genre": None, "tempo": None}
     assert run(folder, "show", 1)["tracks"][0] == first
 
     assert run(folder, "train", "--preset", "quick", "--dimensions", 32)["model"] == 1
