@@ -28,6 +28,7 @@ from .preview import lines_by_encoding as lines_by_encoding
 from .registry import naming_errors as naming_errors
 from .registry import parse_file as parse_file
 from .registry import playlist_writers as playlist_writers
+from .services import REPEATED as REPEATED
 from .tables import row_groups as row_groups
 from .text import ENCODINGS as ENCODINGS
 from .text import RARE_ENCODINGS as RARE_ENCODINGS

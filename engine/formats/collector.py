@@ -24,6 +24,13 @@ NO_TRACK = "the row names no track"
 
 
 @dataclass(frozen=True)
+class PlayTimes:
+    service: str
+    times: NDArray[np.int64]
+    """When each entry was started, in seconds since 1970, or 0 if that is not known."""
+
+
+@dataclass(frozen=True)
 class ParsedFile:
     """What one file holds."""
 
@@ -45,6 +52,8 @@ class ParsedFile:
     """The codec that the file was read with, unless that is Unicode or ASCII."""
     public: bool = False
     """Whether its format is that of a public corpus, however few playlists it has."""
+    history: PlayTimes | None = None
+    """If set, the file is a listening history, and its one playlist holds the plays."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]

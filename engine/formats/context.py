@@ -53,13 +53,13 @@ class ParseContext:
 
     @cached_property
     def text_syntax(self) -> Syntax:
-        text = self._head_text
+        text = self.head_text
         return "xml" if _XML.match(text) else "json" if _JSON.match(text) else "text"
 
     @cached_property
     def first_lines(self) -> list[str]:
         """Stripped, and without the blank ones."""
-        lines = map(str.strip, self._head_text[:200_000].split("\n"))
+        lines = map(str.strip, self.head_text[:200_000].split("\n"))
         return list(filter(None, lines))[:_FIRST_LINES]
 
     @cached_property
@@ -68,7 +68,7 @@ class ParseContext:
         from engine.formats.tables import find_layout
 
         try:
-            return find_layout(self.file, self._head_text, self.codec, self.assigned)
+            return find_layout(self.file, self.head_text, self.codec, self.assigned)
         except UnknownColumnsError as error:
             return error
 
@@ -118,7 +118,7 @@ class ParseContext:
         return BadFileError(str(self.file), cause, where)
 
     @cached_property
-    def _head_text(self) -> str:
+    def head_text(self) -> str:
         text, self.codec = decode_text(str(self.file), self.head, self.encoding, whole=False)
         if not self.head.isascii():
             self.encoding = self.codec  # The rest of the file need not be examined.

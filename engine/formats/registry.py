@@ -17,7 +17,13 @@ from engine.formats.columns import ColumnAssignment
 from engine.formats.context import ParseContext, Syntax
 from engine.formats.corpora import aotm, archive, mpd, nowplaying, playlist2vec
 from engine.formats.players import itunes, jspf, m3u, plain, pls, rekordbox, traktor, xspf
-from engine.formats.services import spotify_account
+from engine.formats.services import (
+    apple_activity,
+    lastfm,
+    listenbrainz,
+    spotify_account,
+    spotify_history,
+)
 from engine.formats.tables import csv_table, json_rows, parquet
 from engine.formats.text import is_unicode
 from engine.progress import Progress, Report, ignore_progress
@@ -33,16 +39,22 @@ FORMATS = (
     playlist2vec.FORMAT,
     pls.FORMAT,
     m3u.FORMAT,
+    apple_activity.FORMAT,
+    lastfm.TABLE,
     csv_table.FORMAT,
     xspf.FORMAT,
     itunes.FORMAT,
     rekordbox.FORMAT,
     traktor.FORMAT,
     archive.FORMAT,
+    listenbrainz.LINES,
     spotify_account.PLAYLISTS,
     mpd.FORMAT,
     jspf.FORMAT,
     spotify_account.LIBRARY,
+    spotify_history.FORMAT,
+    listenbrainz.LIST,
+    lastfm.JSON,
     json_rows.FORMAT,
     plain.FORMAT,
 )
@@ -74,7 +86,7 @@ def parse_file(
     with naming_errors(file):
         context = ParseContext(file, read_head(file), on_batch, assigned, encoding)
         parsed = parse(context, _detect(context))
-    if parsed.skipped and not len(parsed.entries):
+    if parsed.skipped and not len(parsed.entries) and not parsed.history:
         causes = "; ".join(f"{count:,} because {why}" for why, count in parsed.skipped.items())
         raise BadFileError(str(file), f"all of its entries were left out: {causes}")
     if parsed.playlists.is_empty():
@@ -135,6 +147,7 @@ def parse(context: ParseContext, format: Format) -> "ParsedFile":
         if format.syntax != "json":
             raise
         cause = "a value is not of the kind that this format has there"
-        raise context.error(cause, f"playlist {max(len(context.builder), 1)}") from error
+        where = f"playlist {max(len(context.builder), 1)}"
+        raise context.error(cause, where if format.row_name == "playlist" else None) from error
     encoding = None if is_unicode(context.codec) else context.codec
     return replace(parsed, encoding=encoding, public=parsed.public or format.is_corpus)

@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask
 from engine.library.schema import json_list, select_matrix
@@ -13,13 +14,15 @@ _ACROSS_SERVICES = 600
 
 
 class Plays(NamedTuple):
-    """Parallel arrays, in order of time."""
+    """Parallel arrays. `union` gives them in order of time."""
 
     times: Ids
-    """In seconds since 1970."""
+    """In seconds since 1970, or 0 if the history did not say."""
     spellings: Ids
     tracks: Ids
     """0 for a placeholder."""
+    titles: Ids
+    """A digest of the base title, which agrees even where services credit a song differently."""
     sources: Ids
 
 
@@ -29,12 +32,15 @@ def stored_plays(db: sqlite3.Connection, source: int) -> Plays:
     return plays_of(db, source, np.frombuffer(times, "<i8"), np.frombuffer(spellings, "<i4"))
 
 
-def plays_of(db: sqlite3.Connection, source: int, times: Ids, spellings: np.ndarray) -> Plays:
-    """Looks up the track of each spelling. `times` must be sorted."""
+def plays_of(
+    db: sqlite3.Connection, source: int, times: Ids, spellings: NDArray[np.int32]
+) -> Plays:
+    """Looks up the track and the title of each spelling."""
     distinct, rows = np.unique(spellings, return_inverse=True)
-    query = "SELECT coalesce(track, 0) FROM json_each(?) LEFT JOIN spelling ON spelling.id = value"
-    tracks = select_matrix(db, 1, query, json_list(distinct))[rows, 0]
-    return Plays(times, spellings.astype(np.int64), tracks, np.full(len(times), source))
+    query = """SELECT coalesce(track, 0), coalesce(core, track, value)
+               FROM json_each(?) LEFT JOIN spelling ON spelling.id = value"""
+    tracks, titles = select_matrix(db, 2, query, json_list(distinct))[rows].T
+    return Plays(times, spellings.astype(np.int64), tracks, titles, np.full(len(times), source))
 
 
 def store_plays(db: sqlite3.Connection, source: int, plays: Plays) -> None:
@@ -47,7 +53,7 @@ def store_plays(db: sqlite3.Connection, source: int, plays: Plays) -> None:
 
 def all_plays(db: sqlite3.Connection) -> Plays:
     """The plays of every history. One that several services recorded is in it once."""
-    plays = Plays(*np.empty((4, 0), np.int64))
+    plays = Plays(*np.empty((len(Plays._fields), 0), np.int64))
     for (source,) in db.execute("SELECT source FROM plays ORDER BY source").fetchall():
         plays = union(plays, stored_plays(db, source), _ACROSS_SERVICES)
     return plays
@@ -55,19 +61,19 @@ def all_plays(db: sqlite3.Connection) -> Plays:
 
 def union(known: Plays, new: Plays, seconds: int) -> Plays:
     """Adds the `new` plays, except those with a known play of their song within `seconds`."""
-    is_new = ~_is_repeated(known, new, seconds)
+    # Sorting a whole history again for each month's file would be slow.
+    start, end = new.times.min(initial=1 << 33) - seconds, new.times.max(initial=0) + seconds
+    near = slice(*np.searchsorted(known.times, [start, end + 1]))
+    is_new = ~_is_repeated(Plays(*(column[near] for column in known)), new, seconds)
     joined = np.hstack([np.array(known), np.array(new)[:, is_new]])
     return Plays(*joined[:, np.argsort(joined[0], kind="stable")])
 
 
 def _is_repeated(known: Plays, new: Plays, seconds: int) -> Mask:
     """Pairs plays one to one, so a song that was on repeat keeps its count."""
-
-    def keys(plays: Plays) -> Ids:
-        """The song in the high bits and the time in the low ones."""
-        return (np.where(plays.tracks > 0, plays.tracks, plays.spellings) << 34) + plays.times
-
-    earlier, later = np.sort(keys(known)), keys(new)
+    titles = np.unique(np.concatenate([known.titles, new.titles]), return_inverse=True)[1]
+    keys = (titles << 34) + np.concatenate([known.times, new.times])
+    earlier, later = np.sort(keys[: len(known.times)]), keys[len(known.times) :]
     order = np.argsort(later, kind="stable")
     starts = np.searchsorted(earlier, later[order] - seconds)
     ends = np.searchsorted(earlier, later[order] + seconds, "right")

@@ -101,5 +101,5 @@ def plays_by_year(library: Library) -> dict[int, tuple[Ids, Ids]]:
     years = plays.times.astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970
     return {
         year: np.unique(plays.spellings[years == year], return_counts=True)
-        for year in np.unique(years).tolist()
+        for year in np.unique(years[plays.times > 0]).tolist()
     }

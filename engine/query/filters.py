@@ -162,7 +162,7 @@ def _name(atlas: Atlas, term: Term) -> Filter:
 def _source(atlas: Atlas, term: Term) -> Filter:
     sources, value = atlas.library.sources(), term.value.casefold()
     if value in ("mine", "own"):
-        return Filter(atlas.from_sources(atlas.library.own_sources()))
+        return Filter(mask_of_ids(atlas, atlas.library.own_playlists()))
     found = [s.id for s in sources if value in (s.name.casefold(), str(s.id))]
     found = found or [s.id for s in sources if value in s.name.casefold()]
     if not found:

@@ -35,7 +35,7 @@ def import_files(
     except UnknownEncodingError:
         return MissingOption(missing="encoding", path=paths[0])
     result = import_result(imported)
-    result["ids"] = _place_on_map(library, report, imported.playlists)
+    result["ids"] = _place_on_map(library, report, imported.playlists + imported.sessions)
     result["namesakes"] = [(library.find(old).label, old, new) for old, new in imported.namesakes]
     result["options"] = options
     return result
@@ -46,14 +46,14 @@ def import_text(
 ) -> ImportResult:
     imported = engine.import_text(library, text, name, title_first=title_first)
     result = import_result(imported)
-    result["ids"] = _place_on_map(library, report, imported.playlists)
+    result["ids"] = _place_on_map(library, report, imported.playlists + imported.sessions)
     # The paste dialog offers the order of artist and title, and there is no file to read again.
     result["unsure"], result["reversed"] = [], []
     return result
 
 
 def _place_on_map(library: Library, report: Report, count: int) -> list[int]:
-    """Maps a small import at once, which saves starting a second job. Returns its ids."""
+    """Maps a small import at once, which saves starting a second job. Returns its playlists."""
     from engine.model import pending_training
 
     if not 0 < count <= MAX_OWN:
@@ -62,7 +62,8 @@ def _place_on_map(library: Library, report: Report, count: int) -> list[int]:
     with suppress(PlayscapeError, OSError):
         if not pending_training(library):
             update_map(library, report)
-    return library.ids(changed_after=library.revision - 1).tolist()
+    changed = library.ids(changed_after=library.revision - 1).tolist()
+    return sorted(set(changed) - set(library.sessions().tolist()))
 
 
 def remove_source(library: Library, report: Report, source: int) -> None:

@@ -14,19 +14,22 @@ def import_summary(report: "ImportReport", *, detailed: bool = False) -> list[st
     def entries(number: int) -> str:
         return format_count(number, "entry", "entries")
 
-    lines = [
-        f"Imported {format_count(report.playlists, 'playlist')} with {entries(report.entries)}."
-    ]
+    listed = report.entries - report.plays
+    lines = [f"Imported {format_count(report.playlists, 'playlist')} with {entries(listed)}."]
     if report.artists:
-        genres = f"Imported the genres of {format_count(report.artists, 'artist')}."
-        lines = [*lines[: bool(report.playlists)], genres]
+        lines.append(f"Imported the genres of {format_count(report.artists, 'artist')}.")
+    if report.plays:
+        sessions = format_count(report.sessions, "listening session")
+        lines.append(f"Imported {format_count(report.plays, 'play')} in {sessions}.")
+    if lines[1:] and not report.playlists:
+        del lines[0]
     if report.updated:
         lines.append(f"{report.updated:,} of them replaced an earlier version.")
     if report.namesakes:
         pairs = format_count(len(report.namesakes), "playlist")
         lines.append(f"Kept both of {pairs} with the name and many tracks of an earlier one.")
     if report.matched:
-        share = percent(report.matched / report.entries)
+        share = percent(report.matched / listed)
         lines.append(f"Matched {entries(report.matched)} ({share}) to tracks in the library.")
     lines += [f"Skipped {entries(count)}: {reason}." for reason, count in report.skipped.items()]
     lines += [
@@ -43,7 +46,8 @@ def import_summary(report: "ImportReport", *, detailed: bool = False) -> list[st
 
 
 def removal_summary(plan: "RemovalPlan") -> list[str]:
-    lines = [f"Removing {plan.source.name} takes {format_count(len(plan.playlists), 'playlist')}."]
+    taken = format_count(len(plan.playlists), "session" if plan.source.history else "playlist")
+    lines = [f"Removing {plan.source.name} takes {'its plays and ' * plan.source.history}{taken}."]
     if plan.kept:
         lines.append(f"It leaves {plan.kept:,} that another source also holds.")
     return lines + [

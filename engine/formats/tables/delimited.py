@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -105,10 +106,58 @@ def find_layout(
     if not is_readable(best.columns) or (is_a_row and not assigned):
         cause = "no header names a column of track titles or ids, such as title or track_id"
         raise UnknownColumnsError(str(file), cause, f"line {best.header_line}")
+    return _with_quoting(replace(best, above=len(above)), text)
+
+
+def find_header(
+    text: str, encoding: str, headings: dict[str, str], needed: set[str]
+) -> Layout | None:
+    """The layout of a table that has the `needed` columns, or None.
+
+    `headings` has a pattern for each column. The first normalised heading that matches is taken.
+    """
+    for number, line in enumerate(text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER], 1):
+        for separator in filter(line.__contains__, _SEPARATORS):
+            header = _cells(line, separator)
+            columns = {
+                column: index
+                for index, name in reversed(list(enumerate(normalise_headings(header))))
+                for column, pattern in headings.items()
+                if re.fullmatch(pattern, name)
+            }
+            if needed <= columns.keys():
+                return _with_quoting(Layout(encoding, separator, number, header, columns), text)
+    return None
+
+
+def layout_without_header(text: str, encoding: str, columns: Sequence[str], above: int) -> Layout:
+    """For a table that has just these columns, below `above` other lines."""
+    separator = _separator(text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER])
+    indices = {column: index for index, column in enumerate(columns)}
+    return _with_quoting(Layout(encoding, separator, above, list(columns), indices), text)
+
+
+def read_rows(
+    file: InputFile, layout: Layout, on_batch: Callable[[], None]
+) -> Iterator[dict[str, Any]]:
+    """The known columns of each row, None where blank, and its line as "row"."""
+    for batch in _csv_module_batches(file, layout):
+        yield from batch.filter(~_is_header(layout)).iter_rows(named=True)
+        on_batch()
+
+
+def _with_quoting(layout: Layout, text: str) -> Layout:
     # Tab-separated files often quote nothing, and then `"Heroes" - Live` is a title.
-    unquoted = best.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\n]', text)
-    spaced = re.search(rf'[{best.separator}] +"[^"]', text[:100_000])
-    return replace(best, quoted=not unquoted, spaced=bool(spaced), above=len(above))
+    unquoted = layout.separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]+"[^"\t\r\n]', text)
+    spaced = re.search(rf'[{layout.separator}] +"[^"]', text[:100_000])
+    return replace(layout, quoted=not unquoted, spaced=bool(spaced))
+
+
+def _is_header(layout: Layout) -> pl.Expr:
+    return pl.all_horizontal(
+        pl.col(column).eq_missing(layout.header[index].strip())
+        for column, index in layout.columns.items()
+    )
 
 
 def _header_score(layout: Layout) -> tuple[int, ...]:
@@ -151,10 +200,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def _collect(
     file: InputFile, layout: Layout, batches: Batches, on_batch: Callable[[], None]
 ) -> ParsedFile:
-    is_header = pl.all_horizontal(
-        pl.col(column).eq_missing(layout.header[index].strip())
-        for column, index in layout.columns.items()
-    )
+    is_header = _is_header(layout)
     collector, repeats = Collector(file.stem), 0
     with closing(batches), ThreadPoolExecutor(1) as reader:
         next_batch = reader.submit(next, batches, None)

@@ -9,10 +9,10 @@ from engine.formats.context import ParseContext
 
 
 def recognises(context: ParseContext) -> bool:
-    """Raises for a listening history, which has such rows too."""
+    """Raises for Google's activity log, which has such rows too."""
     match context.json:
-        case [{"msPlayed": _} | {"ms_played": _} | {"titleUrl": _} | {"header": _}, *_]:
-            cause = "it is a listening history, and holds no playlists"
+        case [{"titleUrl": _} | {"header": _}, *_]:
+            cause = "it is Google's activity log, and holds no playlists"
             raise OtherFileError(str(context.file), cause)
         case [dict(first), *_]:
             return {"artist", "title"} <= detect_columns(list(first)).keys()

@@ -20,6 +20,7 @@ from engine.library.schema import (
     select_ids,
     transaction,
 )
+from engine.library.sessions import store_sessions
 from engine.library.store import Library
 
 _ONLY_IN_SOURCE = (
@@ -71,10 +72,10 @@ def delete_source_rows(library: Library, source: int) -> int:
     return removed
 
 
-def delete_playlists(library: Library, ids: Ids) -> None:
+def delete_playlists(library: Library, ids: Ids, revision: int | None = None) -> None:
     """Deletes playlists, but not their tracks. Needs a transaction."""
     db = library.db
-    db.execute("UPDATE removal SET revision = ?", (library.next_revision,))
+    db.execute("UPDATE removal SET revision = ?", (revision or library.next_revision,))
     library.notes.remember_members(ids)
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {IN_LIST}", (json_list(ids),))
@@ -121,11 +122,15 @@ def _delete_source(library: Library, source: int) -> int:
         (source,),
     )
     db.execute("DELETE FROM source WHERE id = ?", (source,))
+    if db.execute("DELETE FROM plays WHERE source = ?", (source,)).rowcount:
+        # Other histories' sessions may have held its plays, and its sessions theirs.
+        _, stale = store_sessions(db, library.revision)
+        delete_playlists(library, stale, library.revision)
     return len(ids)
 
 
 def _erase_unused_spellings(db: sqlite3.Connection) -> None:
-    unused = _unused_spellings(db, "old_entries WHERE existed")
+    unused = _unused_spellings(db, "old_entries WHERE existed", "old_plays WHERE existed")
     _blank_spellings(db, unused)
     db.execute(f"DELETE FROM old_spelling WHERE id {IN_LIST}", (unused,))
     db.execute(f"DELETE FROM old_track_key WHERE spelling {IN_LIST}", (unused,))
@@ -138,10 +143,11 @@ def _wipe(library: Library) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _unused_spellings(db: sqlite3.Connection, versions: str) -> str:
-    """A JSON list of the spellings in no playlist, nor in these rows of `old_entries`."""
+def _unused_spellings(db: sqlite3.Connection, *versions: str) -> str:
+    """A JSON list of the spellings in no playlist or play, nor in these rows of the undo log."""
     is_used = np.zeros(last_spelling(db) + 1, bool)
-    rows = db.execute(f"SELECT spellings FROM entries UNION ALL SELECT spellings FROM {versions}")
+    tables = ("entries", "plays", *versions)
+    rows = db.execute(" UNION ALL ".join(f"SELECT spellings FROM {table}" for table in tables))
     while batch := rows.fetchmany(10_000):
         is_used[np.frombuffer(b"".join(blob for (blob,) in batch), "<i4")] = True
     return json_list(np.flatnonzero(~is_used))

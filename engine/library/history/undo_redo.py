@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,8 +40,11 @@ class Version:
 
 
 @contextmanager
-def undoable(library: Library, description: str) -> Iterator[None]:
-    """A transaction that can be undone. If it changes nothing, the history does not list it."""
+def undoable(library: Library, description: str | Callable[[], str]) -> Iterator[None]:
+    """A transaction that can be undone. If it changes nothing, the history does not list it.
+
+    A `description` that is a function is called after the block.
+    """
     db = library.db
     with transaction(db):
         log = UndoLog.new(db)
@@ -50,9 +53,10 @@ def undoable(library: Library, description: str) -> Iterator[None]:
             yield
         if db.total_changes > before:
             _drop_changes(db, "undone")
+            text = description() if callable(description) else description
             db.execute(
                 "INSERT INTO change VALUES (NULL, ?, ?, 0, ?, ?, ?)",
-                (description, int(time.time()), log.id, log.last_playlist, log.last_spelling),
+                (text, int(time.time()), log.id, log.last_playlist, log.last_spelling),
             )
             _drop_changes(db, f"id <= (SELECT max(id) FROM change) - {MAX_CHANGES}")
 

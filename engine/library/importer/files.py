@@ -30,6 +30,7 @@ from engine.library.history import delete_source_rows, undoable
 from engine.library.identity import dedup
 from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads
+from engine.library.importer.histories import write_histories
 from engine.library.importer.plan import ImportPlan
 from engine.library.importer.write import ImportReport, ImportStart, write_playlists
 from engine.library.metadata import store_artist_genres
@@ -63,12 +64,13 @@ def import_files(
     _refuse_sample(library)
     summary, assigned = ImportReport(), ColumnAssignment(columns, header_line) if columns else None
     given = _as_list(paths)
-    names = [path.name if isinstance(path, Pasted) else Path(path).name for path in given[:1]]
-    with undoable(
-        library, "Import " + " and ".join(names + [f"{len(given) - 1} more"] * bool(given[1:]))
-    ):
+    histories: dict[str, list[ParsedFile]] = {}
+    with undoable(library, lambda: _describe(given, histories, summary)):
         start = ImportStart.now(library)
         for file, parsed, rest in _read_all(given, summary, report, assigned, encoding, keep_going):
+            if parsed.history:
+                histories.setdefault(parsed.history.service, []).append(parsed)
+                continue
             if parsed.lists_genres:
                 pairs = parsed.spellings.select("artist", "genre").drop_nulls()
                 summary.artists += store_artist_genres(library.db, pairs)
@@ -88,6 +90,8 @@ def import_files(
             write_playlists(library.db, plan, file.name, start, summary, rest)
             _note_missing_names(file, parsed, summary)
         update_from_newer_downloads(library.db, summary)
+        if histories:
+            write_histories(library, histories, start.revision, summary, sub_report(report, 1, 1))
     return summary
 
 
@@ -136,10 +140,11 @@ def read_file(
     if source is not None and source not in {known.id for known in library.sources()}:
         raise PlayscapeError(f"No source has the id {source}")
     for file, parsed, _ in _read_all(_as_list(path), ImportReport(), ignore_progress):
-        if parsed.lists_genres:
+        if parsed.lists_genres or parsed.history:
             if file.discovered:
                 continue
-            raise BadFileError(str(file), "it lists artists' genres, and holds no playlists")
+            what = "is a listening history" if parsed.history else "lists artists' genres"
+            raise BadFileError(str(file), f"it {what}, and holds no playlists")
         parsed = _with_artists(library, file, parsed, None, ImportReport())
         scope = source or ImportPlan(library.db, parsed, file.location, file.saved).source
         tracks, artists = dedup.find_tracks(
@@ -149,6 +154,16 @@ def read_file(
         headings = zip(parsed.playlists["playlist_id"], names, np.diff(parsed.offsets), strict=True)
         playlists = [Playlist(None, id, name, int(n), file.name) for id, name, n in headings]
         yield playlists, Corpus(names, parsed.offsets, parsed.entries, tracks, artists)
+
+
+def _describe(
+    given: list[FilePath | Pasted], services: Iterable[str], summary: ImportReport
+) -> str:
+    """A history is named by its service, since its file's name may hold the account's."""
+    if names := " and ".join(services):
+        return f"Import {names} listening history" + " and playlists" * bool(summary.playlists)
+    name = given[0].name if isinstance(given[0], Pasted) else Path(given[0]).name
+    return f"Import {name}" + f" and {len(given) - 1} more" * bool(given[1:])
 
 
 def _refuse_sample(library: Library) -> None:

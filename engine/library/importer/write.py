@@ -16,6 +16,7 @@ from engine.library.importer.plan import ImportPlan
 from engine.library.metadata import outdate_estimates
 from engine.library.notes import DELETED_MEMBERS
 from engine.library.schema import (
+    HISTORIES,
     IN_LIST,
     MAX_OWN,
     insert,
@@ -36,6 +37,10 @@ class ImportReport:
     playlists: int = 0
     """Playlists that were added or updated."""
     entries: int = 0
+    plays: int = 0
+    """How many of `entries` are plays of listening histories."""
+    sessions: int = 0
+    """Listening sessions that were added or changed. They are not among `playlists`."""
     updated: int = 0
     """How many of `playlists` replaced an earlier version."""
     replaced: list[str] = field(default_factory=list)
@@ -43,7 +48,7 @@ class ImportReport:
     namesakes: list[tuple[int, int]] = field(default_factory=list)
     """Pairs of ids, the older first, with one name and many of the same tracks. Both were kept."""
     matched: int = 0
-    """Entries whose track the library already had."""
+    """Playlists' entries whose track the library already had."""
     artists: int = 0
     """Artists whose genres a table gave."""
     skipped: Counter[str] = field(default_factory=Counter)
@@ -111,17 +116,10 @@ def write_playlists(
     for table in ("playlist", "entries", "playlist_words"):
         db.execute(f"DELETE FROM {table} WHERE rowid {IN_LIST}", (json_list(replaced.values()),))
     db.execute(f"DELETE FROM also_in WHERE playlist {IN_LIST}", (json_list(replaced.values()),))
-    last_old = last_spelling(db)
-    chunks = [np.empty(0, np.int32)]
-    for chunk in dedup.store_spellings(db, parsed.spellings, plan.spelling_digests, source):
-        chunks.append(chunk)
-        report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(parsed.spellings)))
-    spelling_ids = np.concatenate(chunks).astype("<i4")
-    if last_old and (len(parsed.playlists) <= MAX_OWN or last_old <= fuzzy_merge.SMALL_LIBRARY):
-        fuzzy_merge.merge_fuzzy_matches(db, last_old)
-    if last_old and len(parsed.playlists) <= MAX_OWN:
-        fuzzy_merge.credit_lead_artists(db, last_old)
-    outdate_estimates(db, last_old)
+    spelling_ids = store_tracks(
+        db, parsed.spellings, plan.spelling_digests, source, report,
+        is_small=len(parsed.playlists) <= MAX_OWN,
+    )  # fmt: skip
     if start.last_spelling:
         summary.matched += _count_matched(db, plan.parsed, rows, spelling_ids, start.last_spelling)
 
@@ -148,6 +146,29 @@ def write_playlists(
         drop_empty_sources(db)
 
 
+def store_tracks(
+    db: sqlite3.Connection,
+    spellings: pl.DataFrame,
+    digests: NDArray[np.int64],
+    source: int,
+    report: Report,
+    *,
+    is_small: bool,
+) -> NDArray[np.int32]:
+    """Stores and matches the new spellings, and returns the ids of all. A corpus is not small."""
+    last_old = last_spelling(db)
+    chunks = [np.empty(0, np.int32)]
+    for chunk in dedup.store_spellings(db, spellings, digests, source):
+        chunks.append(chunk)
+        report(Progress("Matching tracks", 0.7 * sum(map(len, chunks)) / len(spellings)))
+    if last_old and (is_small or last_old <= fuzzy_merge.SMALL_LIBRARY):
+        fuzzy_merge.merge_fuzzy_matches(db, last_old)
+    if last_old and is_small:
+        fuzzy_merge.credit_lead_artists(db, last_old)
+    outdate_estimates(db, last_old)
+    return np.concatenate(chunks).astype("<i4")
+
+
 def note_replaced(summary: ImportReport, by: str, names: list[str]) -> None:
     summary.updated += len(names)
     if 0 < len(names) <= 20:
@@ -156,8 +177,9 @@ def note_replaced(summary: ImportReport, by: str, names: list[str]) -> None:
 
 def drop_empty_sources(db: sqlite3.Connection) -> None:
     db.execute(
-        """DELETE FROM source WHERE NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)
-                                AND NOT EXISTS (SELECT 1 FROM also_in WHERE source = source.id)"""
+        f"""DELETE FROM source WHERE id NOT IN ({HISTORIES})
+            AND NOT EXISTS (SELECT 1 FROM playlist WHERE source = source.id)
+            AND NOT EXISTS (SELECT 1 FROM also_in WHERE source = source.id)"""
     )
 
 

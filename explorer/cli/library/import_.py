@@ -1,4 +1,4 @@
-"""Read playlist files, folders and zips into the library."""
+"""Read playlists, listening histories, folders and zips into the library."""
 
 import sys
 from argparse import ArgumentParser, Namespace

@@ -169,7 +169,7 @@ def test_an_account_download_keeps_local_files_and_passes_over_the_rest(library,
     with zipfile.ZipFile(tmp_path / "download", "w") as archive:
         archive.writestr("Data/Playlist1.json", json.dumps({"playlists": [{"items": items}]}))
         archive.writestr("Data/Userdata.json", '{"username": "me"}')
-        archive.writestr("Data/History.json", '[{"artistName":"A","trackName":"B","msPlayed":1}]')
+        archive.writestr("Data/SearchQueries.json", '[{"searchQuery": "A"}]')
     imported = engine.import_files(library, tmp_path / "download")
     assert songs_of(library) == [("Calvin Harris", "Summer"), ("Sigur Rós", "Ba Ba")]
     assert (list(imported.skipped.values()), len(imported.ignored)) == ([1, 1], 2)
@@ -280,7 +280,7 @@ def test_any_table_is_read_once_its_columns_are_assigned(library, bring, header,
         ("<html><body/></html>", "this XML is not"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><playlist>&b;</playlist>', "declares XML entities"),
         ('{"playlist": {"track": [7]}}', "playlist 1: a value is not of the kind"),
-        ('[{"trackName": "B", "artistName": "A", "msPlayed": 1}]', "a listening history"),
+        ('[{"header": "YouTube Music", "title": "Watched B"}]', "activity log"),
     ],
 )
 def test_a_file_with_nothing_usable_names_the_cause(bring, content, message):
