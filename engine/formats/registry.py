@@ -46,8 +46,8 @@ FORMATS = (
     itunes.FORMAT,
     rekordbox.FORMAT,
     traktor.FORMAT,
+    listenbrainz.LINES,  # First among JSON: the others parse the file as one document.
     archive.FORMAT,
-    listenbrainz.LINES,
     spotify_account.PLAYLISTS,
     mpd.FORMAT,
     jspf.FORMAT,

@@ -167,7 +167,10 @@ class PlaylistsPanel(QWidget):
             listing = Listing(inset.ids)
             self.count.setText(f"{len(listing.ids):,} on this map")
         else:
-            self.count.setText(format_count(len(self._sorted_ids("id")), "playlist"))
+            sessions = len(self._session.library.sessions())
+            self.count.setText(format_count(len(self._sorted_ids("id")) - sessions, "playlist"))
+            if sessions:
+                notes = [f"source:history finds {format_count(sessions, 'listening session')}."]
         self.note.setText(truncate(" ".join(notes), 600))
         self.note.setVisible(bool(notes))
         self.select_all.setVisible(bool(answer and not selection and len(answer.ids)))
@@ -180,7 +183,8 @@ class PlaylistsPanel(QWidget):
         column, descending = header.sortIndicatorSection(), header.sortIndicatorOrder().value
         key = _COLUMNS[column][1] if 0 <= column < len(_COLUMNS) else None
         if listing is None:
-            listing = Listing(self._sorted_ids(key or "id"))
+            ids, sessions = self._sorted_ids(key or "id"), self._session.library.sessions()
+            listing = Listing(ids[~np.isin(ids, sessions)] if len(sessions) else ids)
         elif key:
             everything = self._sorted_ids(key)
             row_of_id = np.full(max(everything.max(initial=0), listing.ids.max(initial=0)) + 1, -1)

@@ -110,6 +110,7 @@ def listenbrainz_list(plays):
 
 
 def apple(plays):
+    events = ("PLAY_START", "", ""), ("PLAY_END", "NATURAL_END_OF_TRACK", 200_000)
     header = (
         "Apple Id Number,Artist Name,Client IP Address,Content Name,Device Identifier,"
         "End Reason Type,Event Start Timestamp,Event Type,Play Duration Milliseconds"
@@ -117,7 +118,7 @@ def apple(plays):
     return table(header, [
         (ACCOUNT, artist, ADDRESS, title, DEVICE, reason, at(t), event, played)
         for t, artist, title in plays
-        for event, reason, played in (("PLAY_START", "", ""), ("PLAY_END", "NATURAL_END_OF_TRACK", 200_000))
+        for event, reason, played in events
     ])  # fmt: skip
 
 
