@@ -1,18 +1,28 @@
-"""How far the suggested genres agree with labels that the method did not see."""
+"""How far the suggested genres agree with labels that the method did not see.
+
+The built-in table was written by a model that may know these artists' public tags. So its row is
+agreement between two sources, and the held-out rows are measured without it.
+"""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 import engine
 from benchmarks.corpora import files_of, temporary_library
-from engine.atlas.atlas import Atlas
+from engine.atlas.building import genres_without_built_in
 from engine.atlas.credits import with_name_keys
 from engine.atlas.inputs import AtlasInputs
+from engine.atlas.traits import traits_of
+from engine.encoders.registry import fit_encoder
+from engine.features.corpus import Corpus
 from engine.hashing import digests
 from engine.knowledge.broad_genres import GENRES, genre_of
+from engine.progress import Report, ignore_progress
+from engine.training.pipeline import build
 
 _FOLDS = 10
 _HIDDEN = {"validation": (0, 1), "test": (8, 9)}
@@ -25,18 +35,32 @@ def by_artist(corpus: str, hidden: tuple[int, ...], table: pl.DataFrame) -> None
         table.filter(np.isin(fold, hidden)).drop_nulls("place").group_by("artist_key").agg("place")
     )
     with temporary_library(*files_of(corpus)) as library:
-        engine.train(library)
-        spellings = AtlasInputs.read(library, library.ids(), library.corpus()).spellings
-        asked = spellings.with_row_index("row").join(truth, on="artist_key")
-        report(f"{corpus}, from the corpus alone", engine.open_atlas(library), asked)
+        train_without_genres(library)
+        inputs = AtlasInputs.read(library, library.ids(), library.corpus())
+        asked = inputs.spellings.with_row_index("row").join(truth, on="artist_key")
+        atlas = engine.open_atlas(library)
+        report(f"{corpus}, from the corpus alone", genres_without_built_in(atlas, inputs), asked)
+        report(f"{corpus}, with the built-in table", atlas.facts[0].genre_of, asked)
         seen = table.filter(~np.isin(fold, hidden)).select("artist", "genre")
         seen.write_csv(library.folder / "seen.csv")
         engine.import_files(library, library.folder / "seen.csv")
-        report(f"{corpus}, with the other artists", engine.open_atlas(library), asked)
+        inputs = AtlasInputs.read(library, library.ids(), inputs.corpus)
+        given = genres_without_built_in(engine.open_atlas(library), inputs)
+        report(f"{corpus}, with the other artists", given, asked)
 
 
-def report(what: str, atlas: Atlas, asked: pl.DataFrame) -> None:
-    given = atlas.facts[0].genre_of[asked["row"].to_numpy()]
+def train_without_genres(library: engine.Library) -> None:
+    """The default model without genre features, which would carry the table into its clusters."""
+    settings = engine.Settings().resolved()
+
+    def fit(_: object, corpus: Corpus, folder: Path, progress: Report) -> list[str]:
+        return fit_encoder(corpus, settings, folder, progress)
+
+    build(library, settings, fit, ignore_progress)
+
+
+def report(what: str, genres: NDArray[np.uint8], asked: pl.DataFrame) -> None:
+    given = genres[asked["row"].to_numpy()]
     known = asked.with_columns(given=given.astype(np.int64)).filter(given < len(GENRES))
     agree = known.select(pl.col("place").list.contains(pl.col("given")).sum()).item()
     commonest = asked["place"].list.unique().explode().value_counts()["count"].to_numpy().max()
@@ -55,14 +79,17 @@ def by_playlist(table_file: Path) -> None:
     with temporary_library(archive, table_file) as library:
         rows.drop("playlist_name", "playlist_genre").write_csv(library.folder / "bare.csv")
         engine.import_files(library, library.folder / "bare.csv")
-        engine.train(library)
+        train_without_genres(library)
         atlas = engine.open_atlas(library)
         labels = dict(
             rows.select("playlist_id", "playlist_genre").unique("playlist_id", keep="first").rows()
         )
         asked = [playlist for playlist in library if playlist.source == "bare.csv"]
         truth = np.array([genre_of(labels[playlist.source_id]) for playlist in asked])
-        given = atlas.traits.genre[atlas.rows_of(asked)]
+        inputs = AtlasInputs.read(library, atlas.ids, library.corpus())
+        clusters = atlas.facts[0].cluster_of, atlas.clusters.centres
+        traits = traits_of(inputs, genres_without_built_in(atlas, inputs), len(GENRES), *clusters)
+        given = traits.genre[atlas.rows_of(asked)]
         print(
             f"TidyTuesday: {len(asked)} playlists, {(given == truth).mean():.0%} get its label"
             f" out of {len(GENRES)} genres;"

@@ -2,6 +2,7 @@ from . import building as building
 from . import credits as credits
 from .atlas import Atlas as Atlas
 from .building import build_atlas as build_atlas
+from .building import genres_without_built_in as genres_without_built_in
 from .facts import Facts as Facts
 from .inputs import AtlasInputs as AtlasInputs
 from .opening import atlas_folder as atlas_folder

@@ -1,16 +1,24 @@
 """Builds an atlas, the part of one that covers newcomers, or a selection's own sheet."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from engine.arrays import Points, Vectors, open_record, save_arrays, save_record
+from engine.arrays import Points, Vectors, indices_in, open_record, save_arrays, save_record
 from engine.atlas import credits
 from engine.atlas.atlas import Atlas
-from engine.atlas.clusters import find_centres, genres_of, label_clusters, nearest_centres
+from engine.atlas.clusters import (
+    find_centres,
+    fine_genres_of,
+    genres_of,
+    label_clusters,
+    nearest_centres,
+)
 from engine.atlas.facts import Clusters, Facts
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.name_index import Lists
@@ -20,9 +28,10 @@ from engine.atlas.regions import cell_of
 from engine.atlas.sheet import Sheet
 from engine.atlas.traits import traits_of
 from engine.features import Corpus, FeatureKind
-from engine.knowledge import GENRE_SETS
+from engine.knowledge import FINE_GENRES, GENRE_SETS
 from engine.model import Model, lay_out, rim_positions
 from engine.progress import Progress, Report
+from engine.ragged import binary_matrix, offsets_of
 
 
 def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | None = None) -> None:
@@ -42,7 +51,9 @@ def build_atlas(model: Model, folder: Path, report: Report, corpus: Corpus | Non
     report(Progress("Naming regions", 0.85))
     folder.mkdir()
     genres = list(GENRE_SETS[genre_set])
-    _save_sheet(folder / "sheet", trained.xy, trained.vectors, facts.traits.mix, inputs, genres)
+    _save_sheet(
+        folder / "sheet", trained.xy, trained.vectors, facts.traits.mix, inputs, [facts], genres
+    )
     save_record(folder / "clusters", clusters)
     save_record(folder / "facts", facts)
     (folder / "atlas.json").write_text(json.dumps({"genre_set": genre_set}))
@@ -70,8 +81,26 @@ def map_again(atlas: Atlas, ids: NDArray[np.int64], folder: Path, report: Report
     report(Progress("Naming regions", 0.8))
     inputs = AtlasInputs.read(library, ids, library.corpus(ids))
     mix = atlas.traits.mix[:, atlas.rows_of(ids)]
-    _save_sheet(folder, xy, vectors, mix, inputs, atlas.genres[:-1])
+    _save_sheet(folder, xy, vectors, mix, inputs, atlas.facts, atlas.genres[:-1])
     save_arrays(folder / "points", ids=ids, xy=xy)
+
+
+def genres_without_built_in(atlas: Atlas, inputs: AtlasInputs) -> NDArray[np.uint8]:
+    """The genre that each spelling of `inputs` would have without the built-in table of artists."""
+
+    def clusters_of(corpus: Corpus) -> NDArray[np.int16]:
+        found = np.full(len(corpus.spelling_ids), -1, np.int16)
+        for facts in atlas.facts:
+            rows = indices_in(facts.spelling_ids, corpus.spelling_ids)
+            found[rows >= 0] = facts.cluster_of[rows[rows >= 0]]
+        return found
+
+    library, ids = atlas.library, atlas.model.trained_ids
+    voters = replace(AtlasInputs.read(library, ids, library.corpus(ids)), uses_built_in=False)
+    choices = atlas.genre_set, library.notes.genre_corrections()
+    clusters = label_clusters(atlas.clusters.centres, clusters_of(voters.corpus), voters, *choices)
+    inputs = replace(inputs, uses_built_in=False)
+    return genres_of(clusters, clusters_of(inputs.corpus), inputs, *choices)
 
 
 def _facts(
@@ -84,6 +113,7 @@ def _facts(
     corpus, postings = inputs.corpus, inputs.postings
     corrections = model.library.notes.genre_corrections()
     genre_of = genres_of(clusters, cluster_of, inputs, genre_set, corrections)
+    by_fine_genre = fine_genres_of(clusters, cluster_of, inputs, genre_set, corrections).T.tocsr()
     plays = np.diff(postings.indptr)
     # The shortest credit is the one without guests.
     credit = pl.when(pl.col("artist_key").is_not_null()).then(pl.col("artist").str.len_chars())
@@ -97,6 +127,7 @@ def _facts(
         corpus.spelling_ids,
         cluster_of,
         genre_of,
+        Lists(by_fine_genre.indptr.astype(np.int64), by_fine_genre.indices.astype(np.int32)),
         Lists(postings.indptr.astype(np.int64), postings.indices),
         credits.index_artists(inputs.spellings, plays),
         credits.index_titles(inputs.spellings, plays),
@@ -111,6 +142,7 @@ def _save_sheet(
     vectors: Vectors,
     mix: NDArray[np.uint8],
     inputs: AtlasInputs,
+    facts: list[Facts],
     genres: list[str],
 ) -> None:
     on_map = vectors.any(axis=1)
@@ -118,4 +150,16 @@ def _save_sheet(
     rows = np.flatnonzero(on_map)
     region_of = borders.cells.reshape(len(borders.cells), -1)[:, cell_of(xy[rows])]
     members = [rows[region_of[region.level] == number] for number, region in enumerate(regions)]
-    Sheet.save(folder, name_regions(regions, members, inputs, mix, genres), borders)
+    fine = _fine_genres_in(facts, inputs.corpus)
+    Sheet.save(folder, name_regions(regions, members, inputs, mix, genres, fine), borders)
+
+
+def _fine_genres_in(facts: list[Facts], corpus: Corpus) -> csr_array:
+    """(the corpus's spellings, FINE_GENRES): 1 where the atlas gives that genre."""
+    found = csr_array((len(corpus.spelling_ids), len(FINE_GENRES)), dtype=np.float32)
+    for part in facts:
+        lists, rows = part.fine_genres, indices_in(part.spelling_ids, corpus.spelling_ids)
+        stored = binary_matrix(lists.offsets, lists.values, len(part.spelling_ids)).T
+        chosen = binary_matrix(offsets_of(rows >= 0), rows[rows >= 0], len(part.spelling_ids))
+        found = found.maximum(chosen @ stored)
+    return found

@@ -1,8 +1,8 @@
 """Genres by the thesis's method (section 7.2): cluster the track vectors, and label each cluster.
 
-The thesis labels its clusters by hand. Here the tracks of a cluster vote, each with its tags or
-else with the playlists that hold it, and a person may overrule the vote. As in the thesis, a track
-that has no vector is in no cluster.
+The thesis labels its clusters by hand. Here the tracks of a cluster vote, each with its own
+genres (`track_genres`) or else with the playlists that hold it, and a person may overrule the vote.
+As in the thesis, a track that has no vector is in no cluster.
 """
 
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ from engine.atlas.facts import Clusters
 from engine.atlas.inputs import AtlasInputs
 from engine.encoders import Encoder
 from engine.features import Corpus
-from engine.knowledge import GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set
+from engine.knowledge import FINE_GENRES, GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set, lineage
 
 MAX_CLUSTERS = 200
 _SAMPLE = 50_000
@@ -27,6 +27,8 @@ _HINT_WEIGHT = 0.5
 _TOP_GROUP_WEIGHT = 0.25
 _MIN_AGREEMENT = 0.45
 _MIN_VOTES_PER_TRACK = 0.05
+_MIN_FINE_WEIGHT = 0.5
+"""Of a built-in artist's genres, this keeps the first two."""
 
 Corrections = Mapping[str, NDArray[np.int32]]
 
@@ -71,9 +73,9 @@ def genres_of(
     genre_set: str,
     corrections: Corrections,
 ) -> NDArray[np.uint8]:
-    """Each spelling's genre: the person's correction, or else its tags', or else its cluster's."""
+    """Each spelling's genre: the person's correction, or else its own, or else its cluster's."""
     genres = np.append(clusters.suggested, len(GENRE_SETS[genre_set]))[cluster_of]
-    tag_genres = inputs.tag_genres
+    tag_genres = inputs.genres.broad
     tagged = np.flatnonzero(np.diff(tag_genres.indptr))
     # The cluster settles which of an artist's several genres this track has.
     prior = np.vstack([clusters.votes, np.zeros(len(GENRES), np.float32)]) + 0.3
@@ -84,6 +86,23 @@ def genres_of(
     for corrections_of in (np.append(clusters.corrected, -1)[cluster_of], own):
         genres = np.where(corrections_of >= 0, corrections_of, genres)
     return genres.astype(np.uint8)
+
+
+def fine_genres_of(
+    clusters: Clusters,
+    cluster_of: NDArray[np.int16],
+    inputs: AtlasInputs,
+    genre_set: str,
+    corrections: Corrections,
+) -> csr_array:
+    """(spellings, FINE_GENRES): each one's main fine genres, but none against a correction."""
+    own = _corrected(inputs.corpus, genre_set, corrections)
+    corrected = np.where(own >= 0, own, np.append(clusters.corrected, -1)[cluster_of])
+    roots = [GENRES.index(lineage(genre)[-1]) for genre in FINE_GENRES]
+    in_set, fine = np.take(indices_in_genre_set(genre_set), roots), inputs.genres.fine.tocoo()
+    agrees = (corrected[fine.row] < 0) | (corrected[fine.row] == in_set[fine.col])
+    kept = agrees & (fine.data >= _MIN_FINE_WEIGHT)
+    return csr_array((fine.data[kept], (fine.row[kept], fine.col[kept])), fine.shape)
 
 
 def find_centres(encoder: Encoder, corpus: Corpus) -> Vectors:
@@ -130,7 +149,7 @@ def _chunks(count: int) -> Iterator[Indices]:
 
 def _votes(members: csr_array, inputs: AtlasInputs) -> NDArray[np.float32]:
     """(clusters, GENRES). A track votes with its tags, or else with its playlists' genre hints."""
-    postings, name_weights, tag_genres = inputs.postings, inputs.name_weights, inputs.tag_genres
+    postings, name_weights, tag_genres = inputs.postings, inputs.name_weights, inputs.genres.broad
     weights = (
         _HINT_WEIGHT * (np.diff(tag_genres.indptr) == 0) / np.maximum(postings @ name_weights, 1e-9)
     )

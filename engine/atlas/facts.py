@@ -58,6 +58,8 @@ class Facts:
     """Sorted. The other fields refer to a spelling by its index here."""
     cluster_of: NDArray[np.int16]
     genre_of: NDArray[np.uint8]
+    fine_genres: Lists
+    """For each of `FINE_GENRES`, the spellings that are of it."""
     postings: Annotated[Lists, "holders"]
     """For each spelling, the segment's row of each entry that has it."""
     artists: NameIndex

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 
 from engine.arrays import indices_in
 from engine.atlas.credits import with_name_keys
+from engine.atlas.track_genres import TrackGenres, hinted_genres
 from engine.audio import TAGS
 from engine.features import Corpus
-from engine.knowledge import GENRES, genre_of, tags_of
+from engine.knowledge import find_artists, tags_of
 from engine.library import Library, metadata
 from engine.ragged import binary_matrix, offsets_of
 
@@ -26,6 +27,8 @@ class AtlasInputs:
     spellings: pl.DataFrame
     """`artist`, `title`, their keys, `genre`, `year`, `tempo` and `energy`."""
     artist_genres: pl.DataFrame
+    uses_built_in: bool = True
+    """False leaves the built-in table of artists out, for labels that must not rest on it."""
 
     @classmethod
     def read(cls, library: Library, ids: NDArray[np.int64], corpus: Corpus) -> Self:
@@ -63,26 +66,25 @@ class AtlasInputs:
         return (1 / np.bincount(self.name_groups)[self.name_groups]).astype(np.float32)
 
     @cached_property
-    def tags(self) -> tuple[list[str], csr_array]:
-        """The tags, and a (spellings, tags) matrix from files, artists, or else the audio."""
+    def genres(self) -> TrackGenres:
+        """From files and imported tables, or else the built-in table, or else the audio."""
         spellings = self.spellings.with_row_index("row")
         by_artist = spellings.select("row", "artist_key").join(self.artist_genres, on="artist_key")
         pairs = pl.concat([spellings.select("row", "genre"), by_artist.select("row", "genre")])
         pairs = pairs.drop_nulls()
-        by_audio = _audio_tag_pairs(self.corpus).join(pairs, on="row", how="anti")
-        return _tagged(pl.concat([pairs, by_audio]), len(spellings))
-
-    @cached_property
-    def tag_genres(self) -> csr_array:
-        """(spellings, GENRES): what tags say. A row adds up to 1, or is empty."""
-        return _genre_shares(*self.tags)
+        known = pl.repeat(None, len(spellings), dtype=pl.Int32, eager=True)
+        if self.uses_built_in:
+            known = find_artists(spellings["artist"])
+        described = pl.concat([pairs.select("row"), spellings.select("row").filter(known >= 0)])
+        by_audio = _audio_tag_pairs(self.corpus).join(described, on="row", how="anti")
+        return TrackGenres(*_tagged(pl.concat([pairs, by_audio]), len(spellings)), known)
 
     @cached_property
     def hints(self) -> csr_array:
         """(playlists, GENRES): what a playlist's genre column says, or else its name."""
         names = pl.Series(self.corpus.names, dtype=pl.String)
         texts = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
-        return _genre_shares(*_tagged(texts, len(texts)))
+        return hinted_genres(*_tagged(texts, len(texts)))
 
 
 def _audio_tag_pairs(corpus: Corpus) -> pl.DataFrame:
@@ -103,11 +105,3 @@ def _tagged(pairs: pl.DataFrame, rows: int) -> tuple[list[str], csr_array]:
     tagged = csr_array((np.ones(len(pairs), np.float32), places), (rows, len(cells))) @ in_cell
     tagged.data[:] = 1
     return list(columns), tagged
-
-
-def _genre_shares(tags: list[str], tagged: csr_array) -> csr_array:
-    genres = [genre_of(tag) for tag in tags]
-    known = np.array([genre for genre in genres if genre is not None], np.int32)
-    counts = tagged @ binary_matrix(offsets_of([g is not None for g in genres]), known, len(GENRES))
-    counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    return counts

@@ -1,8 +1,11 @@
 """Opens a model's atlas, and builds whatever part of it is missing, damaged or out of date."""
 
 import shutil
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from engine import checksums
@@ -78,9 +81,17 @@ def _open(model: Model, folder: Path, genre_revision: int) -> Atlas:
 
 
 def _prefix(model: Model) -> str:
-    """A removal changes the name, since Windows cannot replace a folder that is in use."""
+    """What outdates an atlas changes its name: Windows cannot replace a folder that is in use."""
     removed = model.info.playlists - len(model.trained_ids)
-    return f"atlas-less-{removed}-" if removed else "atlas-"
+    return f"atlas-{_knowledge_version()}-" + f"less-{removed}-" * bool(removed)
+
+
+@cache
+def _knowledge_version() -> str:
+    """A checksum of the built-in tables that an atlas's genres come from."""
+    folder = files("playscape_assets") / "knowledge"
+    tables = ("artists.tsv", "genres.tsv", "broad_genres.toml")
+    return f"{zlib.crc32(b''.join((folder / name).read_bytes() for name in tables)):08x}"
 
 
 def _replace(library: Library, folder: Path, build: Callable[[Path], None]) -> None:

@@ -20,12 +20,15 @@ from engine.atlas.credits import lead_act
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.regions import Region
 from engine.features import words_of
-from engine.knowledge import genre_of
+from engine.knowledge import FINE_GENRES, genre_label, genre_of
 from engine.ragged import binary_matrix, gather, offsets_of, row_of_each
 
 _words_of = lru_cache(maxsize=1000)(words_of)
 
 _SAMPLE = 300
+_MIN_FINE_SHARE = 0.3
+_MOSTLY = 0.6
+"""A fine genre with this share names even a broad region: "K-pop", and not "Pop"."""
 _VAGUE = frozenset(
     """all best daily discover discovered essentials favorite favourite finds fresh good great
     greatest hit hits hot just más new now only out radar radio release rising sound sounds stuff
@@ -46,9 +49,13 @@ def name_regions(
     inputs: AtlasInputs,
     mix: NDArray[np.uint8],
     genres: Sequence[str],
+    fine_genres: csr_array,
 ) -> list[Region]:
-    """The regions with names. `members` holds each one's rows, and `mix` is as in `Traits`."""
-    namer, numbers = _Namer(inputs, mix, genres), count(1)
+    """The regions with names. `members` holds each one's rows, and `mix` is as in `Traits`.
+
+    `fine_genres` is (spellings, FINE_GENRES).
+    """
+    namer, numbers = _Namer(inputs, mix, genres, fine_genres), count(1)
     taken: set[frozenset[str]] = set()
     found = []
     for region, rows in zip(regions, members, strict=True):
@@ -66,11 +73,18 @@ def name_regions(
 
 
 class _Namer:
-    def __init__(self, inputs: AtlasInputs, mix: NDArray[np.uint8], genres: Sequence[str]) -> None:
+    def __init__(
+        self,
+        inputs: AtlasInputs,
+        mix: NDArray[np.uint8],
+        genres: Sequence[str],
+        fine_genres: csr_array,
+    ) -> None:
         self._inputs, self._mix, self._genres = inputs, mix, genres
         background = even_sample(len(inputs.corpus), 20_000)
         self._background_words = self._word_shares(background)[0]
-        self._tags = _Labels(inputs, *inputs.tags, background, most=1)
+        self._tags = _Labels(inputs, inputs.genres.tags, inputs.genres.tagged, background, most=1)
+        self._fine = _Labels(inputs, FINE_GENRES, fine_genres, background, most=1)
         leads = inputs.spellings.select(
             name=lead_act(pl.col("artist")), code=pl.col("artist_key").rank("dense") - 1
         )
@@ -85,8 +99,11 @@ class _Namer:
     def candidates(self, rows: Indices, artists: list[str], *, broad: bool) -> Iterator[list[str]]:
         """Best first. From afar a genre says most, and from close up something finer does."""
         genres, words = self._main_genres(rows), self._words(rows)
+        fine = self._fine_genres(rows)
+        yield from ([name] for name, share in fine[:1] if broad and share >= _MOSTLY)
         yield genres if broad else []
         yield words[:1] if words and " " in words[0] else words[:2]
+        yield from ([name] for name, share in fine if share >= _MIN_FINE_SHARE)
         for tag, share in self._tags.distinctive(rows):
             if share >= 0.15 and genre_of(tag) is not None:
                 yield [_capitalised(tag.split())]
@@ -95,6 +112,14 @@ class _Namer:
             yield from ([genres[0], artist] for artist in artists)
         yield from map(list, combinations(artists, 2))
         yield artists[:1]
+
+    def _fine_genres(self, rows: Indices) -> list[tuple[str, float]]:
+        """The distinctive ones, with their shares of the tracks that have a genre."""
+        known = 1 - self._mix[-1, rows] @ _weights(self._inputs, rows) / 100
+        return [
+            (genre_label(genre), share / max(known, 0.6))
+            for genre, share in self._fine.distinctive(rows)
+        ]
 
     def _main_genres(self, rows: Indices) -> list[str]:
         name_weights = _weights(self._inputs, rows)

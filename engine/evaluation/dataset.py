@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Ids, Indices, Mask, Vectors, indices_in
-from engine.atlas import Atlas, AtlasInputs
+from engine.arrays import Ids, Indices, Mask, Vectors
+from engine.atlas import Atlas, AtlasInputs, genres_without_built_in
 from engine.evaluation.probes import TooFewSamplesError
 from engine.features import Corpus
 from engine.knowledge import GENRE_SETS, indices_in_genre_set
@@ -27,7 +27,7 @@ class Dataset:
     families: NDArray[np.int32]
     ordered: Mask
     genres: dict[str, NDArray[np.intp]]
-    """For each kind of label, the genre of each spelling, or -1."""
+    """For each kind of label, the genre of each spelling, or -1. None uses the built-in table."""
     playlist_genres: NDArray[np.intp]
     """From a file's genre column, or -1."""
     coverage: float
@@ -41,17 +41,15 @@ class Dataset:
         rows = np.sort(order[np.isin(order, by_family[rank < _MAX_PER_FAMILY])][:_MAX_PLAYLISTS])
         ids, library = ids[rows], atlas.library
         inputs = AtlasInputs.read(library, ids, corpus := library.corpus(ids))
+        inputs = replace(inputs, uses_built_in=False)
 
         unknown = len(GENRE_SETS[atlas.genre_set])
         in_set = np.array(
             [index if index < unknown else -1 for index in indices_in_genre_set(atlas.genre_set)]
         )
-        clustered = np.full(len(corpus.spelling_ids), -1)
-        for facts in atlas.facts:
-            indices = indices_in(facts.spelling_ids, corpus.spelling_ids)
-            clustered[indices >= 0] = facts.genre_of[indices[indices >= 0]]
+        clustered = genres_without_built_in(atlas, inputs).astype(np.intp)
         clustered[clustered == unknown] = -1
-        tags, hints = inputs.tag_genres, inputs.hints
+        tags, hints = inputs.genres.broad, inputs.hints
         tagged = np.full_like(clustered, -1)
         if tags.nnz:
             tagged = np.where(np.diff(tags.indptr) > 0, in_set[tags.argmax(axis=1)], -1)

@@ -1,7 +1,8 @@
 """The thesis's genre tasks (sections 6.1.1 and 7.2).
 
 `kind` says where a track's genre comes from: "clusters" is the atlas's, and "tags" is the tags of
-imported files, which depend on no vectors. Tracks with no genre are left out of every count.
+imported files, which depend on no vectors. Neither uses the built-in table of artists. Tracks with
+no genre are left out of every count.
 """
 
 import numpy as np

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.atlas import Atlas
 from engine.features import fold_text
+from engine.knowledge import FINE_GENRES, genre_label
 from engine.query import occurrences
 from engine.query.filters import TRENDS
 from engine.query.parser import FIELDS, MAX_QUERY_LENGTH, Term, parse_query
@@ -65,7 +68,9 @@ def _values(atlas: Atlas, field: str, prefix: str) -> Iterable[str]:
         return dict.fromkeys(["this"] * (field == "like" and "this".startswith(prefix)) + names)
     choices: Iterable[str] = _EXAMPLES.get(field, ())
     if field == "genre":
-        choices = atlas.genres
+        present = sum(np.diff(facts.fine_genres.offsets) for facts in atlas.facts)
+        fine = (genre_label(FINE_GENRES[genre]) for genre in np.flatnonzero(present))
+        choices = dict.fromkeys([*atlas.genres, *fine])
     elif field == "region":
         choices = atlas.region_names()
     elif field == "source":

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from engine.arrays import Ids, Indices, Mask
 from engine.atlas import Atlas
 from engine.errors import PlayscapeError
-from engine.knowledge import GENRES, UNKNOWN, genre_of, indices_in_genre_set
+from engine.features import fold_text
+from engine.knowledge import FINE_GENRES, GENRES, UNKNOWN, genre_of, indices_in_genre_set, lineage
 from engine.query import occurrences
 from engine.query.parser import Term
 from engine.query.ranges import Range, parse_range, year_range
@@ -71,6 +72,30 @@ def find_genre(atlas: Atlas, text: str) -> int | None:
     return None if index == len(names) - 1 else index
 
 
+def genre_shares(atlas: Atlas, text: str) -> NDArray[np.uint8] | None:
+    """The percentage of each playlist's tracks in the genre that is called so, broad or fine.
+
+    A fine genre that no track here has stands for its broad one. None if the text is no genre.
+    """
+    genre, letters = find_genre(atlas, text), _letters(text)
+    is_broad = genre is not None and letters == _letters(atlas.genres[genre])
+    if not is_broad and (fine := _FINE_BY_LETTERS.get(letters)) is not None:
+        spellings = [facts.fine_genres[fine] for facts in atlas.facts]
+        if any(map(len, spellings)):
+            counts = occurrences.count_matches(atlas, spellings)
+            return np.rint(100 * counts / np.maximum(atlas.traits.length, 1)).astype(np.uint8)
+        if genre is None:
+            genre = find_genre(atlas, lineage(FINE_GENRES[fine])[-1])
+    return None if genre is None else atlas.traits.mix[genre]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", fold_text(text).replace(" & ", " and "))
+
+
+_FINE_BY_LETTERS = {_letters(genre): number for number, genre in enumerate(FINE_GENRES)}
+
+
 def _containing(atlas: Atlas, spellings: occurrences.SpellingIndices, missing: str) -> Filter:
     counts = occurrences.count_matches(atlas, spellings)
     found = any(map(len, spellings))
@@ -94,7 +119,7 @@ def _track(atlas: Atlas, term: Term) -> Filter:
 
 def _genre(atlas: Atlas, term: Term) -> Filter:
     name, share = re.split(r"(?=[<>=~≤≥:])|(?<=\s)(?=\d)|$", term.value, maxsplit=1)
-    if (genre := find_genre(atlas, name.strip())) is None:
+    if (shares := genre_shares(atlas, name.strip())) is None:
         cause = _not_found("genre", name.strip(), atlas.genres)
         in_other_set = name.strip().casefold() in map(str.casefold, GENRES)
         raise term.error(
@@ -105,12 +130,11 @@ def _genre(atlas: Atlas, term: Term) -> Filter:
         raise term.error("A share is a percentage, such as >30%, ~50% or =20..40%")
     if share.lstrip(":")[:1].isdigit() and bounds.low == bounds.high:
         bounds = Range(bounds.low, 100)
-    shares = atlas.traits.mix[genre]
     known = atlas.traits.mix[-1] < 100
     return Filter(
         bounds.contains(shares),
         lambda rows: shares[rows] / 100 if bounds.high >= 100 else bounds.closeness(shares[rows]),
-        *(() if atlas.genres[genre] == UNKNOWN else _coverage(known, "Genres are known")),
+        *(() if _letters(name) == _letters(UNKNOWN) else _coverage(known, "Genres are known")),
     )
 
 

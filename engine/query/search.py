@@ -20,7 +20,8 @@ MAX_SIMILAR = 200
 """Similarity has no natural cut-off, so this many playlists count as matching `like:`."""
 _CUTOFF_RATIO = 0.5
 _CUTOFF_RANK = 15
-"""Words match down to `_CUTOFF_RATIO` times the cosine of the playlist at this rank."""
+"""Words match down to `_CUTOFF_RATIO` times the cosine of the playlist at this rank, or at the
+tenth part of a small library."""
 _MAX_GATHERED_ROWS = 150_000
 _MAX_RESCORED_MATCHES = 3000
 
@@ -77,7 +78,8 @@ def _rank_by_similarity(plan: QueryPlan, literal: Indices, k: int) -> tuple[Indi
     count = 2 * max(k, MAX_SIMILAR) if plan.has_like else MAX_SIMILAR
     rows, scores = _nearest(plan, vector, count, excluded)
     if not plan.has_like:
-        rows = rows[scores >= max(_CUTOFF_RATIO * scores[:_CUTOFF_RANK].min(initial=1), 0.05)]
+        best = scores[: min(_CUTOFF_RANK, len(atlas.ids) // 10 + 1)]
+        rows = rows[scores >= max(_CUTOFF_RATIO * best.min(initial=1), 0.05)]
     if matches:
         rescored = literal[_top_k(matches.strength[literal], max(k, _MAX_RESCORED_MATCHES))]
         rows = _union(atlas, rows, rescored, without=excluded)

@@ -12,8 +12,8 @@ from engine.arrays import Ids, Vectors, even_sample, to_unit_length
 from engine.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.features import Corpus, words_of
-from engine.knowledge import genre_of
-from engine.query.filters import find_genre
+from engine.knowledge import UNKNOWN, genre_of
+from engine.query.filters import genre_shares
 from engine.query.occurrences import artist_spellings, count_matches, count_pair, track_spellings
 from engine.query.parser import Term
 
@@ -21,6 +21,8 @@ _CENTROID_SAMPLE_SIZE = 2000
 _PLAYLISTS_PER_WORD = 200
 _MAX_WORDS = 20
 _GENRE_WEIGHT = 3.0
+_MIN_GENRE_PERCENT = 25
+"""A playlist with this much of a genre matches its name. A pure one counts as a name does."""
 
 
 def centroid_of(atlas: Atlas, ids: Ids) -> Vectors:
@@ -44,8 +46,7 @@ def embed_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
     for vector, word in zip(vectors, words, strict=False):
         named = atlas.ids[atlas.rows_among(atlas.library.with_words([word], _PLAYLISTS_PER_WORD))]
         vector += min(len(named) / 2, 1) * unit_vector(centroid_of(atlas, named))
-        if (genre := find_genre(atlas, word)) is not None and genre < len(atlas.genres) - 1:
-            shares = atlas.traits.mix[genre]
+        if (shares := _shares_of_genre(atlas, word)) is not None:
             purest = np.flatnonzero(shares > int(0.7 * shares.max()))
             purest = purest[even_sample(len(purest), _PLAYLISTS_PER_WORD)]
             vector += unit_vector(centroid_of(atlas, atlas.ids[purest]))
@@ -55,6 +56,10 @@ def embed_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
         if not vector.any():
             unknown.append(word)
     return unit_vector(vectors.sum(axis=0)), unknown
+
+
+def _shares_of_genre(atlas: Atlas, text: str) -> NDArray[np.uint8] | None:
+    return None if text.casefold() == UNKNOWN.casefold() else genre_shares(atlas, text)
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ def _like_targets(atlas: Atlas, term: Term, this: Ids | None) -> Iterator[LikeTa
 
 @dataclass(frozen=True)
 class TextMatches:
-    """The playlists that match a text literally: by name, or by an artist or a track."""
+    """The playlists that match a text literally: by name, genre, artist or track."""
 
     strength: NDArray[np.float32]
     """(playlists,): from 0 for no match to 1 for the exact name."""
@@ -117,7 +122,8 @@ def match_text(atlas: Atlas, text: str, limit: int = -1) -> TextMatches:
     by_prefix, by_words, by_id = library.matching(text, limit)
     # Most words are some track's title, so a track needs a wider lead over names than an artist.
     kinds = ("artist", artist_spellings, 2), ("track", track_spellings, 10)
-    is_music = False
+    is_music, shares = False, _shares_of_genre(atlas, text)
+    is_genre = shares is not None or genre_of(text, whole=True) is not None
     notes: list[str] = []
     for kind, find, min_ratio in kinds:
         spellings = find(atlas, text)
@@ -129,10 +135,14 @@ def match_text(atlas: Atlas, text: str, limit: int = -1) -> TextMatches:
             strength[rows] = np.maximum(strength[rows], 0.4 + 0.4 * np.sqrt(share))
             # "Sad songs" is a title, but names with "sad" show that it is a mood too.
             named = library.with_words(words_of(text), len(rows))
-            is_music |= len(rows) > min_ratio * len(named) and genre_of(text, whole=True) is None
+            is_music |= len(rows) > min_ratio * len(named) and not is_genre
             notes.append(f"{len(rows):,} with the {kind}")
     if notes and not is_music:
         strength *= 0.4
+    if shares is not None:
+        strength = np.maximum(
+            strength, (shares >= _MIN_GENRE_PERCENT) * (shares * np.float32(0.008))
+        )
     # For "queen", the band comes before "Heavy Queens".
     weight = 0.4 if is_music else 1
     named = library.with_words(re.findall(r"[^\W_]+", text), limit) if is_music else by_words

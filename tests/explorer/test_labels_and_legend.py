@@ -143,7 +143,7 @@ def test_clusters_are_reviewed_and_corrected(qtbot, explorer):
 
 
 def test_a_model_with_no_atlas_gets_one(qtbot, open_window, described):
-    (described.folder / "models" / "1" / "atlas-0" / "atlas.json").unlink()
+    next(described.folder.glob("models/1/atlas-*/atlas.json")).unlink()
     window = open_window(described.folder)
     finish_jobs(qtbot, window)
     assert "Latin" in legend(window)

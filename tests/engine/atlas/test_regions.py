@@ -75,7 +75,7 @@ def test_a_selection_gets_a_sheet_of_its_own(atlas, described, tmp_path):
 @pytest.mark.parametrize("damage", ["missing", "truncated"])
 def test_an_atlas_is_drawn_up_again_with_the_same_result(atlas, described, damage):
     names, genres = atlas.sheet.regions, atlas.traits.genre.copy()
-    folder = described.folder / "models" / "1" / "atlas-0"
+    [folder] = described.folder.glob("models/1/atlas-*")
     if damage == "missing":
         shutil.rmtree(folder)
     else:
