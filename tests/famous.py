@@ -3,7 +3,8 @@
 from tests.tables import HEADER
 
 ARTISTS = {
-    "rap": ["Nas", "Wu-Tang Clan", "Jay-Z", "Eminem", "Kendrick Lamar", "Dr. Dre", "2Pac", "Snoop Dogg"],
+    "rap": ["Nas", "Wu-Tang Clan", "Jay-Z", "Eminem", "Kendrick Lamar", "Dr. Dre", "2Pac",
+            "Snoop Dogg"],
     "kpop": ["BTS", "BLACKPINK", "TWICE", "EXO", "Red Velvet", "Stray Kids", "NewJeans", "SHINee"],
     "jazz": ["Miles Davis", "John Coltrane", "Charlie Parker", "Thelonious Monk", "Bill Evans",
              "Charles Mingus", "Duke Ellington", "Sonny Rollins"],

@@ -28,7 +28,7 @@ _words_of = lru_cache(maxsize=1000)(words_of)
 _SAMPLE = 300
 _MIN_FINE_SHARE = 0.3
 _MOSTLY = 0.6
-"""A fine genre with this share names even a broad region: "K-pop", and not "Pop"."""
+"""A fine genre with this share names even a broad region: "Salsa", and not "Latin"."""
 _VAGUE = frozenset(
     """all best daily discover discovered essentials favorite favourite finds fresh good great
     greatest hit hits hot just más new now only out radar radio release rising sound sounds stuff

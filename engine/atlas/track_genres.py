@@ -94,7 +94,9 @@ def _root(genre: str) -> int:
 
 
 def _fine_lineage(genre: str | None) -> list[int]:
-    return [FINE_GENRES.index(each) for each in lineage(genre)[:-1]] if genre else []
+    """Without any that only repeats its broad genre's name, as "rock" does."""
+    *fine, broad = lineage(genre or "")
+    return [FINE_GENRES.index(each) for each in fine if each != broad.lower()]
 
 
 def _matrix(rows: Sequence[Sequence[int]], width: int) -> csr_array:
