@@ -28,7 +28,7 @@ TrackNumbers = NDArray[np.uint32]
 
 def near_duplicates(model: Model, report: Report = ignore_progress) -> list[Ids]:
     """The ids of each connected component of near-duplicates, largest first."""
-    ids = model.ids
+    ids = model.ids[~np.isin(model.ids, model.library.sessions())]  # Listening repeats itself.
     offsets, tracks = _track_sets(model, ids, sub_report(report, 0, 0.5))
 
     report(Progress("Comparing playlists", 0.5))

@@ -29,10 +29,11 @@ def _layout(context: ParseContext) -> "Layout | None":
         return layout
     # lastfm-to-csv writes no header, though people add one, and no date for what is playing now.
     rows = [(n, row) for n, row in enumerate(delimited.first_rows(text)) if any(row[1:])]
-    if not any(len(row) == 4 and _DATE.fullmatch(row[3].strip()) for _, row in rows[:3]):
+    last_cells = (row[3] for _, row in rows[:3] if row[3:] and not any(row[4:]))
+    if not any(_DATE.fullmatch(cell.strip()) for cell in last_cells):
         return None
     above, first = rows[0]
-    if has_header := bool("".join(first[3:]).strip() and not _DATE.match(first[3])):
+    if has_header := bool("".join(first[3:]).strip() and not _DATE.match(first[3].strip())):
         names = normalise_headings(first)
         if names[:2] != ["artist", "album"] or names[3] not in ("date", "time", "timestamp"):
             return None

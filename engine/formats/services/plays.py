@@ -99,6 +99,6 @@ def parse_time(value: object, row: int) -> float:
 def parse_ms(value: object, row: int) -> float:
     """A number of milliseconds. A blank is 0."""
     text = str(value or 0)
-    if not re.fullmatch(r"-?\d{1,15}(?:\.0*)?", text):
+    if not re.fullmatch(r"-?\d{1,15}(?:\.0)?", text):
         raise RowError(row, f"{text!r:.40} is not a whole number of milliseconds")
     return float(text)
