@@ -15,6 +15,7 @@ from engine.query import search_tracks
 from explorer.editor.rows import RowList
 from explorer.editor.search_field import Matches, SearchField
 from explorer.listening import listen
+from explorer.panels import LinkActions
 from explorer.state import State
 from explorer.widgets import button_for, column_of, plain_label, row_of
 from explorer.wording import format_count, track_line
@@ -97,6 +98,8 @@ class EditorPanel(QWidget):
                 ("last", "Pin last", ["Ctrl+End"], partial(self._pin_to_end, first=False)),
             )
         }
+        self._links = LinkActions(self.rows, state, lambda n: self.rows.row_model.rows[n].track)
+        self.row_actions["page"] = self._links.song
         self.rows.button_pressed.connect(self._press)
         self.rows.dropped.connect(lambda gap: self._move(self.rows.positions, gap))
         self.name.textEdited.connect(self._draft_state.rename)

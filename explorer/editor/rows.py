@@ -6,14 +6,12 @@ from PySide6.QtCore import (
     QAbstractListModel,
     QItemSelectionModel,
     QPoint,
-    QPointF,
     QRect,
-    QRectF,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QListView,
@@ -23,20 +21,10 @@ from PySide6.QtWidgets import (
 )
 
 from engine.compose import Row
+from explorer.icons import ICON_SIZE, draw_icon
 from explorer.state import Appearance
 from explorer.widgets import AnyIndex, Role, draw_text, tooltip
 from explorer.wording import track_line
-
-_BUTTON = 24
-# The icons are drawn as polylines, so that they need no font.
-_STROKES: dict[str, list[list[tuple[float, float]]]] = {
-    "listen": [[(-3, -5), (5, 0), (-3, 5), (-3, -5)]],
-    "keep": [[(-5, 0), (-1.5, 4), (5, -4)]],
-    "pin": [
-        [(-3, -6), (3, -6), (2, -2), (4.5, 1.5), (-4.5, 1.5), (-2, -2), (-3, -6)], [(0, 2), (0, 7)],
-    ],
-    "reject": [[(-4, -4), (4, 4)], [(-4, 4), (4, -4)]],
-}  # fmt: skip
 
 
 class DraftRows(QAbstractListModel):
@@ -74,7 +62,6 @@ class RowList(QListView):
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._drag_start: QPoint | None = None
         self._drop_row: int | None = None
 
@@ -105,10 +92,11 @@ class RowList(QListView):
             *["keep"] * bool(row.suggested or row.warning or row.kept),
             "pin",
             "reject",
+            "page",
         ]
-        left = area.right() - 4 - _BUTTON * len(names)
+        left = area.right() - 4 - ICON_SIZE * len(names)
         return {
-            name: QRect(left + n * _BUTTON, area.top() + 3, _BUTTON, _BUTTON)
+            name: QRect(left + n * ICON_SIZE, area.top() + 3, ICON_SIZE, ICON_SIZE)
             for n, name in enumerate(names)
         }
 
@@ -201,9 +189,7 @@ class _RowDelegate(QStyledItemDelegate):
         checked = {"keep": row.kept, "pin": row.pinned}
         for name, button in self._view.buttons_of(index.row()).items():
             if is_active or checked.get(name):
-                _draw_icon(
-                    painter, name, button, theme.accent if checked.get(name) else theme.faint
-                )
+                draw_icon(painter, name, button, theme.accent if checked.get(name) else theme.faint)
                 line.setRight(min(line.right(), button.left() - 2))
         self._draw_text(painter, option, row, line, below)
         painter.restore()
@@ -229,11 +215,3 @@ class _RowDelegate(QStyledItemDelegate):
             draw_text(painter, line.adjusted(for_title + 5, 0, 0, 0), artist, theme.faint, font)
             line.setWidth(for_title)
         draw_text(painter, line, title, theme.text, font)
-
-
-def _draw_icon(painter: QPainter, name: str, area: QRect, colour: str) -> None:
-    painter.setPen(
-        QPen(QColor(colour), 1.6, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
-    )
-    for stroke in _STROKES[name]:
-        painter.drawPolyline([QRectF(area).center() + QPointF(x, y) for x, y in stroke])

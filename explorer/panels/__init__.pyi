@@ -1,12 +1,13 @@
 from .cards import CardActions as CardActions
 from .cards import MapCards as MapCards
 from .comparison import ComparisonPanel as ComparisonPanel
-from .details import DetailsPanel as DetailsPanel
 from .docks import Docks as Docks
 from .focus import FocusOrder as FocusOrder
 from .legend import Legend as Legend
+from .links import LinkActions as LinkActions
+from .pages import DetailsPanel as DetailsPanel
+from .pages import SummaryPanel as SummaryPanel
 from .playlists import PlaylistsPanel as PlaylistsPanel
 from .progress import JobProgress as JobProgress
 from .query_box import QueryBox as QueryBox
 from .scorecards import ModelTabs as ModelTabs
-from .summary import SummaryPanel as SummaryPanel

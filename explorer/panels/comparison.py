@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QPushButton, 
 from engine.analysis import SummaryItem, genre_mix
 from explorer.colourings import genre_colours
 from explorer.panels.heat_map import HeatMap
+from explorer.panels.links import CellLinks, Link, LinkActions, link_of
 from explorer.panels.strips import GenreStrip
 from explorer.state import ComparisonSide, State
 from explorer.widgets import column_of, plain_label, plain_table, row_of, scroll_area, truncate
@@ -37,13 +38,15 @@ class ComparisonPanel(QWidget):
             )
         self.heat_map = HeatMap(state.appearance)
         self.items = QStandardItemModel(self)
-        table = plain_table()
+        self.item_table = table = plain_table()
         table.setAccessibleName("Shared and distinctive")
         table.setModel(self.items)
         table.setEditTriggers(table.EditTrigger.NoEditTriggers)
         table.horizontalHeader().hide()
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._lists: list[tuple[str, Sequence[SummaryItem]]] = []
+        self._links = LinkActions(table, state, lambda row: self._link_at(row, 0))
+        CellLinks(table, state, self._link_at)
 
         self._pair_column = column_of(self.pairs, self.heat_map)
         self._list_column = column_of(self.lists, table)
@@ -150,6 +153,10 @@ class ComparisonPanel(QWidget):
             self._pair_column.setVisible(has_tracks or len(result.sides) > 2)
             if has_tracks:
                 self.heat_map.show_pair(atlas, int(first[0]), int(second[0]))
+
+    def _link_at(self, row: int, column: int) -> Link:
+        item = self._lists[self.lists.currentIndex()][1][row]
+        return item.artist if column else link_of(self._state.session.library, item)
 
     def _show_list(self) -> None:
         theme = self._state.appearance.theme

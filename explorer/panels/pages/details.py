@@ -2,29 +2,25 @@
 
 from collections import Counter
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget, QWidget
 
 from engine.arrays import indices_in
 from engine.knowledge import UNKNOWN
-from engine.library import Track, ids_of
+from engine.library import ids_of
 from engine.model import coverage
 from explorer.colourings import genre_colours
-from explorer.listening import listen
-from explorer.panels.neighbours import NeighbourList
+from explorer.panels.pages.neighbours import NeighbourList
+from explorer.panels.pages.summary import SummaryPanel
 from explorer.panels.strips import GenreStrip
-from explorer.panels.summary import SummaryPanel
-from explorer.state import Appearance, Pick, State
+from explorer.panels.track_table import TrackTable
+from explorer.state import Pick, State
 from explorer.widgets import (
-    AnyIndex,
-    Role,
     button_for,
     column_of,
     plain_label,
-    plain_table,
     row_of,
-    tooltip,
     truncate,
 )
 from explorer.wording import NO_NEIGHBOURS, format_count, percent
@@ -33,37 +29,6 @@ _EMPTY_HINT = (
     "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."
     "\n\nDrag to move, and scroll or pinch to zoom. Hold Shift and drag to select."
 )
-
-
-class TrackRows(QAbstractTableModel):
-    """Number, title and artist."""
-
-    def __init__(self, appearance: Appearance) -> None:
-        super().__init__()
-        self._appearance = appearance
-        self.tracks: list[Track] = []
-
-    def show(self, tracks: list[Track]) -> None:
-        self.beginResetModel()
-        self.tracks = tracks
-        self.endResetModel()
-
-    def rowCount(self, parent: AnyIndex | None = None) -> int:
-        return len(self.tracks)
-
-    def columnCount(self, parent: AnyIndex | None = None) -> int:
-        return 3
-
-    def data(self, index: AnyIndex, role: int = 0) -> object:
-        if role == Role.DisplayRole:
-            track = self.tracks[index.row()]
-            return truncate((str(index.row() + 1), track.label, track.artist_label)[index.column()])
-        if role == Role.ForegroundRole and index.column() != 1:
-            return QColor(self._appearance.theme.faint)
-        if role == Role.ToolTipRole:
-            track = self.tracks[index.row()]
-            return tooltip(*filter(None, (track.label, track.artist_label, track.album)))
-        return None
 
 
 class DetailsPanel(QStackedWidget):
@@ -83,15 +48,7 @@ class DetailsPanel(QStackedWidget):
         self.fold.setChecked(state.selection_state.folds)
         self.neighbours = NeighbourList(state.selection_state, appearance)
         self.summary = summary
-        self.tracks = TrackRows(appearance)
-        self._table = plain_table()
-        self._table.setAccessibleName("Tracks")
-        self._table.setModel(self.tracks)
-        self._table.activated.connect(lambda index: listen(self.tracks.tracks[index.row()]))
-        header = self._table.horizontalHeader()
-        header.hide()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.tracks = TrackTable(state, "Tracks")
 
         heading = row_of(plain_label("Neighbours", "heading"), None, self.fold)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -103,7 +60,7 @@ class DetailsPanel(QStackedWidget):
                     None,
                     plain_label("Double-click to listen", "faint"),
                 ),
-                self._table,
+                self.tracks.view,
             )
         )
         halves.setSizes([550, 450])
@@ -146,10 +103,6 @@ class DetailsPanel(QStackedWidget):
         self.note.setText(self._no_neighbours_text(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))
-        digits = "0" * len(str(playlist.length))
-        self._table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(digits) + 16)
-        self._table.setColumnHidden(2, not any(track.artist_label for track in pick.tracks))
-        self._table.scrollToTop()
 
     def _show_coverage(self, pick: Pick) -> None:
         """Shows how much of the playlist the model knows, if it was added after training."""

@@ -12,7 +12,8 @@ from engine.analysis import SUMMARY_SAMPLE, Summary, playlists_with, summarise
 from engine.knowledge import UNKNOWN
 from engine.query import Term, compile_filter
 from explorer.colourings import LENGTH_EDGES, genre_colours, range_labels
-from explorer.panels.bars import Bar, Bars
+from explorer.panels.links import link_of
+from explorer.panels.pages.bars import Bar, Bars
 from explorer.state import Combine, Selection, State
 from explorer.widgets import button_for, column_of, plain_label, row_of, scroll_area, truncate
 from explorer.wording import format_count
@@ -39,7 +40,7 @@ class SummaryPanel(QWidget):
         rows = (row_of(*map(buttons.get, row), None) for row in actions)
         top = column_of(self.title, self.about, *rows)
         top.setContentsMargins(6, 0, 0, 0)
-        self.charts = {kind: Bars(title, state.appearance) for kind, title in _CHARTS.items()}
+        self.charts = {kind: Bars(title, state) for kind, title in _CHARTS.items()}
         self._sections = {}
         for kind, chart in self.charts.items():
             heading = plain_label(_CHARTS[kind], "heading", narrow=True)
@@ -94,10 +95,11 @@ class SummaryPanel(QWidget):
             bars["genre"] = [
                 Bar(g, summary.genres[g], colours[g]) for g in shown if g in summary.genres
             ]
-            bars["artist"] = [Bar(item.name, item.share) for item in summary.artists]
-            bars["track"] = [
-                Bar(item.name, item.share, aside=item.artist) for item in summary.tracks
-            ]
+            for kind, items in (("artist", summary.artists), ("track", summary.tracks)):
+                bars[kind] = [
+                    Bar(item.name, item.share, aside=item.artist, link=link_of(atlas.library, item))
+                    for item in items
+                ]
             counts = np.bincount(np.digitize(summary.lengths, LENGTH_EDGES))
             steps = zip(range_labels(LENGTH_EDGES, "tracks"), counts / counts.sum(), strict=False)
             bars["length"] = [Bar(label, share) for label, share in steps][

@@ -1,0 +1,2 @@
+from .details import DetailsPanel as DetailsPanel
+from .summary import SummaryPanel as SummaryPanel
