@@ -36,3 +36,8 @@ def listen(track: Track) -> bool:
     """Opens the track. Returns False if too little is known to find it."""
     url = track_url(track)
     return url is not None and QDesktopServices.openUrl(url)
+
+
+def listen_to_artist(name: str) -> bool:
+    """Opens a search for the artist at the user's service."""
+    return QDesktopServices.openUrl(QUrl(search_link(service(), name)))

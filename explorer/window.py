@@ -146,7 +146,8 @@ class MainWindow(QMainWindow):
         bar.setObjectName("Toolbar")
         bar.setMovable(False)
         menus = self.menus
-        bar.addActions([menus.file.open, menus.model.train, menus.view.back, menus.view.forward])
+        bar.addActions([menus.file.open, menus.model.train, menus.make.discover])
+        bar.addActions([menus.view.back, menus.view.forward])
         bar.addWidget(self.search)
         bar.addAction(menus.view.build_query)
         self.models.setAccessibleName("Model")

@@ -6,7 +6,14 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import PlayscapeError
 from engine.formats import playlist_writers
-from engine.library import Library, Playlist, Track, copy_playlist, save_playlist
+from engine.library import (
+    Library,
+    Playlist,
+    Track,
+    copy_playlist,
+    save_playlist,
+    save_playlists_together,
+)
 from explorer.dialogs.messages import show_error
 from explorer.dialogs.prompts import ask_file, ask_name
 from explorer.jobs import Workflow
@@ -40,6 +47,15 @@ def store(
         return save_playlist(workflow.session.library, name, tracks, replacing)
     with Library(workflow.own_folder) as own:
         return copy_playlist(own, name, tracks)
+
+
+def store_together(
+    workflow: Workflow, playlists: Sequence[tuple[str, Sequence[Track]]]
+) -> list[Playlist]:
+    """Saves each name and its tracks. Outside the sample, one undo takes them all back."""
+    if workflow.session.library.simulated:
+        return [store(workflow, name, tracks) for name, tracks in playlists]
+    return save_playlists_together(workflow.session.library, playlists)
 
 
 def show_saved(workflow: Workflow) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSlider, QVBoxLayout, QWidget
 
 from engine.compose import Draft
-from engine.library import MAX_NAME_LENGTH, Track
+from engine.library import MAX_NAME_LENGTH, Track, is_built_in
 from engine.query import search_tracks
 from explorer.editor.rows import RowList
 from explorer.editor.search_field import Matches, SearchField
@@ -22,6 +22,7 @@ from explorer.wording import format_count, track_line
 
 _SLIDER_STEPS = 10
 _EMPTY_HINT = "Give it a title or add a few tracks, and then ask for more."
+_MODEL_WRITTEN = "Includes songs from the built-in table, which is model-written."
 
 
 class DraftActions(Protocol):
@@ -38,6 +39,7 @@ class DraftActions(Protocol):
     save: QAction
     save_over: QAction
     export: QAction
+    forget_rejections: QAction
 
 
 class EditorPanel(QWidget):
@@ -51,6 +53,7 @@ class EditorPanel(QWidget):
         self.name.setObjectName("search")
         self.about = plain_label(style="faint")
         self.note = plain_label(wrap=True, narrow=True)
+        self.origin = plain_label(_MODEL_WRITTEN, "small-print", wrap=True, narrow=True)
         self.adventure_slider = QSlider(Qt.Orientation.Horizontal)
         self.adventure_slider.setMaximum(_SLIDER_STEPS)
         self.adventure_slider.setPageStep(2)
@@ -58,6 +61,10 @@ class EditorPanel(QWidget):
         self.adventure_slider.setAccessibleName("From familiar to adventurous")
         self.owned = QCheckBox("Only music I own")
         self.owned.setToolTip("Tracks with a file. If none has one, those of your own playlists.")
+        self.new_to_me = QCheckBox("New to me")
+        self.new_to_me.setToolTip("Tracks that are in none of your playlists or listening history.")
+        self._switches = row_of(self.owned, None, self.new_to_me)
+        self._forget_button = button_for(actions.forget_rejections)
         self.rows = RowList(state.appearance)
         self.search_field = SearchField("Add a track, by title or artist", self._tracks_matching)
         self._tidy_buttons = row_of(*map(button_for, (actions.remove_flagged, actions.split)), None)
@@ -72,7 +79,8 @@ class EditorPanel(QWidget):
             self.name,
             row_of(more, others, order, tidy, None, undo, redo),
             row_of(familiar, self.adventure_slider, adventurous),
-            row_of(self.owned, None, self.about),
+            self._switches,
+            row_of(self.about, None, self._forget_button),
             self.note,
             self._tidy_buttons,
             spacing=8,
@@ -82,7 +90,7 @@ class EditorPanel(QWidget):
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 12, 8, 8)
-        for widget in (top, self.rows, self.search_field, save_buttons):
+        for widget in (top, self.rows, self.origin, self.search_field, save_buttons):
             layout.addWidget(widget, stretch=int(widget is self.rows))
 
         self.row_actions = {
@@ -104,8 +112,12 @@ class EditorPanel(QWidget):
         self.rows.dropped.connect(lambda gap: self._move(self.rows.positions, gap))
         self.name.textEdited.connect(self._draft_state.rename)
         self.name.returnPressed.connect(self._begin_from_title)
-        self.adventure_slider.valueChanged.connect(self._apply_settings)
-        self.owned.clicked.connect(self._apply_settings)
+        self.adventure_slider.valueChanged.connect(
+            lambda value: self._wish(adventure=value / _SLIDER_STEPS)
+        )
+        # Nothing is both owned and new, so each switch turns the other off.
+        self.owned.clicked.connect(lambda on: self._wish(owned=on, new_to_me=False))
+        self.new_to_me.clicked.connect(lambda on: self._wish(new_to_me=on, owned=False))
         self.search_field.found.connect(self._add)
         self._draft_state.changed.connect(self._fill)
         self._draft_state.opened.connect(self._go_to_new_rows)
@@ -146,8 +158,19 @@ class EditorPanel(QWidget):
         self.adventure_slider.setValue(round(draft.wishes.adventure * _SLIDER_STEPS))
         self.adventure_slider.blockSignals(False)
         self.owned.setChecked(draft.wishes.owned)
+        self.new_to_me.setChecked(draft.wishes.new_to_me)
+        self.origin.setVisible(any(is_built_in(row.track) for row in draft.rows))
+        self._show_discovering()
         if draft.rows is not self.rows.row_model.rows:
             self.rows.show_rows(draft.rows)
+
+    def _show_discovering(self) -> None:
+        """Discover suggests only what is new, so it has no switches."""
+        is_discovering = self._draft_state.is_discovering
+        rejected = len(self._session.library.notes.rejected()) if is_discovering else 0
+        self._switches.setVisible(not is_discovering)
+        self._actions.forget_rejections.setIconText(f"Forget {rejected:,} rejected")
+        self._forget_button.setVisible(rejected > 0)
 
     def _go_to_new_rows(self) -> None:
         rows = self.rows.row_model.rows
@@ -173,7 +196,7 @@ class EditorPanel(QWidget):
         self._draft_state.edit(lambda draft: draft.marked(positions, mark, value))
 
     def _reject(self, positions: list[int]) -> None:
-        self._draft_state.suggest(lambda draft, atlas: draft.rejecting(atlas, positions))
+        self._draft_state.reject(positions)
         self.rows.select(self.rows.positions[:1])
 
     def _move(self, positions: list[int], before: int) -> None:
@@ -190,12 +213,9 @@ class EditorPanel(QWidget):
         )
         self.rows.select([max(end - 1, 0)])
 
-    def _apply_settings(self) -> None:
-        adventure, owned = self.adventure_slider.value() / _SLIDER_STEPS, self.owned.isChecked()
+    def _wish(self, **wishes: Any) -> None:
         self._draft_state.suggest(
-            lambda draft, atlas: draft.with_wishes(
-                atlas, replace(draft.wishes, adventure=adventure, owned=owned)
-            )
+            lambda draft, atlas: draft.with_wishes(atlas, replace(draft.wishes, **wishes))
         )
 
     def _begin_from_title(self) -> None:

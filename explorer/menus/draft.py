@@ -1,18 +1,23 @@
 """The lower part of the Make menu: the actions on the whole draft, which the editor shows too."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+
+from PySide6.QtGui import QAction
 
 from engine.compose import ARC_MEASURES, ARCS, Draft
 from explorer.dialogs import confirm, saving
 from explorer.menus.menu import Key, Menu
+from explorer.state import DraftState, SplitState
 from explorer.widgets import truncate
 
 INITIAL_SUGGESTIONS, MORE_SUGGESTIONS = 20, 10
 
 
 class DraftMenuItems:
-    def __init__(self, menu: Menu) -> None:
+    def __init__(self, menu: Menu, history: Callable[[], DraftState | SplitState]) -> None:
+        """`history` gives what the editor shows, which Undo and Redo act on."""
         self._window, self._workflow, add = menu.window, menu.workflow, menu.add
         self._draft_state = draft_state = menu.state.draft_state
 
@@ -52,16 +57,18 @@ class DraftMenuItems:
             when=lambda: draft_state.parts,
             short="Save as two",
         )
-        self.undo, self.redo = (
-            add(
-                text,
-                partial(draft_state.go, steps),
-                key,
-                when=partial(draft_state.can_go, steps),
-                short=text[1:],
-            )
-            for text, steps, key in (("&Undo", -1, Key.Undo), ("&Redo", 1, Key.Redo))
-        )
+        self.forget_rejections = add(
+            "Forget the songs re&jected in Discover", draft_state.forget_rejections,
+            when=lambda: menu.session.library.notes.rejected(), short="Forget",
+        )  # fmt: skip
+
+        def step(text: str, steps: int, key: Key) -> QAction:
+            return add(
+                text, lambda: history().go(steps), key,
+                when=lambda: history().can_go(steps), short=text[1:],
+            )  # fmt: skip
+
+        self.undo, self.redo = step("&Undo", -1, Key.Undo), step("&Redo", 1, Key.Redo)
         menu.menu.addSeparator()
         self.save = add(
             "&Save the draft as new…",
@@ -107,9 +114,7 @@ class DraftMenuItems:
 
     def _split(self) -> None:
         workflow, tracks, parts = self._workflow, self._draft.tracks, self._draft_state.parts
-        saved = [
-            saving.store(workflow, name, [tracks[index] for index in part.places])
-            for name, part in parts.items()
-        ]
+        halves = [(name, [tracks[n] for n in part.places]) for name, part in parts.items()]
+        saved = saving.store_together(workflow, halves)
         saving.show_saved(workflow)
         self._draft_state.set_note(saving.saved_note(workflow, saved))

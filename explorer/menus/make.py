@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from engine import compose  # `discover` loads polars, on first use.
 from engine.atlas import Atlas
 from engine.compose import (
     TOOLS,
@@ -26,11 +27,12 @@ from engine.compose import (
 from engine.library import MAX_NAME_LENGTH, Playlist
 from engine.model import open_model
 from explorer.dialogs import TrainingDialog, confirm
-from explorer.editor import EditorPanel, PlaylistChooser
+from explorer.editor import EditorPanel, PlaylistChooser, SplitPanel
 from explorer.map import MapWithTools
 from explorer.menus.draft import INITIAL_SUGGESTIONS, MORE_SUGGESTIONS, DraftMenuItems
 from explorer.menus.menu import Key, Menu, MenuContext
-from explorer.widgets import truncate
+from explorer.menus.split import SplitMenuItem
+from explorer.widgets import busy_cursor, truncate
 from explorer.wording import format_count
 
 _DEFAULT_LENGTH = 30
@@ -61,9 +63,13 @@ class MakeMenu(Menu):
         self.new = add(
             "A &new playlist", partial(draft_state.open, Draft("")), Key.New, when=has_map
         )
+        self.discover = add(
+            "Discover music for my whole taste", self._discover, "D", when=has_map, short="Discover"
+        )
         self.extend = on_the_pick("Extend", MORE_SUGGESTIONS, None)
         self.order = on_the_pick("Order", 0, draft_state.order)
         self.tidy = on_the_pick("Tidy", 0, draft_state.tidy)
+        self.split = SplitMenuItem(self)
         self.tools = {
             tool.name: add(
                 f"{tool.label}…", partial(self._start_tool, tool), tool.shortcut,
@@ -81,14 +87,22 @@ class MakeMenu(Menu):
             "From the spot at the &cross", self._make_at_centre, "Shift+N", when=has_map
         )
         self.generate = add("&Generate…", self._generate, "G", when=has_map)
-        self.on_pick = [self.extend, self.order, self.tidy]
+        self.on_pick = [self.extend, self.order, self.tidy, self.split.action]
         # A selection has no first and last playlist, which a journey needs.
         self.on_selection = [self.typical, *(self.tools[t.name] for t in TOOLS if not t.is_journey)]
         self.menu.addSeparator()
-        self.draft = DraftMenuItems(self)
+        self.draft = DraftMenuItems(
+            self, lambda: self.split.state if self.split.state.is_shown else draft_state
+        )
 
         self.editor = EditorPanel(self.state, self.draft)
-        self.docks.editor.setWidget(self.editor)
+        self.split_panel = SplitPanel(
+            self.state, self.split.state, self.split.save, [self.draft.undo, self.draft.redo]
+        )
+        self._pages = QStackedWidget()
+        for page in (self.editor, self.split_panel):
+            self._pages.addWidget(page)
+        self.docks.editor.setWidget(self._pages)
         self.docks.editor.hide()
         self.last = add("Sho&w the last draft", self._return_to_editor, "Ctrl+4", when=has_map)
         self.earlier = self.menu.addMenu("Earlier drafts")
@@ -97,11 +111,13 @@ class MakeMenu(Menu):
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._show_context_menu)
         canvas.path_drawn.connect(lambda stroke: self._run(partial(self._follow, stroke)))
-        draft_state.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
-        draft_state.changed.connect(self._enable)
+        for editing in (draft_state, self.split.state):
+            editing.opened.connect(partial(self.docks.bring_forward, self.docks.editor))
+            editing.changed.connect(self._enable)
+            editing.changed.connect(self._show_editor_page)
+        self.split.state.opened.connect(self.split_panel.take_focus)
         selection_state.changed.connect(self._show_details)
-        for signal in (draft_state.changed, self.session.library_changed):
-            signal.connect(self._hide_empty_editor)
+        self.session.library_changed.connect(self._show_editor_page)
         self._warmed_up.connect(self._run)
 
     @property
@@ -110,10 +126,10 @@ class MakeMenu(Menu):
         return self.session.atlas
 
     def _return_to_editor(self) -> None:
-        if self._draft_state.draft is None:
+        if self._draft_state.draft is None and not self.split.state.is_shown:
             self._draft_state.reopen()
         self.docks.bring_forward(self.docks.editor)
-        self.editor.take_focus()
+        (self.split_panel if self.split.state.is_shown else self.editor).take_focus()
 
     def _list_earlier(self) -> None:
         self.earlier.clear()
@@ -127,12 +143,25 @@ class MakeMenu(Menu):
             self.earlier.addAction("None").setEnabled(False)
 
     def _show_details(self) -> None:
-        if self.selection_state.pick or self.selection_state.selection:
+        """Leaving a song's page leads back to the split, if its playlist is still picked."""
+        state, split = self.selection_state, self.split.state
+        if split.is_shown and not state.music and state.pick and state.pick.tracks == split.tracks:
+            self.docks.editor.raise_()
+        elif state.music:
+            self.docks.details.show()
+            self.docks.details.raise_()
+        elif state.pick or state.selection:
             self.docks.details.raise_()
 
-    def _hide_empty_editor(self) -> None:
-        if self._draft_state.draft is None:
+    def _show_editor_page(self) -> None:
+        is_splitting = self.split.state.is_shown
+        self._pages.setCurrentWidget(self.split_panel if is_splitting else self.editor)
+        if self._draft_state.draft is None and not is_splitting:
             self.docks.editor.hide()
+
+    def _discover(self) -> None:
+        with busy_cursor():
+            self._open("Discoveries", compose.discover, INITIAL_SUGGESTIONS)
 
     def _open(self, name: str, recipe: Recipe, count: int = 0, *, is_journey: bool = False) -> None:
         draft = Draft(truncate(name, MAX_NAME_LENGTH), recipe=recipe, is_journey=is_journey)

@@ -11,3 +11,4 @@ from .playlists import PlaylistsPanel as PlaylistsPanel
 from .progress import JobProgress as JobProgress
 from .query_box import QueryBox as QueryBox
 from .scorecards import ModelTabs as ModelTabs
+from .track_table import TrackTable as TrackTable

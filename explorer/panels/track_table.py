@@ -1,6 +1,6 @@
 """A table of numbered tracks. A double-click or Enter plays one."""
 
-from PySide6.QtCore import QAbstractTableModel
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView
 
@@ -45,6 +45,9 @@ class TrackTable(QAbstractTableModel):
 
     def columnCount(self, parent: AnyIndex | None = None) -> int:
         return 3
+
+    def flags(self, index: AnyIndex) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
 
     def data(self, index: AnyIndex, role: int = 0) -> object:
         if role == Role.DisplayRole:

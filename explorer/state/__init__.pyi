@@ -1,5 +1,7 @@
 from .appearance import Appearance as Appearance
 from .comparison_state import ComparisonSide as ComparisonSide
+from .draft_state import DraftState as DraftState
+from .searched_artist import SearchedArtist as SearchedArtist
 from .selection import NEIGHBOURS as NEIGHBOURS
 from .selection import Combine as Combine
 from .selection import ExplainedNeighbour as ExplainedNeighbour
@@ -8,3 +10,4 @@ from .selection import Selection as Selection
 from .selection import SelectionState as SelectionState
 from .session import Session as Session
 from .shared import State as State
+from .split_state import SplitState as SplitState

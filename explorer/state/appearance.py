@@ -65,6 +65,10 @@ QToolTip {{ background: {raised}; color: {text}; border: 1px solid {line}; paddi
 QFrame#card {{ background: {raised}; border: 1px solid {line}; border-radius: 10px; }}
 QFrame#ring {{ background: transparent; border: 2px solid {text}; border-radius: 10px; }}
 QLabel#faint {{ color: {faint}; }}
+QLabel#small-print {{ color: {faint}; font-size: 8pt; }}
+#link {{ color: {accent}; background: none; border: none; padding: 0; font-size: 11pt;
+         text-align: left; }}
+#link:hover, #link:focus {{ text-decoration: underline; }}
 QLabel#heading {{ color: {faint}; font-weight: 600; }}
 QLabel#strong {{ font-weight: 600; }}
 QLabel#title {{ font-size: 14pt; font-weight: 600; }}

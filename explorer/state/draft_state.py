@@ -1,10 +1,11 @@
 """The draft in the editor, with its undo history and autosave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine import compose  # `discover` loads polars, on first use.
 from engine.atlas import Atlas
 from engine.compose import (
     Draft,
@@ -17,11 +18,13 @@ from engine.compose import (
     unpack_draft,
 )
 from engine.errors import PlayscapeError
+from engine.library import Track
 from explorer.state.session import Session
 from explorer.wording import format_count
 
 _MAX_STEPS = 200
 _AUTOSAVE_MS = 1000
+_INHERITED_WISHES = "adventure", "owned", "new_to_me"
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ class DraftState(QObject):
         return self.step.draft if self.step else None
 
     @property
+    def is_discovering(self) -> bool:
+        """Whether the draft is Discover's, whose rejections the library remembers."""
+        return _is_discovery(self.draft)
+
+    @property
     def parts(self) -> dict[str, Part]:
         """The two halves by name, if tidying has just found that the draft should be split."""
         step = self.step
@@ -75,14 +83,14 @@ class DraftState(QObject):
     ) -> None:
         """Opens `draft` with that many suggestions, or raises `PlayscapeError`.
 
-        It inherits the `adventure` and `owned` settings of the previous draft.
+        It inherits the `adventure`, `owned` and `new_to_me` settings of the previous draft.
         """
         if previous := self.draft:
-            wishes = replace(
-                draft.wishes, adventure=previous.wishes.adventure, owned=previous.wishes.owned
-            )
-            draft = replace(draft, wishes=wishes)
-        step = _step_with_shortfall(draft.with_more(self._atlas, suggestions))
+            inherited = {name: getattr(previous.wishes, name) for name in _INHERITED_WISHES}
+            draft = replace(draft, wishes=replace(draft.wishes, **inherited))
+        if suggestions:
+            draft = draft.with_more(self._atlas, suggestions)
+        step = _step_with_shortfall(draft)
         self._flush()
         if not self._steps:
             self._steps = [
@@ -110,6 +118,34 @@ class DraftState(QObject):
 
     def edit(self, change: Callable[[Draft], Draft]) -> None:
         self._try_change(lambda draft: UndoStep(change(draft)))
+
+    def not_in_draft(self, tracks: Sequence[Track]) -> list[Track]:
+        present = {track.id or track for track in self.draft.tracks} if self.draft else set()
+        return [track for track in tracks if (track.id or track) not in present]
+
+    def add(self, tracks: Sequence[Track]) -> None:
+        """Appends those that the draft lacks. With no draft, it opens an empty one first."""
+        if self.draft is None:
+            self.open(Draft(""))
+        self.edit(lambda draft: draft.with_tracks(self.not_in_draft(tracks), "You added it"))
+
+    def reject(self, positions: Sequence[int]) -> None:
+        def rejecting(draft: Draft, atlas: Atlas) -> Draft:
+            # Stored first, so that the replacements already heed it.
+            for row in (draft.rows[position] for position in positions):
+                if row.suggested and self.is_discovering:
+                    atlas.library.notes.reject(row.track)
+            return draft.rejecting(atlas, positions)
+
+        self.suggest(rejecting)
+
+    def forget_rejections(self) -> None:
+        self._session.library.notes.forget_rejections()
+        if self.is_discovering:
+            self.edit(lambda draft: replace(draft, wishes=replace(draft.wishes, rejected=())))
+            self.set_note("The songs that you rejected may now come again.")
+        else:
+            self._notify()
 
     def suggest(self, change: Callable[[Draft, Atlas], Draft]) -> None:
         self._try_change(lambda draft: _step_with_shortfall(change(draft, self._atlas)))
@@ -143,8 +179,9 @@ class DraftState(QObject):
         if self.can_go(steps):
             self._flush()
             before, self._step = self._steps[self._step], self._step + steps
-            if self._steps[self._step].draft.key == before.draft.key:
+            if (after := self._steps[self._step].draft).key == before.draft.key:
                 self._autosave.start()
+                self._sync_rejections(before.draft, after)
             self._notify()
 
     @property
@@ -168,6 +205,21 @@ class DraftState(QObject):
         self._step = len(self._steps) - 1
         self._notify()
 
+    def _sync_rejections(self, before: Draft, after: Draft) -> None:
+        """Undoes or redoes Discover's rejections in the library too."""
+        if not self.is_discovering:
+            return
+        notes, now = self._session.library.notes, after.wishes.rejected
+        undone = {(t.artist_label, t.label) for t in before.wishes.rejected if t not in now}
+        if undone:
+            remaining = [names for names in notes.rejected() if names not in undone]
+            notes.forget_rejections()
+            for artist, title in remaining:
+                notes.reject(Track(artist, title, (), None, None, None, None))
+        for row in before.rows:
+            if row.suggested and row.track in now:
+                notes.reject(row.track)
+
     def _flush(self) -> None:
         """Stores a change that is waiting for the timer."""
         if self._autosave.isActive():
@@ -190,7 +242,16 @@ class DraftState(QObject):
             self._notify()
 
 
+def _is_discovery(draft: Draft | None) -> bool:
+    return bool(draft and draft.recipe and draft.recipe is compose.discover)
+
+
 def _step_with_shortfall(draft: Draft) -> UndoStep:
-    within = " among the music that you own" * draft.wishes.owned
+    wishes, within = draft.wishes, ""
+    if not _is_discovery(draft):
+        within = (
+            " among the music that you own" * wishes.owned
+            + " outside your own music" * wishes.new_to_me
+        )
     short = f"{format_count(draft.lacking, 'more track')} could not be found{within}."
     return UndoStep(draft, short * bool(draft.lacking))

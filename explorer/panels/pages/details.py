@@ -1,4 +1,4 @@
-"""The right-hand panel: the picked playlist with its neighbours and tracks, or the selection."""
+"""The right-hand panel, which shows one page at a time, and its page for a playlist."""
 
 from collections import Counter
 
@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget, QWidget
 
 from engine.arrays import indices_in
 from engine.knowledge import UNKNOWN
-from engine.library import ids_of
+from engine.library import Track, ids_of
 from engine.model import coverage
 from explorer.colourings import genre_colours
+from explorer.panels.pages.music import MusicPage
 from explorer.panels.pages.neighbours import NeighbourList
 from explorer.panels.pages.summary import SummaryPanel
 from explorer.panels.strips import GenreStrip
 from explorer.panels.track_table import TrackTable
-from explorer.state import Pick, State
+from explorer.state import Pick, SearchedArtist, State
 from explorer.widgets import (
     button_for,
     column_of,
@@ -26,7 +27,8 @@ from explorer.widgets import (
 from explorer.wording import NO_NEIGHBOURS, format_count, percent
 
 _EMPTY_HINT = (
-    "Click a playlist to see its tracks and neighbours, or a region's name to see what it holds."
+    "Click a playlist, a song or an artist to see what is like it,"
+    " or a region's name to see what it holds."
     "\n\nDrag to move, and scroll or pinch to zoom. Hold Shift and drag to select."
 )
 
@@ -52,13 +54,14 @@ class DetailsPanel(QStackedWidget):
 
         heading = row_of(plain_label("Neighbours", "heading"), None, self.fold)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(upper := _section(heading, self.note, self.neighbours))
+        self._upper = upper = _section(heading, self.note, self.neighbours)
+        halves.addWidget(upper)
         halves.addWidget(
             _section(
                 row_of(
                     plain_label("Tracks", "heading"),
                     None,
-                    plain_label("Double-click to listen", "faint"),
+                    plain_label("Click to open, double-click to listen", "faint"),
                 ),
                 self.tracks.view,
             )
@@ -72,7 +75,8 @@ class DetailsPanel(QStackedWidget):
         empty_hint = plain_label(_EMPTY_HINT, "faint", wrap=True)
         empty_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         empty_hint.setMargin(28)
-        for each in (empty_hint, page, self.summary):
+        self._empty_page, self._playlist_page, self.music = empty_hint, page, MusicPage(state)
+        for each in (empty_hint, page, self.summary, self.music):
             self.addWidget(each)
         self.fold.toggled.connect(state.selection_state.set_folding)
         state.selection_state.pick_changed.connect(self._fill)
@@ -80,9 +84,25 @@ class DetailsPanel(QStackedWidget):
         state.session.sheet_changed.connect(self._fill)
         appearance.changed.connect(self._fill)
 
+        self._shown_music: Track | str | None = None
+        self._searched = SearchedArtist(state.session, state.search, state.selection_state)
+        self._searched.changed.connect(self._switch_page)
+        for signal in (state.session.atlas_changed, state.session.library_changed):
+            signal.connect(self._reload_music)
+
     def _switch_page(self) -> None:
         selection_state = self._state.selection_state
-        self.setCurrentIndex(1 if selection_state.pick else 2 if selection_state.selection else 0)
+        pick, selection = selection_state.pick, selection_state.selection
+        music = selection_state.music or (None if pick or selection else self._searched.name)
+        if music and music != self._shown_music:
+            self.music.show_music(music)
+        self._shown_music = music
+        pages = (music, self.music), (pick, self._playlist_page), (selection, self.summary)
+        self.setCurrentWidget(next((page for shown, page in pages if shown), self._empty_page))
+
+    def _reload_music(self) -> None:
+        self._shown_music = None
+        self._switch_page()
 
     def _fill(self) -> None:
         pick = self._state.selection_state.pick
@@ -103,6 +123,9 @@ class DetailsPanel(QStackedWidget):
         self.note.setText(self._no_neighbours_text(pick))
         self.note.setVisible(not pick.neighbours)
         self.neighbours.setVisible(bool(pick.neighbours))
+        # With no neighbours, the tracks take the room.
+        lines = 1000 if pick.neighbours else 6
+        self._upper.setMaximumHeight(lines * self.fontMetrics().height())
 
     def _show_coverage(self, pick: Pick) -> None:
         """Shows how much of the playlist the model knows, if it was added after training."""
