@@ -119,7 +119,7 @@ class CellLinks(QStyledItemDelegate):
         table.setItemDelegate(self)
         table.setMouseTracking(True)
         table.entered.connect(self._hover)
-        table.viewportEntered.connect(table.viewport().unsetCursor)
+        table.viewportEntered.connect(lambda: self._table.viewport().unsetCursor())
         table.clicked.connect(self._click)
         for signal in (table.doubleClicked, state.selection_state.changed, state.session.closing):
             signal.connect(lambda *_: self._timer.stop())

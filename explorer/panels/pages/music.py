@@ -108,7 +108,7 @@ class MusicPage(QWidget):
         facts = [", ".join(profile.genres), decade, _country_name(profile.country)]
         self._show_heading(profile.name, "", facts, built_in=profile.built_in)
         self._say("" if similar else _NOTHING_KNOWN)
-        self._tracks = profile.songs[:_SONGS_TO_ADD]
+        self._music, self._tracks = profile.name, profile.songs[:_SONGS_TO_ADD]
         best = [replace(self._song_item(track), aside="") for track in profile.songs]
         others = [
             Item(s.artist, s.artist, "", s.reason, {"listen": partial(self._listen, s.artist)})
