@@ -1,9 +1,11 @@
-"""The ways to colour a map. Each assigns the playlists to a few classes, which a legend lists."""
+"""The ways to colour a map. Each assigns the dots to a few classes, which a legend lists."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +14,12 @@ from scipy.ndimage import distance_transform_edt
 from engine.arrays import Ids, Indices, even_sample
 from engine.atlas import Atlas, Sheet, cell_of
 from engine.knowledge import UNKNOWN
+from engine.library import Track
 from engine.query import centroid_of, unit_vector
 from explorer.theme import Theme
+
+if TYPE_CHECKING:
+    from engine.songs import SongMap
 
 LENGTH_EDGES = (10, 15, 25, 50, 100, 250)
 _DECADES = range(1970, 2030, 10)
@@ -25,12 +31,12 @@ _CLOSEST_PERCENTS = (30, 10, 3, 1)
 @dataclass(frozen=True)
 class Colouring:
     codes: Indices
-    """For each playlist of the sheet, an index into `labels` and `colours`."""
+    """For each dot of the sheet, an index into `labels` and `colours`."""
     labels: list[str]
     colours: list[str]
 
     def legend(self) -> list[tuple[int, str, str, int]]:
-        """The code, label, colour and size of each class that has playlists."""
+        """The code, label, colour and size of each class that has dots."""
         sizes = np.bincount(self.codes, minlength=len(self.labels)).tolist()
         classes = zip(range(len(sizes)), self.labels, self.colours, sizes, strict=True)
         return [each for each in classes if each[3]]
@@ -41,8 +47,7 @@ def colouring(
 ) -> Colouring:
     """`kind` is a key of `COLOURINGS`. "similarity" is the cosine to `reference_ids`' centroid."""
     if kind == "region":
-        broad = [region.name for region in sheet.regions if region.level == 0]
-        return Colouring(sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)])
+        return _by_region(sheet, theme)
     traits, rows = atlas.traits, atlas.rows_on(sheet)
     match kind:
         case "genre":
@@ -61,12 +66,9 @@ def colouring(
                 traits.length[rows], LENGTH_EDGES, range_labels(LENGTH_EDGES, "tracks"), theme
             )
         case "era":
-            labels = [f"Before {_DECADES[0]}", *(f"{decade}s" for decade in _DECADES)]
-            return _binned(traits.year[rows], _DECADES, labels, theme)
+            return _by_era(traits.year[rows], theme)
         case "tempo":
-            return _binned(
-                traits.tempo[rows], _TEMPO_EDGES, range_labels(_TEMPO_EDGES, "BPM"), theme
-            )
+            return _by_tempo(traits.tempo[rows], theme)
         case "diversity":
             values = traits.diversity[rows]
             return _binned(values, _percentiles(values, (20, 40, 60, 80)), _DIVERSITIES, theme)
@@ -82,6 +84,35 @@ def colouring(
     return _binned(
         cosines, edges, ["The rest", *(f"Closest {s}%" for s in _CLOSEST_PERCENTS)], theme
     )
+
+
+def song_colouring(kind: str, found: "SongMap", theme: Theme) -> Colouring:
+    """`kind` is "region", "genre", "era" or "tempo". With no year, the artist's decade counts."""
+    dots = found.dots
+    match kind:
+        case "genre":
+            genres = dots["broad_genre"].fill_null(UNKNOWN).to_numpy()
+            names, codes = np.unique(genres.astype(str), return_inverse=True)
+            commonest = [name for name, _ in Counter(genres).most_common() if name != UNKNOWN]
+            colours = dict(zip(commonest, theme.categories.split(), strict=False))
+            return _categorical(codes, names.tolist(), colours | {UNKNOWN: theme.unknown}, theme)
+        case "era":
+            return _by_era(dots["year"].fill_null(dots["decade"]).to_numpy(), theme)
+        case "tempo":
+            return _by_tempo(dots["tempo"].to_numpy(), theme)
+    return _by_region(found.sheet, theme)
+
+
+def part_colouring(
+    found: "SongMap", parts: Sequence[tuple[str, Sequence[Track]]], theme: Theme
+) -> Colouring:
+    """A class for each part of a split, in order, and a last one for songs that are in none."""
+    palette, parts = theme.categories.split(), parts[:255]
+    codes = np.full(len(found.dots), len(parts), np.uint8)
+    for code, (_, tracks) in enumerate(parts):
+        codes[found.dots_of(found.holding(tracks))] = code
+    colours = [palette[code % len(palette)] for code in range(len(parts))]
+    return Colouring(codes, [*(name for name, _ in parts), "Left out"], [*colours, theme.unknown])
 
 
 def range_labels(edges: Sequence[int], unit: str) -> list[str]:
@@ -129,6 +160,20 @@ def genre_colours(
 def _genres_by_frequency(atlas: Atlas) -> list[str]:
     counts = np.bincount(atlas.traits.genre, minlength=len(atlas.genres))[:-1]
     return [atlas.genres[genre] for genre in np.argsort(-counts, stable=True)]
+
+
+def _by_region(sheet: Sheet, theme: Theme) -> Colouring:
+    broad = [region.name for region in sheet.regions if region.level == 0]
+    return Colouring(sheet.region_of_each(), broad, region_colours(sheet, theme)[: len(broad)])
+
+
+def _by_era(years: NDArray[np.number], theme: Theme) -> Colouring:
+    labels = [f"Before {_DECADES[0]}", *(f"{decade}s" for decade in _DECADES)]
+    return _binned(years, _DECADES, labels, theme)
+
+
+def _by_tempo(tempos: NDArray[np.number], theme: Theme) -> Colouring:
+    return _binned(tempos, _TEMPO_EDGES, range_labels(_TEMPO_EDGES, "BPM"), theme)
 
 
 def _categorical(

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from engine.errors import PlayscapeError
 from engine.model import folders
 from explorer.dialogs import ModelsDialog, TrainingDialog, show_error
-from explorer.jobs import Workflow
+from explorer.jobs import SongMapper, Workflow
 from explorer.map import MapWithTools
 from explorer.menus import (
     FileMenu,
@@ -34,6 +34,7 @@ from explorer.panels import (
     MapCards,
     PlaylistsPanel,
     QueryBox,
+    SongsPanel,
     SummaryPanel,
 )
 from explorer.state import Appearance, Selection, State
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
         self.selection_state = state.selection_state
         self.map, self.search = MapWithTools(state), QueryBox(state)
         self.legend, self.playlists = Legend(state, self.map), PlaylistsPanel(state)
+        self.songs, self.song_mapper = SongsPanel(state), SongMapper(self.session, state.song_map)
         self.comparison = ComparisonPanel(state)
         self.training = TrainingDialog(self, self.workflow, appearance)
         self.models_dialog = ModelsDialog(self, self.workflow, state)
@@ -73,7 +75,8 @@ class MainWindow(QMainWindow):
         self.docks = Docks(self, self.focus)
         self.menus = self._create_menus()
         self.details = self._create_details()
-        self.docks.playlists.setWidget(self.playlists)
+        self._lists = self._create_lists()
+        self.docks.playlists.setWidget(self._lists)
         self.docks.details.setWidget(self.details)
         self.docks.comparison.setWidget(self.comparison)
         self.cards = self._create_cards()
@@ -84,6 +87,8 @@ class MainWindow(QMainWindow):
 
         self.models.activated.connect(self._use_model)
         self.search.results_requested.connect(self._go_to_answers)
+        state.song_map.changed.connect(self._show_subject)
+        self.session.library_changed.connect(self._fit_lists)
         state.comparison_state.added.connect(self._show_comparison)
         state.comparison_state.changed.connect(self._hide_empty_comparison)
         self.session.atlas_changed.connect(self._show_library)
@@ -93,6 +98,7 @@ class MainWindow(QMainWindow):
         self.jobs.previewed.connect(self.map.show_preview)
         self.jobs.stopped.connect(self.map.preview.clear)
         self.jobs.failed.connect(self._show_failure)
+        self.song_mapper.crashed.connect(self._show_failure)
         # Queued, so that the new map is drawn before the window blocks on the pick.
         self.workflow.playlists_placed.connect(
             self._show_imported, Qt.ConnectionType.QueuedConnection
@@ -117,13 +123,47 @@ class MainWindow(QMainWindow):
     def _create_details(self) -> DetailsPanel:
         select, make = self.menus.select, self.menus.make
         on_selection = [
-            [select.save, select.export, select.map_alone],
+            [select.save, select.export, select.map_alone, select.map_songs],
             make.on_selection,
             [select.compare, select.compare_each, select.rename],
         ]
-        on_pick = [[select.compare, select.more_like, self.menus.file.export], make.on_pick]
+        on_pick = [
+            [select.compare, select.more_like, self.menus.file.export],
+            [*make.on_pick, select.map_songs],
+        ]
         summary = SummaryPanel(self.state, on_selection, region_only=select.rename)
         return DetailsPanel(self.state, on_pick, summary)
+
+    def _create_lists(self) -> QSplitter:
+        """The playlists, and below them the songs or the artists while those are on the map."""
+        select = self.menus.select
+        self.songs.add_selection_actions(select.new_playlist, select.map_alone)
+        self.songs.hide()
+        lists = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        for panel in (self.playlists, self.songs):
+            lists.addWidget(panel)
+        lists.setStretchFactor(1, 1)
+        # The tab order follows the stacking order, which a splitter reverses.
+        self.playlists.lower()
+        return lists
+
+    def _show_subject(self) -> None:
+        is_songs = self.state.song_map.is_shown
+        if is_songs == self.songs.isHidden():
+            self.songs.setVisible(is_songs)
+            self._fit_lists()
+        # These make a playlist from a spot on the playlists' map.
+        self.menus.make.spot.setVisible(not is_songs)
+        policy = Qt.ContextMenuPolicy
+        self.map.setContextMenuPolicy(
+            policy.NoContextMenu if is_songs else policy.CustomContextMenu
+        )
+
+    def _fit_lists(self) -> None:
+        """The playlists get the height that they need, up to two sevenths."""
+        height = self.height() - self.menuBar().height()
+        needed = min(self.playlists.whole_height(), height * 2 // 7)
+        self._lists.setSizes([needed, max(self._lists.height(), height // 2) - needed])
 
     def _create_cards(self) -> MapCards:
         menus = self.menus
@@ -133,9 +173,10 @@ class MainWindow(QMainWindow):
             update_map=menus.model.update_map,
             get_corpus=menus.online.corpus,
             leave_sheet=menus.view.whole_library,
+            subjects=list(menus.view.subjects.values()),
             tools=[*menus.select.tools.values(), menus.view.whole_map],
         )
-        return MapCards(self.map, self.workflow, actions)
+        return MapCards(self.map, self.workflow, self.state.song_map, actions)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         self.focus.to_next_widget(1 if forward else -1)
@@ -179,7 +220,9 @@ class MainWindow(QMainWindow):
 
     def _go_to_answers(self) -> None:
         self.docks.playlists.show()
-        self.playlists.go_to_first()
+        (
+            self.songs if self.songs.isVisible() and self.songs.rows.rowCount() else self.playlists
+        ).go_to_first()
 
     def _show_library(self) -> None:
         library, model = self.session.library, self.session.model

@@ -9,7 +9,9 @@ from .opening import atlas_folder as atlas_folder
 from .opening import open_atlas as open_atlas
 from .opening import record_checksums as record_checksums
 from .opening import saved_atlas as saved_atlas
+from .region_detection import detect_regions as detect_regions
 from .regions import GRID_EXTENT as GRID_EXTENT
+from .regions import Borders as Borders
 from .regions import Region as Region
 from .regions import cell_of as cell_of
 from .review import Cluster as Cluster

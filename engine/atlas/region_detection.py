@@ -28,27 +28,32 @@ Image = NDArray[np.float64]
 
 
 def detect_regions(
-    xy: Points, vectors: Vectors, mix: NDArray[np.uint8], playlist_weights: NDArray[np.float32]
+    xy: Points,
+    vectors: Vectors,
+    mix: NDArray[np.uint8],
+    dot_weights: NDArray[np.float32],
+    min_regions: int = 1,
 ) -> tuple[list[Region], Borders]:
-    """Unnamed regions, broad and large ones first. Playlists of weight 0 are ignored."""
+    """Unnamed regions, broad and large ones first. Dots of weight 0 are ignored.
+
+    A dot is a playlist, a song or an artist. Merging stops at `min_regions`.
+    """
     cell = cell_of(xy)
-    counts = np.bincount(cell[playlist_weights > 0], minlength=GRID * GRID).reshape(GRID, GRID)
+    counts = np.bincount(cell[dot_weights > 0], minlength=GRID * GRID).reshape(GRID, GRID)
     total = int(counts.sum())
-    # A few playlists lie far apart, and need a wider blur to form regions at all.
+    # A few dots lie far apart, and need a wider blur to form regions at all.
     blur = _BLUR * max(1, (4000 / max(total, 20)) ** 0.4)
     basins = _basins(counts, blur, least=max(4, _MIN_SHARE * total))
 
     count = basins.max() + 1
-    members = csr_array(
-        (playlist_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy))
-    )
+    members = csr_array((dot_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy)))
     sizes = np.bincount(basins.ravel(), counts.ravel(), count)
     weights = np.maximum(members.sum(axis=1), 1e-6)
     genres = np.sqrt(members @ mix.T / (100 * weights[:, None]))[:, :-1]
     places = members @ xy / weights[:, None]
     features = [to_unit_length(members @ vectors), _GENRE_WEIGHT * genres, _PLACE_WEIGHT * places]
     wanted = [
-        min(most, math.ceil(count ** ((level + 2) / 3.4)))
+        min(most, max(min_regions, math.ceil(count ** ((level + 2) / 3.4))))
         for level, most in enumerate(_MAX_REGIONS)
     ]
     groupings = [

@@ -22,6 +22,7 @@ class Region:
     y: float
     """Where its name goes."""
     playlists: int
+    """How many dots it holds."""
     artists: str = ""
     """Two that are typical of it."""
     numbered: bool = False

@@ -1,4 +1,4 @@
-"""One map: the whole of a model's, or a selection that was laid out again on its own."""
+"""One map: the whole of a model's, a selection that was laid out again, or a map of songs."""
 
 import json
 from dataclasses import asdict, replace
@@ -25,8 +25,9 @@ class Sheet:
         xy: Points,
         found: list[Region],
         borders: Borders,
-        notes: Notes,
+        notes: Notes | None = None,
     ) -> None:
+        """`notes` holds the names that a person gave to regions of playlists."""
         self.ids, self.xy, self.borders = ids, xy, borders
         self._found, self._notes = found, notes
         self._region_of_each: dict[int, NDArray[np.int16]] = {}
@@ -79,6 +80,7 @@ class Sheet:
 
     def rename(self, region: int, name: str) -> None:
         """An empty name brings back the region's own."""
+        assert self._notes
         named, earlier = None, self._given_names().get(region)
         if name.strip() and (name := checked_name(name)) != self._found[region].name:
             given = {
@@ -96,7 +98,7 @@ class Sheet:
         """A name goes to the region that has most nearly the playlists that it was given to."""
         given = {}
         sizes = np.array([region.playlists for region in self._found])
-        for named in self._notes.region_names():
+        for named in self._notes.region_names() if self._notes else ():
             rows = indices_in(self.ids, named.sample.astype(np.int64))
             cells = cell_of(self.xy[rows[rows >= 0]])
             around = self.borders.cells.reshape(len(self.borders.cells), -1)[:, cells]

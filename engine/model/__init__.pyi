@@ -10,6 +10,7 @@ from .folders import rename_model as rename_model
 from .folders import use_model as use_model
 from .index import Index as Index
 from .layout import align_layout as align_layout
+from .layout import densest_point as densest_point
 from .layout import lay_out as lay_out
 from .model import Model as Model
 from .model import Neighbour as Neighbour

@@ -18,6 +18,7 @@ from engine.model.index import nearest_graph
 from engine.model.tsne import optimise
 
 _MAX_SEPARATED = 20_000
+_DENSITY_RADIUS = 0.12
 
 LayoutCallback = Callable[[float, Callable[[], Points] | None], None]
 """Gets the share that is done and, once regions have formed, a function for the map so far."""
@@ -112,3 +113,11 @@ def align_layout(
     rotation = left @ right
     # A map that already faces that way stays the same to the last digit.
     return xy if np.allclose(rotation, np.eye(2), atol=1e-3) else (xy @ rotation).astype(np.float32)
+
+
+def densest_point(xy: Points) -> tuple[float, float]:
+    """The middle of the densest group of points. Their mean could fall between two groups."""
+    sample = xy[even_sample(len(xy), 400)]
+    weights = np.exp(-((sample[:, None] - sample) ** 2).sum(axis=2) / (2 * _DENSITY_RADIUS**2))
+    x, y = np.average(sample, axis=0, weights=weights[weights.sum(axis=1).argmax()]).tolist()
+    return x, y

@@ -1,4 +1,7 @@
 from .filtering import filter_songs as filter_songs
+from .maps import SongMap as SongMap
+from .maps import map_songs as map_songs
+from .maps import song_key as song_key
 from .naming import name_groups as name_groups
 from .profiles import ArtistProfile as ArtistProfile
 from .profiles import SimilarArtist as SimilarArtist

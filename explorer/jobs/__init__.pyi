@@ -4,6 +4,7 @@ from . import tasks as tasks
 from .calls import P as P
 from .results import ImportResult as ImportResult
 from .runner import JobRunner as JobRunner
+from .song_mapper import SongMapper as SongMapper
 from .spotify_jobs import SpotifyJobs as SpotifyJobs
 from .tasks import TableKind as TableKind
 from .workflow import Workflow as Workflow

@@ -12,7 +12,7 @@ import numpy as np
 
 import engine
 from engine.errors import PlayscapeError, UnknownColumnsError, UnknownEncodingError
-from engine.library import MAX_OWN, Library
+from engine.library import MAX_OWN, Library, Track
 from engine.model import folders
 from engine.progress import Progress, Report, sub_report
 from engine.settings import Settings
@@ -100,6 +100,26 @@ def map_selection(library: Library, report: Report, ids: list[int], into: str) -
     from engine.atlas import building
 
     building.map_again(engine.open_atlas(library), np.unique(ids), Path(into), report)
+
+
+def save_song_map(
+    library: Library,
+    report: Report,
+    of: Literal["songs", "artists"],
+    playlists: list[int] | None,
+    tracks: list[dict[str, Any]] | None,
+    into: str,
+) -> None:
+    """Uses the current atlas if it is ready, and never builds one."""
+    from engine.atlas import saved_atlas
+    from engine.songs import map_songs, open_songs
+
+    atlas = None
+    with suppress(PlayscapeError):
+        atlas = saved_atlas(engine.open_model(library, follow=False))
+    chosen = None if tracks is None else [Track(**fields) for fields in tracks]
+    space = open_songs(library, atlas)
+    map_songs(space, of, playlists=playlists, tracks=chosen, report=report).save(Path(into))
 
 
 def find_duplicates(library: Library, report: Report) -> list[list[int]]:

@@ -3,6 +3,7 @@ from .camera import ARROW_STEPS as ARROW_STEPS
 from .marks import with_opacity as with_opacity
 from .picture import save_picture as save_picture
 from .picture import save_png as save_png
+from .picture import save_song_map as save_song_map
 from .picture import save_whole_map as save_whole_map
 from .preview import Preview as Preview
 from .raster import Viewport as Viewport

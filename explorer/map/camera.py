@@ -45,12 +45,15 @@ class Camera(pg.GraphicsView):  # type: ignore[misc]
         ratio = self.devicePixelRatioF()
         return Viewport(shown.left(), shown.top(), scale, size.width(), size.height(), ratio)
 
-    def set_extent(self, xy: Points, *, reset_view: bool = False) -> None:
-        """Fits the whole map to `xy`. A user who has moved away stays, unless `reset_view`."""
+    def set_extent(self, xy: Points, *, reset_view: bool = False, headroom: float = 0) -> None:
+        """Fits the whole map to `xy`. A user who has moved away stays, unless `reset_view`.
+
+        `headroom` is extra space at the top, in map units.
+        """
         self._showing_whole |= reset_view
         self._whole = _bounding_box(xy, margin=0.04 if len(xy) > 200 else 0.15, min_size=0.5)
         # Names reach sideways past the outermost points.
-        self._whole.adjust(-0.13, 0, 0.13, 0)
+        self._whole.adjust(-0.13, -headroom, 0.13, 0)
         if self._showing_whole:
             self._animation.stop()
             self.box.setRange(self._whole)

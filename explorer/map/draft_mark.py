@@ -53,6 +53,8 @@ class DraftMarker:
             draft and len(self.place) and session.atlas and session.sheet is session.atlas.sheet
         ):
             return
+        if self._state.song_map.is_shown:
+            return
         theme = self._state.appearance.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(self.trail):

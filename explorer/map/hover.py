@@ -1,4 +1,4 @@
-"""The card that describes the playlist under the pointer, and the ring around its dot."""
+"""The card that describes the dot under the pointer, and the ring around its dot."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget

@@ -1,4 +1,4 @@
-"""Text on the map, and the names of playlists that it shows from close up."""
+"""Text on the map, and the names of dots that it shows from close up."""
 
 import math
 from collections.abc import Callable
@@ -14,6 +14,9 @@ from explorer.map.raster import PointCloud, Viewport
 
 _NAME_CELL = np.array([190, 64])
 _HALO_OFFSETS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if 0 < abs(x) + abs(y) <= 2]
+
+Name = tuple[str, str]
+"""A dot's name, and a second line for it or ""."""
 
 
 @dataclass(frozen=True)
@@ -85,14 +88,14 @@ def _render(label: Label, ratio: float) -> QPixmap:
     return rendered
 
 
-def draw_playlist_names(
+def draw_dot_names(
     painter: QPainter,
     view: Viewport,
     cloud: PointCloud,
     labels_of: Callable[[Indices], list[Label]],
     occupied: list[QRectF],
 ) -> None:
-    """Names at most one playlist in each cell of a grid that is fixed to the map.
+    """Names at most one dot in each cell of a grid that is fixed to the map.
 
     A name is dropped if an earlier one is too close. Neither rule depends on the edges of the view,
     so the names stay put while the map is dragged.
@@ -104,8 +107,9 @@ def draw_playlist_names(
     cells = np.floor(cloud.xy[rows] / cell).astype(np.int64) @ [1, 1 << 24]
     rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
     labels = labels_of(rows)
-    positions = view.to_pixels(cloud.xy[rows]) + np.array([0, cloud.dot_radius(view.scale) + 10])
     sizes = np.array([_extent(label).toTuple() for label in labels]).reshape(-1, 2)
+    positions = view.to_pixels(cloud.xy[rows])
+    positions[:, 1] += cloud.dot_radius(view.scale) + sizes[:, 1] / 2 - 1
     texts = np.unique([label.text for label in labels], return_inverse=True)[1]
     clearance = np.where(
         (texts == texts[:, None])[..., None], 2 * _NAME_CELL, (sizes + sizes[:, None]) / 2

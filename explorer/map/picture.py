@@ -1,6 +1,8 @@
 """Saves a map as a picture for print, with its names and a legend."""
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QPointF, QSize, Qt
@@ -9,13 +11,17 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QImage,
 from engine.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.library import open_output
-from explorer.colourings import colouring
+from explorer.colourings import Colouring, colouring, song_colouring
 from explorer.map import marks
+from explorer.map.dots import own_rows, playlist_landmarks, playlist_names, song_names
 from explorer.map.raster import Viewport
 from explorer.map.renderer import MapRenderer
 from explorer.theme import Theme
 from explorer.widgets import truncate
-from explorer.wording import COLOURINGS, OWN
+from explorer.wording import COLOURINGS, OWN, SONG_COLOURINGS
+
+if TYPE_CHECKING:
+    from engine.songs import SongMap
 
 _SIDE = 1100
 _DOTS_PER_METRE = round(300 / 0.0254)
@@ -23,13 +29,27 @@ _MARGIN = 24
 
 
 def save_whole_map(atlas: Atlas, file: Path, theme: Theme, kind: str, pixels: int) -> None:
-    """A square picture, without a window or a display."""
+    """A square picture of the playlists, without a window or a display."""
+    renderer = MapRenderer(atlas.sheet, theme, partial(playlist_names, atlas.library))
+    renderer.set_own(own_rows(atlas, atlas.sheet))
+    _save_square(renderer, colouring(kind, atlas, atlas.sheet, theme), file, kind, pixels)
+
+
+def save_song_map(found: "SongMap", file: Path, theme: Theme, kind: str, pixels: int) -> None:
+    """The same for a map of songs or artists."""
+    renderer = MapRenderer(found.sheet, theme, partial(song_names, found))
+    renderer.set_landmarks(playlist_landmarks(found))
+    _save_square(renderer, song_colouring(kind, found, theme), file, kind, pixels)
+
+
+def _save_square(
+    renderer: MapRenderer, colours: Colouring, file: Path, kind: str, pixels: int
+) -> None:
     application = QGuiApplication.instance() or QGuiApplication(
         ["playscape", "-platform", "offscreen"]
     )
-    renderer = MapRenderer(atlas, atlas.sheet, theme)
-    renderer.set_colouring(colouring(kind, atlas, atlas.sheet, theme), by_region=kind == "region")
-    low, high = atlas.sheet.xy.min(axis=0), atlas.sheet.xy.max(axis=0)
+    renderer.set_colouring(colours, by_region=kind == "region")
+    low, high = renderer.sheet.xy.min(axis=0), renderer.sheet.xy.max(axis=0)
     legend = _Legend(renderer, kind, _SIDE)
     height = _SIDE - legend.height
     scale = height / (1.16 * max(float((high - low).max()), 1))
@@ -65,11 +85,11 @@ def save_png(image: QImage, file: Path) -> None:
 
 class _Legend:
     def __init__(self, renderer: MapRenderer, kind: str, width: int) -> None:
-        entries = [(f"{COLOURINGS[kind]}:", "")]
+        entries = [(f"{(COLOURINGS | SONG_COLOURINGS)[kind]}:", "")]
         entries += [
             (truncate(label, 40), colour) for _, label, colour, _ in renderer.colouring.legend()
         ]
-        entries += [(OWN, OWN)] * bool(len(renderer.own))
+        entries += [(OWN, OWN)] * bool(len(renderer.own) or renderer.playlists)
         self._theme, self._metrics, self._entries = renderer.theme, QFontMetricsF(QFont()), []
         x, y = float(_MARGIN), _MARGIN / 2
         for label, colour in entries:

@@ -92,8 +92,13 @@ class RegionLabels:
         return areas
 
 
+def tinted(tint: str, theme: Theme) -> str:
+    """The text's colour, mixed with `tint`."""
+    return QColor(*(0.35 * rgb(tint) + 0.65 * rgb(theme.text)).astype(int).tolist()).name()
+
+
 def _label(region: Region, tint: str, theme: Theme) -> Label:
-    colour = QColor(*(0.35 * rgb(tint) + 0.65 * rgb(theme.text)).astype(int).tolist()).name()
+    colour = tinted(tint, theme)
     parts = [truncate(part, 32) for part in region.name.split(" · ")]
     text, broad = ("\n" if len(region.name) > 18 else " · ").join(parts), region.level == 0
     below = region.artists if len(region.artists) <= 28 else region.artists.partition(", ")[0]

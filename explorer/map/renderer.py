@@ -1,16 +1,18 @@
 """Renders one frame of the map: points, contours, labels, the pick and trails."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from engine.arrays import Ids, Indices, Mask, Points, indices_in
-from engine.atlas import Atlas, Sheet
+from engine.atlas import Sheet
 from explorer.colourings import Colouring, region_colours
 from explorer.map import marks
-from explorer.map.labels import Label, draw_playlist_names
+from explorer.map.labels import Label, Name, draw_dot_names
+from explorer.map.landmarks import Landmark, draw_parts, draw_playlists
 from explorer.map.raster import Pixels, PointCloud, Viewport
 from explorer.map.region_labels import RegionLabels
 from explorer.theme import Theme
@@ -18,9 +20,7 @@ from explorer.widgets import truncate
 
 _PICK_RADIUS = 9
 _NAMES_FROM_SPACING = 75
-"""Playlists are named once they would be this many pixels apart, if spread evenly."""
-_MAX_OWN = (0.25, 3000)
-"""The largest share and number of the user's own playlists at which marks still stand out."""
+"""Dots are named once they would be this many pixels apart, if spread evenly."""
 
 
 class PointRenderer:
@@ -69,11 +69,13 @@ class PointRenderer:
 class MapRenderer(PointRenderer):
     """Adds regions, names and marks. Call `set_colouring` before the first `draw`."""
 
-    def __init__(self, atlas: Atlas, sheet: Sheet, theme: Theme) -> None:
+    def __init__(
+        self, sheet: Sheet, theme: Theme, names_of: Callable[[Ids], Sequence[Name]]
+    ) -> None:
         super().__init__(PointCloud(sheet.xy, theme))
-        self.sheet, self._atlas, self.theme = sheet, atlas, theme
+        self.sheet, self._names_of, self.theme = sheet, names_of, theme
         self._contours = marks.Contours(sheet)
-        self._names: dict[int, str] = {}
+        self._names: dict[int, Name] = {}
         self._highlighted: Mask | None = None
         self._highlighted_ids: Ids | None = None
         self._labels_key: tuple[object, ...] = ()
@@ -85,7 +87,13 @@ class MapRenderer(PointRenderer):
         """The area of each region's label in the latest frame."""
         self.occupied: list[QRectF] = []
         """Those areas, and those of the pick's and the trails' names."""
-        self.mark_own()
+        self.own: Indices = np.empty(0, np.intp)
+        """The rows that are the user's own playlists."""
+        self._pick_title = ""
+        self.playlists: Sequence[Landmark] = ()
+        self.parts: Sequence[Landmark] = ()
+        self._playlist_areas: list[tuple[int, QRectF]] = []
+        self._part_areas: dict[int, QRectF] = {}
 
     def set_colouring(self, colouring: Colouring, *, by_region: bool) -> None:
         self.colouring, regions = colouring, self.sheet.regions
@@ -99,7 +107,7 @@ class MapRenderer(PointRenderer):
         self._labels_key, self._drawn_view = (regions, by_region), None
 
     def highlight(self, ids: Ids | None, region: int | None = None) -> None:
-        """Fades all playlists but `ids`, and outlines `region`."""
+        """Fades all dots but `ids`, and outlines `region`."""
         if ids is not self._highlighted_ids or region != self._region:
             self._highlighted_ids, self._highlighted, self._region, self._drawn_view = (
                 ids,
@@ -112,21 +120,20 @@ class MapRenderer(PointRenderer):
                 self._highlighted[self._rows_of(ids)] = True
             self.cloud.highlight(self._highlighted)
 
-    def set_pick(self, ids: Ids) -> None:
-        """`ids` is the picked playlist and then its neighbours, or is empty."""
-        on_sheet = len(self._rows_of(ids[:1]))
+    def set_pick(self, ids: Ids, title: str = "") -> None:
+        """`ids` is the pick and then its neighbours, or is empty. `title` replaces its name."""
+        on_sheet, self._pick_title = len(self._rows_of(ids[:1])), title
         self._picked, self._drawn_view = self._rows_of(ids if on_sheet else ids[:0]), None
 
     def set_trails(self, trails: Sequence[tuple[str, Points]]) -> None:
-        """Trails are in the whole map's coordinates, so any other sheet leaves them out."""
-        self.trails, self._drawn_view = trails if self.sheet is self._atlas.sheet else (), None
+        self.trails, self._drawn_view = trails, None
 
-    def mark_own(self) -> None:
-        atlas, (max_share, max_count) = self._atlas, _MAX_OWN
-        sources = atlas.library.own_sources()
-        own = np.flatnonzero(atlas.from_sources(sources)[atlas.rows_on(self.sheet)])
-        self.own = own if len(own) <= min(max_share * len(self.sheet.ids), max_count) else own[:0]
-        self._drawn_view = None
+    def set_own(self, rows: Indices) -> None:
+        self.own, self._drawn_view = rows, None
+
+    def set_landmarks(self, playlists: Sequence[Landmark], parts: Sequence[Landmark] = ()) -> None:
+        """`parts` have the colouring's codes as ids, and are named in place of the regions."""
+        self.playlists, self.parts, self._drawn_view = playlists, parts, None
 
     def points_of(self, ids: Ids) -> Points:
         return self.cloud.xy[self._rows_of(ids)]
@@ -135,10 +142,10 @@ class MapRenderer(PointRenderer):
     def picked_points(self) -> Points:
         return self.cloud.xy[self._picked]
 
-    def playlist_at(
+    def dot_at(
         self, view: Viewport, point: QPointF, pick_radius: float | None = None
     ) -> int | None:
-        """The id of the playlist at a pixel. `pick_radius` is in pixels."""
+        """The id of the dot at a pixel. `pick_radius` is in pixels."""
         at = np.array(point.toTuple())
         # What is marked is drawn on top, so it is also picked first.
         for marked in (self._picked, self.own):
@@ -148,7 +155,7 @@ class MapRenderer(PointRenderer):
         if pick_radius is None:
             # A name covers the dots below it, unless they are large enough to aim at.
             radius = self.cloud.dot_radius(view.scale)
-            covered = self.region_named_at(point) is not None
+            covered = (self.region_named_at(point), self.part_named_at(point)) != (None, None)
             pick_radius = radius * (radius > 2.5) if covered else _PICK_RADIUS
         x, y = view.to_map(point.toTuple())
         row = (
@@ -161,6 +168,12 @@ class MapRenderer(PointRenderer):
     def region_named_at(self, point: QPointF) -> int | None:
         return next((n for n, area in self.region_names.items() if area.contains(point)), None)
 
+    def part_named_at(self, point: QPointF) -> int | None:
+        return next((n for n, area in self._part_areas.items() if area.contains(point)), None)
+
+    def playlist_marked_at(self, point: QPointF) -> int | None:
+        return next((id for id, area in self._playlist_areas if area.contains(point)), None)
+
     def _rows_of(self, ids: Ids) -> Indices:
         rows = indices_in(self.sheet.ids, ids)
         return rows[rows >= 0]
@@ -170,7 +183,8 @@ class MapRenderer(PointRenderer):
 
     def _annotate(self, painter: QPainter, view: Viewport) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._contours.draw(painter, view, self._region_colours, self._region)
+        if not self.parts:
+            self._contours.draw(painter, view, self._region_colours, self._region)
         own = self.own if self._highlighted is None else self.own[self._highlighted[self.own]]
         marks.draw_own(painter, view.to_pixels(self.cloud.xy[own]), self.theme)
         occupied: list[QRectF] = []
@@ -184,16 +198,20 @@ class MapRenderer(PointRenderer):
             occupied += filter(None, [label.draw(painter, x, y - 18, occupied)])
         painter.setOpacity(0.9 if occupied or self._highlighted is not None else 1)
         self.region_names = {}
-        if view.scale < max(
+        is_close = view.scale >= max(
             _NAMES_FROM_SPACING * (len(self.sheet.ids) / np.pi) ** 0.5, self._whole_scale(view)
-        ):
+        )
+        colours, theme = self.colouring.colours, self.theme
+        self._part_areas = draw_parts(painter, view, self.parts, colours, theme, occupied)
+        if not (is_close or self.parts):
             self.region_names = self._labels.draw(painter, view, occupied)
-        else:
-            draw_playlist_names(painter, view, self.cloud, self._name_labels, occupied)
-        self.occupied = [*occupied, *self.region_names.values()]
+        self.occupied = occupied = [*occupied, *self.region_names.values()]
+        self._playlist_areas = draw_playlists(painter, view, self.playlists, theme, occupied)
+        if is_close:
+            draw_dot_names(painter, view, self.cloud, self._name_labels, occupied)
 
     def _whole_scale(self, view: Viewport) -> float:
-        """A map with enough playlists to have regions shows them while it is all in view."""
+        """A map with enough dots to have regions shows them while it is all in view."""
         return 0.6 * min(view.width, view.height) * (len(self.sheet.ids) > 40)
 
     def _draw_pick(self, painter: QPainter, view: Viewport, occupied: list[QRectF]) -> None:
@@ -201,7 +219,8 @@ class MapRenderer(PointRenderer):
         colours = [colouring.colours[code] for code in colouring.codes[self._picked]]
         marks.draw_pick(painter, positions, colours, self.theme)
         first, *others = self._name_labels(self._picked)
-        first = Label(first.text, 1.15, True, first.colour, first.halo)
+        first = Label(self._pick_title or first.text, 1.15, True, first.colour, first.halo)
+        others = [replace(label, below="") for label in others]
         occupied += filter(None, [first.draw(painter, positions[0, 0], positions[0, 1] - 25, [])])
         occupied += [QRectF(x - 4, y - 4, 8, 8) for x, y in positions.tolist()]
         shown = {first.text}
@@ -214,9 +233,9 @@ class MapRenderer(PointRenderer):
         if len(self._names) > 20_000:
             self._names.clear()
         if new := [row for row in rows.tolist() if row not in self._names]:
-            playlists = self._atlas.library.playlists(self.sheet.ids[new])
-            self._names.update(zip(new, (truncate(p.label, 32) for p in playlists), strict=True))
-        theme = self.theme
+            self._names.update(zip(new, self._names_of(self.sheet.ids[new]), strict=True))
+        theme, names = self.theme, (self._names[row] for row in rows.tolist())
         return [
-            Label(self._names[row], 0.9, False, theme.text, theme.canvas) for row in rows.tolist()
+            Label(truncate(name, 32), 0.9, False, theme.text, theme.canvas, truncate(below, 32))
+            for name, below in names
         ]

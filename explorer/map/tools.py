@@ -1,4 +1,4 @@
-"""Mouse and keyboard input on the map: picking playlists, and drawing lassos, boxes and paths.
+"""Mouse and keyboard input on the map: picking dots, and drawing lassos, boxes and paths.
 
 The keyboard does all that the pointer does, at a crosshair in the middle of the view.
 """
@@ -37,6 +37,9 @@ class MapWithTools(MapView):
         self._pointer_used = True
 
     def use_tool(self, tool: str) -> None:
+        # A path leads through playlists.
+        if tool == "path":
+            self._state.song_map.show("playlists")
         self.tool, self._outline = tool, None
         self._show_cursor(over_name=False)
         self.viewport().update()
@@ -50,8 +53,8 @@ class MapWithTools(MapView):
         """Selects the broadest region at the crosshair, and on each repeat the next finer one."""
         if self.renderer:
             regions = self.renderer.sheet.regions_at(*self.view.to_map(self._middle.toTuple()))
-            current = self._selection_state.region
-            self._selection_state.select_region(
+            current = self.dots.selector.region
+            self.dots.selector.select_region(
                 regions[(regions.index(current) + 1) % len(regions) if current in regions else 0]
             )
 
@@ -171,24 +174,27 @@ class MapWithTools(MapView):
                 painter.drawLines([QLineF(at + arm * 5, at + arm * 13) for arm in arms])
 
     def _click(self, at: QPointF, modifiers: Modifier, pick_radius: float | None = None) -> None:
-        if self.renderer is None:
-            return
-        selection_state, combine = self._selection_state, Combine.from_modifiers(modifiers)
-        selection = selection_state.selection
-        id, region = (
-            self.renderer.playlist_at(self.view, at, pick_radius),
-            self.renderer.region_named_at(at),
+        renderer, selector, combine = (
+            self.renderer,
+            self.dots.selector,
+            Combine.from_modifiers(modifiers),
         )
-        if id is None and region is not None:
-            selection_state.select_region(region, combine)
+        if renderer is None:
+            return
+        id = renderer.dot_at(self.view, at, pick_radius)
+        if (playlist := renderer.playlist_marked_at(at)) is not None:
+            self._selection_state.choose(playlist)
+        elif id is None and (region := renderer.region_named_at(at)) is not None:
+            selector.select_region(region, combine)
+        elif id is None and (part := renderer.part_named_at(at)) is not None:
+            self._state.colour_state.select_class(part, combine)
         elif combine == Combine.REPLACE:
-            selected = id is not None and selection is not None and id in selection.ids
-            selection_state.choose(id, within=selection if selected else None)
+            self.dots.pick(id)
         elif id is not None:
             # Ctrl toggles, as it does in a list.
-            current = selection.ids if selection else selection_state.ids
+            current = self.dots.current()
             is_new = modifiers & Modifier.ControlModifier and (current is None or id not in current)
-            selection_state.select(Selection(np.array([id])), Combine.ADD if is_new else combine)
+            selector.select(Selection(np.array([id])), Combine.ADD if is_new else combine)
 
     def _close_outline(self, at: QPointF, combine: Combine) -> None:
         outline, self._outline = self._outline, None
@@ -199,7 +205,7 @@ class MapWithTools(MapView):
                 self.path_drawn.emit(corners)
             else:
                 inside = self.renderer.cloud.in_polygon(corners)
-                self._selection_state.select(Selection(self.renderer.sheet.ids[inside]), combine)
+                self.dots.selector.select(Selection(self.renderer.sheet.ids[inside]), combine)
 
     def _show_cursor(self, *, over_name: bool) -> None:
         usual = Qt.CursorShape.ArrowCursor if self.tool == "move" else Qt.CursorShape.CrossCursor

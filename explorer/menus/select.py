@@ -5,13 +5,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QActionGroup
 
+from engine import songs  # Its names load polars, on first use.
 from engine.analysis import MAX_SIDES
-from engine.library import checked_name
+from engine.compose import Draft
+from engine.library import MAX_NAME_LENGTH, checked_name, ids_of
 from explorer.dialogs import TABLES, ask_file, ask_name, confirm, show_message
 from explorer.jobs import tasks
 from explorer.map import TOOLS, MapWithTools
 from explorer.menus.menu import Menu, MenuContext
-from explorer.state import Selection
+from explorer.state import Scope, Selection
 from explorer.widgets import truncate
 from explorer.wording import format_count
 
@@ -30,14 +32,19 @@ class SelectMenu(Menu):
             group.addAction(self.tools[tool]).setCheckable(True)
         self.tools[canvas.tool].setChecked(True)
         self.menu.addSeparator()
-        add("All in &view", canvas.select_in_view, "V", when=has_map)
+        song_map = self.state.song_map
+
+        def has_dots() -> bool:
+            return song_map.map is not None if song_map.is_shown else has_map()
+
+        add("All in &view", canvas.select_in_view, "V", when=has_dots)
         add(
             "&All that match",
             self.state.search.select_all,
             "Ctrl+Return",
-            when=lambda: self.state.search.answer,
+            when=lambda: self.state.search.answer or self.state.search.song_matches,
         )
-        add("The &region in the middle", canvas.select_region_here, "R", when=has_map)
+        add("The &region in the middle", canvas.select_region_here, "R", when=has_dots)
         self.duplicates = add(
             "Near-&duplicates", self._find_duplicates, when=lambda: self.is_idle() and has_map()
         )
@@ -72,7 +79,16 @@ class SelectMenu(Menu):
         )
         self.map_alone = add(
             "Map it on its &own", self._map_alone, "Ctrl+R",
-            when=lambda: self.is_idle() and size() >= _MIN_TO_MAP, short="Map alone",
+            when=lambda: song_map.selection or (self.is_idle() and size() >= _MIN_TO_MAP),
+            short="Map alone",
+        )  # fmt: skip
+        self.map_songs = add(
+            "Map &its songs", self._map_songs, "Ctrl+Shift+R",
+            when=lambda: selection_state.pick or selection_state.selection, short="Map songs",
+        )  # fmt: skip
+        self.new_playlist = add(
+            "Open the selected songs as a new pla&ylist", self._open_songs, "Ctrl+Shift+P",
+            when=lambda: song_map.selection, short="New playlist",
         )  # fmt: skip
         self.rename = add(
             "Rename &the region…",
@@ -98,14 +114,23 @@ class SelectMenu(Menu):
         self.saved = self.menu.addMenu("Sav&ed selections")
         self.forget = self.menu.addMenu("For&get a saved selection")
         self.menu.aboutToShow.connect(self._list_saved)
+        song_map.selection_changed.connect(self._enable)
+        song_map.changed.connect(self._drop_path_tool)
+
+    def _drop_path_tool(self) -> None:
+        if self.state.song_map.is_shown and self._canvas.tool == "path":
+            self.tools["move"].trigger()
 
     def _use_tool(self, tool: str) -> None:
         self._canvas.use_tool(tool)
         self._canvas.setFocus()
 
     def _step_out(self) -> None:
-        if self.selection_state.pick or self.selection_state.selection:
-            self.selection_state.clear_innermost()
+        selection_state = self.selection_state
+        if self.state.song_map.selection and selection_state.music is None:
+            self.state.song_map.select(None)
+        elif selection_state.music or selection_state.pick or selection_state.selection:
+            selection_state.clear_innermost()
         else:
             self.state.search.set_query("")
 
@@ -129,8 +154,31 @@ class SelectMenu(Menu):
         self.workflow.run("Finding near-duplicates", tasks.find_duplicates, show)
 
     def _map_alone(self) -> None:
-        if self.selection_state.selection:
+        song_map = self.state.song_map
+        if selection := song_map.selection:
+            title = selection.title or "A selection"
+            song_map.show_scope(Scope(title, tracks=song_map.selected_tracks()))
+        elif self.selection_state.selection:
+            song_map.show("playlists")
             self.workflow.map_selection(self.selection_state.selection.ids)
+
+    def _map_songs(self) -> None:
+        pick, selection = self.selection_state.pick, self.selection_state.selection
+        if pick:
+            self.state.song_map.show_scope(
+                Scope(pick.playlist.label, ids_of(pick.playlist).tolist())
+            )
+        elif selection:
+            title = selection.title or format_count(len(selection.ids), "playlist")
+            self.state.song_map.show_scope(Scope(title, selection.ids.tolist()))
+
+    def _open_songs(self) -> None:
+        song_map = self.state.song_map
+        if song_map.map and (selection := song_map.selection):
+            chosen = song_map.map.songs_of(selection.ids)
+            name = selection.title or songs.name_groups(chosen, [np.arange(len(chosen))])[0]
+            draft = Draft(truncate(name, MAX_NAME_LENGTH))
+            self.state.draft_state.open(draft.with_tracks(song_map.selected_tracks()))
 
     def _rename(self) -> None:
         sheet, region = self.session.sheet, self.selection_state.region

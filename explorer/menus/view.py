@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
@@ -11,6 +12,7 @@ from explorer.dialogs import QueryForm
 from explorer.map import MapWithTools
 from explorer.menus.menu import Key, Menu, MenuContext
 from explorer.panels import FocusOrder, PlaylistsPanel
+from explorer.state import MINE, Subject
 from explorer.theme import THEMES
 from explorer.wording import COLOURINGS
 
@@ -52,6 +54,18 @@ class ViewMenu(Menu):
             short="→",
         )
         self.menu.addSeparator()
+        song_map, group = self.state.song_map, QActionGroup(self)
+        self.subjects: dict[Subject, QAction] = {
+            subject: add(
+                f"Map of {subject}", partial(song_map.show, subject), f"Ctrl+Shift+{number}",
+                when=lambda: self.session.library.revision, short=subject.capitalize(),
+            )
+            for number, subject in enumerate(get_args(Subject), start=1)
+        }  # fmt: skip
+        for action in self.subjects.values():
+            group.addAction(action).setCheckable(True)
+        song_map.changed.connect(self._show_subject)
+        self.menu.addSeparator()
         add("Go to the &map", lambda: canvas.setFocus(Qt.FocusReason.TabFocusReason), "Ctrl+M")
         add("Go to the &next panel", lambda: focus.to_next_part(1), "F6")
         add("Go to the p&revious panel", lambda: focus.to_next_part(-1), "Shift+F6")
@@ -60,7 +74,7 @@ class ViewMenu(Menu):
         self.whole_map = add("&Whole map", canvas.show_whole, "Ctrl+0", short="Whole map")
         self.whole_library = add(
             "Back to the whole &library", self._leave_sheet, "Ctrl+Shift+0", "Backspace",
-            when=lambda: self.session.atlas and self.session.sheet is not self.session.atlas.sheet,
+            when=lambda: song_map.scope is not MINE if song_map.is_shown else self.session.inset,
             short="‹ The whole library",
         )  # fmt: skip
         self.menu.addSeparator()
@@ -82,6 +96,13 @@ class ViewMenu(Menu):
         for number, dock in enumerate((docks.playlists, docks.details, docks.comparison), start=1):
             dock.toggleViewAction().setShortcut(f"Ctrl+{number}")
             self.menu.addAction(dock.toggleViewAction())
+        self._show_subject()
+
+    def _show_subject(self) -> None:
+        self.subjects[self.state.song_map.subject].setChecked(True)
+        for kind, action in self.colours.items():
+            action.setEnabled(kind in self.state.colour_state.kinds)
+        self._enable()
 
     def _add_radio_menu(
         self,
@@ -109,5 +130,7 @@ class ViewMenu(Menu):
             QueryForm(self.window, self.state, self.session.atlas.within(self.session.sheet)).open()
 
     def _leave_sheet(self) -> None:
-        if self.session.atlas:
+        if self.state.song_map.is_shown:
+            self.state.song_map.leave_scope()
+        elif self.session.atlas:
             self.session.show_sheet(self.session.atlas.sheet)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 from engine.sources import CORPORA
 from explorer.jobs import Workflow
 from explorer.panels.progress import JobProgress
+from explorer.state import MINE, SongMapState
 from explorer.widgets import button_for, plain_label, row_of, truncate
 
 _FEW_PLAYLISTS = 1000
@@ -23,12 +24,18 @@ class CardActions:
     update_map: QAction
     get_corpus: QAction
     leave_sheet: QAction
+    subjects: list[QAction]
     tools: list[QAction]
 
 
 class MapCards:
-    def __init__(self, over: QWidget, workflow: Workflow, actions: CardActions) -> None:
+    def __init__(
+        self, over: QWidget, workflow: Workflow, song_map: SongMapState, actions: CardActions
+    ) -> None:
         self._session, self._jobs, self._actions = workflow.session, workflow.jobs, actions
+        self._song_map = song_map
+        self.mapping = plain_label(style="strong")
+        self._mapping_card = _card(self.mapping)
         self.notice, self.offer = plain_label(), QPushButton()
         self.offer.setObjectName("primary")
         self.summary = plain_label()
@@ -46,16 +53,21 @@ class MapCards:
         )
         self.leave_sheet = button_for(actions.leave_sheet)
         self.tools = row_of(*map(button_for, actions.tools))
-        self.tools.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.subjects = row_of(*map(button_for, actions.subjects))
+        for row in (self.tools, self.subjects):
+            row.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
         layout = QVBoxLayout(over)
         layout.setContentsMargins(12, 12, 12, 14)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
         top = QHBoxLayout()
-        top.addWidget(self.leave_sheet)
+        top.addWidget(self.subjects)
         top.addStretch()
         top.addWidget(self.tools)
         layout.addLayout(top)
+        layout.addWidget(self.leave_sheet, alignment=Qt.AlignmentFlag.AlignLeft)
+        layout.addStretch()
+        layout.addWidget(self._mapping_card, alignment=Qt.AlignmentFlag.AlignCenter)
         layout.addStretch()
         for card in (self._summary_card, self._job_card, self._notice_card, self._corpus_card):
             layout.addWidget(card, alignment=Qt.AlignmentFlag.AlignLeft)
@@ -74,6 +86,7 @@ class MapCards:
             self._jobs.stopped,
             self._session.sheet_changed,
             self._session.library_changed,
+            self._song_map.changed,
         ):
             signal.connect(self._update)
 
@@ -87,8 +100,14 @@ class MapCards:
         library, busy = self._session.library, self._jobs.busy
         atlas = self._session.atlas
         self._job_card.setVisible(busy)
-        self.tools.setVisible(atlas is not None)
-        self.leave_sheet.setVisible(atlas is not None and self._session.sheet is not atlas.sheet)
+        song_map = self._song_map
+        self.subjects.setVisible(bool(library.revision))
+        self.tools.setVisible((song_map.map if song_map.is_shown else atlas) is not None)
+        self.leave_sheet.setVisible(
+            song_map.scope is not MINE if song_map.is_shown else self._session.inset is not None
+        )
+        self.mapping.setText(truncate(song_map.error, 80) or f"Mapping the {song_map.subject}…")
+        self._mapping_card.setVisible(song_map.is_shown and song_map.map is None)
         text, self._offered = "", self._actions.open_playlists
         if library.simulated:
             text = "This is a sample: simulated\nplaylists of real songs."
@@ -105,7 +124,7 @@ class MapCards:
         self._notice_card.setVisible(bool(text) and not busy)
         # Shown only when no other card is, since a map above the Flow panel has room for one card.
         has_room = not (text or busy) and self._summary_card.isHidden()
-        self._corpus_card.setVisible(has_room and self._needs_corpus())
+        self._corpus_card.setVisible(has_room and not song_map.is_shown and self._needs_corpus())
 
     def _needs_corpus(self) -> bool:
         atlas = self._session.atlas

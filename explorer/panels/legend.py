@@ -1,4 +1,4 @@
-"""The strip below the map: what the colours mean. A click selects a colour's playlists."""
+"""The strip below the map: what the colours mean. A click selects a colour's dots."""
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
@@ -25,7 +25,7 @@ from explorer.widgets import (
     tooltip,
     truncate,
 )
-from explorer.wording import COLOURINGS, OWN, format_count
+from explorer.wording import OWN, format_count
 
 _OWN_CODE = -1
 _LINES = 3
@@ -38,8 +38,7 @@ class Legend(QFrame):
         self._state, self._view = state, view
         self.kinds = QComboBox()
         self.kinds.setAccessibleName("Colour by")
-        for kind, label in COLOURINGS.items():
-            self.kinds.addItem(label, kind)
+        self._kinds: dict[str, str] = {}
         self.rows = QStandardItemModel(self)
         self.classes = ClickableList("Legend")
         self.classes.setModel(self.rows)
@@ -58,20 +57,28 @@ class Legend(QFrame):
         self.classes.triggered.connect(self._select)
         state.colour_state.changed.connect(self._refresh)
         view.own_changed.connect(self._refresh)
+        self._refresh()
 
     def _refresh(self) -> None:
         colour_state, renderer = self._state.colour_state, self._view.renderer
         current = self.classes.currentIndex().row()
+        if self._kinds != colour_state.kinds:
+            self._kinds = colour_state.kinds
+            self.kinds.clear()
+            for kind, label in self._kinds.items():
+                self.kinds.addItem(label, kind)
         self.kinds.setCurrentIndex(self.kinds.findData(colour_state.kind))
         self.setEnabled(colour_state.colouring is not None)
         self.rows.clear()
-        own = [(_OWN_CODE, OWN, "", len(renderer.own))] if renderer and len(renderer.own) else []
+        marked = len(renderer.own) + len(renderer.playlists) if renderer else 0
+        own = [(_OWN_CODE, OWN, "", marked)] * bool(marked)
         for code, label, colour, size in own + (
             colour_state.colouring.legend() if colour_state.colouring else []
         ):
             item = QStandardItem(truncate(label, 18))
             item.setData((code, colour), Role.UserRole)
-            item.setToolTip(tooltip(label, format_count(size, "playlist")))
+            noun = "playlist" if code == _OWN_CODE else self._state.song_map.subject[:-1]
+            item.setToolTip(tooltip(label, format_count(size, noun)))
             self.rows.appendRow(item)
         self.classes.setCurrentIndex(self.rows.index(current, 0))
 
@@ -81,9 +88,9 @@ class Legend(QFrame):
         if code != _OWN_CODE:
             self._state.colour_state.select_class(code, combine)
         elif renderer:
-            self._state.selection_state.select(
-                Selection(renderer.sheet.ids[renderer.own], OWN), combine
-            )
+            marked = np.array([playlist.id for playlist in renderer.playlists], np.int64)
+            ids = np.append(renderer.sheet.ids[renderer.own], marked)
+            self._state.selection_state.select(Selection(ids, OWN), combine)
 
 
 class _EntryDelegate(QStyledItemDelegate):

@@ -130,6 +130,12 @@ class PlaylistsPanel(QWidget):
         self.table.setFocus()
         self.table.selectRow(0)
 
+    def whole_height(self) -> int:
+        """The height at which the panel shows all the playlists, and its note on sessions."""
+        library, row = self._session.library, self.table.verticalHeader().defaultSectionSize()
+        sessions = len(library.sessions())
+        return self.count.minimumHeight() + (len(library) - sessions + 2 + 2 * bool(sessions)) * row
+
     def full_listing(self) -> Listing:
         """The current listing, including the matches beyond the table's limit."""
         answer = None if self._listed else self._search.whole_answer()

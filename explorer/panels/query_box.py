@@ -19,6 +19,7 @@ from explorer.widgets import Role, truncate
 _EXAMPLE = (
     'Search: rainy sunday jazz · an artist or a track · like:"Road trip" genre:rock length:~50'
 )
+_SONG_EXAMPLE = "Search: a song, an artist or a genre · genre:rock year:1990s tempo:>120"
 
 
 class QueryBox(QLineEdit):
@@ -38,6 +39,10 @@ class QueryBox(QLineEdit):
         self.textChanged.connect(self._search)
         self.textEdited.connect(self._suggest)
         state.search.changed.connect(self._sync_text)
+        state.song_map.changed.connect(self._show_example)
+
+    def _show_example(self) -> None:
+        self.setPlaceholderText(_SONG_EXAMPLE if self._state.song_map.is_shown else _EXAMPLE)
 
     def _search(self, text: str) -> None:
         if text != self._state.search.text:

@@ -10,4 +10,9 @@ from .selection import Selection as Selection
 from .selection import SelectionState as SelectionState
 from .session import Session as Session
 from .shared import State as State
+from .song_map import MINE as MINE
+from .song_map import SMALL_LIBRARY as SMALL_LIBRARY
+from .song_map import Scope as Scope
+from .song_map import SongMapState as SongMapState
+from .song_map import Subject as Subject
 from .split_state import SplitState as SplitState

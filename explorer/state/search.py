@@ -1,28 +1,38 @@
 """The query in the search box, and its answer."""
 
+from contextlib import suppress
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ids
+from engine.errors import PlayscapeError
 from engine.query import MAX_SIMILAR, Answer, QueryError, ask
 from explorer.state.selection import Selection, SelectionState
 from explorer.state.session import Session
+from explorer.state.song_map import SongMapState
 
 
 class Search(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, selection_state: SelectionState) -> None:
+    def __init__(
+        self, session: Session, selection_state: SelectionState, song_map: SongMapState
+    ) -> None:
         super().__init__()
         self._session, self._selection_state = session, selection_state
+        self._song_map = song_map
         self.text = ""
         self.answer: Answer | None = None
+        self.song_matches: Selection | None = None
+        """The dots that match, on a map of songs or artists."""
         self.error: QueryError | None = None
         self._this: Ids | None = None
         """What `this` refers to in the query."""
         session.library_switched.connect(self._reset)
         for signal in (session.sheet_changed, session.library_changed, session.notes_changed):
             signal.connect(self._refresh)
+        song_map.changed.connect(self._refresh)
         selection_state.changed.connect(self._bind_this)
 
     def set_query(self, text: str) -> None:
@@ -38,6 +48,8 @@ class Search(QObject):
         self._refresh()
         if text.strip() and selection_state.selection:
             selection_state.select(None)
+        if text.strip() and self._song_map.selection:
+            self._song_map.select(None)
 
     def query_current(self, text: str = "like:this") -> None:
         """Runs a query in which `this` is the pick, or else the selection."""
@@ -45,7 +57,9 @@ class Search(QObject):
         self.set_query(text)
 
     def select_all(self) -> None:
-        if answer := self.answer:
+        if self.song_matches:
+            self._song_map.select(self.song_matches)
+        elif answer := self.answer:
             rest = answer.everything[~np.isin(answer.everything, answer.ids)]
             self._selection_state.select(Selection(np.append(answer.ids, rest), self.text.strip()))
 
@@ -68,12 +82,24 @@ class Search(QObject):
         self.set_query("")
 
     def _refresh(self) -> None:
-        self.answer = self.error = None
+        self.answer = self.song_matches = self.error = None
         try:
             self.answer = self._run_query(MAX_SIMILAR) if self.text.strip() else None
         except QueryError as error:
             self.error = error
+        if self.text.strip() and self._song_map.map:
+            self._match_songs()
         self.changed.emit()
+
+    def _match_songs(self) -> None:
+        """A query is in error only if it suits neither songs nor playlists."""
+        from engine.songs import filter_songs  # polars is slow to import
+
+        found = self._song_map.map
+        assert found
+        with suppress(PlayscapeError):
+            dots = found.dots_of(filter_songs(found.songs, self.text))
+            self.song_matches, self.error = Selection(dots, self.text.strip()), None
 
     def _run_query(self, k: int) -> Answer:
         library, atlas = self._session.library, self._session.atlas

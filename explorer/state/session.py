@@ -40,6 +40,11 @@ class Session(QObject):
         return self.model is not None and (self.atlas is None or self.atlas.is_behind)
 
     @property
+    def is_loaded(self) -> bool:
+        """False between `unload` and the next `refresh`."""
+        return self._seen_revision is not None
+
+    @property
     def inset(self) -> Sheet | None:
         """The sheet on screen, if it is a separate map of a selection."""
         return self.sheet if self.atlas and self.sheet is not self.atlas.sheet else None

@@ -8,6 +8,8 @@ from explorer.state.music_pick import MusicPick
 from explorer.state.search import Search
 from explorer.state.selection import SelectionState
 from explorer.state.session import Session
+from explorer.state.song_focus import SongFocus
+from explorer.state.song_map import SongMapState
 
 
 class State:
@@ -15,7 +17,9 @@ class State:
         self.session, self.appearance = session, appearance
         self.selection_state = SelectionState(session)
         self.music_pick = MusicPick(self.selection_state)
-        self.search = Search(session, self.selection_state)
-        self.colour_state = ColourState(session, self.selection_state, appearance)
+        self.song_map = SongMapState(session, self.selection_state)
+        self.search = Search(session, self.selection_state, self.song_map)
+        self.song_focus = SongFocus(self.song_map, self.selection_state, self.search)
+        self.colour_state = ColourState(session, self.selection_state, self.song_map, appearance)
         self.comparison_state = ComparisonState(session, self.selection_state)
         self.draft_state = DraftState(session)

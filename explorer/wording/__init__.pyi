@@ -2,6 +2,7 @@ from . import spotify as spotify
 from .common import COLOURINGS as COLOURINGS
 from .common import NO_NEIGHBOURS as NO_NEIGHBOURS
 from .common import OWN as OWN
+from .common import SONG_COLOURINGS as SONG_COLOURINGS
 from .common import cost_summary as cost_summary
 from .common import format_count as format_count
 from .common import format_duration as format_duration
@@ -13,6 +14,8 @@ from .common import statistics_lines as statistics_lines
 from .common import track_line as track_line
 from .library import import_summary as import_summary
 from .library import removal_summary as removal_summary
+from .song_rows import SongTexts as SongTexts
+from .song_rows import song_texts as song_texts
 from .sound import MEASURE_NAMES as MEASURE_NAMES
 from .sound import PREDICTOR_NAMES as PREDICTOR_NAMES
 from .sound import analysis_summary as analysis_summary

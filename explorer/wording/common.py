@@ -20,6 +20,9 @@ COLOURINGS = {
     "tempo": "Tempo",
     "similarity": "Similarity",
 }
+SONG_COLOURINGS = {"part": "Part"} | {
+    kind: COLOURINGS[kind] for kind in ("region", "genre", "era", "tempo")
+}
 
 
 def percent(share: float) -> str:

@@ -38,7 +38,7 @@ def colour_by(window, label):
 
 @pytest.mark.parametrize("zoom", [0.5, 1, 1.15, 4, 12])
 def test_labels_neither_overlap_nor_move_and_give_way_to_playlists(explorer, monkeypatch, zoom):
-    drawn, stamp, canvas = [], Label.stamp, explorer.map
+    drawn, stamp, canvas = [], Label.draw, explorer.map
 
     def recording(label, *arguments):
         area = stamp(label, *arguments)
@@ -55,7 +55,7 @@ def test_labels_neither_overlap_nor_move_and_give_way_to_playlists(explorer, mon
             for text, area in drawn
         }
 
-    monkeypatch.setattr(Label, "stamp", recording)
+    monkeypatch.setattr(Label, "draw", recording)
     canvas.box.translateBy(explorer.session.sheet.xy[50] - canvas.box.viewRect().center().toTuple())
     canvas.zoom(zoom)
     before, after = labels((1, 1)), labels((37, -23))
