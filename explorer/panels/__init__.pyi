@@ -12,5 +12,4 @@ from .progress import JobProgress as JobProgress
 from .query_box import QueryBox as QueryBox
 from .scorecards import ModelTabs as ModelTabs
 from .songs import SongsPanel as SongsPanel
-from .summary import SummaryPanel as SummaryPanel
 from .track_table import TrackTable as TrackTable
