@@ -124,9 +124,15 @@ def splitting(owners: list[pl.DataFrame]) -> None:
         ):
             group_of[artist] = totals.argmin()
             totals[group_of[artist]] += count
-        groupings = [part_of[track] for track in tracks], [group_of[a] for a in merged["artist_id"]]
+        largest = dict(zip(group_of, range(MERGED - 1), strict=False))
+        groupings = (
+            [part_of[track] for track in tracks],
+            [group_of[artist] for artist in merged["artist_id"]],
+            [largest.get(artist, -1) for artist in merged["artist_id"]],
+        )
         scores.append([normalized_mutual_info_score(merged["playlist_id"], g) for g in groupings])
-    _report("Split, NMI", scores, "grouping by artist")
+    _report("Split, NMI", [each[:2] for each in scores], "five even groups of artists")
+    _report("Split, NMI", [each[::2] for each in scores], "the four largest artists and the rest")
 
 
 def _report(task: str, pairs: list[list[float]] | list[list[int]], peer: str) -> None:

@@ -21,8 +21,11 @@ from engine.knowledge import genre_label
 from engine.library import Track, built_in_track, play_counts, tracks_with_files
 from engine.songs import Songs, SongSpace, cluster, open_songs
 
-TUNING = {"bandwidth": 0.15, "popularity": 0.5, "parts": 8}
-"""The kernel's width in cosine distance, the log odds of a popularity step, and the most parts."""
+_BANDWIDTH = 0.15
+"""Of the kernel, as a cosine distance."""
+_POPULARITY_WEIGHT = 0.5
+"""The log odds of one step of popularity."""
+_MAX_PARTS = 8
 _MAX_SEEDS, _SEEDS_PER_PART, _SHORTLIST = 600, 4, 400
 _MIN_COSINE = 0.4
 _LESSER_SONG, _UNRANKED = 0.15, 3
@@ -91,7 +94,7 @@ def songs_between(
     )
     targets = to_unit_length(np.linspace(*ends, count, dtype=np.float32))
     candidates, diversity = _candidates(space, wishes), DiversityFilter(wishes, [*end, *start])
-    suggestions, bonus = [], TUNING["bandwidth"] * _prior(candidates, wishes)
+    suggestions, bonus = [], _BANDWIDTH * _prior(candidates, wishes)
     for step, target in enumerate(targets):
         cosines = candidates.vectors @ target
         rows = np.argsort(-(cosines + bonus))[: _SHORTLIST + 2 * count]
@@ -126,8 +129,8 @@ def _suggest(
     prior = _prior(candidates, wishes)
     if wishes.rejected:
         near = (candidates.vectors @ space.describe(wishes.rejected).vectors.T).max(axis=1)
-        prior = prior - _REJECTION_WEIGHT * np.exp((near - 1) / TUNING["bandwidth"])
-    parts = cluster(seeds.vectors, int(np.clip(len(seeds) // _SEEDS_PER_PART, 1, TUNING["parts"])))
+        prior = prior - _REJECTION_WEIGHT * np.exp((near - 1) / _BANDWIDTH)
+    parts = cluster(seeds.vectors, int(np.clip(len(seeds) // _SEEDS_PER_PART, 1, _MAX_PARTS)))
     members = [np.flatnonzero(parts == part) for part in np.unique(parts)]
     rankings = [
         _ranking(candidates, prior, seeds.take(rows), weights[rows], count) for rows in members
@@ -170,7 +173,7 @@ def _prior(candidates: Songs, wishes: Wishes) -> NDArray[np.floating]:
         .T
     )
     familiarity = 1 - 1.6 * (wishes.adventure - DEFAULT_ADVENTURE)
-    return familiarity * TUNING["popularity"] * popularity - _LESSER_SONG * np.minimum(
+    return familiarity * _POPULARITY_WEIGHT * popularity - _LESSER_SONG * np.minimum(
         rank, _UNRANKED
     )
 
@@ -183,11 +186,11 @@ def _ranking(
     count: int,
 ) -> Indices:
     """The rows of the best candidates for one part of the seeds."""
-    bandwidth, size = TUNING["bandwidth"], _SHORTLIST + 4 * count
+    size = _SHORTLIST + 4 * count
     centre = to_unit_length((weights @ seeds.vectors)[None].astype(np.float32))[0]
-    rows = np.argsort(-(candidates.vectors @ centre + bandwidth * prior))[: 4 * size]
+    rows = np.argsort(-(candidates.vectors @ centre + _BANDWIDTH * prior))[: 4 * size]
     cosines = candidates.vectors[rows] @ seeds.vectors.T
-    scores = np.log(np.exp((cosines - 1) / bandwidth) @ weights) + prior[rows]
+    scores = np.log(np.exp((cosines - 1) / _BANDWIDTH) @ weights) + prior[rows]
     near = cosines.max(axis=1) >= _MIN_COSINE
     return rows[near][np.argsort(-scores[near], stable=True)[: size // 2]]
 
@@ -201,7 +204,7 @@ def _explained(
     track: Track, song: Songs, seeds: Songs, weights: NDArray[np.floating]
 ) -> Suggestion:
     cosines, row = seeds.vectors @ song.vectors[0], song.table.row(0, named=True)
-    pull = cosines / TUNING["bandwidth"] + 0.5 * np.log(weights)
+    pull = cosines / _BANDWIDTH + 0.5 * np.log(weights)
     nearest = np.argsort(-pull, stable=True)[:20]
     nearest = nearest[cosines[nearest] >= cosines[nearest[0]] - 0.1]
     artists = seeds.table["lead"][nearest].drop_nulls().unique(maintain_order=True).head(2)

@@ -148,7 +148,7 @@ def _songs_by(space: SongSpace, name: str) -> Songs:
     )
     if not len(songs) and (atlas := space.atlas):
         # A guest, or an artist who is too rare in a corpus for the catalogue.
-        found = zip(atlas.facts, occurrences.by_artist(atlas, name), strict=True)
+        found = zip(atlas.facts, occurrences.artist_spellings(atlas, name), strict=True)
         spellings = np.concatenate([facts.spelling_ids[rows[:MAX_LISTED]] for facts, rows in found])
         rare = space.describe(space.library.get_tracks(spellings.astype(np.int32)))
         one_artist = {
