@@ -132,7 +132,7 @@ class MainWindow(QMainWindow):
             [*make.on_pick, select.map_songs],
         ]
         summary = SummaryPanel(self.state, on_selection, region_only=select.rename)
-        return DetailsPanel(self.state, on_pick, summary)
+        return DetailsPanel(self.state, on_pick, summary, [make.split.action])
 
     def _create_lists(self) -> QSplitter:
         """The playlists, and below them the songs or the artists while those are on the map."""

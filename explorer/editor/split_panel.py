@@ -21,7 +21,7 @@ from explorer.state import SplitState, State
 from explorer.widgets import busy_cursor, button_for, plain_label, row_of, swatch, tooltip, truncate
 from explorer.wording import format_count
 
-_HINT = "Select songs and drag them to a part."
+_HINT = "Drag songs to a part, or lasso them on the map first."
 _MAX_PARTS, _VISIBLE_PARTS = 50, 9
 _TICKS = {False: Qt.CheckState.Unchecked, True: Qt.CheckState.Checked}
 
@@ -116,8 +116,8 @@ class SplitPanel(QWidget):
 
     def show_selected(self, tracks: list[Track]) -> None:
         """Lists the songs that are selected on the map, ready to be moved."""
-        chosen = set(tracks)
-        self._lassoed = [track for track in self._split_state.tracks if track in chosen]
+        chosen = {track.id or track for track in tracks}
+        self._lassoed = [each for each in self._split_state.tracks if (each.id or each) in chosen]
         self._list_songs()
 
     def _fill(self) -> None:
@@ -135,7 +135,8 @@ class SplitPanel(QWidget):
                 self.parts.takeTopLevelItem(len(parts))
             for number, part in enumerate(parts):
                 item = self.parts.topLevelItem(number) or QTreeWidgetItem(self.parts)
-                icon = QIcon(swatch(colours[number % len(colours)]))
+                icon = QIcon(dot := swatch(colours[number % len(colours)]))
+                icon.addPixmap(dot, QIcon.Mode.Selected)  # Or the style tints it.
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setCheckState(0, _TICKS[part.is_wanted])
                 item.setIcon(0, icon)
@@ -168,9 +169,10 @@ class SplitPanel(QWidget):
         self._list_songs()
 
     def _list_songs(self) -> None:
-        if not self._split_state.parts:
+        parts, number = self._split_state.parts, self.parts.currentIndex().row()
+        if not 0 <= number < len(parts):
             return
-        part, view = self._split_state.parts[self.parts.currentIndex().row()], self.songs.view
+        part, view = parts[number], self.songs.view
         tracks = self._lassoed or part.tracks
         if tracks != self.songs.tracks:
             # After a move, the user carries on from the same place in the list.

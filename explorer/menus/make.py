@@ -117,6 +117,7 @@ class MakeMenu(Menu):
             editing.changed.connect(self._show_editor_page)
         self.split.state.opened.connect(self.split_panel.take_focus)
         selection_state.changed.connect(self._show_details)
+        self.state.song_map.selection_changed.connect(self._show_selected_songs)
         self.session.library_changed.connect(self._show_editor_page)
         self._warmed_up.connect(self._run)
 
@@ -152,6 +153,16 @@ class MakeMenu(Menu):
             self.docks.details.raise_()
         elif state.pick or state.selection:
             self.docks.details.raise_()
+
+    def _show_selected_songs(self) -> None:
+        """During a split they are listed there, to be moved. Otherwise they get their page."""
+        song_map, is_splitting = self.state.song_map, self.split.state.is_shown
+        self._enable()
+        if is_splitting:
+            self.split_panel.show_selected(song_map.selected_tracks())
+        if song_map.selection:
+            self.state.music_pick.clear()
+            (self.docks.editor if is_splitting else self.docks.details).raise_()
 
     def _show_editor_page(self) -> None:
         is_splitting = self.split.state.is_shown

@@ -22,8 +22,21 @@ class EditedPart:
     """Whether it is saved with the others."""
 
 
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    tracks: list[Track]
+    parts: list[EditedPart]
+
+
+_NOTHING = _Step("", [], [])
+
+
 class SplitState(QObject):
-    """`parts` is empty while nothing is being split."""
+    """`parts` is empty while nothing is being split.
+
+    Splitting another list is an undo step too, so undo brings the previous split back.
+    """
 
     changed = Signal()
     opened = Signal()
@@ -33,16 +46,22 @@ class SplitState(QObject):
         self._session = session
         self.is_shown = False
         """Whether the editor shows the parts. A draft that opens takes their place."""
-        self.title = ""
-        self.tracks: list[Track] = []
-        self._steps: list[list[EditedPart]] = [[]]
+        self._steps = [_NOTHING]
         self._step = 0
         session.library_switched.connect(self.close)
         draft_state.opened.connect(self._hide)
 
     @property
+    def title(self) -> str:
+        return self._steps[self._step].title
+
+    @property
+    def tracks(self) -> list[Track]:
+        return self._steps[self._step].tracks
+
+    @property
     def parts(self) -> list[EditedPart]:
-        return self._steps[self._step]
+        return self._steps[self._step].parts
 
     @property
     def to_save(self) -> list[tuple[str, list[Track]]]:
@@ -51,26 +70,25 @@ class SplitState(QObject):
     def open(self, title: str, tracks: Sequence[Track]) -> None:
         """Splits the tracks, or raises `PlayscapeError`. The same tracks keep their parts."""
         if list(tracks) != self.tracks:
-            self._steps, self._step = [self._split(tracks, None)], 0
-            self.title, self.tracks = title, list(tracks)
+            self._push(_Step(title, list(tracks), self._split(tracks, None)))
         self.is_shown = True
         self.changed.emit()
         self.opened.emit()
 
     def close(self) -> None:
-        self.tracks, self._steps, self._step = [], [[]], 0
+        self._steps, self._step = [_NOTHING], 0
         self._hide()
 
     def split_into(self, count: int) -> None:
         """Starts again with that many parts, or with fewer if the songs are too much alike."""
-        self._push(self._split(self.tracks, count))
+        self._set_parts(self._split(self.tracks, count))
 
     def edit(self, number: int, name: str, *, is_wanted: bool) -> None:
         """A part keeps its name if the new one is blank."""
         parts = list(self.parts)
         name = " ".join(name.split()) or parts[number].name
         parts[number] = replace(parts[number], name=name, is_wanted=is_wanted)
-        self._push(parts)
+        self._set_parts(parts)
 
     def move(self, tracks: Collection[Track], number: int) -> None:
         """Moves tracks into a part. The number after the last part's makes a new part."""
@@ -82,7 +100,7 @@ class SplitState(QObject):
             parts.append(EditedPart(name + f" {number + 1}" * is_taken, []))
         part_of = {track: n for n, part in enumerate(parts) for track in part.tracks}
         part_of |= dict.fromkeys(moved, number)
-        self._push([
+        self._set_parts([
             replace(part, tracks=[track for track in self.tracks if part_of[track] == n])
             for n, part in enumerate(parts)
         ])  # fmt: skip
@@ -104,8 +122,12 @@ class SplitState(QObject):
         space = songs.open_songs(self._session.library, self._session.atlas)
         return [EditedPart(part.name, part.tracks) for part in songs.split(space, tracks, count)]
 
-    def _push(self, parts: list[EditedPart]) -> None:
+    def _set_parts(self, parts: list[EditedPart]) -> None:
         if parts != self.parts:
-            self._steps = [*self._steps[: self._step + 1], parts][-_MAX_STEPS:]
-            self._step = len(self._steps) - 1
+            self._push(_Step(self.title, self.tracks, parts))
         self.changed.emit()
+
+    def _push(self, step: _Step) -> None:
+        earlier = [each for each in self._steps[: self._step + 1] if each is not _NOTHING]
+        self._steps = [*earlier, step][-_MAX_STEPS:]
+        self._step = len(self._steps) - 1

@@ -1,5 +1,6 @@
 from . import spotify as spotify
 from .common import COLOURINGS as COLOURINGS
+from .common import MODEL_WRITTEN as MODEL_WRITTEN
 from .common import NO_NEIGHBOURS as NO_NEIGHBOURS
 from .common import OWN as OWN
 from .common import SONG_COLOURINGS as SONG_COLOURINGS

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from engine.training import Estimate
 
 NO_NEIGHBOURS = "No other playlist sounds like it, or has a track, artist or name word in common."
+MODEL_WRITTEN = "Draws on the built-in table, which is model-written."
 OWN = "Yours"
 COLOURINGS = {
     "region": "Region",

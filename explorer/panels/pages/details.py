@@ -13,6 +13,7 @@ from engine.model import coverage
 from explorer.colourings import genre_colours
 from explorer.panels.pages.music import MusicPage
 from explorer.panels.pages.neighbours import NeighbourList
+from explorer.panels.pages.selected_songs import SelectedSongsPage
 from explorer.panels.pages.summary import SummaryPanel
 from explorer.panels.strips import GenreStrip
 from explorer.panels.track_table import TrackTable
@@ -34,8 +35,17 @@ _EMPTY_HINT = (
 
 
 class DetailsPanel(QStackedWidget):
-    def __init__(self, state: State, actions: list[list[QAction]], summary: SummaryPanel) -> None:
-        """`actions` are the rows of buttons for the pick. `summary` is the selection's page."""
+    def __init__(
+        self,
+        state: State,
+        actions: list[list[QAction]],
+        summary: SummaryPanel,
+        on_songs: list[QAction],
+    ) -> None:
+        """`actions` are the rows of buttons for the pick, and `on_songs` those for selected songs.
+
+        `summary` is the page for selected playlists.
+        """
         super().__init__()
         self._state, appearance = state, state.appearance
         self.title = plain_label(style="title", wrap=True, narrow=True)
@@ -76,11 +86,13 @@ class DetailsPanel(QStackedWidget):
         empty_hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         empty_hint.setMargin(28)
         self._empty_page, self._playlist_page, self.music = empty_hint, page, MusicPage(state)
-        for each in (empty_hint, page, self.summary, self.music):
+        self.selected_songs = SelectedSongsPage(state, on_songs)
+        for each in (empty_hint, page, self.summary, self.music, self.selected_songs):
             self.addWidget(each)
         self.fold.toggled.connect(state.selection_state.set_folding)
         state.selection_state.pick_changed.connect(self._fill)
         state.selection_state.changed.connect(self._switch_page)
+        state.song_map.selection_changed.connect(self._switch_page)
         state.session.sheet_changed.connect(self._fill)
         appearance.changed.connect(self._fill)
 
@@ -93,11 +105,19 @@ class DetailsPanel(QStackedWidget):
     def _switch_page(self) -> None:
         selection_state = self._state.selection_state
         pick, selection = selection_state.pick, selection_state.selection
-        music = selection_state.music or (None if pick or selection else self._searched.name)
+        songs = self._state.song_map.selection
+        music = selection_state.music or (
+            None if songs or pick or selection else self._searched.name
+        )
         if music and music != self._shown_music:
             self.music.show_music(music)
         self._shown_music = music
-        pages = (music, self.music), (pick, self._playlist_page), (selection, self.summary)
+        pages = (
+            (music, self.music),
+            (songs, self.selected_songs),
+            (pick, self._playlist_page),
+            (selection, self.summary),
+        )
         self.setCurrentWidget(next((page for shown, page in pages if shown), self._empty_page))
 
     def _reload_music(self) -> None:

@@ -23,9 +23,8 @@ from explorer.widgets import (
     row_of,
     truncate,
 )
-from explorer.wording import format_count
+from explorer.wording import MODEL_WRITTEN, format_count
 
-_MODEL_WRITTEN = "Draws on the built-in table, which is model-written."
 _NOTHING_KNOWN = "Too little is known of it to find similar music."
 _SONGS_TO_ADD = 5
 
@@ -46,7 +45,7 @@ class MusicPage(QWidget):
         self.artist.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.artist.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.about = plain_label(wrap=True, narrow=True)
-        self.origin = plain_label(_MODEL_WRITTEN, "small-print", wrap=True, narrow=True)
+        self.origin = plain_label(MODEL_WRITTEN, "small-print", wrap=True, narrow=True)
         self.note = plain_label(style="faint", wrap=True, narrow=True)
         self.listen, self.add = QAction("Listen", self), QAction(self)
         self.links = LinkList("Related music", state)
