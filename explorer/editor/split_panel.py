@@ -65,7 +65,8 @@ class SplitPanel(QWidget):
         self._state, self._split_state = state, split_state
         self._lassoed: list[Track] = []
         self.title = plain_label(style="title", narrow=True)
-        self.count = QSpinBox(minimum=2, keyboardTracking=False)
+        self.count = QSpinBox(minimum=2)
+        self.count.setKeyboardTracking(False)
         self.count.setAccessibleName("Number of parts")
         self.count.setToolTip("Sorts all the songs again. Undo brings your changes back.")
         self.songs = TrackTable(state, "Songs of the part", follows_clicks=False)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QToolBar
 import engine
 from explorer.panels.pages.link_list import Item
 from explorer.state import Selection
-from tests.explorer.gestures import ALT, CTRL, LEFT, NO_KEY, SHIFT, Key, click_row, press
+from tests.explorer.gestures import ALT, CTRL, LEFT, NO_KEY, PATIENCE, SHIFT, Key, click_row, press
 from tests.tables import write_table
 
 METAL = ["Metallica", "Slayer", "Megadeth", "Iron Maiden"]
@@ -36,6 +36,7 @@ def newcomer_once(tmp_path_factory):
 @pytest.fixture
 def window(open_window, newcomer_once, tmp_path):
     window = open_window(shutil.copytree(newcomer_once, tmp_path / "library"))
+    window.state.song_map.show("playlists")  # A map of songs would cost each test a job.
     window.selection_state.choose(LIKED)
     window.map.setFocus()
     return window
@@ -97,6 +98,11 @@ def test_names_lead_from_page_to_page_and_back(qtbot, window):
     click_item(page, section(page, "Belongs in")[0])
     assert shown(window) is None and window.details.title.text() == "Heavy"
 
+    press(Key.Key_Left, ALT)
+    click_item(page, section(page, "Belongs in")[0], "add")
+    draft, heavy = window.state.draft_state.draft, window.session.library.tracks(HEAVY)
+    assert draft.origin.id == HEAVY and draft.tracks == [*heavy, window.state.music_pick.song]
+
 
 def test_a_double_click_and_enter_still_play_a_track(qtbot, window, opened):
     table = window.details.tracks.view
@@ -151,20 +157,13 @@ def test_a_search_for_an_artist_shows_the_page(qtbot, window, opened):
     qtbot.waitUntil(lambda: shown(window) is None)
 
 
-def test_an_unknown_song_says_so_and_its_name_stays_text(window):
+def test_unknown_names_stay_text_and_claim_no_knowledge(window):
     page, track = window.details.music, window.session.library.tracks(3)[0]
     window.state.music_pick.show_song(track)
     assert shown(window) == "<i>Hum 0" and page.artist.text() == "<b>Zzyzx && Co"
     assert not page.origin.isVisible()
-
-
-def test_a_loose_song_is_added_to_the_playlist_that_it_belongs_in(window):
-    page, library = window.details.music, window.session.library
-    song = library.tracks(LIKED)[0]
-    window.state.music_pick.show_song(song)
-    click_item(page, section(page, "Belongs in")[0], "add")
-    draft = window.state.draft_state.draft
-    assert draft.origin.id == HEAVY and draft.tracks == [*library.tracks(HEAVY), song]
+    window.state.music_pick.show_artist("Nobody of that name")
+    assert "No artist is called" in page.note.text() and not page.links.rows
 
 
 def artists_by_part(split):
@@ -207,6 +206,34 @@ def test_a_split_is_adjusted_and_saved_as_one_change(qtbot, window):
     window.jobs.cancel()
     engine.undo(library)
     assert len(library) == 3
+
+
+def test_songs_on_the_map_get_a_page_and_move_between_parts(qtbot, window):
+    make, song_map, page = window.menus.make, window.state.song_map, window.details.selected_songs
+    panel, split = make.split_panel, make.split.state
+
+    def select(*artists):
+        qtbot.waitUntil(lambda: song_map.map is not None, timeout=PATIENCE)
+        song_map.select(Selection(np.flatnonzero(song_map.map.dots["lead"].is_in(artists))))
+
+    window.menus.select.map_songs.trigger()
+    select("Slayer", "Miles Davis")
+    assert page.isVisible() and page.about.text() == "6 songs by 2 artists"
+    click_row(page.genres, 0)
+    [bar] = page.artists.bars
+    page.add.trigger()
+    assert [track.artist for track in window.state.draft_state.draft.tracks] == [bar.label] * 3
+
+    song_map.select(None)
+    make.split.action.trigger()
+    jazz = artists_by_part(split).index(set(JAZZ))
+    select("Slayer")
+    assert panel.heading.text() == "3 songs from the map" and not make.split.action.isEnabled()
+    panel.parts.dropped.emit(jazz)
+    assert artists_by_part(split)[jazz] == {*JAZZ, "Slayer"}
+    assert song_map.parts == split.to_save and song_map.selection is None
+    panel.close_button.click()
+    assert song_map.parts is None and make.editor.isVisible()
 
 
 def test_discover_remembers_a_rejection_until_it_is_undone_or_forgotten(window):

@@ -131,7 +131,7 @@ class LinkList(ClickableList):
         point = event.position().toPoint()
         part = self.part_at(point) if event.button() == Qt.MouseButton.LeftButton else None
         item = self.rows[self.indexAt(point).row()] if part else None
-        if isinstance(item, Item) and part in item.buttons:
+        if isinstance(item, Item) and part and part in item.buttons:
             item.buttons[part]()
         elif isinstance(item, Item) and part == "aside" and (artist := artist_link(item.link)):
             follow_link(self._state, artist)
