@@ -46,6 +46,7 @@ from .queries import known_service_ids as known_service_ids
 from .queries import library_size as library_size
 from .queries import play_counts as play_counts
 from .queries import playlists_in_sources as playlists_in_sources
+from .queries import plays_by_year as plays_by_year
 from .queries import source_digests as source_digests
 from .queries import spellings_of_tracks as spellings_of_tracks
 from .queries import stated_levels as stated_levels

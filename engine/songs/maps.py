@@ -26,6 +26,7 @@ from engine.knowledge import GENRES
 from engine.library import Library, Track
 from engine.model import densest_point, lay_out, rim_positions
 from engine.progress import Progress, Report, ignore_progress
+from engine.songs.listening import YearMark, mark_years, plays_of_tracks
 from engine.songs.naming import name_groups
 from engine.songs.space import Songs, SongSpace
 
@@ -62,7 +63,7 @@ class SongMap:
     songs: Songs
     """Without their vectors, which only the layout needs."""
     dots: pl.DataFrame
-    """A row for each dot: `songs.table`, or that of `songs.by_artist()`."""
+    """A row for each dot: `songs.table`, or that of `songs.by_artist()`, and its `plays`."""
     dot_of_song: Indices
     """(len(songs),), or -1 for a song with no artist on a map of artists."""
     sheet: Sheet
@@ -70,6 +71,8 @@ class SongMap:
     marks: list[PlaylistMark]
     is_sample: bool
     """Whether `MAX_SONGS` or `MAX_PLAYLISTS` left songs out."""
+    years: list[YearMark]
+    """Empty unless it is the map of the user's own songs, and they have a listening history."""
 
     def dots_of(self, songs: Mask) -> Ids:
         """The dots of these rows of `songs`, in rising order."""
@@ -103,19 +106,20 @@ class SongMap:
         self.dots.write_ipc(folder / "dots.arrow")
         save_arrays(folder, dots=self.dot_of_song, xy=self.sheet.xy)
         save_record(folder / "borders", self.sheet.borders)
-        regions, marks = (list(map(asdict, each)) for each in (self.sheet.regions, self.marks))
-        (folder / "map.json").write_text(json.dumps([self.of, regions, marks, self.is_sample]))
+        records = (list(map(asdict, each)) for each in (self.sheet.regions, self.marks, self.years))
+        (folder / "map.json").write_text(json.dumps([self.of, *records, self.is_sample]))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Reads everything into memory, so that the folder can be deleted."""
-        of, regions, marks, is_sample = json.loads((folder / "map.json").read_text())
+        of, regions, marks, years, is_sample = json.loads((folder / "map.json").read_text())
         table, dots = (pl.read_ipc((folder / f"{n}.arrow").read_bytes()) for n in ("songs", "dots"))
         dot_of_song, xy = np.load(folder / "dots.npy"), np.load(folder / "xy.npy")
         borders = Borders(*map(np.array, vars(open_record(Borders, folder / "borders")).values()))
         sheet = Sheet(np.arange(len(xy)), xy, [Region(**region) for region in regions], borders)
         marks = [PlaylistMark(**mark) for mark in marks]
-        return cls(of, _without_vectors(table), dots, dot_of_song, sheet, marks, is_sample)
+        years = [YearMark(**year) for year in years]
+        return cls(of, _without_vectors(table), dots, dot_of_song, sheet, marks, is_sample, years)
 
 
 def song_key(track: Track) -> Hashable:
@@ -161,8 +165,13 @@ def map_songs(
     unnamed = Sheet(ids, xy, regions, borders)
     members = [rows[known[rows]] for rows in map(unnamed.members, range(len(regions)))]
     sheet = Sheet(ids, xy, _named(regions, members, dots), borders)
+    on_map, has_dot = songs.table["track"].to_numpy(), dot_of_song >= 0
+    plays = np.bincount(dot_of_song[has_dot], plays_of_tracks(library, on_map)[has_dot], len(dots))
+    table = dots.table.with_columns(plays=plays.astype(np.int64))
+    is_mine = playlists is None and tracks is None
+    years = mark_years(library, on_map, dot_of_song, xy, known) if is_mine else []
     found = SongMap(
-        of, _without_vectors(songs.table), dots.table, dot_of_song, sheet, [], is_sample
+        of, _without_vectors(songs.table), table, dot_of_song, sheet, [], is_sample, years
     )
     return replace(found, marks=_mark_playlists(library, found))
 

@@ -12,7 +12,7 @@ from engine.library import Library
 from engine.model import densest_point
 from explorer.map.labels import Name
 from explorer.map.landmarks import Landmark
-from explorer.map.renderer import MapRenderer
+from explorer.map.renderer import MapRenderer, Trail
 from explorer.state import Combine, Selection, State
 from explorer.wording import format_count, song_texts
 
@@ -99,7 +99,9 @@ class PlaylistDots:
         assert atlas
         renderer.set_own(own_rows(atlas, renderer.sheet))
         trails = [
-            (s.name, s.trajectory.trail) for s in sides if s.trajectory and len(s.trajectory.trail)
+            ([s.name], s.trajectory.trail)
+            for s in sides
+            if s.trajectory and len(s.trajectory.trail)
         ]
         # Trails are in the whole map's coordinates.
         renderer.set_trails(trails if renderer.sheet is atlas.sheet else ())
@@ -140,6 +142,7 @@ class SongDots:
     def mark(self, renderer: MapRenderer) -> None:
         found, colouring = self.selector.map, renderer.colouring
         assert found
+        renderer.set_trails(year_trails(found))
         if self._state.colour_state.kind != "part":
             renderer.set_landmarks(playlist_landmarks(found))
             return
@@ -167,12 +170,18 @@ class SongDots:
 def own_rows(atlas: Atlas, sheet: Sheet) -> Indices:
     """The rows of the user's own playlists, or none if they are too many to mark."""
     max_share, max_count = _MAX_OWN
-    own = np.flatnonzero(atlas.from_sources(atlas.library.own_sources())[atlas.rows_on(sheet)])
+    own = np.flatnonzero(np.isin(sheet.ids, atlas.library.own_playlists()))
     return own if len(own) <= min(max_share * len(sheet.ids), max_count) else own[:0]
 
 
 def playlist_landmarks(found: "SongMap") -> list[Landmark]:
     return [Landmark(mark.id, mark.name, mark.x, mark.y) for mark in found.marks]
+
+
+def year_trails(found: "SongMap") -> list[Trail]:
+    """The trail through the years of a listening history, if it has several."""
+    points = np.array([(mark.x, mark.y) for mark in found.years], np.float32)
+    return [([str(mark.year) for mark in found.years], points)] if len(points) > 1 else []
 
 
 def playlist_names(library: Library, ids: Ids) -> list[Name]:

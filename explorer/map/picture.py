@@ -13,7 +13,7 @@ from engine.errors import PlayscapeError
 from engine.library import open_output
 from explorer.colourings import Colouring, colouring, song_colouring
 from explorer.map import marks
-from explorer.map.dots import own_rows, playlist_landmarks, playlist_names, song_names
+from explorer.map.dots import own_rows, playlist_landmarks, playlist_names, song_names, year_trails
 from explorer.map.raster import Viewport
 from explorer.map.renderer import MapRenderer
 from explorer.theme import Theme
@@ -39,6 +39,7 @@ def save_song_map(found: "SongMap", file: Path, theme: Theme, kind: str, pixels:
     """The same for a map of songs or artists."""
     renderer = MapRenderer(found.sheet, theme, partial(song_names, found))
     renderer.set_landmarks(playlist_landmarks(found))
+    renderer.set_trails(year_trails(found))
     _save_square(renderer, song_colouring(kind, found, theme), file, kind, pixels)
 
 

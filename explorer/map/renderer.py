@@ -66,6 +66,10 @@ class PointRenderer:
         pass
 
 
+Trail = tuple[Sequence[str], Points]
+"""The names of a line's first points, and all of its points."""
+
+
 class MapRenderer(PointRenderer):
     """Adds regions, names and marks. Call `set_colouring` before the first `draw`."""
 
@@ -82,7 +86,7 @@ class MapRenderer(PointRenderer):
         self._region: int | None = None
         self._picked: Indices = np.empty(0, np.intp)
         """The pick, and then its neighbours."""
-        self.trails: Sequence[tuple[str, Points]] = ()
+        self.trails: Sequence[Trail] = ()
         self.region_names: dict[int, QRectF] = {}
         """The area of each region's label in the latest frame."""
         self.occupied: list[QRectF] = []
@@ -125,7 +129,7 @@ class MapRenderer(PointRenderer):
         on_sheet, self._pick_title = len(self._rows_of(ids[:1])), title
         self._picked, self._drawn_view = self._rows_of(ids if on_sheet else ids[:0]), None
 
-    def set_trails(self, trails: Sequence[tuple[str, Points]]) -> None:
+    def set_trails(self, trails: Sequence[Trail]) -> None:
         self.trails, self._drawn_view = trails, None
 
     def set_own(self, rows: Indices) -> None:
@@ -192,10 +196,10 @@ class MapRenderer(PointRenderer):
             marks.draw_trail(painter, view.to_pixels(trail), self.theme)
         if len(self._picked):
             self._draw_pick(painter, view, occupied)
-        for name, trail in self.trails:
-            x, y = view.to_pixels(trail[0]).tolist()
-            label = Label(truncate(name, 32), 1, True, self.theme.text, self.theme.canvas)
-            occupied += filter(None, [label.draw(painter, x, y - 18, occupied)])
+        for names, trail in self.trails:
+            for name, (x, y) in zip(names, view.to_pixels(trail).tolist(), strict=False):
+                label = Label(truncate(name, 32), 1, True, self.theme.text, self.theme.canvas)
+                occupied += filter(None, [label.draw(painter, x, y - 18, occupied)])
         painter.setOpacity(0.9 if occupied or self._highlighted is not None else 1)
         self.region_names = {}
         is_close = view.scale >= max(

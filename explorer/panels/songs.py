@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 ORDERS = {
     "Unsorted": ("", False),
+    "Most played": ("plays", True),
     "By title": ("title", False),
     "By artist": ("lead", False),
     "By genre": ("genre", False),
@@ -89,7 +90,7 @@ class _RowDelegate(QStyledItemDelegate):
         about = " · ".join(filter(None, (texts.by, texts.genre)))
         for text, number, colour, size in (
             (texts.name, texts.year, theme.text, 1),
-            (about, texts.tempo, theme.faint, 0.9),
+            (about, " · ".join(filter(None, (texts.tempo, texts.plays))), theme.faint, 0.9),
         ):
             room = line.adjusted(0, 0, -option.fontMetrics.horizontalAdvance(number) - 4, 0)
             draw_text(painter, room, text, colour, font, size)

@@ -14,6 +14,7 @@ class SongTexts(NamedTuple):
     genre: str
     year: str
     tempo: str
+    plays: str
 
 
 def song_texts(row: dict[str, Any]) -> SongTexts:
@@ -27,4 +28,5 @@ def song_texts(row: dict[str, Any]) -> SongTexts:
         genre_label(row["genre"]) if row["genre"] else "",
         f"{row['year']:.0f}" if row["year"] else "",
         f"{row['tempo']:.0f} BPM" if row["tempo"] else "",
+        format_count(row["plays"], "play") if row.get("plays") else "",
     )

@@ -82,7 +82,7 @@ def test_two_playlists_are_compared(explorer, described, answer, tmp_path):
     assert panel.verdict.text().startswith("Closer than")
     strips = [strip.parts for strip in panel.findChildren(GenreStrip) if strip.isVisible()]
     assert strips[1:] == [[("Blues", 0.5), ("Latin", 0.5)], [("Latin", 1)], [("Latin", 1)]]
-    assert [name for name, _ in explorer.map.renderer.trails] == ["Journey", "salsa night 0"]
+    assert [name for [name], _ in explorer.map.renderer.trails] == ["Journey", "salsa night 0"]
 
     QTest.mouseMove(panel.heat_map, panel.heat_map.rect().topLeft())
     panel.heat_map.setFocus()
