@@ -38,6 +38,8 @@ MAX_PLAYLISTS = 2000
 _LAYOUT_STEPS = 250
 _MIN_REGIONS = 8
 """One person's few scenes may be nothing alike, and merged they would have no true name."""
+_MIN_NAMED = 0.3
+"""A region is named if this share of its dots have a genre, or are by its two main artists."""
 _MAX_MARKS = 200
 _MIN_SHARE_ON_MAP = 0.5
 """A playlist is marked if at least this share of its songs is on the map."""
@@ -211,17 +213,28 @@ def _genre_mix(dots: Songs) -> NDArray[np.uint8]:
 
 def _named(regions: list[Region], members: list[Ids], dots: Songs) -> list[Region]:
     """Each region with its name, and with its two main artists unless the name has them."""
-    named, leads = [], dots.table["lead"].to_list()
+    named, leads, unknown = [], dots.table["lead"].to_list(), 0
+    has_genre = dots.table["genre"].is_not_null().to_numpy()
+
+    def main_artists(rows: Ids) -> list[tuple[str, int]]:
+        return Counter(filter(None, (leads[row] for row in rows.tolist()))).most_common(2)
+
     for region, rows, name in zip(regions, members, name_groups(dots, members), strict=True):
-        counts = Counter(filter(None, (leads[row] for row in rows.tolist())))
-        artists = [artist for artist, _ in counts.most_common(2) if artist not in name]
-        named.append(replace(region, name=name, artists=", ".join(artists)))
+        main = main_artists(rows)
+        # Songs with no genre gather, and two artists among hundreds are no name for them.
+        if max(has_genre[rows].sum(), sum(count for _, count in main)) < _MIN_NAMED * len(rows):
+            unknown += 1
+            name = "Unknown genre" + f" {unknown}" * (unknown > 1)
+            main = main_artists(rows[~has_genre[rows]])
+        artists = ", ".join(artist for artist, _ in main if artist not in name)
+        named.append(replace(region, name=name, artists=artists))
     return named
 
 
 def _mark_playlists(library: Library, found: SongMap) -> list[PlaylistMark]:
     """The user's playlists that lie on the map, longest first."""
     marks, on_map = [], found.songs.table["track"].to_numpy()
+    has_genre = found.songs.table["genre"].is_not_null().to_numpy()
     own = sorted(library.playlists(library.own_playlists()), key=lambda each: -each.length)
     for playlist in own[:_MAX_MARKS]:
         assert playlist.id
@@ -229,6 +242,9 @@ def _mark_playlists(library: Library, found: SongMap) -> list[PlaylistMark]:
         held = np.isin(on_map, tracks) & (found.dot_of_song >= 0)
         least, most = max(_MIN_SHARE_ON_MAP * len(tracks), 1), _MAX_SHARE_OF_MAP * len(on_map)
         if least <= held.sum() <= most:
+            # Songs with no genre lie close together, and would draw every mark to them.
+            if 2 * (held & has_genre).sum() >= held.sum():
+                held &= has_genre
             x, y = densest_point(found.sheet.xy[found.dot_of_song[held]])
             marks.append(PlaylistMark(playlist.id, playlist.label, x, y))
     return marks

@@ -144,7 +144,9 @@ class SongDots:
         assert found
         renderer.set_trails(year_trails(found))
         if self._state.colour_state.kind != "part":
-            renderer.set_landmarks(playlist_landmarks(found))
+            pick = self._state.selection_state.pick
+            picked = pick.playlist.id if pick else None
+            renderer.set_landmarks(playlist_landmarks(found), picked=picked)
             return
         parts = [
             Landmark(code, label, *densest_point(found.sheet.xy[colouring.codes == code]))

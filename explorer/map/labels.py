@@ -13,6 +13,8 @@ from engine.arrays import Indices
 from explorer.map.raster import PointCloud, Viewport
 
 _NAME_CELL = np.array([190, 64])
+_FEW_DOTS = 60
+"""A map of so few needs no grid: each is named if there is room."""
 _HALO_OFFSETS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if 0 < abs(x) + abs(y) <= 2]
 
 Name = tuple[str, str]
@@ -105,7 +107,8 @@ def draw_dot_names(
     high = (np.ceil((corner + np.array([view.width, view.height]) / view.scale) / cell) + 3) * cell
     rows = np.sort(cloud.rows_in_box(*low, *high))
     cells = np.floor(cloud.xy[rows] / cell).astype(np.int64) @ [1, 1 << 24]
-    rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
+    if len(cloud.xy) > _FEW_DOTS:
+        rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
     labels = labels_of(rows)
     sizes = np.array([_extent(label).toTuple() for label in labels]).reshape(-1, 2)
     positions = view.to_pixels(cloud.xy[rows])

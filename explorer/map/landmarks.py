@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -15,6 +16,10 @@ from explorer.theme import Theme
 from explorer.widgets import truncate
 
 _DIAMOND = 12
+_SHIFTS = (0, 8, -8, 16, -16, 24, -24, 32, -32, 40, -40)
+"""How far a name may move down or up to find room, in pixels."""
+_MARKS_AT_SCALE = 20, 260
+"""So many playlists are marked at this scale, which is the whole map's on a small screen."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ def draw_parts(
     for part, (x, y) in zip(parts, _pixels(view, parts).tolist(), strict=True):
         colour = tinted(colours[part.id], theme)
         label = Label(truncate(part.name, 32), 1.05, True, colour, theme.canvas)
-        for shift in (0, 12, -12, 24, -24, 36, -36, 48, -48):
+        for shift in _SHIFTS:
             if area := label.draw(painter, x, y + shift, occupied):
                 occupied.append(area)
                 areas[part.id] = area
@@ -50,37 +55,34 @@ def draw_playlists(
     painter: QPainter,
     view: Viewport,
     playlists: Sequence[Landmark],
+    picked: int | None,
     theme: Theme,
     occupied: list[QRectF],
 ) -> list[tuple[int, QRectF]]:
-    """A diamond for each playlist, with its name on the first side that has room.
+    """A diamond and a name for each playlist that has room, earlier ones and `picked` first.
 
-    A diamond that would cover a label moves up or down until it does not. Returns the id and the
-    area of each diamond and name.
+    The further out the view is, the fewer are drawn. Returns the id and the area of each.
     """
-    areas = []
+    areas: list[tuple[int, QRectF]] = []
+    centres, most = [], _MARKS_AT_SCALE[0] * max(view.scale / _MARKS_AT_SCALE[1], 0.5) ** 2
+    playlists = sorted(playlists, key=lambda playlist: playlist.id != picked)
     for playlist, (x, y) in zip(playlists, _pixels(view, playlists).tolist(), strict=True):
-        diamond = QRectF(x - _DIAMOND / 2, y - _DIAMOND / 2, _DIAMOND, _DIAMOND)
-        shifted = (
-            diamond.translated(0, side * step) for step in range(0, 49, 6) for side in (1, -1)
-        )
-        if free := next(
-            (each for each in shifted if not any(map(each.intersects, occupied))), None
-        ):
-            occupied.append(free)
-            areas.append((playlist.id, free))
-    centres = np.array([area.center().toTuple() for _, area in areas]).reshape(-1, 2)
-    marks.draw_own(painter, centres, theme)
-    names = {playlist.id: truncate(playlist.name, 22) for playlist in playlists}
-    for (id, _), (x, y) in zip(areas[:], centres.tolist(), strict=True):
-        label = Label(names[id], 0.85, False, theme.text, theme.canvas)
-        across, down = (np.array(label.extent.toTuple()) + _DIAMOND + 1) / 2
-        sides = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 0.6), (-1, 0.6), (1, -0.6), (-1, -0.6)
-        for dx, dy in np.multiply(sides, (across, down)).tolist():
-            if area := label.draw(painter, x + dx, y + dy, occupied):
+        if len(areas) >= most:
+            break
+        is_picked = playlist.id == picked
+        colour = theme.accent if is_picked else theme.text
+        label = Label(truncate(playlist.name, 22), 0.85, is_picked, colour, theme.canvas)
+        width, height = label.extent.width() + _DIAMOND, label.extent.height()
+        for shift, side in product(_SHIFTS, (1, -1)):
+            left = x - _DIAMOND / 2 if side > 0 else x + _DIAMOND / 2 - width
+            area = QRectF(left, y + shift - height / 2 + 2, width, height - 4)
+            if not any(map(area.intersects, occupied)):
+                label.draw(painter, x + side * width / 2, y + shift, [])
                 occupied.append(area)
-                areas.append((id, area))
+                areas.append((playlist.id, area))
+                centres.append((x, y + shift))
                 break
+    marks.draw_own(painter, np.reshape(centres, (-1, 2)), theme)
     return areas
 
 

@@ -95,6 +95,7 @@ class MapRenderer(PointRenderer):
         """The rows that are the user's own playlists."""
         self._pick_title = ""
         self.playlists: Sequence[Landmark] = ()
+        self._picked_playlist: int | None = None
         self.parts: Sequence[Landmark] = ()
         self._playlist_areas: list[tuple[int, QRectF]] = []
         self._part_areas: dict[int, QRectF] = {}
@@ -135,9 +136,15 @@ class MapRenderer(PointRenderer):
     def set_own(self, rows: Indices) -> None:
         self.own, self._drawn_view = rows, None
 
-    def set_landmarks(self, playlists: Sequence[Landmark], parts: Sequence[Landmark] = ()) -> None:
+    def set_landmarks(
+        self,
+        playlists: Sequence[Landmark],
+        parts: Sequence[Landmark] = (),
+        picked: int | None = None,
+    ) -> None:
         """`parts` have the colouring's codes as ids, and are named in place of the regions."""
         self.playlists, self.parts, self._drawn_view = playlists, parts, None
+        self._picked_playlist = picked
 
     def points_of(self, ids: Ids) -> Points:
         return self.cloud.xy[self._rows_of(ids)]
@@ -210,7 +217,9 @@ class MapRenderer(PointRenderer):
         if not (is_close or self.parts):
             self.region_names = self._labels.draw(painter, view, occupied)
         self.occupied = occupied = [*occupied, *self.region_names.values()]
-        self._playlist_areas = draw_playlists(painter, view, self.playlists, theme, occupied)
+        self._playlist_areas = draw_playlists(
+            painter, view, self.playlists, self._picked_playlist, theme, occupied
+        )
         if is_close:
             draw_dot_names(painter, view, self.cloud, self._name_labels, occupied)
 

@@ -41,6 +41,7 @@ class MapView(Camera):
         state.selection_state.pick_changed.connect(self._show_pick)
         state.selection_state.selection_changed.connect(self.update_highlight)
         state.selection_state.hovered.connect(self._ring_playlist)
+        state.selection_state.pick_changed.connect(self._mark_picked_playlist)
         state.music_pick.changed.connect(self._show_pick)
         state.song_focus.changed.connect(self.update_highlight)
         state.song_map.reveal_requested.connect(self._reveal_dots)
@@ -112,6 +113,10 @@ class MapView(Camera):
             self.dots.mark(self.renderer)
             self.own_changed.emit()
             self.viewport().update()
+
+    def _mark_picked_playlist(self) -> None:
+        if self.dots is self._songs:
+            self._mark()
 
     def _reveal_selection(self) -> None:
         lit = self._state.song_focus.lit

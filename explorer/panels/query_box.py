@@ -19,7 +19,7 @@ from explorer.widgets import Role, truncate
 _EXAMPLE = (
     'Search: rainy sunday jazz · an artist or a track · like:"Road trip" genre:rock length:~50'
 )
-_SONG_EXAMPLE = "Search: a song, an artist or a genre · genre:rock year:1990s tempo:>120"
+_SONG_EXAMPLE = "Search: a song or an artist · genre:rock year:1990s"
 
 
 class QueryBox(QLineEdit):

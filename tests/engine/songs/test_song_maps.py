@@ -52,6 +52,13 @@ def test_a_few_songs_from_outside_the_library_get_a_dot_each(space, count):
     assert found.dots_of(found.holding(tracks[-1:])).tolist() == [count - 1]
 
 
+def test_many_artists_with_no_genre_are_not_named_after_two_of_them(space):
+    tracks = [Track(f"Qxz {n}", "Song", (), None, None, None, None) for n in range(200)]
+    regions = map_songs(space, tracks=tracks).sheet.regions
+    assert regions[0].name == "Unknown genre"
+    assert len({region.name for region in regions}) == len(regions)
+
+
 def test_too_many_songs_are_sampled_and_none_are_refused(space, monkeypatch):
     monkeypatch.setattr(maps, "MAX_SONGS", 30)
     found = map_songs(space)
