@@ -102,13 +102,15 @@ def draw_dot_names(
     A name is dropped if an earlier one is too close. Neither rule depends on the edges of the view,
     so the names stay put while the map is dragged.
     """
+    if len(cloud.xy) <= _FEW_DOTS:
+        _draw_all_names(painter, view, cloud, labels_of(np.arange(len(cloud.xy))), occupied)
+        return
     cell, corner = _NAME_CELL / view.scale, np.array([view.left, view.top])
     low = (np.floor(corner / cell) - 3) * cell
     high = (np.ceil((corner + np.array([view.width, view.height]) / view.scale) / cell) + 3) * cell
     rows = np.sort(cloud.rows_in_box(*low, *high))
     cells = np.floor(cloud.xy[rows] / cell).astype(np.int64) @ [1, 1 << 24]
-    if len(cloud.xy) > _FEW_DOTS:
-        rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
+    rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
     labels = labels_of(rows)
     sizes = np.array([_extent(label).toTuple() for label in labels]).reshape(-1, 2)
     positions = view.to_pixels(cloud.xy[rows])
@@ -125,3 +127,21 @@ def draw_dot_names(
         & ((positions > -sizes) & (positions - sizes < (view.width, view.height))).all(axis=1)
     ):
         labels[i].draw(painter, positions[i, 0], positions[i, 1], occupied)
+
+
+def _draw_all_names(
+    painter: QPainter,
+    view: Viewport,
+    cloud: PointCloud,
+    labels: list[Label],
+    occupied: list[QRectF],
+) -> None:
+    """Puts each name on the first side of its dot where it hides no dot and no other name."""
+    positions, radius = view.to_pixels(cloud.xy).tolist(), cloud.dot_radius(view.scale)
+    taken = [*occupied, *(QRectF(x - 1, y - 1, 2, 2) for x, y in positions)]
+    for label, (x, y) in zip(labels, positions, strict=True):
+        across, down = label.extent.width() / 2 + radius, label.extent.height() / 2 + radius
+        for dx, dy in ((0, down), (0, -down), (across, 0), (-across, 0)):
+            if area := label.draw(painter, x + dx, y + dy, taken):
+                taken.append(area)
+                break

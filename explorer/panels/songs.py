@@ -146,6 +146,7 @@ class SongsPanel(QWidget):
             self._focus.changed,
         ):
             signal.connect(self._refresh)
+        self._search.changed.connect(self._show_note)
         state.music_pick.changed.connect(self._show_pick)
 
     def add_selection_actions(self, *actions: QAction) -> None:
@@ -171,13 +172,16 @@ class SongsPanel(QWidget):
         # Selecting rows in this table must not narrow the table to those rows.
         if self._syncing:
             return
-        error = self._search.error
-        notes = [error.cause if error else lit.title if lit else song_map.scope.title]
+        self._show_note()
+        self.rows.show(found, self._sorted(ids))
+        self.table.scrollToTop()
+
+    def _show_note(self) -> None:
+        error, lit, found = self._search.song_error, self._focus.lit, self._song_map.map
+        notes = [error.cause if error else lit.title if lit else self._song_map.scope.title]
         notes += ["There are too many songs to map them all."] * bool(found and found.is_sample)
         self.note.setText("\n".join(truncate(note, 90) for note in notes if note))
         self.note.setVisible(any(notes))
-        self.rows.show(found, self._sorted(ids))
-        self.table.scrollToTop()
 
     def _sorted(self, ids: Ids) -> Ids:
         """Unknown values come last."""

@@ -1,12 +1,9 @@
 """The query in the search box, and its answer."""
 
-from contextlib import suppress
-
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ids
-from engine.errors import PlayscapeError
 from engine.query import MAX_SIMILAR, Answer, QueryError, ask
 from explorer.state.selection import Selection, SelectionState
 from explorer.state.session import Session
@@ -27,6 +24,8 @@ class Search(QObject):
         self.song_matches: Selection | None = None
         """The dots that match, on a map of songs or artists."""
         self.error: QueryError | None = None
+        self.song_error: QueryError | None = None
+        """Why the query does not apply to songs. It may still apply to playlists."""
         self._this: Ids | None = None
         """What `this` refers to in the query."""
         session.library_switched.connect(self._reset)
@@ -82,7 +81,7 @@ class Search(QObject):
         self.set_query("")
 
     def _refresh(self) -> None:
-        self.answer = self.song_matches = self.error = None
+        self.answer = self.song_matches = self.error = self.song_error = None
         try:
             self.answer = self._run_query(MAX_SIMILAR) if self.text.strip() else None
         except QueryError as error:
@@ -97,9 +96,11 @@ class Search(QObject):
 
         found = self._song_map.map
         assert found
-        with suppress(PlayscapeError):
+        try:
             dots = found.dots_of(filter_songs(found.songs, self.text))
             self.song_matches, self.error = Selection(dots, self.text.strip()), None
+        except QueryError as error:
+            self.song_error = error
 
     def _run_query(self, k: int) -> Answer:
         library, atlas = self._session.library, self._session.atlas

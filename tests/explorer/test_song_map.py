@@ -52,6 +52,8 @@ def test_a_small_library_opens_on_its_songs(qtbot, open_window, tmp_path):
     click_row(window.songs.table, 0)
     assert pick.song.title == listed(window)[0].name
     assert (window.map.renderer.picked_points == found.sheet.xy[window.songs.rows.ids[0]]).all()
+    window.search.setText("length:>10")
+    assert "for playlists" in window.songs.note.text()
     window.search.clear()
     window.selection_state.choose(None)
 
