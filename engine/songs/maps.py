@@ -157,7 +157,7 @@ def map_songs(
     def watch(done: float, _: object) -> None:
         report(Progress(f"Laying out the {of}", 0.2 + 0.7 * done))
 
-    ids, known = np.arange(len(dots)), dots.vectors.any(axis=1)
+    ids, known = np.arange(len(dots)), np.asarray(dots.vectors.any(axis=1))
     xy = rim_positions(ids)
     xy[known] = lay_out(dots.vectors[known], _LAYOUT_STEPS, 0, watch)
     report(Progress("Naming regions", 0.9))

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.errors import PlayscapeError
+from engine.library import audio_tags_mtime
 from engine.worker import WorkerCrashError
 from explorer.jobs import tasks
 from explorer.jobs.runner import JobRunner
@@ -43,12 +44,14 @@ class SongMapper(QObject):
         session.closing.connect(self._close)
 
     def _version(self) -> tuple[object, ...]:
+        """What the wanted map depends on. Only that of the user's own songs follows the library."""
+        if self._song_map.scope is not MINE:
+            return ()
         library, atlas = self._session.library, self._session.atlas
         # A model of a few playlists adds little, and is not worth moving every dot for.
         model = atlas.model.info.id if atlas and len(atlas.ids) >= SMALL_LIBRARY else None
-        # Saving one playlist must not move the map of other songs.
-        is_mine = self._song_map.scope is MINE
-        return (library.revision, library.own_sources(), model) if is_mine else ()
+        described = library.notes.genre_revision, audio_tags_mtime(library.folder)
+        return library.revision, library.own_sources(), described, model
 
     def _update(self) -> None:
         song_map, session = self._song_map, self._session
