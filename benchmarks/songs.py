@@ -42,12 +42,12 @@ def space_of(rows: pl.DataFrame) -> Iterator[engine.SongSpace]:
 
 def knowledge(owners: list[pl.DataFrame]) -> None:
     artists, songs = known_artists(), with_artists(known_songs())
-    shares = [find_artists(rows["artist"]).is_not_null().mean() for rows in owners]
+    shares = [find_artists(rows["artist"]).count() / len(rows) for rows in owners]
     print(f"{len(artists):,} artists and {len(songs):,} songs")
     print(
         "Entries with a genre, by owner (10%, median, 90%):",
         np.percentile(shares, [10, 50, 90]).round(3),
-    )  # type: ignore[arg-type]
+    )
 
     tags = corpus("artist-genres")
     tags = tags.with_columns(row=find_artists(tags["artist"])).drop_nulls()
@@ -67,9 +67,9 @@ def knowledge(owners: list[pl.DataFrame]) -> None:
     )
     songs = songs.with_columns(confirmed=pl.col("song_id").is_in(real["song_id"].implode()))
     frequent = real.group_by("artist_id").len().filter(pl.col("len") >= 10)
-    print(f"Songs that a corpus has: {songs['confirmed'].mean():.1%}")  # type: ignore[str-bytes-safe]
-    checkable = songs.join(frequent, "artist_id")["confirmed"]
-    print(f"Of the {len(checkable):,} whose artist has ten songs there: {checkable.mean():.1%}")  # type: ignore[str-bytes-safe]
+    print(f"Songs that a corpus has: {songs['confirmed'].to_numpy().mean():.1%}")
+    checkable = songs.join(frequent, "artist_id")["confirmed"].to_numpy()
+    print(f"Of the {len(checkable):,} whose artist has ten songs there: {checkable.mean():.1%}")
 
 
 def hide_artists(rows: pl.DataFrame) -> tuple[pl.DataFrame, set[str]]:

@@ -126,7 +126,7 @@ def _suggest(
     candidates = _candidates(space, wishes, allowed)
     if not (len(seeds) and len(candidates)):
         return []
-    prior = _prior(candidates, wishes)
+    prior = _prior(candidates, wishes, _mainstream(seeds, weights))
     if wishes.rejected:
         near = (candidates.vectors @ space.describe(wishes.rejected).vectors.T).max(axis=1)
         prior = prior - _REJECTION_WEIGHT * np.exp((near - 1) / _BANDWIDTH)
@@ -161,7 +161,13 @@ def _candidates(space: SongSpace, wishes: Wishes, allowed: pl.Expr | None = None
     return space.catalogue.where(condition)
 
 
-def _prior(candidates: Songs, wishes: Wishes) -> NDArray[np.floating]:
+def _mainstream(seeds: Songs, weights: NDArray[np.floating]) -> float:
+    """How much popularity should count: 0 for obscure seeds, up to 1 for well-known ones."""
+    popularity = np.average(seeds.table["popularity"].fill_null(1), weights=weights)
+    return float(np.interp(popularity, (1, 3), (0, 1)))
+
+
+def _prior(candidates: Songs, wishes: Wishes, mainstream: float = 1) -> NDArray[np.floating]:
     """Log odds from popularity. The most adventurous wish turns it into a slight handicap."""
     by_playlists = 1 + pl.col("playlists").log1p() / 2
     popularity, rank = (
@@ -172,7 +178,7 @@ def _prior(candidates: Songs, wishes: Wishes) -> NDArray[np.floating]:
         .to_numpy()
         .T
     )
-    familiarity = 1 - 1.6 * (wishes.adventure - DEFAULT_ADVENTURE)
+    familiarity = mainstream - 1.6 * (wishes.adventure - DEFAULT_ADVENTURE)
     return familiarity * _POPULARITY_WEIGHT * popularity - _LESSER_SONG * np.minimum(
         rank, _UNRANKED
     )

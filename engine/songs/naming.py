@@ -10,7 +10,7 @@ from engine.arrays import Indices
 from engine.knowledge import GENRES, genre_label, lineage
 from engine.songs.space import Songs
 
-_MIN_KNOWN = 0.3
+MIN_KNOWN = 0.3
 """A group is named after genres if this share of its songs have one."""
 _MIN_SHARE = 0.55
 
@@ -48,7 +48,7 @@ def _genres(table: pl.DataFrame) -> list[list[str]]:
     # Only a song's first genre stands for its ancestors: a touch of trap does not make it hip hop.
     sets = [({*genres, *lineage(genres[0])}, count) for genres, count in counts.rows()]
     known = sum(count for _, count in sets)
-    if not known or known < _MIN_KNOWN * len(table):
+    if not known or known < MIN_KNOWN * len(table):
         return []
     shares = Counter[str]()
     for genres, count in sets:

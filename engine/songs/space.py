@@ -21,7 +21,7 @@ from engine.library import (
     metadata,
     playlists_in_sources,
 )
-from engine.ragged import binary_matrix, offsets_of
+from engine.ragged import binary_matrix, offsets_of, row_of_each
 from engine.songs.attributes import with_artists, with_genres
 from engine.songs.vectors import genre_vectors, song_vectors
 
@@ -267,12 +267,15 @@ class SongSpace:
             self._own_table.filter(pl.col("track") > 0).sort("track"),
         )
         rows = indices_in(table["track"].to_numpy(), corpus.track_of[corpus.entries])
-        rows = rows[rows >= 0]
+        offsets, rows = offsets_of(rows >= 0)[corpus.offsets], rows[rows >= 0]
         unknown = table[rows].select(pl.when(pl.col("genre").is_null()).then("artist_id"))
         groups = unknown.with_row_index("entry").drop_nulls().group_by("artist_id").agg("entry")
         entries = groups["entry"].explode().drop_nulls().to_numpy().astype(np.intp)
         window = np.arange(_CONTEXT_ENTRIES) - _CONTEXT_ENTRIES // 2
-        near = rows[(entries[:, None] + window).clip(0, len(rows) - 1)]
+        playlists = row_of_each(offsets)[entries, None]
+        near = rows[
+            (entries[:, None] + window).clip(offsets[playlists], offsets[playlists + 1] - 1)
+        ]
         sizes = _CONTEXT_ENTRIES * groups["entry"].list.len().to_numpy()
         sums = binary_matrix(offsets_of(sizes), near.ravel(), len(table)) @ genre_vectors(
             table["genres"]

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from engine.arrays import Indices, Vectors, even_sample, to_unit_length
 from engine.errors import PlayscapeError
 from engine.library import Track
-from engine.songs.naming import name_groups
+from engine.songs.naming import MIN_KNOWN, name_groups
 from engine.songs.space import SongSpace
 
 MAX_PARTS = 50
+REST = "Everything else"
 _MAX_FITTED, _RESTARTS, _ITERATIONS = 2000, 5, 12
 
 
@@ -26,9 +28,10 @@ class SplitPart:
 def split(space: SongSpace, tracks: Sequence[Track], k: int | None = None) -> list[SplitPart]:
     """At most `k` parts, largest first, which hold every track between them.
 
-    By default there are 3 parts for 100 tracks, 6 for 400, and at most 16.
+    By default there are 3 parts for 100 tracks, 6 for 400, and at most 12. If the
+    other parts have genres, the songs of which little is known come last, as `REST`.
     """
-    k = int(np.clip(round((len(tracks) / 12) ** 0.5), 2, 16)) if k is None else k
+    k = int(np.clip(round((len(tracks) / 12) ** 0.5), 2, 12)) if k is None else k
     if not 2 <= k <= MAX_PARTS:
         raise PlayscapeError(f"Split into 2 to {MAX_PARTS} parts")
     if len(tracks) < k:
@@ -37,7 +40,13 @@ def split(space: SongSpace, tracks: Sequence[Track], k: int | None = None) -> li
     labels = cluster(songs.vectors, k)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     groups.sort(key=len, reverse=True)
-    names = name_groups(songs, groups)
+    has_genre = songs.mask(pl.col("genre").is_not_null())
+    known = [rows for rows in groups if has_genre[rows].mean() >= MIN_KNOWN]
+    rest = [rows for rows in groups if has_genre[rows].mean() < MIN_KNOWN]
+    if len(known) > len(rest) > 0:
+        groups, names = [*known, np.sort(np.concatenate(rest))], [*name_groups(songs, known), REST]
+    else:
+        names = name_groups(songs, groups)
     return [
         SplitPart(name, [tracks[row] for row in rows.tolist()])
         for name, rows in zip(names, groups, strict=True)

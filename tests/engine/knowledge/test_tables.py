@@ -1,5 +1,7 @@
 """What a contributor must keep true of the tables in `assets/knowledge`."""
 
+from importlib.resources import files
+
 import polars as pl
 import pytest
 
@@ -71,3 +73,9 @@ def test_a_credit_leads_to_its_artist(credit, artist):
 )
 def test_a_tag_leads_to_its_fine_genre(tag, genre):
     assert fine_genre_of(tag) == genre
+
+
+def test_the_table_knows_every_artist_of_the_sample():
+    catalogue = files("playscape_assets") / "sample" / "catalogue.tsv"
+    artists = pl.read_csv(catalogue.read_bytes(), separator="\t", quote_char=None)
+    assert artists["artist"].filter(find_artists(artists["artist"]).is_null()).to_list() == []

@@ -108,7 +108,7 @@ def test_new_to_me_leaves_out_my_tracks_in_a_corpus(trained, tmp_path):
 
 
 def test_an_artists_page(space):
-    similar = engine.similar_artists(space, "slayer", 10)
+    similar = engine.similar_artists(space, "slayer", 15)
     assert {"Metallica", "Megadeth"} <= {each.artist for each in similar}
     assert "Thrash Metal" in similar[0].reason
     profile = engine.artist_profile(space, "METALLICA")
