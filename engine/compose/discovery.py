@@ -19,7 +19,7 @@ from engine.compose.wishes import DEFAULT_ADVENTURE, DEFAULT_WISHES, Suggestion,
 from engine.errors import PlayscapeError
 from engine.knowledge import genre_label
 from engine.library import Track, built_in_track, play_counts, tracks_with_files
-from engine.songs import Songs, SongSpace, cluster, open_songs
+from engine.songs import Songs, SongSpace, cluster, open_songs, resemblance
 
 _BANDWIDTH = 0.15
 """Of the kernel, as a cosine distance."""
@@ -64,7 +64,12 @@ def similar_songs(
     """Best first. Fewer than `k`, or none, if too little is known of the song."""
     check_count(k)
     wishes = replace(wishes, beside=[*wishes.beside, track])
-    return songs_like(space, [[track]], k, wishes)
+    found = songs_like(space, [[track]], k, wishes)
+    song, *others = space.describe([track, *(each.track for each in found)]).table.rows(named=True)
+    return [
+        each if other["lead"] == song["lead"] else replace(each, reason=resemblance(song, other))
+        for each, other in zip(found, others, strict=True)
+    ]
 
 
 def songs_like(

@@ -8,6 +8,7 @@ from .profiles import SimilarArtist as SimilarArtist
 from .profiles import SongProfile as SongProfile
 from .profiles import artist_profile as artist_profile
 from .profiles import find_song as find_song
+from .profiles import resemblance as resemblance
 from .profiles import similar_artists as similar_artists
 from .profiles import song_profile as song_profile
 from .space import Songs as Songs

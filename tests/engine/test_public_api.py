@@ -10,7 +10,7 @@ import engine
 
 
 def test_the_docs_name_every_public_name_and_no_other(pytestconfig):
-    pages = ("api", "research", "making", "sound", "corpora", "spotify")
+    pages = ("api", "research", "songs", "making", "sound", "corpora", "spotify")
     texts = ((pytestconfig.rootpath / f"docs/{page}.md").read_text("utf-8") for page in pages)
     documented = set(re.findall(r"\bengine\.([A-Za-z]\w*)", "\n".join(texts)))
     assert documented == set(dir(engine)) == set(engine.__all__)
