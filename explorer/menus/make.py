@@ -26,7 +26,7 @@ from engine.compose import (
 )
 from engine.library import MAX_NAME_LENGTH, Playlist
 from engine.model import open_model
-from explorer.dialogs import TrainingDialog, confirm
+from explorer.dialogs import TrainingDialog, confirm, show_message
 from explorer.editor import EditorPanel, PlaylistChooser, SplitPanel
 from explorer.map import MapWithTools
 from explorer.menus.draft import INITIAL_SUGGESTIONS, MORE_SUGGESTIONS, DraftMenuItems
@@ -171,6 +171,10 @@ class MakeMenu(Menu):
             self.docks.editor.hide()
 
     def _discover(self) -> None:
+        if not self.session.library.own_sources():
+            advice = "Choose “Open your playlists…”, and it will suggest music for your taste."
+            show_message(self.window, "Discover starts from your own music.", advice)
+            return
         with busy_cursor():
             self._open("Discoveries", compose.discover, INITIAL_SUGGESTIONS)
 

@@ -49,8 +49,9 @@ class SearchedArtist(QObject):
 def _artist_in(atlas: Atlas, text: str, answer: Answer) -> str | None:
     """The name in a query such as "radiohead" or "artist:radiohead", as it was typed.
 
-    A corpus has an artist for nearly every word, such as "chill". So one that is not in the
-    built-in table counts only if most of the matches hold the artist.
+    There is an artist for nearly every word, such as "love". One in the built-in table counts
+    unless more playlists have the word in their name than hold the artist. Any other counts only
+    if most of the matches hold it.
     """
     import polars as pl  # It is slow to import.
 
@@ -58,7 +59,10 @@ def _artist_in(atlas: Atlas, text: str, answer: Answer) -> str | None:
     if not terms or any(term.negated or term.field not in ("", "artist") for term in terms):
         return None
     name = " ".join(term.value for term in terms)
-    if knowledge.find_artists(pl.Series([name]))[0] is not None:
-        return name
     counts = occurrences.count_matches(atlas, occurrences.artist_spellings(atlas, name))
-    return name if (counts > 0).sum() > _MIN_SHARE_OF_MATCHES * len(answer.everything) else None
+    holding = int((counts > 0).sum())
+    if knowledge.find_artists(pl.Series([name]))[0] is None:
+        is_artist = holding > _MIN_SHARE_OF_MATCHES * len(answer.everything)
+    else:
+        is_artist = bool(terms[0].field) or len(atlas.library.search(name, holding + 1)) <= holding
+    return name if is_artist else None

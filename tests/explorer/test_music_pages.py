@@ -25,7 +25,7 @@ def newcomer_once(tmp_path_factory):
     folder = tmp_path_factory.mktemp("newcomer")
     rows = [("a", "Liked", artist, f"Tune {n}") for n in range(3) for artist in METAL + JAZZ]
     rows += [("b", "Heavy", artist, "Tune 1") for artist in METAL]
-    rows += [("c", "Odd", STRANGER, f"<i>Hum {n}") for n in range(12)]
+    rows += [("c", "Odd love", STRANGER, f"<i>Hum {n}") for n in range(12)]
     header = ["playlist_id", "playlist_name", "artist", "title"]
     with engine.Library(folder / "library") as library:
         engine.import_files(library, write_table(folder / "mine.csv", rows, header))
@@ -153,7 +153,7 @@ def test_a_search_for_an_artist_shows_the_page(qtbot, window, opened):
     before = len(page.links.rows)
     click_row(page.links, more)
     assert len(page.links.rows) > before
-    window.state.search.set_query("length:>3")
+    window.state.search.set_query("love")  # A band, but here a playlist's name.
     qtbot.waitUntil(lambda: shown(window) is None)
 
 

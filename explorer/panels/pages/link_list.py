@@ -68,6 +68,7 @@ class LinkList(ClickableList):
         super().__init__(name)
         self._state, self._model = state, _Rows()
         self.sections: list[Section] = []
+        self._is_second_click = False
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self, state.appearance))
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -127,7 +128,14 @@ class LinkList(ClickableList):
         super().mouseMoveEvent(event)
         self.viewport().update()
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._is_second_click = True
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        # The first click has changed the page, so the second would follow a link on the new one.
+        if self._is_second_click:
+            self._is_second_click = False
+            return
         point = event.position().toPoint()
         part = self.part_at(point) if event.button() == Qt.MouseButton.LeftButton else None
         item = self.rows[self.indexAt(point).row()] if part else None

@@ -126,7 +126,10 @@ class MusicPage(QWidget):
         others = [playlist for playlist in playlists if playlist not in mine]
         return [
             Section("In your playlists", list(map(self._playlist_item, mine))),
-            Section("In other playlists", list(map(self._playlist_item, others))),
+            Section(
+                "In other playlists" if mine else "In playlists",
+                list(map(self._playlist_item, others)),
+            ),
         ]
 
     def _show_heading(
