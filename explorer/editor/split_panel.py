@@ -3,7 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QDragEnterEvent, QDragMoveEvent, QDropEvent, QIcon
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QDragEnterEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QIcon,
+    QKeyEvent,
+)
 from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
@@ -44,6 +52,15 @@ class PartList(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
+    def rename_current(self) -> None:
+        self.edit(self.currentIndex().siblingAtColumn(0))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_F2:
+            self.rename_current()
+        else:
+            super().keyPressEvent(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.source() is self._songs_view)
 
@@ -74,9 +91,6 @@ class SplitPanel(QWidget):
         self.songs.view.setDragEnabled(True)
         self.parts = PartList(self.songs.view)
         self.rename = QAction("Rename", self)
-        self.rename.setShortcut("F2")
-        self.rename.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.parts.addAction(self.rename)
         self.heading = plain_label(style="heading", narrow=True)
         self.destinations = QMenu("Move to", self)
         self.songs.view.addAction(self.destinations.menuAction())
@@ -100,8 +114,8 @@ class SplitPanel(QWidget):
             layout.addWidget(widget, stretch=int(widget is self.songs.view))
 
         self.count.valueChanged.connect(self._split_into)
-        self.rename.triggered.connect(self._start_renaming)
-        self.parts.itemActivated.connect(self._start_renaming)
+        self.rename.triggered.connect(self.parts.rename_current)
+        self.parts.itemActivated.connect(self.parts.rename_current)
         self.parts.itemChanged.connect(self._edit_part)
         self.parts.currentItemChanged.connect(self._show_part)
         self.parts.itemClicked.connect(self._show_part)
@@ -193,9 +207,6 @@ class SplitPanel(QWidget):
     def _split_into(self, count: int) -> None:
         with busy_cursor():
             self._split_state.split_into(count)
-
-    def _start_renaming(self) -> None:
-        self.parts.edit(self.parts.currentIndex().siblingAtColumn(0))
 
     def _edit_part(self, item: QTreeWidgetItem) -> None:
         number, is_wanted = self.parts.indexOfTopLevelItem(item), item.checkState(0) == _TICKS[True]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer
-from PySide6.QtGui import QAction, QCursor
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QAction, QCursor, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -49,19 +49,31 @@ def artist_link(link: Link | None) -> str | None:
     return link if isinstance(link, str) else None
 
 
-class LinkActions:
+class LinkActions(QObject):
     """The keys and the context menu that lead from a list's current row to its song or artist."""
 
     def __init__(
         self, view: QAbstractItemView, state: State, link_at: Callable[[int], Link | None]
     ) -> None:
+        super().__init__(view)
         self._view, self._state, self._link_at = view, state, link_at
-        self.song = self._add("Show the song", "I", self._song)
-        self.artist = self._add("Show the artist", "A", self._artist)
+        self.song = self._add("Show the song\tI", self._song)
+        self.artist = self._add("Show the artist\tA", self._artist)
+        # Many lists have these keys, so they are each list's own and not the window's shortcuts.
+        self._by_key: dict[int, QAction] = {Qt.Key.Key_I: self.song, Qt.Key.Key_A: self.artist}
+        view.installEventFilter(self)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(
             lambda point: self._show_menu(view.viewport().mapToGlobal(point))
         )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return False
+        if not event.modifiers() and (action := self._by_key.get(event.key())):
+            action.trigger()
+            return True
+        return False
 
     def _current(self) -> Link | None:
         index = self._view.currentIndex()
@@ -73,14 +85,12 @@ class LinkActions:
     def _artist(self) -> str | None:
         return artist_link(self._current())
 
-    def _add(self, text: str, key: str, target: Callable[[], Link | None]) -> QAction:
+    def _add(self, text: str, target: Callable[[], Link | None]) -> QAction:
         def follow() -> None:
             if link := target():
                 follow_link(self._state, link)
 
         action = QAction(text, self._view)
-        action.setShortcut(key)
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(follow)
         self._view.addAction(action)
         return action
