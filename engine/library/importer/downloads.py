@@ -1,13 +1,16 @@
 """Recognises a newer download of the same account, whose playlists carry no ids.
 
-One playlist with a known name and many known tracks may be a friend's. A download in which at least
-half of an older download's playlists recur, and at least two, is taken for the same account.
+One playlist with a known name and many known tracks may be a friend's, and so may a few. Two
+downloads are of one account if at least two playlists recur, and those are half of each download or
+three quarters of the older. A playlist that someone else's download holds too is not replaced.
 """
 
 import re
 import sqlite3
 from collections import defaultdict
+from itertools import product
 
+from engine.library.importer.plan import playlists_of
 from engine.library.importer.write import ImportReport, drop_empty_sources, note_replaced
 
 _MIN_RECURRING = 2
@@ -20,18 +23,26 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
     """For each pair in `report.namesakes` that is of one account, the newer replaces the older."""
     pairs_between = defaultdict(list)
     for pair in report.namesakes:
-        (old, old_time), (new, new_time) = (_download_of(db, id) for id in pair)
-        if old != new and old_time <= new_time:
-            pairs_between[old, new].append(pair)
+        older, newer = (_downloads_of(db, id) for id in pair)
+        for (old, old_time), (new, new_time) in product(older.items(), newer.items()):
+            if old != new and old_time <= new_time:
+                pairs_between[old, new].append(pair)
     # What the downloads hold is read before any playlist moves from one to another.
     playlists_in = {
-        name: _playlists_of(db, name) for name in {n for pair in pairs_between for n in pair}
+        name: _playlists_in(db, name) for name in {n for pair in pairs_between for n in pair}
     }
-    updates: dict[int, int] = {}
+    same_account, held_by_others = [], set()
     for (old, new), pairs in pairs_between.items():
-        recurring = {id for id, _ in pairs} | (playlists_in[old] & playlists_in[new])
-        if len(recurring) >= max(_MIN_RECURRING, len(playlists_in[old]) / 2):
-            updates = dict(pairs) | updates
+        before, now = playlists_in[old], playlists_in[new]
+        recurring = len({id for id, _ in pairs} | (before & now))
+        if recurring < len(before) / 2:
+            held_by_others.update(pairs)
+        elif recurring >= max(_MIN_RECURRING, min(len(now) / 2, 0.75 * len(before))):
+            same_account += pairs
+    updates: dict[int, int] = {}
+    for old_id, new_id in same_account:
+        if (old_id, new_id) not in held_by_others and new_id not in updates.values():
+            updates.setdefault(old_id, new_id)
     report.namesakes = [pair for pair in report.namesakes if pair not in updates.items()]
     replaced_by = defaultdict(list)
     for pair in updates.items():
@@ -42,23 +53,24 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
     drop_empty_sources(db)
 
 
-def _download_of(db: sqlite3.Connection, playlist: int) -> tuple[str, int]:
-    """The location of the download that the playlist came in, and when its file was saved."""
-    query = (
-        "SELECT location, saved FROM source WHERE id = (SELECT source FROM playlist WHERE id = ?)"
-    )
-    location, saved = db.execute(query, (playlist,)).fetchone()
-    return _FILE_IN_DOWNLOAD.sub("", location), saved or 0
+def _downloads_of(db: sqlite3.Connection, playlist: int) -> dict[str, int]:
+    """The location of each download that holds the playlist, and when its file was saved."""
+    query = """SELECT location, saved FROM source WHERE id IN (
+                   SELECT source FROM playlist WHERE id = ?1
+                   UNION SELECT source FROM also_in WHERE playlist = ?1
+               )"""
+    return {
+        _FILE_IN_DOWNLOAD.sub("", location): saved or 0
+        for location, saved in db.execute(query, (playlist,))
+    }
 
 
-def _playlists_of(db: sqlite3.Connection, download: str) -> set[int]:
-    query = """SELECT id FROM playlist WHERE source = ?1
-               UNION SELECT playlist FROM also_in WHERE source = ?1"""
+def _playlists_in(db: sqlite3.Connection, download: str) -> set[int]:
     return {
         id
         for source, location in db.execute("SELECT id, location FROM source").fetchall()
         if _FILE_IN_DOWNLOAD.sub("", location) == download
-        for (id,) in db.execute(query, (source,))
+        for id in playlists_of(db, source)
     }
 
 

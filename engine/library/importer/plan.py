@@ -5,17 +5,18 @@
   that holds only inside one source, since the same ids mean other songs elsewhere.
 - A playlist replaces one from an older file if both have the same service's id and a track in
   common, or if it comes from the same path under the same id and still has half of its tracks
-  (most of them, if it has another name too).
+  (most of them, if it has another name too), unless an unrelated file of the user's holds it too.
 - Between two small files, a playlist without an id that has the name and the very tracks of
   another is a copy. It replaces that one if it fills more columns, and is else passed over.
-- Anything else is added. A file that has no playlist in common with the last one at its path,
-  or numbers its tracks differently, is a new source.
+- Anything else is added. A file is a new source if it numbers its tracks differently from the last
+  one at its path, or has under half of the smaller one's playlists in common (a corpus: none).
 
 Namesakes are playlists with the same name and many tracks in common.
 """
 
 import sqlite3
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -29,6 +30,13 @@ from engine.library.schema import IN_LIST, IS_OWN, MAX_OWN, json_list, select_id
 
 _NAMESAKE_OVERLAP = 0.25, 0.7
 """The least shares of the longer and of the shorter playlist that namesakes have in common."""
+
+
+def playlists_of(db: sqlite3.Connection, source: int) -> set[int]:
+    """The ids of the playlists that a source holds, alone or with others."""
+    query = """SELECT id FROM playlist WHERE source = ?1
+               UNION SELECT playlist FROM also_in WHERE source = ?1"""
+    return set(select_ids(db, query, source).tolist())
 
 
 class ImportPlan:
@@ -68,9 +76,7 @@ class ImportPlan:
         earlier, saved = self._db.execute(query, (self.location,)).fetchone() or (None, None)
         if earlier is None or (self.saved or 0) < (saved or 0):
             return None
-        unchanged = any(earlier in sources for sources in self._stored_copies.values())
-        edited = (self._earlier_version(row, earlier) for row in range(len(self.digests)))
-        if self.saved is not None and not (unchanged or any(edited)):
+        if self.saved is not None and not self._continues(earlier):
             return None
         return None if dedup.is_renumbered(self._db, self.parsed.spellings, earlier) else earlier
 
@@ -133,6 +139,8 @@ class ImportPlan:
             # A file's id may be wrong, so it needs a track in common. The service's own does not.
             if earlier is None or (self.saved and self._overlap(row, earlier, self.source)[0] == 0):
                 earlier = self.source and self._earlier_version(row, self.source)
+                if earlier and self.saved and self._is_in_unrelated_file(earlier):
+                    earlier = None
             if earlier:
                 row_of[earlier] = row
         for row in set(rows) - set(row_of.values()):
@@ -160,6 +168,28 @@ class ImportPlan:
         shares = {id: sorted(self._overlap(row, id, self.source)) for id in others}
         close = (id for id in others if np.greater_equal(shares[id], _NAMESAKE_OVERLAP).all())
         return sorted(close, key=lambda id: (sum(shares[id]), id), reverse=True)
+
+    def _continues(self, source: int) -> bool:
+        """Whether enough of a source's playlists recur in this file, unchanged or edited."""
+        rows, needed = len(self.digests), 1
+        if rows <= MAX_OWN:
+            # Every Spotify download has the same file name, a friend's too.
+            needed = max(1, (min(rows, len(playlists_of(self._db, source))) + 1) // 2)
+        unchanged = (copies.get(source) for copies in self._stored_copies.values())
+        edited = (self._earlier_version(row, source) for row in range(rows))
+        return len(list(islice(filter(None, chain(unchanged, edited)), needed))) == needed
+
+    def _is_in_unrelated_file(self, playlist: int) -> bool:
+        """Whether another own source holds it, most of whose playlists this one lacks."""
+        query = f"""SELECT source.id FROM also_in JOIN source ON source.id = source
+                    WHERE playlist = ? AND {IS_OWN}"""
+        others = select_ids(self._db, query, playlist).tolist()
+        held = (playlists_of(self._db, other) for other in others)
+        return any(len(ids & self._source_playlists) < len(ids) / 2 for ids in held)
+
+    @cached_property
+    def _source_playlists(self) -> set[int]:
+        return playlists_of(self._db, self.source) if self.source else set()
 
     def _copy_of(self, row: int) -> int | None:
         """A namesake with the very same tracks in the same order."""
