@@ -30,7 +30,7 @@ from engine.songs.listening import YearMark, mark_years, plays_of_tracks
 from engine.songs.naming import name_groups
 from engine.songs.space import Songs, SongSpace
 
-MAX_SONGS = 30_000
+MAX_SONGS = 20_000
 """A map of more songs keeps those that are in the most playlists."""
 MAX_PLAYLISTS = 2000
 """The songs of more playlists are read from an even sample of this many."""
@@ -212,20 +212,18 @@ def _genre_mix(dots: Songs) -> NDArray[np.uint8]:
 
 
 def _named(regions: list[Region], members: list[Ids], dots: Songs) -> list[Region]:
-    """Each region with its name, and with its two main artists unless the name has them."""
-    named, leads, unknown = [], dots.table["lead"].to_list(), 0
-    has_genre = dots.table["genre"].is_not_null().to_numpy()
-
-    def main_artists(rows: Ids) -> list[tuple[str, int]]:
-        return Counter(filter(None, (leads[row] for row in rows.tolist()))).most_common(2)
-
+    """Each region with its name, and with the two main artists of its commonest broad genre."""
+    named, unknown = [], 0
+    pairs = dots.table.select("lead", "broad_genre").rows()
     for region, rows, name in zip(regions, members, name_groups(dots, members), strict=True):
-        main = main_artists(rows)
+        held = [pairs[row] for row in rows.tolist()]
+        genres = Counter(genre for _, genre in held)
+        commonest = max(genres, key=genres.__getitem__, default=None)
+        main = Counter(lead for lead, genre in held if lead and genre == commonest).most_common(2)
         # Songs with no genre gather, and two artists among hundreds are no name for them.
-        if max(has_genre[rows].sum(), sum(count for _, count in main)) < _MIN_NAMED * len(rows):
+        if max(len(held) - genres[None], sum(count for _, count in main)) < _MIN_NAMED * len(held):
             unknown += 1
             name = "Unknown genre" + f" {unknown}" * (unknown > 1)
-            main = main_artists(rows[~has_genre[rows]])
         artists = ", ".join(artist for artist, _ in main if artist not in name)
         named.append(replace(region, name=name, artists=artists))
     return named
