@@ -10,6 +10,7 @@ from hypothesis import settings
 
 import engine
 from tests.described import build
+from tests.famous import TAGGED, TAGGED_HEADER, famous_rows
 from tests.tables import HEADER, planted_rows, write_table
 
 THREAD_GRACE_SECONDS = 20
@@ -96,3 +97,20 @@ def described(described_once, tmp_path):
 @pytest.fixture
 def atlas(described):
     return engine.open_atlas(described)
+
+
+@pytest.fixture(scope="session")
+def famous_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("famous")
+    with engine.Library(folder / "library") as library:
+        table = write_table(folder / "t.csv", famous_rows() + TAGGED, TAGGED_HEADER)
+        engine.import_files(library, table)
+        engine.train(library)
+    return folder / "library"
+
+
+@pytest.fixture
+def famous(famous_once, tmp_path):
+    """The library of `tests.famous`, with a model."""
+    with engine.Library(shutil.copytree(famous_once, tmp_path / "famous")) as library:
+        yield library

@@ -9,6 +9,12 @@ ARTISTS = {
     "jazz": ["Miles Davis", "John Coltrane", "Charlie Parker", "Thelonious Monk", "Bill Evans",
              "Charles Mingus", "Duke Ellington", "Sonny Rollins"],
 }  # fmt: skip
+TAGGED = [
+    ("tagged-1", "91", "Metallica", "Cover", "Jazz"),
+    ("tagged-1", "91", "Metallica", "Own", "Metal"),
+    ("tagged-1", "91", "Metallica", "Vague", "seen live"),
+    ("tagged-1", "91", "Zzyzx", "Unheard", "Shoegaze"),
+]
 TAGGED_HEADER = [*HEADER, "genre"]
 
 

@@ -2,13 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.arrays import indices_in
+from engine.arrays import even_sample, indices_in
 from engine.features import words_of
+from engine.knowledge import FINE_GENRES, GENRES, genre_label
 from engine.library import Library, Playlist, Track, id_of
+from engine.ragged import binary_matrix, offsets_of
+
+_GENRE_SAMPLE = 50
+_MIN_GENRE_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Reason:
     """Words that are in both names."""
     by_sound: bool
     """Whether analysed tracks of both have audio tags in common."""
+    genres: list[str] = field(default_factory=list)
+    """If they share no track or artist: the genres that both have much of, the most first."""
 
     def __str__(self) -> str:
         counts = [
@@ -32,6 +39,8 @@ class Reason:
             return f"Shares {' and '.join(counts)}{examples}"
         if self.words:
             return f"Both names have “{'”, “'.join(self.words)}”"
+        if self.genres:
+            return f"No artist in common, but both have {' and '.join(self.genres[:2])}"
         if self.by_sound:
             return "Nothing shared, but some of their tracks sound alike"
         return "Nothing shared, but other playlists mix their music"
@@ -57,7 +66,31 @@ def explain(library: Library, playlist: Playlist, others: Sequence[Playlist]) ->
                 not own_tags.isdisjoint(_audio_tags(library, track_ids)),
             )
         )
+    apart = [place for place, reason in enumerate(reasons) if not (reason.tracks or reason.artists)]
+    in_common = _shared_genres(library, playlist, [others[place] for place in apart])
+    for place, genres in zip(apart, in_common, strict=True):
+        reasons[place] = replace(reasons[place], genres=genres)
     return reasons
+
+
+def _shared_genres(library: Library, playlist: Playlist, others: list[Playlist]) -> list[list[str]]:
+    """For each of the others, the fine genres that it shares, or else the broad ones."""
+    if not others:
+        return []
+    from engine.atlas import genres_of_spellings  # polars is slow to import
+
+    entries = [library.entries(id_of(each)) for each in (playlist, *others)]
+    samples = [each[even_sample(len(each), _GENRE_SAMPLE)] for each in entries]
+    spellings, column = np.unique(np.concatenate(samples), return_inverse=True)
+    genres, lengths = genres_of_spellings(library, spellings), list(map(len, samples))
+    held = binary_matrix(offsets_of(lengths), column, len(spellings))
+    found: list[list[str]] = [[] for _ in others]
+    for names, matrix in ((map(genre_label, FINE_GENRES), genres.fine), (GENRES, genres.broad)):
+        shares, labels = (held @ matrix).toarray() / np.maximum(lengths, 1)[:, None], list(names)
+        for place, both in enumerate(np.minimum(shares[0], shares[1:])):
+            best = np.argsort(-both, stable=True)[: np.count_nonzero(both >= _MIN_GENRE_SHARE)]
+            found[place] = found[place] or [labels[genre] for genre in best]
+    return found
 
 
 def top_artists(library: Library, playlist: int, count: int = 3) -> list[str]:

@@ -5,6 +5,7 @@ from .building import build_atlas as build_atlas
 from .building import genres_without_built_in as genres_without_built_in
 from .facts import Facts as Facts
 from .inputs import AtlasInputs as AtlasInputs
+from .inputs import genres_of_spellings as genres_of_spellings
 from .opening import atlas_folder as atlas_folder
 from .opening import open_atlas as open_atlas
 from .opening import record_checksums as record_checksums
@@ -19,4 +20,5 @@ from .review import cluster_examples as cluster_examples
 from .review import clusters_of as clusters_of
 from .review import correct_genres as correct_genres
 from .sheet import Sheet as Sheet
+from .track_genres import TrackGenres as TrackGenres
 from .tracks import TrackArrays as TrackArrays

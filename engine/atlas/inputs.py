@@ -1,6 +1,6 @@
 """What an atlas is built from: the playlists of one index segment, as tables and matrices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -85,6 +85,12 @@ class AtlasInputs:
         names = pl.Series(self.corpus.names, dtype=pl.String)
         texts = self.playlists.select(pl.col("genre").fill_null(names)).with_row_index("row")
         return hinted_genres(*_tagged(texts, len(texts)))
+
+
+def genres_of_spellings(library: Library, spellings: NDArray[np.integer]) -> TrackGenres:
+    """For these rising spelling ids, from their tags or the built-in table."""
+    ids, nothing = spellings.astype(np.int64), Corpus.of_names([])
+    return AtlasInputs.read(library, ids[:0], replace(nothing, spelling_ids=ids)).genres
 
 
 def _audio_tag_pairs(corpus: Corpus) -> pl.DataFrame:

@@ -10,3 +10,5 @@ from .registry import encoder_spec as encoder_spec
 from .registry import why_unavailable as why_unavailable
 from .sequence import SequenceEncoder as SequenceEncoder
 from .sequence import encoder as encoder
+from .with_genres import GenreEncoder as GenreEncoder
+from .with_genres import save_genres as save_genres

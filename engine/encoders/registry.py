@@ -31,6 +31,8 @@ class EncoderSpec:
     """The fields of `Settings` that it reads, besides those that every encoder has."""
     reads_order: bool = False
     uses_audio_tags: bool = False
+    uses_genres: bool = False
+    """Whether a small library's model appends genre features to its vectors."""
     is_given_length: bool = False
     """Whether a playlist's length is written into its vector, and not learnt."""
     can_generate: bool = False
@@ -56,7 +58,7 @@ ENCODERS = {
     "contrastive": EncoderSpec(
         "engine.encoders.contrastive.encoder", "Contrastive",
         "Learns which tracks, artists and words of names belong together.",
-        _BAG, uses_audio_tags=True),
+        _BAG, uses_audio_tags=True, uses_genres=True),
     "weave": EncoderSpec(
         "engine.encoders.weave", "Weave",
         "The same, and also knows a playlist's length, variety and order.",

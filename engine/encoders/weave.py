@@ -87,7 +87,7 @@ def fit(
         corpus, replace(settings, dimensions=width), folder, sub_report(report, 0, 0.9)
     )
     report(Progress("Studying the order of tracks", 0.9))
-    bag, long = contrastive.load(folder), np.flatnonzero(np.diff(corpus.offsets) > 1)
+    bag, long = contrastive.load_learnt(folder), np.flatnonzero(np.diff(corpus.offsets) > 1)
     sample = corpus.take(long[even_sample(len(long), _MAX_SAMPLE)])
     transition = np.zeros((width, width), np.float32)
     moments = np.array([[0], [1]], np.float32).repeat(_STATISTICS, axis=1)

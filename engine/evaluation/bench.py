@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.arrays import Vectors
 from engine.atlas import Atlas
-from engine.encoders import BagEncoder, registry
+from engine.encoders import BagEncoder, GenreEncoder, registry
 from engine.errors import PlayscapeError
 from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
 from engine.evaluation.custom_encoders import (
@@ -117,7 +117,10 @@ class Bench:
         elif self._hold_out:
             card = self.score_settings(model.info.settings, report)
         else:
-            card = self.score_encoder(model.info.settings.encoder, model.encoder.encode, report)
+            # Its genre features would give the genre tasks' labels away.
+            encoder = model.encoder
+            learnt = encoder.learnt if isinstance(encoder, GenreEncoder) else encoder
+            card = self.score_encoder(model.info.settings.encoder, learnt.encode, report)
         card = replace(card, name=f"{model.info.id}. {model.info.name}")
         if save:
             card.save(model.folder / folders.SCORECARD)

@@ -9,5 +9,6 @@ from .bags import feature_weights as feature_weights
 from .bags import idf as idf
 from .corpus import Corpus as Corpus
 from .filters import apply_filters as apply_filters
+from .genres import ArtistGenres as ArtistGenres
 from .words import fold_text as fold_text
 from .words import words_of as words_of

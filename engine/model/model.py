@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from engine import checksums
 from engine.arrays import Ids, Indices, Mask, Points, Vectors, indices_in, open_record, save_record
-from engine.encoders import registry
+from engine.encoders import GenreEncoder, registry
 from engine.errors import PlayscapeError
 from engine.features import BagRows, Corpus, FeatureKind, Keys, idf
 from engine.library import Library, Playlist, id_of
@@ -306,7 +306,8 @@ class Model:
     ) -> tuple[Ids, NeighbourScores]:
         if k < 1:
             raise PlayscapeError("Ask for at least one neighbour")
-        return rank_neighbours(self._segments, bag, vector, k, exclude)
+        genres = self.encoder.genres if isinstance(self.encoder, GenreEncoder) else None
+        return rank_neighbours(self._segments, bag, vector, k, exclude, genres)
 
     def _as_neighbours(self, ids: Ids, scores: NeighbourScores) -> list[Neighbour]:
         return list(map(Neighbour, self.library.playlists(ids), scores.tolist()))

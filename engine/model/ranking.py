@@ -7,8 +7,10 @@ Candidate generation takes the 150 nearest vectors. Each then gets a score from 
 - agreement: how well its other tracks match those of the other good candidates, which demotes
   chance matches (pseudo-relevance feedback).
 
-A candidate must be linked to the playlist, directly or by a chain of playlists that have
-something in common. Nothing else counts as a neighbour, however near its vector happens to be.
+In a small library the vectors hold genres too.
+
+A candidate must have similar genres, or be linked to the playlist, directly or by a chain of
+playlists that have something in common. Nothing else counts, however near its vector happens to be.
 Nor does one whose score rounds to 0%, unless it shares a track, an artist or a name word.
 """
 
@@ -18,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Ids, Mask, Vectors, indices_in
-from engine.features import BagRows, FeatureKind, feature_weights, idf
+from engine.features import ArtistGenres, BagRows, FeatureKind, feature_weights, idf
 from engine.model.segment import IndexSegment
 from engine.ragged import row_of_each
 
@@ -28,6 +30,7 @@ _SCORE_WEIGHTS = (0.2, 0.22, 0.58)
 _MAX_AGREEMENT = 0.4
 """Copies of one playlist agree perfectly, and must not outrank a closer match for that."""
 _VOTE_TEMPERATURE = 0.15
+_MIN_GENRE_COSINE = 0.15
 _MIN_SCORE = 0.005
 _ABOVE_CHANCE = 4
 """Unrelated vectors have cosines near 1 / √dimensions. Evidence starts this many times higher."""
@@ -41,12 +44,13 @@ def rank_neighbours(
     vector: Vectors,
     k: int,
     exclude: int | None = None,
+    genres: ArtistGenres | None = None,
 ) -> tuple[Ids, NeighbourScores]:
     """The ids and scores of at most `k` neighbours of one playlist, best first."""
-    ids, scores = _rank(segments, bag, vector, k, exclude, scan_from=1)
+    ids, scores = _rank(segments, bag, vector, k, exclude, genres, scan_from=1)
     # "Nothing in common" must be true, so it is checked by a full scan.
     if not len(ids) and (segments[0].bags.document_frequencies(bag.keys) > 1).any():
-        return _rank(segments, bag, vector, k, exclude, scan_from=0)
+        return _rank(segments, bag, vector, k, exclude, genres, scan_from=0)
     return ids, scores
 
 
@@ -56,6 +60,7 @@ def _rank(
     vector: Vectors,
     k: int,
     exclude: int | None,
+    genres: ArtistGenres | None,
     scan_from: int,
 ) -> tuple[Ids, NeighbourScores]:
     trained = segments[0]
@@ -85,6 +90,9 @@ def _rank(
 
     is_similar = cosine > min(_ABOVE_CHANCE / len(vector) ** 0.5, 0.8)
     is_related = (shared > 0) | (np.concatenate(linked) & is_similar)
+    if genres:
+        profiles = genres.profiles(bags.offsets, bags.keys, bags.counts)
+        is_related |= profiles[1:] @ profiles[[0]].toarray()[0] > _MIN_GENRE_COSINE
     if not is_related.any():
         return id[:0], np.empty(0)
     votes = is_related * np.exp((cosine + shared - 2) / _VOTE_TEMPERATURE)

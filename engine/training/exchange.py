@@ -33,7 +33,7 @@ FilePath = str | os.PathLike[str]
 
 EXPORT_REVEALS = (
     "The file holds no playlists, and no words of their names. It does reveal the model's name and"
-    " settings, which tracks and artists it learnt, and which of them go together."
+    " settings, which tracks and artists it learnt, their genres, and which of them go together."
 )
 MAX_BYTES = 32 << 30
 _MAX_FILES = 1000

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from engine import checksums
 from engine.arrays import Ids, Points, Vectors, even_sample, indices_in, save_record, to_unit_length
 from engine.atlas import atlas_folder, build_atlas, record_checksums
-from engine.encoders import registry, ridge
+from engine.encoders import registry, ridge, save_genres
 from engine.errors import PlayscapeError
 from engine.features import Corpus
 from engine.library import Library
@@ -32,6 +32,7 @@ from engine.model import (
 from engine.progress import Progress, Report, ignore_progress, sub_report
 from engine.settings import Settings
 from engine.training.estimates import LibrarySize, estimate
+from engine.training.genre_features import genre_features
 
 _PREVIEW_POINTS = 200_000
 _PREVIEW_SECONDS = 0.3
@@ -56,8 +57,16 @@ def train(
         raise PlayscapeError(refusal)
     with checkpointing(library, settings) as checkpoint:
 
-        def learn(_: Ids, corpus: Corpus, folder: Path, report: Report) -> list[str]:
-            return registry.fit_encoder(corpus, settings, folder, report, checkpoint)
+        def learn(ids: Ids, corpus: Corpus, folder: Path, report: Report) -> list[str]:
+            genres = None
+            if registry.encoder_spec(settings.encoder).uses_genres:
+                genres = genre_features(library, ids, corpus, settings.dimensions)
+            width = settings.dimensions - (genres.basis.shape[1] if genres else 0)
+            learnt = replace(settings, dimensions=width)
+            notes = registry.fit_encoder(corpus, learnt, folder, report, checkpoint)
+            if genres:
+                save_genres(genres, folder)
+            return notes
 
         return build(library, settings, learn, report, previews=previews)
 

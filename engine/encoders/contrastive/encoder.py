@@ -19,8 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engine.arrays import Vectors, indices_in, open_arrays, save_arrays, to_unit_length
+from engine.arrays import Vectors, indices_in, open_record, save_arrays, to_unit_length
 from engine.encoders.cost import Cost, gpu_gigabytes_for
+from engine.encoders.registry import Encoder
+from engine.encoders.with_genres import with_saved_genres
 from engine.features import Bags, Corpus, FeatureKind, Items, Keys, feature_weights, idf
 from engine.progress import Progress, Report, sub_report
 from engine.ragged import blocks, offsets_of, row_of_each
@@ -67,8 +69,12 @@ def gpu_gigabytes(settings: Settings, rows: int) -> float:
     return gpu_gigabytes_for(rows * (settings.dimensions + 1) + 6 * settings.batch_size**2)
 
 
-def load(folder: Path) -> BagEncoder:
-    return BagEncoder(**open_arrays(folder))
+def load(folder: Path) -> Encoder:
+    return with_saved_genres(load_learnt(folder), folder)
+
+
+def load_learnt(folder: Path) -> BagEncoder:
+    return open_record(BagEncoder, folder)
 
 
 def fit(

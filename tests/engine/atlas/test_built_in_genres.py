@@ -1,6 +1,5 @@
 """Genres in a library that says nothing of them itself."""
 
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -11,31 +10,7 @@ from engine.atlas.building import genres_without_built_in
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.opening import saved_atlas
 from engine.query.completion import complete
-from tests.famous import TAGGED_HEADER, famous_rows
 from tests.tables import scene_of, write_table
-
-TAGGED = [
-    ("tagged-1", "91", "Metallica", "Cover", "Jazz"),
-    ("tagged-1", "91", "Metallica", "Own", "Metal"),
-    ("tagged-1", "91", "Metallica", "Vague", "seen live"),
-    ("tagged-1", "91", "Zzyzx", "Unheard", "Shoegaze"),
-]
-
-
-@pytest.fixture(scope="module")
-def famous_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("famous")
-    with engine.Library(folder / "library") as library:
-        table = write_table(folder / "t.csv", famous_rows() + TAGGED, TAGGED_HEADER)
-        engine.import_files(library, table)
-        engine.train(library)
-    return folder / "library"
-
-
-@pytest.fixture
-def famous(famous_once, tmp_path):
-    with engine.Library(shutil.copytree(famous_once, tmp_path / "famous")) as library:
-        yield library
 
 
 def genres(atlas, playlist):
