@@ -61,7 +61,9 @@ def name_regions(
     for region, rows in zip(regions, members, strict=True):
         rows = rows[even_sample(len(rows), _SAMPLE)]
         artists = namer.artists(rows)
-        for parts in namer.candidates(rows, artists, broad=region.level == 0):
+        for parts in namer.candidates(
+            rows, artists, broad=region.level == 0, alone=len(regions) == 1
+        ):
             if parts and (key := frozenset(map(str.casefold, parts))) not in taken:
                 taken.add(key)
                 typical = "" if parts[-1] in artists else ", ".join(artists[:2])
@@ -96,7 +98,9 @@ class _Namer:
     def artists(self, rows: Indices) -> list[str]:
         return [" ".join(name.split())[:40] for name, _ in self._artists.distinctive(rows)[:4]]
 
-    def candidates(self, rows: Indices, artists: list[str], *, broad: bool) -> Iterator[list[str]]:
+    def candidates(
+        self, rows: Indices, artists: list[str], *, broad: bool, alone: bool
+    ) -> Iterator[list[str]]:
         """Best first. From afar a genre says most, and from close up something finer does."""
         genres, words = self._main_genres(rows), self._words(rows)
         fine = self._fine_genres(rows)
@@ -108,6 +112,7 @@ class _Namer:
             if share >= 0.15 and genre_of(tag) is not None:
                 yield [_capitalised(tag.split())]
         yield genres
+        yield self._commonest_genres(rows) if alone else []
         if broad and len(genres) == 1:
             yield from ([genres[0], artist] for artist in artists)
         yield from map(list, combinations(artists, 2))
@@ -131,6 +136,11 @@ class _Namer:
             return [self._genres[first]]
         two_cover_it = shares[first] + shares[second] >= 0.55 * shares.sum()
         return [self._genres[first], self._genres[second]] if two_cover_it else []
+
+    def _commonest_genres(self, rows: Indices) -> list[str]:
+        """For a map that is one mixed region, where no artist sets anything apart."""
+        shares = self._mix[:-1, rows] @ _weights(self._inputs, rows) / 100
+        return [self._genres[g] for g in np.argsort(-shares, stable=True)[:3] if shares[g] >= 0.1]
 
     def _word_shares(self, rows: Indices) -> tuple[dict[str, float], int]:
         """A name counts once however many playlists have it, whatever dates it holds."""

@@ -80,6 +80,8 @@ def _rank_by_similarity(plan: QueryPlan, literal: Indices, k: int) -> tuple[Indi
     if not plan.has_like:
         best = scores[: min(_CUTOFF_RANK, len(atlas.ids) // 10 + 1)]
         rows = rows[scores >= max(_CUTOFF_RATIO * best.min(initial=1), 0.05)]
+        if matches and matches.ruled_out is not None:
+            rows = rows[~matches.ruled_out[rows]]
     if matches:
         rescored = literal[_top_k(matches.strength[literal], max(k, _MAX_RESCORED_MATCHES))]
         rows = _union(atlas, rows, rescored, without=excluded)

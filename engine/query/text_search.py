@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Ids, Vectors, even_sample, to_unit_length
+from engine.arrays import Ids, Mask, Vectors, even_sample, to_unit_length
 from engine.atlas import Atlas
 from engine.errors import PlayscapeError
 from engine.features import Corpus, words_of
@@ -21,6 +21,8 @@ _CENTROID_SAMPLE_SIZE = 2000
 _PLAYLISTS_PER_WORD = 200
 _MAX_WORDS = 20
 _GENRE_WEIGHT = 3.0
+_TRACE_PERCENT = 10
+"""Less of a genre than this counts as none."""
 _MIN_GENRE_PERCENT = 25
 """A playlist with this much of a genre matches its name. A pure one counts as a name does."""
 
@@ -47,7 +49,7 @@ def embed_words(atlas: Atlas, text: str) -> tuple[Vectors, list[str]]:
         named = atlas.ids[atlas.rows_among(atlas.library.with_words([word], _PLAYLISTS_PER_WORD))]
         vector += min(len(named) / 2, 1) * unit_vector(centroid_of(atlas, named))
         if (shares := _shares_of_genre(atlas, word)) is not None:
-            purest = np.flatnonzero(shares > int(0.7 * shares.max()))
+            purest = np.flatnonzero(shares > max(int(0.7 * shares.max()), _TRACE_PERCENT))
             purest = purest[even_sample(len(purest), _PLAYLISTS_PER_WORD)]
             vector += unit_vector(centroid_of(atlas, atlas.ids[purest]))
         # In "rainy sunday jazz", it is the jazz that matters most.
@@ -115,6 +117,8 @@ class TextMatches:
     is_music: bool
     """Whether the text is far more often an artist or a track than part of a name."""
     note: str
+    ruled_out: Mask | None = None
+    """If the text is a genre: the playlists whose genres are mostly known, and are others."""
 
 
 def match_text(atlas: Atlas, text: str, limit: int = -1) -> TextMatches:
@@ -150,4 +154,6 @@ def match_text(atlas: Atlas, text: str, limit: int = -1) -> TextMatches:
     for ids, value in (*tiers, (library.ids_named(text), 1)):
         rows = atlas.rows_among(ids)
         strength[rows] = np.maximum(strength[rows], value)
-    return TextMatches(strength, is_music, f"Found {' and '.join(notes)}." if notes else "")
+    note = f"Found {' and '.join(notes)}." if notes else ""
+    ruled_out = None if shares is None else (shares < _TRACE_PERCENT) & (atlas.traits.mix[-1] < 50)
+    return TextMatches(strength, is_music, note, ruled_out)

@@ -33,6 +33,17 @@ def test_a_genre_is_found_in_no_name_or_tag(famous, query):
     assert scenes(engine.open_atlas(famous), query) == ["rap"] * 4
 
 
+def test_a_genre_that_is_not_there_finds_nothing(famous):
+    assert scenes(engine.open_atlas(famous), "reggae") == []
+
+
+def test_regions_are_named_after_their_genres(famous):
+    atlas = engine.open_atlas(famous)
+    for scene, word in {"rap": "hip hop", "kpop": "k-pop", "jazz": "jazz"}.items():
+        region = atlas.sheet.region_of_each()[atlas.rows_of(famous.find(f"{scene}-0"))[0]]
+        assert word in atlas.sheet.regions[region].name.lower()
+
+
 def test_fine_genres_are_found_and_completed(famous):
     atlas = engine.open_atlas(famous)
     assert scenes(atlas, "genre:kpop>90%") == scenes(atlas, "K-Pop") == ["kpop"] * 4

@@ -24,7 +24,7 @@ def test_genres_alone_make_neighbours_and_the_reason_says_so(famous):
     assert "jazz" not in {scene_of(n.playlist) for n in model.neighbours(famous.find("kpop-0"), 20)}
     [reason] = engine.explain(famous, famous.find("kpop-0"), [famous.find("kpop-1")])
     assert str(reason).startswith("No artist in common, but both have ")
-    assert reason.genres[0].lower().endswith("pop")
+    assert "K-pop" in reason.genres[0]
     assert model.dimensions == model.info.settings.dimensions
 
 
