@@ -17,12 +17,8 @@ from engine.atlas.building import genres_without_built_in
 from engine.atlas.credits import with_name_keys
 from engine.atlas.inputs import AtlasInputs
 from engine.atlas.traits import traits_of
-from engine.encoders.registry import fit_encoder
-from engine.features.corpus import Corpus
 from engine.hashing import digests
 from engine.knowledge.broad_genres import GENRES, genre_of
-from engine.progress import Report, ignore_progress
-from engine.training.pipeline import build
 
 _FOLDS = 10
 _HIDDEN = {"validation": (0, 1), "test": (8, 9)}
@@ -35,7 +31,7 @@ def by_artist(corpus: str, hidden: tuple[int, ...], table: pl.DataFrame) -> None
         table.filter(np.isin(fold, hidden)).drop_nulls("place").group_by("artist_key").agg("place")
     )
     with temporary_library(*files_of(corpus)) as library:
-        train_without_genres(library)
+        engine.train(library)
         inputs = AtlasInputs.read(library, library.ids(), library.corpus())
         asked = inputs.spellings.with_row_index("row").join(truth, on="artist_key")
         atlas = engine.open_atlas(library)
@@ -47,16 +43,6 @@ def by_artist(corpus: str, hidden: tuple[int, ...], table: pl.DataFrame) -> None
         inputs = AtlasInputs.read(library, library.ids(), inputs.corpus)
         given = genres_without_built_in(engine.open_atlas(library), inputs)
         report(f"{corpus}, with the other artists", given, asked)
-
-
-def train_without_genres(library: engine.Library) -> None:
-    """The default model without genre features, which would carry the table into its clusters."""
-    settings = engine.Settings().resolved()
-
-    def fit(_: object, corpus: Corpus, folder: Path, progress: Report) -> list[str]:
-        return fit_encoder(corpus, settings, folder, progress)
-
-    build(library, settings, fit, ignore_progress)
 
 
 def report(what: str, genres: NDArray[np.uint8], asked: pl.DataFrame) -> None:
@@ -79,7 +65,7 @@ def by_playlist(table_file: Path) -> None:
     with temporary_library(archive, table_file) as library:
         rows.drop("playlist_name", "playlist_genre").write_csv(library.folder / "bare.csv")
         engine.import_files(library, library.folder / "bare.csv")
-        train_without_genres(library)
+        engine.train(library)
         atlas = engine.open_atlas(library)
         labels = dict(
             rows.select("playlist_id", "playlist_genre").unique("playlist_id", keep="first").rows()

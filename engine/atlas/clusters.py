@@ -2,7 +2,8 @@
 
 The thesis labels its clusters by hand. Here the tracks of a cluster vote, each with its own
 genres (`track_genres`) or else with the playlists that hold it, and a person may overrule the vote.
-As in the thesis, a track that has no vector is in no cluster.
+As in the thesis, a track that has no vector is in no cluster. The vectors leave a model's genre
+features out, so that a cluster is independent evidence.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,7 @@ from scipy.sparse import csr_array, diags_array
 from engine.arrays import Indices, Vectors, indices_in
 from engine.atlas.facts import Clusters
 from engine.atlas.inputs import AtlasInputs
-from engine.encoders import Encoder
+from engine.encoders import Encoder, without_genres
 from engine.features import Corpus
 from engine.knowledge import FINE_GENRES, GENRE_SETS, GENRES, UNKNOWN, indices_in_genre_set, lineage
 
@@ -109,7 +110,7 @@ def find_centres(encoder: Encoder, corpus: Corpus) -> Vectors:
     """Spherical k-means on a sample of the tracks. A small library gets fewer clusters."""
     tracks = np.unique(corpus.track_of, return_index=True)[1]
     sample = np.random.default_rng(0).permutation(tracks)[:_SAMPLE]
-    vectors = encoder.encode(corpus.group_spellings(sample))
+    vectors = without_genres(encoder).encode(corpus.group_spellings(sample))
     vectors = vectors[vectors.any(axis=1)]
     count = min(MAX_CLUSTERS, int(1.5 * len(vectors) ** 0.5))
     if not count:
@@ -127,7 +128,7 @@ def nearest_centres(encoder: Encoder, corpus: Corpus, centres: Vectors) -> NDArr
     cluster_of = np.full(len(corpus.track_of), -1, np.int16)
     if len(centres):
         for rows in _chunks(len(cluster_of)):
-            vectors = encoder.encode(corpus.group_spellings(rows))
+            vectors = without_genres(encoder).encode(corpus.group_spellings(rows))
             nearest = (vectors @ centres.T).argmax(axis=1)
             cluster_of[rows] = np.where(vectors.any(axis=1), nearest, -1)
     return cluster_of

@@ -12,3 +12,4 @@ from .sequence import SequenceEncoder as SequenceEncoder
 from .sequence import encoder as encoder
 from .with_genres import GenreEncoder as GenreEncoder
 from .with_genres import save_genres as save_genres
+from .with_genres import without_genres as without_genres

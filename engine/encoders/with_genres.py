@@ -26,6 +26,11 @@ class GenreEncoder:
         return to_unit_length(np.hstack(parts))
 
 
+def without_genres(encoder: Encoder) -> Encoder:
+    """Its learnt part alone."""
+    return encoder.learnt if isinstance(encoder, GenreEncoder) else encoder
+
+
 def save_genres(genres: ArtistGenres, folder: Path) -> None:
     """Adds them to an encoder's folder."""
     save_arrays(folder, **{_PREFIX + name: array for name, array in vars(genres).items()})

@@ -15,7 +15,7 @@ import numpy as np
 
 from engine.arrays import Vectors
 from engine.atlas import Atlas
-from engine.encoders import BagEncoder, GenreEncoder, registry
+from engine.encoders import BagEncoder, registry, without_genres
 from engine.errors import PlayscapeError
 from engine.evaluation import content_tasks, genre_tasks, neighbour_tasks
 from engine.evaluation.custom_encoders import (
@@ -118,8 +118,7 @@ class Bench:
             card = self.score_settings(model.info.settings, report)
         else:
             # Its genre features would give the genre tasks' labels away.
-            encoder = model.encoder
-            learnt = encoder.learnt if isinstance(encoder, GenreEncoder) else encoder
+            learnt = without_genres(model.encoder)
             card = self.score_encoder(model.info.settings.encoder, learnt.encode, report)
         card = replace(card, name=f"{model.info.id}. {model.info.name}")
         if save:

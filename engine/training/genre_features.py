@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from engine.arrays import Ids, indices_in
 from engine.atlas import AtlasInputs, TrackGenres
-from engine.features import ArtistGenres, Corpus, FeatureKind, idf
+from engine.features import ArtistGenres, AudioTags, Corpus, FeatureKind, idf
 from engine.hashing import digests_of
 from engine.knowledge import known_artists, name_keys
 from engine.library import Library
@@ -28,7 +28,9 @@ def genre_features(
     """Features that take a quarter of the `dimensions`, or None if they would be of no use."""
     if len(corpus) > MAX_PLAYLISTS or dimensions < _MIN_DIMENSIONS:
         return None
-    of_spellings = _weights(AtlasInputs.read(library, ids, corpus).genres)
+    # Audio tags are features already.
+    inputs = AtlasInputs.read(library, ids, replace(corpus, audio_tags=AudioTags()))
+    of_spellings = _weights(inputs.genres)
     described = (np.diff(of_spellings.indptr) > 0) & (corpus.artist_of != 0)
     if described[corpus.entries].sum() <= _MIN_SHARE * len(corpus.entries):
         return None
