@@ -98,7 +98,10 @@ def test_an_artist_is_found_everywhere_even_as_a_guest(atlas, described):
         ("genre: blues > 60 %", "genre:blues>60%"),
         ("year:50s", "year:1950..1959"),
         ("playlists with genre:rock and length > 40 tracks", "genre:rock length:>40"),
-        ("(genre:blues or latin), length:20 to 32", "-genre:unknown -genre:rock>90% length:20..32"),
+        (
+            "(genre:blues or latin), length:20 to 32",
+            "-genre:unknown>20% -genre:rock>90% length:20..32",
+        ),
         ("source:2 OR name:half timed", "name:own or half"),
         ("name:mixed not tempo:rising", "name:mixed -tempo:rising"),
         ("amp band 1 sol band 3", "track:duet"),
