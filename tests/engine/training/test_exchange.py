@@ -81,6 +81,6 @@ def test_a_new_map_faces_the_way_that_the_first_does(trained):
         first.xy, abs=1e-5
     )
     second = engine.train(trained, engine.Settings(encoder="weave", seed=4))
-    assert align_layout(second.xy, second.ids, first.segments[0]) == pytest.approx(
+    assert align_layout(second.xy, second.ids, first.ids, first.xy) == pytest.approx(
         second.xy, abs=1e-3
     )
