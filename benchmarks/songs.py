@@ -42,7 +42,7 @@ def space_of(rows: pl.DataFrame) -> Iterator[engine.SongSpace]:
 
 def knowledge(owners: list[pl.DataFrame]) -> None:
     artists, songs = known_artists(), with_artists(known_songs())
-    shares = [(rows["artist_genres"].list.len() > 0).sum() / len(rows) for rows in owners]
+    shares = [(rows["artist_genres"].list.len() > 0).to_numpy().mean() for rows in owners]
     print(f"{len(artists):,} artists and {len(songs):,} songs")
     print(
         "Entries with a genre, by owner (10%, median, 90%):",

@@ -97,7 +97,7 @@ def songs_between(
     ends = to_unit_length(
         np.stack([space.describe(each).vectors.sum(axis=0) for each in (start, end)])
     )
-    targets = to_unit_length(np.linspace(*ends, count, dtype=np.float32))
+    targets = to_unit_length(np.linspace(ends[0], ends[1], count, dtype=np.float32))
     candidates, diversity = _candidates(space, wishes), DiversityFilter(wishes, [*end, *start])
     suggestions, bonus = [], _BANDWIDTH * _prior(candidates, wishes)
     for step, target in enumerate(targets):

@@ -23,7 +23,7 @@ from engine.query import unit_vector
 from engine.ragged import row_of_each
 
 WEIGHTS = {
-    "near": 0.7, "sharing": 0.12, "fame": 0.3, "cosine": 1.5,
+    "near": 0.7, "sharing": 0.12, "popularity": 0.3, "cosine": 1.5,
     "artist": -0.8, "artist_again": 3.7, "artist_lift": 1.0,
 }  # fmt: skip
 _BY_VECTOR, _BY_OVERLAP, _CANDIDATES = 200, 150, 4000
@@ -113,7 +113,7 @@ def _ranking_signals(
     return neighbourhood, weights, candidates, {
         "near": near[candidates.columns],
         "sharing": sharing[candidates.columns],
-        "fame": candidates.log_popularity,
+        "popularity": candidates.log_popularity,
         "cosine": candidates.embeddings @ unit_vector(weights @ neighbourhood.vectors),
         "artist": held > 0,
         "artist_again": (held > 0) * repeat_rate,

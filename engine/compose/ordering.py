@@ -34,14 +34,14 @@ class Ordering:
     steps_before: list[float]
     levels: list[float | None]
     """The tempo or energy of each, if there is an arc and it is known."""
-    heard: int
+    analysed: int
     """How many of the tracks were judged by their sound."""
 
     def __str__(self) -> str:
         before, after = (np.mean(steps[1:] or 0) for steps in (self.steps_before, self.steps))
         notes = [f"The mean step between tracks went from {before:.2f} to {after:.2f}."]
-        if self.heard:
-            notes.append(f"{self.heard:,} were judged by their sound.")
+        if self.analysed:
+            notes.append(f"{self.analysed:,} were judged by their sound.")
         if 0 < (unknown := self.levels.count(None)) < len(self.levels):
             notes.append(f"{unknown:,} took their place on the arc from a similar track.")
         return " ".join(notes)
@@ -66,7 +66,7 @@ def order(
         raise PlayscapeError(f"An arc is one of {', '.join(ARCS)}, by {' or '.join(ARC_MEASURES)}")
     path, fixed = _pinned(len(tracks), pins or {})
     measured = levels_of(atlas.library, tracks)
-    steps, heard = transition_matrix(atlas, tracks, measured)
+    steps, analysed = transition_matrix(atlas, tracks, measured)
     costs, levels = steps.copy(), np.full(len(tracks), np.nan)
     if artists_apart:
         artists = np.unique([artist_of(track) or "" for track in tracks], return_inverse=True)
@@ -89,7 +89,7 @@ def order(
         [0.0, *steps[path[:-1], path[1:]].tolist()],
         [0.0, *steps.diagonal(1).tolist()],
         [None if np.isnan(level) else level for level in levels[path].tolist()],
-        heard,
+        analysed,
     )
 
 
@@ -162,5 +162,5 @@ def levels_of(library: Library, tracks: Sequence[Track]) -> Levels:
     # Some tables give energy as a percentage, and services write 0 for what they could not find.
     stated[stated[:, 1] > 1, 1] /= 100
     stated[(stated <= 0) | (stated > (400, 1))] = np.nan
-    heard = tempo_and_energy(library, tracks)
-    return np.where(np.isfinite(heard), heard, stated)
+    analysed = tempo_and_energy(library, tracks)
+    return np.where(np.isfinite(analysed), analysed, stated)

@@ -19,7 +19,7 @@ from engine.arrays import Ids, Indices, Mask, Points, Vectors, indices_in, open_
 from engine.encoders import GenreEncoder, registry
 from engine.errors import PlayscapeError
 from engine.features import BagRows, Corpus, FeatureKind, Keys, idf
-from engine.library import Library, Playlist, id_of
+from engine.library import Library, Playlist, changes, id_of
 from engine.model import folders, newcomers
 from engine.model.index import Index
 from engine.model.ranking import NeighbourScores, rank_neighbours
@@ -74,7 +74,9 @@ class Model:
             except (OSError, EOFError, ValueError, TypeError):
                 self._damaged = placed
         if self.holds_removed:
-            self._surviving_mask()
+            self._surviving_mask(self._trained)
+        if _latest(folder, "trained") and not changes(library):
+            shutil.rmtree(folder / "trained", ignore_errors=True)  # No removal can be undone now.
         with suppress(OSError):
             if not (folder / "encoder" / checksums.FILE_NAME).exists() and (
                 sum(file.stat().st_size for file in folder.rglob("*")) < _MAX_CHECKSUM_ON_OPEN
@@ -320,8 +322,8 @@ class Model:
     def _place_newcomers(self) -> None:
         with self.library.snapshot():
             revision = self.library.revision
-            if self.holds_removed:
-                self._drop_removed(revision)
+            if self.holds_removed or _latest(self.folder, "trained"):
+                self._keep_surviving(revision)
             ids = self.library.ids(changed_after=self.info.revision)
             corpus = self.library.corpus(ids)
         segment = (
@@ -334,22 +336,26 @@ class Model:
                 shutil.rmtree(self._damaged, ignore_errors=True)
             self._save("newcomers", revision, segment)
 
-    def _surviving_mask(self) -> Mask:
-        kept = indices_in(self.library.ids(), self._trained.ids) >= 0
+    def _surviving_mask(self, segment: IndexSegment) -> Mask:
+        kept = indices_in(self.library.ids(), segment.ids) >= 0
         if not kept.any():
             raise PlayscapeError(f"Model {self.info.id}'s playlists were removed. Train again.")
         return kept
 
-    def _drop_removed(self, revision: int) -> None:
-        kept = self._surviving_mask()
-        if not kept.all():
-            old = self._trained
-            ids, vectors = old.ids[kept], old.vectors[kept]
+    def _keep_surviving(self, revision: int) -> None:
+        """The segment of training stays whole on disk, since a removal can be undone."""
+        whole = self.folder / "trained"
+        with folders.reading(self.info.id):
+            old = _open_segment(whole) if whole.exists() else self._trained
+        kept = self._surviving_mask(old)
+        if not np.array_equal(ids := old.ids[kept], self._trained.ids):
+            vectors = old.vectors[kept]
             index, bags = Index.build(vectors, seed=0).pack(), self.library.corpus(ids).bags
             self._trained = IndexSegment(
                 ids, vectors, old.xy[kept], old.components[kept], index, bags
             )
-            self._save("trained", revision, self._trained)
+            with suppress(OSError):  # Another open model may have saved it first.
+                self._save("trained", revision, self._trained)
 
     def _save(self, kind: str, revision: int, segment: IndexSegment | None) -> None:
         with folders.scratch(self.library) as scratch:
@@ -358,7 +364,7 @@ class Model:
                 save_record(scratch / "segment", segment)
                 checksums.record(scratch / "segment")
             saved = (scratch / "segment").rename(self.folder / f"{kind}-{revision}")
-        for earlier in set(self.folder.glob(f"{kind}*")) - {saved}:
+        for earlier in set(self.folder.glob(f"{kind}-*")) - {saved}:
             shutil.rmtree(earlier, ignore_errors=True)
 
 

@@ -21,6 +21,7 @@ from engine.songs.space import Songs, SongSpace
 MAX_LISTED = 50
 _POPULARITY_WEIGHT = 0.03
 """Added to a cosine for each step of popularity, since a name that is known says more."""
+_KNN_WEIGHT, _KNN_SHRINKAGE = 1.0, 50
 _MIN_COSINE = 0.35
 _MIN_FIT = 0.45
 _MAX_NAME = 300
@@ -70,13 +71,23 @@ def similar_artists(space: SongSpace, name: str, k: int = 20) -> list[SimilarArt
     own = artist.table.row(0, named=True)
     cosines = others.vectors @ artist.vectors[0]
     popularity = others.table["popularity"].fill_null(1).to_numpy()
-    scores = (cosines + _POPULARITY_WEIGHT * popularity) / (1 + 5 * _POPULARITY_WEIGHT)
+    together = _item_knn(space, own["artist_id"]) if space.has_corpus else 0
+    scores = cosines + _POPULARITY_WEIGHT * popularity + _KNN_WEIGHT * together
+    scores /= max(scores.max(), 1)
     allowed = (cosines >= _MIN_COSINE) & others.mask(pl.col("artist_id") != own["artist_id"])
     best = np.flatnonzero(allowed)[np.argsort(-scores[allowed], stable=True)[:k]]
     return [
-        SimilarArtist(other["lead"], min(float(score), 1), resemblance(own, other))
+        SimilarArtist(other["lead"], float(score), resemblance(own, other))
         for other, score in zip(others.table[best].rows(named=True), scores[best], strict=True)
     ]
+
+
+def _item_knn(space: SongSpace, artist_id: str) -> Vectors:
+    """The shrunk cosine of each artist's playlists with this one's."""
+    matrix = space.artist_playlists
+    own = matrix.T @ space.artists.mask(pl.col("artist_id") == artist_id).astype(np.float32)
+    norms = np.sqrt(np.diff(matrix.indptr) * own.sum())
+    return (matrix @ own / (norms + _KNN_SHRINKAGE)).astype(np.float32)
 
 
 def resemblance(one: dict[str, Any], other: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from engine.arrays import Ids, Indices, Mask, Vectors, even_sample, indices_in, to_unit_length
 from engine.atlas import Atlas, TrackArrays
@@ -161,6 +162,17 @@ class SongSpace:
         """The artists of the catalogue."""
         return self.catalogue.by_artist()
 
+    @cached_property
+    def artist_playlists(self) -> csr_array:
+        """(artists, playlists): which of a sample of the library's playlists hold each artist."""
+        keys, corpus = self.artists.table["artist_key"].to_numpy(), self._sample
+        order = np.argsort(keys)
+        rows = indices_in(keys[order], corpus.artist_of)[corpus.entries]
+        offsets = offsets_of(rows >= 0)[corpus.offsets]
+        matrix = binary_matrix(offsets, order[rows[rows >= 0]], len(keys)).T.tocsr()
+        matrix.sum_duplicates()
+        return matrix.sign()
+
     def describe(self, tracks: Sequence[Track]) -> Songs:
         """One row for each track, in order."""
         spellings = np.array([track.spelling or 0 for track in tracks], np.int64)
@@ -191,10 +203,13 @@ class SongSpace:
     def _own_table(self) -> pl.DataFrame:
         return self._table_of(self.own_playlists)
 
-    def _corpus_table(self) -> pl.DataFrame:
+    @cached_property
+    def _sample(self) -> Corpus:
         ids = self.library.ids()
-        sample = self.library.corpus(ids[even_sample(len(ids), _MAX_COUNTED_PLAYLISTS)])
-        return self._table_of(sample, MAX_CORPUS_SONGS).drop_nulls("song_id")
+        return self.library.corpus(ids[even_sample(len(ids), _MAX_COUNTED_PLAYLISTS)])
+
+    def _corpus_table(self) -> pl.DataFrame:
+        return self._table_of(self._sample, MAX_CORPUS_SONGS).drop_nulls("song_id")
 
     def _table_of(self, corpus: Corpus, limit: int | None = None) -> pl.DataFrame:
         """Each track of the playlists once. With a `limit`, those in the most playlists."""

@@ -78,7 +78,7 @@ class MusicPage(QWidget):
                     sections = self._describe_artist(space, music)
         except EXPECTED_ERRORS as error:
             sections = []
-            self._say(str(error))
+            self._show_note(str(error))
         self.links.show_sections(sections)
         self._enable_adding()
 
@@ -90,7 +90,7 @@ class MusicPage(QWidget):
             profile.tempo and f"{profile.tempo:.0f} BPM",
         ]
         self._show_heading(track.label, track.artist_label, facts, built_in=profile.built_in)
-        self._say("" if similar else _NOTHING_KNOWN)
+        self._show_note("" if similar else _NOTHING_KNOWN)
         homes = [
             self._playlist_item(playlist, add=partial(self._add_to_playlist, playlist, track))
             for playlist in profile.belongs_in
@@ -106,7 +106,7 @@ class MusicPage(QWidget):
         decade = profile.decade and f"{profile.decade}s"
         facts = [", ".join(profile.genres), decade, _country_name(profile.country)]
         self._show_heading(profile.name, "", facts, built_in=profile.built_in)
-        self._say("" if similar else _NOTHING_KNOWN)
+        self._show_note("" if similar else _NOTHING_KNOWN)
         self._music, self._tracks = profile.name, profile.songs[:_SONGS_TO_ADD]
         best = [replace(self._song_item(track), aside="") for track in profile.songs]
         others = [
@@ -150,18 +150,18 @@ class MusicPage(QWidget):
     def _playlist_item(self, playlist: Playlist, **buttons: Callable[[], object]) -> Item:
         return Item(playlist.label, playlist, format_count(playlist.length, "track"), "", buttons)
 
-    def _say(self, note: str) -> None:
+    def _show_note(self, note: str) -> None:
         self.note.setText(note)
         self.note.setVisible(bool(note))
 
     def _listen(self, music: Track | str) -> None:
         if not (listen(music) if isinstance(music, Track) else listen_to_artist(music)):
-            self._say("It could not be opened.")
+            self._show_note("It could not be opened.")
 
     def _add(self, tracks: list[Track]) -> None:
         self._draft_state.add(tracks)
         if draft := self._draft_state.draft:
-            self._say(f"The draft in the editor has {format_count(len(draft.rows), 'track')}.")
+            self._show_note(f"The draft in the editor has {format_count(len(draft.rows), 'track')}.")
 
     def _add_to_playlist(self, playlist: Playlist, track: Track) -> None:
         """Opens the playlist in the editor, with the track at its end."""

@@ -92,7 +92,7 @@ def test_analysed_tracks_are_ordered_by_their_sound(library, add):
     save_audio_tags(library.folder, {track.spelling: range(TAGS_PER_TRACK) for track in tracks})
     atlas = engine.open_atlas(library)
     found = order(atlas, tracks)
-    assert (found.places, found.heard) == (chain, 8)
+    assert (found.places, found.analysed) == (chain, 8)
     assert order(atlas, tracks, arc="falling", by="energy").places[::7] == [7, 0]
 
 

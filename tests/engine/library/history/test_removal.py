@@ -42,9 +42,23 @@ def test_a_removed_source_leaves_no_trace_once_the_history_is_cleared_and_the_ma
         assert len(atlas.model.neighbours(1, 30)) == 30
     assert library.notes.selection("Two").tolist() == [1]
     engine.clear_history(library)
+    assert engine.open_model(library).ids.tolist() == before.ids[:-1].tolist()
+    assert len(list(atlas.model.folder.glob("trained*"))) == 1
     stored = b"".join(file.read_bytes() for file in library.folder.rglob("*") if file.is_file())
     assert b"secret" not in stored.lower()
     assert b"quixotic" not in stored.lower()
+
+
+def test_undoing_a_removal_gives_a_model_back_what_it_was_trained_on(with_mine):
+    before = engine.train(with_mine, engine.Settings(preset="quick")).frozen()
+    one, another = engine.open_model(with_mine), engine.open_model(with_mine)
+    engine.remove_source(with_mine, 1)
+    assert len(one.trained_ids) == len(another.trained_ids) == 1
+    engine.undo(with_mine)
+    for model in (one, engine.open_model(with_mine)):
+        assert model.trained_ids.tolist() == before.ids.tolist()
+        assert (model.without_newcomers().xy == before.xy).all()
+        assert abs(model.xy - before.xy).mean() < 0.1 * before.xy.std()
 
 
 def test_what_comes_after_a_removal_is_never_taken_for_what_went(with_mine, tmp_path):
