@@ -60,7 +60,7 @@ def _genres(table: pl.DataFrame) -> list[list[str]]:
     def covered(*names: str) -> float:
         return sum(count for genres, count in sets if not genres.isdisjoint(names)) / known
 
-    def pairs(genres: list[str]) -> list[tuple[str, ...]]:
+    def pairs(genres: list[str]) -> list[tuple[str, str]]:
         return sorted(combinations(genres[:4], 2), key=lambda pair: -round(covered(*pair), 6))[:1]
 
     options = [*zip(fine[:2]), *pairs(fine), *zip(broad[:1]), *pairs(broad), tuple(broad[:3])]

@@ -310,7 +310,7 @@ class SongSpace:
             "spelling": [ids.tolist() for ids in corrections.values()],
             "genre": list(corrections),
         }
-        schema = {"spelling": pl.List(pl.Int64), "genre": pl.String}
+        schema = pl.Schema({"spelling": pl.List(pl.Int64), "genre": pl.String()})
         return pl.DataFrame(columns, schema).explode("spelling").drop_nulls()
 
 

@@ -10,7 +10,8 @@ _KEYS_HEADLINE = "The menus show each command's key. These are the others."
 _KEYS = (
     "On the map, the arrows move, with Shift in small steps. Enter picks the playlist at the cross."
     " With the lasso, the box or the path, Space sets a corner and Enter ends it.\n\n"
-    "In a list, Enter uses the neighbour, the bar or the colour, or plays the track.\n\n"
+    "In a list, Enter uses the neighbour, the bar or the colour, or plays the track."
+    " I shows a row's song, and A its artist.\n\n"
     "In the editor, K keeps a track, X rejects it and P pins it. Ctrl+Up and Ctrl+Down move it."
 )
 
