@@ -19,9 +19,9 @@ from engine.songs.attributes import with_artists
 from engine.songs.space import Songs, SongSpace
 
 MAX_LISTED = 50
-_POPULARITY_WEIGHT = 0.03
+_POPULARITY_WEIGHT = 0.06
 """Added to a cosine for each step of popularity, since a name that is known says more."""
-_KNN_WEIGHT, _KNN_SHRINKAGE = 1.0, 50
+_KNN_WEIGHT, _KNN_SHRINKAGE = 1.5, 50
 _MIN_COSINE = 0.35
 _MIN_FIT = 0.45
 _MAX_NAME = 300

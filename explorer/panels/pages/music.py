@@ -161,7 +161,9 @@ class MusicPage(QWidget):
     def _add(self, tracks: list[Track]) -> None:
         self._draft_state.add(tracks)
         if draft := self._draft_state.draft:
-            self._show_note(f"The draft in the editor has {format_count(len(draft.rows), 'track')}.")
+            self._show_note(
+                f"The draft in the editor has {format_count(len(draft.rows), 'track')}."
+            )
 
     def _add_to_playlist(self, playlist: Playlist, track: Track) -> None:
         """Opens the playlist in the editor, with the track at its end."""
