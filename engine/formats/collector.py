@@ -54,6 +54,8 @@ class ParsedFile:
     """Whether its format is that of a public corpus, however few playlists it has."""
     history: PlayTimes | None = None
     """If set, the file is a listening history, and its one playlist holds the plays."""
+    last_edit: int | None = None
+    """The end of the last day on which it says a playlist was edited, in seconds since 1970."""
 
     def entries_of(self, playlist: int) -> NDArray[np.int32]:
         return self.entries[self.offsets[playlist] : self.offsets[playlist + 1]]

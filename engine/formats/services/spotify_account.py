@@ -1,8 +1,16 @@
 """Spotify's account download: Playlist1.json, and the liked songs of YourLibrary.json."""
 
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING
+
 from engine.formats.base import Format
 from engine.formats.context import ParseContext
 from engine.formats.entries import SPOKEN, parse_local_uri
+
+if TYPE_CHECKING:
+    from engine.formats.collector import ParsedFile
 
 _IN_PLAYLIST = {
     "artist": "artistName", "title": "trackName", "album": "albumName", "track_id": "trackUri",
@@ -24,10 +32,13 @@ def has_library(context: ParseContext) -> bool:
     return False
 
 
-def read_playlists(context: ParseContext) -> None:
-    builder = context.builder
+def read_playlists(context: ParseContext) -> "ParsedFile":
+    builder, edits = context.builder, []
     for playlist in context.json["playlists"]:
         builder.begin(playlist.get("name"))
+        with suppress(ValueError):
+            day = date.fromisoformat(str(playlist.get("lastModifiedDate")))
+            edits.append(((day - date(1970, 1, 1)).days + 1) * 86_400)
         for item in playlist.get("items") or ():
             item = item or {}
             if track := item.get("track"):
@@ -36,6 +47,7 @@ def read_playlists(context: ParseContext) -> None:
                 builder.skip(SPOKEN)
             else:
                 builder.add(**parse_local_uri((item.get("localTrack") or {}).get("uri") or ""))
+    return replace(builder.finish(), last_edit=max(edits, default=None))
 
 
 def read_library(context: ParseContext) -> None:

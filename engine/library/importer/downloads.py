@@ -7,7 +7,7 @@ three quarters of the older. A playlist that someone else's download holds too i
 
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import product
 
 from engine.library.importer.plan import playlists_of
@@ -21,11 +21,13 @@ _REPLACED_COLUMNS = "source, source_id, name, owner, genre, length, service_id, 
 
 def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) -> None:
     """For each pair in `report.namesakes` that is of one account, the newer replaces the older."""
-    pairs_between = defaultdict(list)
+    pairs_between, outdated = defaultdict(list), Counter[tuple[str, str]]()
     for pair in report.namesakes:
         older, newer = (_downloads_of(db, id) for id in pair)
         for (old, old_time), (new, new_time) in product(older.items(), newer.items()):
-            if old != new and old_time <= new_time:
+            if old_time > new_time:
+                outdated[old, new] += 1
+            elif old != new:
                 pairs_between[old, new].append(pair)
     # What the downloads hold is read before any playlist moves from one to another.
     playlists_in = {
@@ -37,6 +39,8 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
         recurring = len({id for id, _ in pairs} | (before & now))
         if recurring < len(before) / 2:
             held_by_others.update(pairs)
+        elif outdated[old, new] >= len(pairs):
+            continue  # Liked songs have no date, so those of an old download's copy seem new.
         elif recurring >= max(_MIN_RECURRING, min(len(now) / 2, 0.75 * len(before))):
             same_account += pairs
     updates: dict[int, int] = {}

@@ -84,7 +84,9 @@ def import_files(
             if title_first is not None:
                 _drop_other_orientation(library, file, parsed, title_first)
             parsed = _with_artists(library, file, parsed, title_first, summary)
-            plan = ImportPlan(library.db, parsed, file.location, file.saved, start.revision)
+            plan = ImportPlan(
+                library.db, parsed, file.location, _saved(file, parsed), start.revision
+            )
             if encoding:
                 _drop_other_decoding(library, plan)
             write_playlists(library.db, plan, file.name, start, summary, rest)
@@ -146,7 +148,7 @@ def read_file(
             what = "is a listening history" if parsed.history else "lists artists' genres"
             raise BadFileError(str(file), f"it {what}, and holds no playlists")
         parsed = _with_artists(library, file, parsed, None, ImportReport())
-        scope = source or ImportPlan(library.db, parsed, file.location, file.saved).source
+        scope = source or ImportPlan(library.db, parsed, file.location, _saved(file, parsed)).source
         tracks, artists = dedup.find_tracks(
             library.db, parsed.spellings, scope, fuzzy=len(parsed.playlists) <= MAX_OWN
         )
@@ -169,6 +171,14 @@ def _describe(
 def _refuse_sample(library: Library) -> None:
     if library.simulated:
         raise PlayscapeError("This is the simulated sample. Import into a library of your own.")
+
+
+def _saved(file: InputFile, parsed: ParsedFile) -> int | None:
+    """The time that orders a file's versions. A copy has a later time, but the same last edit."""
+    if file.saved is None or parsed.last_edit is None or file.saved <= parsed.last_edit:
+        return file.saved
+    # A second for each hour keeps files with the same last day in the order of their own times.
+    return parsed.last_edit + (file.saved - parsed.last_edit) // 3600
 
 
 def _with_artists(

@@ -74,8 +74,12 @@ class ImportPlan:
             return int(row[0])
         query = "SELECT id, saved FROM source WHERE location = ? ORDER BY saved DESC, id DESC"
         earlier, saved = self._db.execute(query, (self.location,)).fetchone() or (None, None)
-        if earlier is None or (self.saved or 0) < (saved or 0):
+        if earlier is None:
             return None
+        if (self.saved or 0) < (saved or 0):
+            # A download seems older once the playlist that was edited last is deleted.
+            adds_nothing = all(earlier in self._stored_copies.get(d, ()) for d in self.digests)
+            return earlier if adds_nothing else None
         if self.saved is not None and not self._continues(earlier):
             return None
         return None if dedup.is_renumbered(self._db, self.parsed.spellings, earlier) else earlier

@@ -1,5 +1,9 @@
 """Which downloads update an account's playlists, and which are someone else's."""
 
+import json
+import os
+import zipfile
+
 import pytest
 
 import engine
@@ -52,3 +56,38 @@ def test_a_third_download_updates_a_playlist_that_the_second_left_unchanged(libr
     for year, playlists in enumerate((MINE, second, third), start=2020):
         engine.import_files(library, download(tmp_path / f"{year}.zip", year, **playlists))
     assert [titles for _, titles in contents(library).values()] == list(third.values())
+
+
+def unpacked(folder, saved, edited, **playlists):
+    """A download whose files were written on day `saved` of 2027, and last edited on a date."""
+    with zipfile.ZipFile(download(folder.with_suffix(".zip"), 2020, **playlists)) as archive:
+        archive.extractall(folder)
+    content = json.loads((file := folder / "data/Playlist1.json").read_text())
+    content["playlists"][0]["lastModifiedDate"] = edited
+    file.write_text(json.dumps(content))
+    for file in folder.rglob("*.json"):
+        os.utime(file, (1_798_761_600 + saved * 86_400,) * 2)
+    return folder
+
+
+@pytest.mark.parametrize("newer_first", [True, False])
+@pytest.mark.parametrize(("saved", "edited"), [(9, "2023-01-01"), (1, "2024-06-01")])
+def test_the_last_edit_and_then_the_files_time_say_which_download_is_newer(
+    library, tmp_path, newer_first, saved, edited
+):
+    grown = MINE | {"A": "abcdy", "liked": "mnopz"}
+    old = unpacked(tmp_path / "old", saved, edited, **MINE)
+    new = unpacked(tmp_path / "new", 5, "2024-06-01", **grown)
+    for folder in (new, old) if newer_first else (old, new):
+        engine.import_files(library, folder)
+    assert contents(library)[1] == ("A", "abcdy")
+    assert ("Liked Songs", "mnopz") in contents(library).values()
+
+
+@pytest.mark.parametrize("newer", ["old", "new"])
+def test_a_download_without_the_playlist_edited_last_is_still_newer(library, tmp_path, newer):
+    engine.import_files(library, unpacked(tmp_path / "old", 1, "2024-06-01", **MINE))
+    rest = {"B": MINE["B"], "C": MINE["C"], "liked": "mnopz"}
+    engine.import_files(library, unpacked(tmp_path / newer, 5, "2023-01-01", **rest))
+    assert [titles for _, titles in contents(library).values()] == ["abcd", "efgh", "ijkl", "mnopz"]
+    assert len(library.sources()) == (2 if newer == "old" else 3)
