@@ -4,7 +4,7 @@ They are stored with the playlists, so they outlive models.
 """
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +69,12 @@ class Notes:
                 f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {IN_LIST}",
                 (json_list(np.intersect1d(_from_blob(members), ids)),),
             )
+
+    def expect_members(self, digests: Iterable[tuple[int, int]]) -> None:
+        """Lets a deleted member with a pair's first digest come back with the second."""
+        new = dict(digests)
+        rows = [(new[old], id) for id, old in self._db.execute(DELETED_MEMBERS) if old in new]
+        self._db.executemany("UPDATE deleted_member SET digest = ? WHERE id = ?", rows)
 
     def _present(self, members: bytes) -> Ids:
         ids = _from_blob(members).astype(np.int64)

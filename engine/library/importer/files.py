@@ -18,6 +18,8 @@ from engine.errors import (
 )
 from engine.features import Corpus
 from engine.formats import (
+    ENCODINGS,
+    RARE_ENCODINGS,
     ColumnAssignment,
     InputFile,
     ParsedFile,
@@ -32,7 +34,7 @@ from engine.library.importer import orientation
 from engine.library.importer.downloads import update_from_newer_downloads
 from engine.library.importer.histories import write_histories
 from engine.library.importer.plan import ImportPlan
-from engine.library.importer.write import ImportReport, ImportStart, write_playlists
+from engine.library.importer.write import ImportReport, ImportStart, note_replaced, write_playlists
 from engine.library.metadata import store_artist_genres
 from engine.library.records import Playlist
 from engine.library.schema import MAX_OWN, select_ids, transaction
@@ -81,16 +83,17 @@ def import_files(
                     Counter({_HALF_ROWS: whole.skipped.total()}) + parsed.passed_over
                 )
                 continue
-            if title_first is not None:
-                _drop_other_orientation(library, file, parsed, title_first)
-            parsed = _with_artists(library, file, parsed, title_first, summary)
+            split = _with_artists(library, file, parsed, title_first, summary)
             plan = ImportPlan(
-                library.db, parsed, file.location, _saved(file, parsed), start.revision
+                library.db, split, file.location, _saved(file, parsed), start.revision
             )
-            if encoding:
-                _drop_other_decoding(library, plan)
+            if encoding or title_first is not None:
+                readings = _other_readings(
+                    library, file, parsed, plan, assigned, encoding, title_first
+                )
+                note_replaced(summary, file.name, _drop_readings(library, readings, plan))
             write_playlists(library.db, plan, file.name, start, summary, rest)
-            _note_missing_names(file, parsed, summary)
+            _note_missing_names(file, split, summary)
         update_from_newer_downloads(library.db, summary)
         if histories:
             write_histories(library, histories, start.revision, summary, sub_report(report, 1, 1))
@@ -202,23 +205,47 @@ def _with_artists(
     return orientation.with_artists_of_folders(library.db, parsed)
 
 
-def _drop_other_orientation(
-    library: Library, file: InputFile, parsed: ParsedFile, title_first: bool
-) -> None:
-    if parsed.spellings.select(dashes.has_artist_in_title().any()).item():
-        other = _with_artists(library, file, parsed, not title_first, ImportReport())
-        query = "SELECT id FROM source WHERE digest = ?"
-        for source in select_ids(
-            library.db, query, ImportPlan(library.db, other, "").digest
-        ).tolist():
+def _other_readings(
+    library: Library,
+    file: InputFile,
+    parsed: ParsedFile,
+    plan: ImportPlan,
+    assigned: ColumnAssignment | None,
+    encoding: str | None,
+    title_first: bool | None,
+) -> Iterator[ImportPlan]:
+    """The file in both orientations, and in other encodings while it may be stored in one."""
+
+    def orientations(decoded: ParsedFile) -> Iterator[ImportPlan]:
+        has_two = decoded.spellings.select(dashes.has_artist_in_title().any()).item()
+        for way in (False, True) if has_two else (False,):
+            yield ImportPlan(
+                library.db, _with_artists(library, file, decoded, way, ImportReport()), ""
+            )
+
+    if title_first is not None:
+        yield from orientations(parsed)
+    query = "SELECT 1 FROM source WHERE location = ? AND saved = ? AND digest != ?"
+    for codec in (None, *ENCODINGS, *RARE_ENCODINGS, "latin-1") if encoding else ():
+        if not library.db.execute(query, (plan.location, plan.saved, plan.digest)).fetchone():
+            return
+        try:
+            decoded = parse_file(file, ignore_progress, assigned, codec)
+        except BadFileError:
+            continue
+        yield from orientations(decoded)
+
+
+def _drop_readings(library: Library, readings: Iterable[ImportPlan], plan: ImportPlan) -> list[str]:
+    """Deletes the sources that are these readings of the file. Names the playlists it replaces."""
+    query, dropped = "SELECT id FROM source WHERE digest = ? AND digest != ?", False
+    for other in readings:
+        for source in select_ids(library.db, query, other.digest, plan.digest).tolist():
             delete_source_rows(library, source)
-
-
-def _drop_other_decoding(library: Library, plan: ImportPlan) -> None:
-    query = "SELECT id FROM source WHERE location = ? AND saved = ? AND digest != ?"
-    same_file = select_ids(library.db, query, plan.location, plan.saved, plan.digest)
-    for source in same_file.tolist():
-        delete_source_rows(library, source)
+            library.notes.expect_members(zip(other.digests, plan.digests, strict=False))
+            dropped = True
+    names = enumerate(plan.headings["name"]) if dropped else ()
+    return [name for row, name in names if row not in plan.unchanged]
 
 
 def _note_missing_names(file: InputFile, parsed: ParsedFile, summary: ImportReport) -> None:

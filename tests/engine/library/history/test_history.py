@@ -240,3 +240,29 @@ def test_the_map_follows_a_removal_that_is_undone(library, add):
     assert atlas.ids.tolist() == list(range(1, 82))
     assert atlas.traits.source.tolist() == [1] * 40 + [2] + [3] * 40
     assert atlas.model.neighbours(41, 3)[0].playlist == before[0].playlist
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "artist"),
+    [
+        ({"encoding": "cp1252"}, {"encoding": "cp1251"}, "Кино"),
+        ({"encoding": "cp1251"}, {"encoding": "cp1251", "title_first": True}, "Звезда"),
+        ({"encoding": "cp1252"}, {"encoding": "cp1251", "title_first": True}, "Звезда"),
+    ],
+)
+def test_another_reading_takes_the_place_of_the_first(library, tmp_path, first, second, artist):
+    (file := tmp_path / "Mix.txt").write_text("Кино - Звезда\nАлиса - Небо\n", "cp1251")
+    engine.import_files(library, file, **first)
+    library.notes.save_selection("Mine", [1])
+    before = contents(library)
+    assert engine.import_files(library, file, **second).replaced == ['Mix.txt replaced "Mix".']
+    assert (len(library), library.tracks(1)[0].artist) == (1, artist)
+    assert library.notes.selections() == {"Mine": 1}
+    engine.undo(library)
+    assert (contents(library), library.notes.selections()) == (before, {"Mine": 1})
+
+
+def test_an_encoding_drops_no_other_file_with_the_same_path_and_time(library, tmp_path):
+    engine.import_files(library, m3u(tmp_path, "Mix.m3u", "abc"))
+    engine.import_files(library, m3u(tmp_path, "Mix.m3u", "xyz"), encoding="utf-8")
+    assert contents(library) == {1: ("Mix", "abc"), 2: ("Mix", "xyz")}
