@@ -64,7 +64,11 @@ def decode_text(
     if "\0" in text[:1000]:
         raise BadFileError(name, f"it is not text in {codec}" if encoding else "it is not text")
     if not encoding and codec == "cp1252" and _MISREAD_UTF8.search(text):
-        raise UnknownEncodingError(name, [codec], "it mixes UTF-8 with another encoding")
+        cause = (
+            "it mixes UTF-8 with another encoding, so any one encoding garbles some names."
+            " Open it as UTF-8 in a text editor, retype the names that look wrong, and save it"
+        )
+        raise BadFileError(name, cause)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), codec
 
 

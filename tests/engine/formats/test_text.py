@@ -100,3 +100,10 @@ def test_a_long_line_may_be_cut_inside_a_character(monkeypatch, padding):
     songs = [("王菲", "我愿意" * 30)]
     document = padding + f'[{{"artist": "{songs[0][0]}", "title": "{songs[0][1]}"}}]'
     assert songs_of(parse(document.encode())) == songs
+
+
+def test_no_encoding_is_advised_for_a_file_that_mixes_two():
+    content = table([("Björk", "Jóga")]).encode() + b"Caf\xe9,x"
+    with pytest.raises(BadFileError, match=r"mixes UTF-8 .* text editor") as caught:
+        parse(content)
+    assert "--encoding" not in str(caught.value)
