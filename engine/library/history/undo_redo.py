@@ -133,7 +133,14 @@ def _reverse(library: Library, *, undone: bool) -> Change:
 def _revert(library: Library, log: UndoLog, ids: Ids) -> None:
     db, revision, id_list = library.db, library.next_revision, (json_list(ids),)
     library.notes.remember_members(ids)
+    marks = db.execute("SELECT id, own, marked FROM source").fetchall()
     log.revert(db)
+    # The user's marks are no part of any change, so they stay.
+    db.executemany(
+        """UPDATE source SET own = ?2, marked = ?3
+           WHERE id = ?1 AND (own, marked) IS NOT (?2, ?3)""",
+        marks,
+    )
     # A model updates the playlists whose revision is later than its own.
     db.execute("UPDATE removal SET revision = ?", (revision,))
     db.execute(f"UPDATE playlist SET revision = {revision} WHERE id {IN_LIST}", id_list)

@@ -266,3 +266,14 @@ def test_an_encoding_drops_no_other_file_with_the_same_path_and_time(library, tm
     engine.import_files(library, m3u(tmp_path, "Mix.m3u", "abc"))
     engine.import_files(library, m3u(tmp_path, "Mix.m3u", "xyz"), encoding="utf-8")
     assert contents(library) == {1: ("Mix", "abc"), 2: ("Mix", "xyz")}
+
+
+def test_undo_and_redo_keep_a_mark_that_was_set_later(library, tmp_path):
+    for titles, saved in (("abc", 100_000), ("abcd", 200_000)):
+        engine.import_files(library, m3u(tmp_path, "Mix.m3u", titles, saved))
+    library.set_own(1, False)
+    engine.undo(library)
+    assert (contents(library), library.own_sources()) == ({1: ("Mix", "abc")}, [])
+    library.set_own(1, True)
+    engine.redo(library)
+    assert (contents(library), library.own_sources()) == ({1: ("Mix", "abcd")}, [1])
