@@ -7,7 +7,7 @@ three quarters of the older. A playlist that someone else's download holds too i
 
 import re
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import product
 
 from engine.library.importer.plan import playlists_of
@@ -21,14 +21,7 @@ _REPLACED_COLUMNS = "source, source_id, name, owner, genre, length, service_id, 
 
 def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) -> None:
     """For each pair in `report.namesakes` that is of one account, the newer replaces the older."""
-    pairs_between, outdated = defaultdict(list), Counter[tuple[str, str]]()
-    for pair in report.namesakes:
-        older, newer = (_downloads_of(db, id) for id in pair)
-        for (old, old_time), (new, new_time) in product(older.items(), newer.items()):
-            if old_time > new_time:
-                outdated[old, new] += 1
-            elif old != new:
-                pairs_between[old, new].append(pair)
+    pairs_between = _newer_pairs(db, report.namesakes)
     # What the downloads hold is read before any playlist moves from one to another.
     playlists_in = {
         name: _playlists_in(db, name) for name in {n for pair in pairs_between for n in pair}
@@ -39,8 +32,6 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
         recurring = len({id for id, _ in pairs} | (before & now))
         if recurring < len(before) / 2:
             held_by_others.update(pairs)
-        elif outdated[old, new] >= len(pairs):
-            continue  # Liked songs have no date, so those of an old download's copy seem new.
         elif recurring >= max(_MIN_RECURRING, min(len(now) / 2, 0.75 * len(before))):
             same_account += pairs
     updates: dict[int, int] = {}
@@ -57,16 +48,35 @@ def update_from_newer_downloads(db: sqlite3.Connection, report: ImportReport) ->
     drop_empty_sources(db)
 
 
-def _downloads_of(db: sqlite3.Connection, playlist: int) -> dict[str, int]:
-    """The location of each download that holds the playlist, and when its file was saved."""
+def _newer_pairs(
+    db: sqlite3.Connection, namesakes: list[tuple[int, int]]
+) -> dict[tuple[str, str], list[tuple[int, int]]]:
+    """For each two downloads, the namesakes of which the second download has the newer."""
+    compared, dated = [], defaultdict(list)
+    for pair in namesakes:
+        older, newer = (_files_of(db, id) for id in pair)
+        for (old, old_time), (new, new_time) in product(older, newer):
+            downloads = _FILE_IN_DOWNLOAD.sub("", old), _FILE_IN_DOWNLOAD.sub("", new)
+            is_liked = new.endswith("YourLibrary.json")
+            compared.append((downloads, pair, is_liked, old_time <= new_time))
+            if not is_liked:
+                dated[downloads].append(old_time <= new_time)
+    pairs_between: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for downloads, pair, is_liked, is_later in compared:
+        # Liked songs have only their file's time, which copying changes. The playlists know better.
+        is_newer = any(dated[downloads]) if is_liked and dated[downloads] else is_later
+        if is_newer and downloads[0] != downloads[1] and pair not in pairs_between[downloads]:
+            pairs_between[downloads].append(pair)
+    return pairs_between
+
+
+def _files_of(db: sqlite3.Connection, playlist: int) -> list[tuple[str, int]]:
+    """The location of each file that holds the playlist, and when it was saved."""
     query = """SELECT location, saved FROM source WHERE id IN (
                    SELECT source FROM playlist WHERE id = ?1
                    UNION SELECT source FROM also_in WHERE playlist = ?1
                )"""
-    return {
-        _FILE_IN_DOWNLOAD.sub("", location): saved or 0
-        for location, saved in db.execute(query, (playlist,))
-    }
+    return [(location, saved or 0) for location, saved in db.execute(query, (playlist,))]
 
 
 def _playlists_in(db: sqlite3.Connection, download: str) -> set[int]:
