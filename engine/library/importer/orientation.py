@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.formats import ParsedFile, dashes
 from engine.library.identity import dedup, fold, fuzzy_merge
+from engine.library.identity.normalisation import is_placeholder
 
 _SAMPLE_SIZE = 500
 
@@ -46,7 +47,9 @@ def _artist_score(db: sqlite3.Connection, spellings: pl.DataFrame) -> int:
     outer, inner = (fold(_folders().list.get(-depth, null_on_oob=True)) for depth in (3, 2))
     # A single's folder is named after its title, and lies inside the artist's.
     in_folder = (outer == artist) | ((inner == artist) & outer.ne_missing(title))
-    own = spellings.select(in_folder.sum() + (title.n_unique().over(artist) > 1).sum()).item()
+    # The "ID" of a DJ's list repeats too, but is no artist.
+    repeats = (title.n_unique().over(artist) > 1) & ~is_placeholder(pl.col("artist"))
+    own = spellings.select(in_folder.sum() + repeats.sum()).item()
     return int(2 * (tracks > 0).sum() + len(fuzzy_merge.known_artists(db, artists)) + own)
 
 

@@ -135,3 +135,9 @@ def test_real_corpora(library, real_data, corpus, playlists, entries, ordered):
     report = engine.import_files(library, real_data / "corpora" / f"{corpus}.csv.gz")
     assert (report.playlists, report.entries, report.skipped) == (playlists, entries, {})
     assert library.sources()[0].ordered == ordered
+
+
+def test_unidentified_tracks_do_not_reverse_a_djs_list(library):
+    text = "0:00 Ana Ray - Steps [LABEL]\n1:00 Bo Lind - Now\nw/ ID - ID\n4:00 ID - ID\n"
+    assert engine.import_text(library, text, "Set").reversed == []
+    assert library.tracks(1)[0].artist == "Ana Ray"
