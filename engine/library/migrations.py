@@ -110,6 +110,7 @@ CREATE TABLE also_in (
 ) WITHOUT ROWID;
 CREATE INDEX also_in_by_source ON also_in (source);
 -- A deleted playlist that is in a saved selection. Imported again, it gets its id back.
+-- One that was merged into another has that one's id for a digest.
 CREATE TABLE deleted_member (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL);
 -- A source that has a row here is a listening history, and its playlists are sessions.
 CREATE TABLE plays (

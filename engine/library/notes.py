@@ -13,7 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 from engine.arrays import Ids
 from engine.errors import PlayscapeError
 from engine.library.records import Track
-from engine.library.schema import IN_LIST, json_list, select_ids, transaction
+from engine.library.schema import (
+    IN_LIST,
+    json_list,
+    last_playlist,
+    select_ids,
+    select_matrix,
+    transaction,
+)
 
 MAX_NAME_LENGTH = 100
 DELETED_MEMBERS = "SELECT id, digest FROM deleted_member WHERE id NOT IN (SELECT id FROM playlist)"
@@ -59,16 +66,22 @@ class Notes:
         with transaction(self._db):
             self._db.execute("DELETE FROM selection WHERE name = ?", (checked_name(name),))
 
-    def remember_members(self, ids: Ids) -> None:
+    def remember_members(self, ids: Ids, *, again: bool = False) -> None:
         """Notes those of these playlists that are in a selection, before they are deleted.
 
         Selections keep their ids, so they are whole again after an undo or another import.
+        If they are deleted `again`, by a redo, what was noted the first time stays.
         """
         for (members,) in self._db.execute("SELECT playlists FROM selection").fetchall():
             self._db.execute(
-                f"REPLACE INTO deleted_member SELECT id, digest FROM playlist WHERE id {IN_LIST}",
-                (json_list(np.intersect1d(_from_blob(members), ids)),),
+                f"""INSERT OR {"IGNORE" if again else "REPLACE"} INTO deleted_member
+                    SELECT id, digest FROM playlist WHERE id {IN_LIST}""",
+                (json_list(np.intersect1d(self._present(members), ids)),),
             )
+
+    def merge_member(self, deleted: int, kept: int) -> None:
+        """Lets `kept` stand for a member while that is deleted. Its id takes the digest's place."""
+        self._db.execute("UPDATE deleted_member SET digest = ? WHERE id = ?", (kept, deleted))
 
     def expect_members(self, digests: Iterable[tuple[int, int]]) -> None:
         """Lets a deleted member with a pair's first digest come back with the second."""
@@ -78,6 +91,11 @@ class Notes:
 
     def _present(self, members: bytes) -> Ids:
         ids = _from_blob(members).astype(np.int64)
+        merged = f"{DELETED_MEMBERS} AND digest BETWEEN 1 AND {last_playlist(self._db)}"
+        pairs = select_matrix(self._db, 2, merged)
+        # The playlist that was kept may have been merged into another since.
+        while len(kept := np.setdiff1d(pairs[np.isin(pairs[:, 0], ids), 1], ids)):
+            ids = np.union1d(ids, kept)
         return ids[~np.isin(ids, select_ids(self._db, DELETED_MEMBERS))]
 
     def region_names(self) -> list[RegionName]:

@@ -48,6 +48,7 @@ def merge_playlists(library: Library, first: int | Playlist, second: int | Playl
         present = {track.id or track.spelling for track in tracks}
         tracks += [t for t in library.tracks(other) if (t.id or t.spelling) not in present]
         delete_playlists(library, np.array([other.id]))
+        library.notes.merge_member(id_of(other), id_of(kept))
         return _write(library, kept.name, tracks, kept)
 
 

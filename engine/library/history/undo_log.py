@@ -54,6 +54,12 @@ class UndoLog:
         )
         return select_ids(db, query, self.id, self.last_playlist)
 
+    def added_playlists(self, db: sqlite3.Connection) -> Ids:
+        """The ids of the playlists that `revert` would delete."""
+        query = """SELECT id FROM old_playlist WHERE log = ? AND NOT existed
+                   UNION SELECT id FROM playlist WHERE id > ?"""
+        return select_ids(db, query, self.id, self.last_playlist)
+
     def has_rows_of(self, db: sqlite3.Connection, table: str) -> bool:
         return bool(db.execute(f"SELECT 1 FROM old_{table} WHERE log = ?", (self.id,)).fetchone())
 

@@ -116,7 +116,7 @@ def _reverse(library: Library, *, undone: bool) -> Change:
         with ExitStack() as stack:
             if is_reversible:
                 stack.enter_context(inverse.recording(db))
-            _revert(library, log, ids)
+            _revert(library, log, ids, is_redo=undone)
         log.delete(db)
         db.execute(
             """UPDATE change SET undone = ?, log = ?, last_playlist = ?, last_spelling = ?
@@ -130,9 +130,9 @@ def _reverse(library: Library, *, undone: bool) -> Change:
     return change
 
 
-def _revert(library: Library, log: UndoLog, ids: Ids) -> None:
+def _revert(library: Library, log: UndoLog, ids: Ids, *, is_redo: bool) -> None:
     db, revision, id_list = library.db, library.next_revision, (json_list(ids),)
-    library.notes.remember_members(ids)
+    library.notes.remember_members(log.added_playlists(db), again=is_redo)
     marks = db.execute("SELECT id, own, marked FROM source").fetchall()
     log.revert(db)
     # The user's marks are no part of any change, so they stay.

@@ -277,3 +277,19 @@ def test_undo_and_redo_keep_a_mark_that_was_set_later(library, tmp_path):
     library.set_own(1, True)
     engine.redo(library)
     assert (contents(library), library.own_sources()) == ({1: ("Mix", "abcd")}, [1])
+
+
+def test_a_merge_puts_the_kept_playlist_in_the_others_selections(library, tmp_path):
+    engine.import_files(library, [m3u(tmp_path, f"{t}.m3u", t) for t in ("ab", "cd", "ef")])
+    library.notes.save_selection("Mine", [3])
+    for step, members in (
+        (lambda library: engine.merge_playlists(library, 2, 3), [2]),
+        (lambda library: engine.merge_playlists(library, 1, 2), [1]),
+        (engine.undo, [2]),
+        (engine.undo, [3]),
+        (engine.redo, [2]),
+        (engine.redo, [1]),
+        (lambda library: engine.remove_source(library, library.sources()[-1].id), []),
+    ):
+        step(library)
+        assert library.notes.selection("Mine").tolist() == members
