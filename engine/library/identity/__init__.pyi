@@ -5,6 +5,7 @@ from .dedup import store_spellings as store_spellings
 from .fuzzy_merge import fill_base_title_keys as fill_base_title_keys
 from .keys import text_digests as text_digests
 from .normalisation import fold as fold
+from .normalisation import is_placeholder as is_placeholder
 from .normalisation import with_keys as with_keys
 from .recordings import Fields as Fields
 from .recordings import fill_gaps as fill_gaps

@@ -10,8 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engine.formats import ParsedFile, dashes
-from engine.library.identity import dedup, fold, fuzzy_merge
-from engine.library.identity.normalisation import is_placeholder
+from engine.library.identity import dedup, fold, fuzzy_merge, is_placeholder
 
 _SAMPLE_SIZE = 500
 
