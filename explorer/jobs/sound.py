@@ -11,10 +11,14 @@ from engine.progress import Report
 from explorer.wording import analysis_summary, training_summary
 
 
-def analyse(library: Library, report: Report, music: str, weights: str | None) -> list[str]:
+def analyse(
+    library: Library, report: Report, music: str, weights: str | None, tags_only: bool = False
+) -> list[str]:
     from engine.audio import pipeline
 
-    return analysis_summary(pipeline.analyse(library, music, report, weights=weights))
+    return analysis_summary(
+        pipeline.analyse(library, music, report, weights=weights, tags_only=tags_only)
+    )
 
 
 def train_transitions(library: Library, report: Report, settings: dict[str, Any]) -> list[str]:

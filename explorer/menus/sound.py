@@ -1,5 +1,6 @@
 """The Sound menu: analysing a music folder, training transitions, and the Flow panel."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths
@@ -20,7 +21,8 @@ _MAX_LISTED = 5
 _ABOUT_THE_TAGGER = (
     "Analysis needs musicnn, a network that tags music. It is 9 MB, and is fetched once from its"
     " author's repository on GitHub. Nothing about your music is sent.\n\n"
-    "If you have his wheel or his repository already, choose that instead."
+    "If you have his wheel or his repository already, choose that instead. Or read only the files'"
+    " own tags, which is enough for the map."
 )
 
 
@@ -80,18 +82,17 @@ class SoundMenu(Menu):
         music = QFileDialog.getExistingDirectory(self.window, "Analyse a music folder", default)
         if not music:
             return
-        proceed, weights = (True, None) if has_weights() else self._ask_for_weights()
-        if proceed:
-            self.workflow.run_on_own(
-                "Analysing", sound.analyse, self._show_analysis, music, weights
-            )
+        if choice := (None, False) if has_weights() else self._ask_for_weights():
+            show = partial(self._show_analysis, tags_only=choice[1])
+            self.workflow.run_on_own("Analysing", sound.analyse, show, music, *choice)
 
-    def _ask_for_weights(self) -> tuple[bool, str | None]:
-        """Whether to go on, and where the weights are if they are not to be downloaded."""
+    def _ask_for_weights(self) -> tuple[str | None, bool] | None:
+        """A local copy of the weights, and whether to read only tags. None if cancelled."""
         box = QMessageBox(
             QMessageBox.Icon.NoIcon, "Playscape", _ABOUT_THE_TAGGER, parent=self.window
         )
         download = box.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
+        tags = box.addButton("Read tags only", QMessageBox.ButtonRole.ActionRole)
         file = box.addButton("Choose a file…", QMessageBox.ButtonRole.ActionRole)
         folder = box.addButton("Choose a folder…", QMessageBox.ButtonRole.ActionRole)
         box.addButton(QMessageBox.StandardButton.Cancel)
@@ -102,11 +103,14 @@ class SoundMenu(Menu):
             chosen = QFileDialog.getOpenFileName(self.window, "Choose musicnn's wheel")[0]
         elif box.clickedButton() is folder:
             chosen = QFileDialog.getExistingDirectory(self.window, "Choose musicnn's folder")
-        return bool(chosen) or box.clickedButton() is download, chosen or None
+        if chosen or box.clickedButton() in (download, tags):
+            return chosen or None, box.clickedButton() is tags
+        return None
 
-    def _show_analysis(self, lines: list[str]) -> None:
+    def _show_analysis(self, lines: list[str], *, tags_only: bool) -> None:
         self.workflow.map_own_library()
-        self.show_panel()
+        if not tags_only:
+            self.show_panel()
         summary, *skipped = lines
         self.workflow.imported.emit([summary], False)
         if skipped:

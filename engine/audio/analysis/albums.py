@@ -1,11 +1,14 @@
 """Imports each analysed album as a playlist, which links its files to the library's tracks.
 
-All analysed folders are one source, so moving music from one to another adds nothing.
+All analysed folders are one source, so moving music from one to another adds nothing. A folder
+that is read by its metadata alone is a source of its own, until it is analysed.
 """
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import PurePath
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -19,6 +22,7 @@ from engine.formats import ParsedFile, PlaylistBuilder
 from engine.library import (
     Library,
     import_parsed,
+    remove_source,
     save_audio_tags,
     stored_spellings,
     sync_own_source,
@@ -26,6 +30,7 @@ from engine.library import (
 )
 
 _SOURCE, _LOCATION = "Your music", "playscape:music"
+_UNANALYSED = "playscape:tags:"
 _MIN_ALBUM_FILES = 3
 """Fewer files with one album name are singles, and are grouped by folder."""
 _DISC_FOLDER = re.compile(r"(?i)(?:cd|dis[ck])[\s_-]*\d+")
@@ -41,8 +46,19 @@ def forget_removed_source(library: Library, store: SoundStore) -> None:
 def store_albums(library: Library, store: SoundStore) -> int:
     """Syncs the albums and their audio tags to the library, and returns the number of albums."""
     files = store.files()
-    albums = _group_albums(files)
-    parsed = _as_parsed_file(albums, store, _unidentified_paths(files))
+    albums, unidentified = _group_albums(files), _unidentified_paths(files)
+
+    def measurements(file: MusicFile) -> dict[str, Any]:
+        sound = store.sound(file.fingerprint)
+        return {
+            # The library treats a UUID as one track across all sources.
+            "track_id": UUID(file.fingerprint) if file.path in unidentified else None,
+            "duration_ms": round(1000 * float(sound.times[-1])),
+            "tempo": file.metadata.tempo or sound.tempo,
+            "energy": file.metadata.energy or sound.energy,
+        }
+
+    parsed = _as_parsed_file(albums, measurements)
     if albums:
         import_parsed(library, _SOURCE, _LOCATION, parsed)
     ids = stored_spellings(library, parsed)
@@ -50,6 +66,26 @@ def store_albums(library: Library, store: SoundStore) -> int:
     sync_own_source(library, _LOCATION, parsed, store.current_paths())
     save_audio_tags(library.folder, _distinctive_tags(store) if albums else {})
     return len(albums)
+
+
+def store_unanalysed(library: Library, root: PurePath, seconds: dict[MusicFile, float]) -> int:
+    """Syncs the albums of these files, which lie in `root`, and returns their number."""
+    albums, location = _group_albums(list(seconds)), f"{_UNANALYSED}{root}"
+    parsed = _as_parsed_file(
+        albums, lambda file: {"duration_ms": round(1000 * seconds[file]) or None}
+    )
+    if albums:
+        import_parsed(library, root.name or _SOURCE, location, parsed)
+        sync_own_source(library, location, parsed, ())
+    return len(albums)
+
+
+def remove_unanalysed(library: Library, root: PurePath) -> None:
+    """Removes the sources that `store_unanalysed` made of `root` and of folders in it."""
+    for source in library.sources():
+        before, _, folder = source.location.partition(_UNANALYSED)
+        if not before and PurePath(folder).is_relative_to(root):
+            remove_source(library, source.id)
 
 
 def _distinctive_tags(store: SoundStore) -> dict[int, NDArray[np.intp]]:
@@ -126,24 +162,20 @@ def _unidentified_paths(files: list[MusicFile]) -> set[str]:
 
 
 def _as_parsed_file(
-    albums: list[tuple[str, list[MusicFile]]], store: SoundStore, unidentified: set[str]
+    albums: list[tuple[str, list[MusicFile]]], measurements: Callable[[MusicFile], dict[str, Any]]
 ) -> ParsedFile:
     listing = PlaylistBuilder()
     for name, files in albums:
         listing.begin(name)
         for file in files:
-            metadata, sound = file.metadata, store.sound(file.fingerprint)
+            metadata = file.metadata
             listing.add(
                 artist=metadata.artist,
                 title=_title(file),
-                # The library treats a UUID as one track across all sources.
-                track_id=UUID(file.fingerprint) if file.path in unidentified else None,
                 album=metadata.album,
                 released=metadata.released,
                 genre=metadata.genre,
                 path=file.path,
-                duration_ms=round(1000 * float(sound.times[-1])),
-                tempo=metadata.tempo or sound.tempo,
-                energy=metadata.energy or sound.energy,
+                **{"tempo": metadata.tempo, "energy": metadata.energy} | measurements(file),
             )
     return listing.finish(ordered=True)

@@ -38,6 +38,12 @@ def read_metadata(path: Path) -> FileMetadata:
         return FileMetadata.of(file.metadata | file.streams.audio[0].metadata)
 
 
+def read_seconds(path: Path) -> float:
+    """The length that the file states, or 0."""
+    with _open(path) as file:
+        return (file.duration or 0) / av.time_base
+
+
 def fingerprint(path: Path) -> str:
     """A SHA-256 prefix of the audio packets alone, which moving or editing metadata keeps."""
     digest = hashlib.sha256()

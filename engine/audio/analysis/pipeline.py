@@ -8,8 +8,13 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from engine.audio.analysis.albums import forget_removed_source, store_albums
-from engine.audio.analysis.decoding import SUFFIXES
+from engine.audio.analysis.albums import (
+    forget_removed_source,
+    remove_unanalysed,
+    store_albums,
+    store_unanalysed,
+)
+from engine.audio.analysis.decoding import SUFFIXES, UnusableFileError, read_metadata, read_seconds
 from engine.audio.sound import Sound
 from engine.audio.store import MusicFile, SoundStore, open_sound_store
 from engine.audio.tagger import get_weights
@@ -33,7 +38,7 @@ class AnalysisReport:
     analysed: int
     """The number of recordings that were not cached yet."""
     albums: int
-    """The number of albums in all the folders that the library has analysed."""
+    """The albums of all analysed folders, or of this one if only its tags were read."""
     skipped: dict[str, str]
     """The reason for skipping each other file, by its path."""
 
@@ -45,16 +50,20 @@ def analyse(
     *,
     weights: FilePath | None = None,
     device: str = "auto",
+    tags_only: bool = False,
 ) -> AnalysisReport:
     """Analyses the folder's new and changed files, which it only reads. A stopped run resumes.
 
-    `weights` is a local copy of the tagger's weights, to use instead of a download.
+    `weights` is a local copy of the tagger's weights, to use instead of a download. With
+    `tags_only`, only the files' own metadata is read, which needs no weights.
     """
     if library.simulated:
         raise PlayscapeError("This is the simulated sample. Use a library of your own.")
     report(Progress("Looking for music", 0))
     root = Path(folder).expanduser().resolve()
     paths, skipped = _scan_folder(root)
+    if tags_only:
+        return _read_tags(library, root, paths, skipped, report)
     get_weights(weights, sub_report(report, 0, 0.02))
     with open_sound_store(library.folder) as store:
         known = len(store.fingerprints())
@@ -67,6 +76,8 @@ def analyse(
         report(Progress("Gathering albums", 0.98))
         store.forget(_stale_paths(store.files(), root, usable, skipped))
         albums = store_albums(library, store)
+        if usable:
+            remove_unanalysed(library, root)
         analysed = len(store.fingerprints()) - known
     return AnalysisReport(len(usable), analysed, albums, dict(sorted(skipped.items())))
 
@@ -80,6 +91,20 @@ def analyse_file(path: Path) -> tuple[MusicFile, Sound]:
             raise BadFileError(str(path), problem)
         [file] = store.files()
         return file, store.sound(file.fingerprint)
+
+
+def _read_tags(
+    library: Library, root: Path, paths: list[str], skipped: dict[str, str], report: Report
+) -> AnalysisReport:
+    seconds = {}
+    for number, path in enumerate(paths):
+        report(Progress("Reading tags", number / len(paths)))
+        try:
+            seconds[MusicFile(path, path, read_metadata(Path(path)))] = read_seconds(Path(path))
+        except UnusableFileError as error:
+            skipped[path] = str(error)
+    albums = store_unanalysed(library, root, seconds)
+    return AnalysisReport(len(seconds), 0, albums, dict(sorted(skipped.items())))
 
 
 def _scan_folder(root: Path) -> tuple[list[str], dict[str, str]]:

@@ -18,6 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="take the tagger from musicnn's wheel or folder, and do not download it",
     )
+    parser.add_argument(
+        "--tags-only", action="store_true", help="read the files' own tags, and listen to nothing"
+    )
     parser.add_argument("--device", choices=DEVICES, default="auto", help="where the tagger runs")
     parser.set_defaults(creates_library=True)
 
@@ -27,12 +30,18 @@ def run(arguments: Namespace) -> None:
 
     with engine.Library(arguments.library) as library, progress_bar() as report:
         result = analyse(
-            library, arguments.folder, report, weights=arguments.weights, device=arguments.device
+            library,
+            arguments.folder,
+            report,
+            weights=arguments.weights,
+            device=arguments.device,
+            tags_only=arguments.tags_only,
         )
     if arguments.json:
         skipped = [{"path": path, "reason": reason} for path, reason in result.skipped.items()]
         print_json(vars(result) | {"skipped": skipped})
     else:
-        print(*map(one_line, analysis_summary(result)), *[_NEXT] * bool(result.files), sep="\n")
+        advice = [_NEXT] if result.files and not arguments.tags_only else []
+        print(*map(one_line, analysis_summary(result)), *advice, sep="\n")
     if not result.files:
         raise PlayscapeError(f"None of the files in {arguments.folder} could be used")

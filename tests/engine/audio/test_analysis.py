@@ -24,6 +24,26 @@ def names(library):
     return sorted(playlist.name for playlist in library)
 
 
+def test_a_folder_is_read_by_its_tags_with_no_tagger_until_it_is_analysed(
+    music, analysed, library, monkeypatch
+):
+    monkeypatch.setattr(pipeline, "get_weights", None)
+    for _ in range(2):
+        report = analyse(library, music, tags_only=True)
+        assert (report.analysed, names(library)) == (0, ALBUMS)
+    assert [Path(path).name for path in report.skipped] == ["corrupt.mp3"]
+    first = library.tracks(library.find(ALBUMS[0]))[0]
+    assert (first.title, round(first.duration_ms, -3) > 0) == ("chaos_god 20", True)
+    assert len(engine.open_songs(library).mine) >= 17
+
+    monkeypatch.setattr(pipeline, "get_weights", lambda *_: None)
+    analyse(analysed, music, tags_only=True)
+    analyse(analysed, music)
+    assert names(analysed) == ALBUMS
+    assert [source.name for source in analysed.sources()] == ["Your music"]
+    assert len(engine.sounds_of(analysed, analysed.tracks(analysed.find(ALBUMS[0])))) == 4
+
+
 def test_every_format_is_read_and_bad_files_are_listed(prepared, analysed):
     report = prepared[2]
     assert (report.files, report.analysed, report.albums) == (17, 17, 5)
