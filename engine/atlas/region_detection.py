@@ -43,7 +43,7 @@ def detect_regions(
     total = int(counts.sum())
     # A few dots lie far apart, and need a wider blur to form regions at all.
     blur = _BLUR * max(1, (4000 / max(total, 20)) ** 0.4)
-    basins = _basins(counts, blur, least=max(np.clip(total // 8, 2, 4), _MIN_SHARE * total))
+    basins = _basins(counts, blur, least=max(np.clip(total // 6, 2, 4), _MIN_SHARE * total))
 
     count = basins.max() + 1
     members = csr_array((dot_weights, (basins.ravel()[cell], np.arange(len(xy)))), (count, len(xy)))
