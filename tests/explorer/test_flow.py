@@ -40,7 +40,7 @@ def choose(box, typed):
     box.lineEdit().selectAll()
     QTest.keyClicks(box, typed)
     for key in (Key.Key_Down, Key.Key_Return):
-        QTest.keyClick(box.suggestions().popup(), key)
+        QTest.keyClick(box.completer().popup(), key)
 
 
 def titles(panel):

@@ -132,7 +132,8 @@ def test_clusters_are_reviewed_and_corrected(qtbot, explorer):
     dialog = explorer.findChild(GenresDialog)
     dialog.only_unknown.click()
     dialog.table.selectAll()
-    assert {item.text(3)[:3] for item in dialog.table.selectedItems()} == {"Fog"}
+    artists = [item.text(3) for item in dialog.table.selectedItems()]
+    assert {2 * names.count("Fog") > names.count("Band") for names in artists} == {True}
     dialog.genre.setCurrentText("Folk")
     dialog.genre.activated.emit(dialog.genre.currentIndex())
     QTest.mouseClick(dialog.save, LEFT)

@@ -7,6 +7,8 @@ from explorer.cli import main
 from tests.described import HEADER, song
 from tests.tables import write_table
 
+TRACK_FIELDS = ("artist", "title", "source_ids", "path", "duration_ms", "genre", "tempo")
+
 
 @pytest.fixture
 def run(described, capsys):
@@ -43,7 +45,7 @@ def test_extend_answers_for_each_playlist_of_a_file_and_stores_nothing(run, desc
         "length": 5,
         "source": "",
     }
-    assert rock["tracks"][0].keys() == {"artist", "title", "source_ids", "path", "score", "reason"}
+    assert rock["tracks"][0].keys() == {*TRACK_FIELDS, "score", "reason"}
     assert bands(salsa["tracks"]) == ["Sol"] * 40
     assert odd["tracks"] == []
     assert "too little" in odd["note"]
