@@ -87,7 +87,10 @@ def main(arguments: list[str]) -> int:
         return 0
     if mode == "--test":
         workers = ["--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]
-        return subprocess.call([str(PYTHON), "-m", "pytest", *workers, *arguments[1:]], cwd=ROOT)
+        # Each core has a process already, and idle threads would spin against the others.
+        env = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+        line = [str(PYTHON), "-m", "pytest", *workers, *arguments[1:]]
+        return subprocess.call(line, cwd=ROOT, env=env)
     return subprocess.call([str(PYTHON), "-P", "-m", "explorer", *arguments])
 
 

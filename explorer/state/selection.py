@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 
 from engine.analysis import Reason, explain, group_duplicates
 from engine.arrays import Ids
+from engine.errors import PlayscapeError
 from engine.library import Playlist, Track
 from engine.model import Neighbour
 from explorer.state.session import Session
@@ -202,8 +203,12 @@ class SelectionState(QObject):
 
     def _reload_pick(self) -> None:
         if self.pick and self.pick.playlist.id:
-            self.pick = self._load_pick(self.pick.playlist.id)
-            self.pick_changed.emit()
+            try:
+                self.pick = self._load_pick(self.pick.playlist.id)
+            except PlayscapeError:  # A job has removed it, and has not reported yet.
+                self._reset()
+            else:
+                self.pick_changed.emit()
 
     def _load_pick(self, id: int) -> Pick:
         library, model = self._session.library, self._session.model

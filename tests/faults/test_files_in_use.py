@@ -30,8 +30,8 @@ engine.import_model(library, sys.argv[2])
 show()
 engine.remove_source(library, library.sources()[-1].id)
 show()
-from engine.encoders.registry import unavailable
-for encoder in (name for name in ("contrastive", "sif", "nmt") if not unavailable(name)):
+from engine.encoders.registry import why_unavailable
+for encoder in (name for name in ("contrastive", "sif", "nmt") if not why_unavailable(name)):
     engine.train(library, engine.Settings(encoder=encoder, preset="quick", epochs=2))
     show()
 for model in (5, 1):
