@@ -13,7 +13,16 @@ from pathlib import Path
 _THESIS_SCALE = 750_000
 _SIZES = (1000, 80_000, _THESIS_SCALE, 1_000_000)
 _MAX_FOR_SLOW_PEERS = 100_000
-_QUALITY = ("quality", "layout", "genres", "matching", "continuation", "making", "songs", "similar_artists")
+_QUALITY = (
+    "quality",
+    "layout",
+    "genres",
+    "matching",
+    "continuation",
+    "making",
+    "songs",
+    "similar_artists",
+)
 
 
 def run(name: str, *arguments: object) -> bool:

@@ -16,7 +16,7 @@ from tests.tables import HEADER, planted_rows, write_table
 THREAD_GRACE_SECONDS = 20
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 

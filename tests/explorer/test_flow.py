@@ -127,6 +127,7 @@ def test_a_seed_is_typed_and_entered_at_once(qtbot, open_window, show_panel, ana
     assert len(panel.controls.stops) == 2 and not settled(qtbot, panel).flows.error
 
 
+@pytest.mark.slow
 def test_training_transitions_from_the_dialog(qtbot, open_window, show_panel, analysed):
     window = open_window(analysed.folder)
     panel, dialog = show_panel(window), window.training

@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
@@ -40,6 +41,7 @@ def test_the_form_follows_the_encoder_and_refuses_what_cannot_fit(explorer, monk
     assert not dialog.start.isEnabled()
 
 
+@pytest.mark.slow
 def test_a_sequence_model_is_trained_and_set_beside_another(
     qtbot, explorer, described, answer, tmp_path
 ):

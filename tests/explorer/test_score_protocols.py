@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import engine
 from engine.evaluation.scores import Score, Scorecard
 from engine.model import folders
@@ -14,6 +16,7 @@ def store_card(library, protocol):
     return file
 
 
+@pytest.mark.slow
 def test_a_model_beside_its_vectors_is_scored_on_the_same_playlists(described, tmp_path, capsys):
     engine.save_map(engine.open_model(described), tmp_path / "v.npy", vectors=True)
     stored = store_card(described, "held out")

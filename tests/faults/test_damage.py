@@ -27,6 +27,7 @@ def answers(library):
     return [array.tobytes() for array in arrays], model.neighbours(library.find("New"))
 
 
+@pytest.mark.slow
 def test_each_file_of_a_model_half_zeroed(trained, tmp_path):
     rows = [
         (n, name, *song("jazz", n + t)) for n, name in enumerate(["New", "B"]) for t in range(9)

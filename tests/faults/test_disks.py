@@ -43,6 +43,7 @@ def test_a_read_only_library_can_be_browsed(precious, contents, finish, large_ta
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_each_file_of_a_model_cut_short(precious, contents, tmp_path):
     before, model = contents(), precious / "models" / "1"
     whole, outcomes = shutil.copytree(model, tmp_path / "whole"), {}

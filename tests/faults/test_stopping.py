@@ -54,6 +54,7 @@ def close_during(qtbot, window, start):
 
 
 @pytest.mark.parametrize("work", WORK)
+@pytest.mark.slow
 def test_a_kill_at_any_moment(precious, contents, command, large_table, tmp_path, work):
     before, saved, chance = contents(), tmp_path / "saved.csv", random.Random(work)
     with engine.Library(precious) as library:
@@ -83,6 +84,7 @@ def test_a_kill_at_any_moment(precious, contents, command, large_table, tmp_path
             assert engine.open_model(library).neighbours(1)
 
 
+@pytest.mark.slow
 def test_an_analysis_that_is_killed_keeps_what_it_had_heard(
     precious, contents, command, music, prepared
 ):
@@ -142,6 +144,7 @@ def test_a_stopped_save_leaves_no_half_of_a_file(qtbot, open_window, precious, t
     qtbot.waitUntil(lambda: not list(tmp_path.glob("*map.csv*")))
 
 
+@pytest.mark.slow
 def test_closing_the_window_during_work_on_sound(qtbot, open_window, analysed, music):
     before, folder = list(analysed), analysed.folder
     engine.train(analysed, engine.Settings(preset="quick"))

@@ -96,6 +96,7 @@ def test_the_smallest_libraries_have_an_atlas(library, add, rows):
     assert engine.compare(atlas, 1, len(rows)).shared_track_count == 1
 
 
+@pytest.mark.slow
 def test_the_streaming_map_shows_where_rap_latin_kpop_and_quiet_music_lie(library, real_data):
     files = [real_data / "corpora" / f"{name}.csv.gz" for name in ("archive", "tidytuesday")]
     engine.import_files(library, files)

@@ -132,6 +132,7 @@ def test_album_order_is_learnt_from_and_validation_is_whole_other_albums(analyse
     assert validation and not validation & training
 
 
+@pytest.mark.slow
 def test_the_lstm_learns_a_planted_rule_both_ways_and_becomes_the_default(analysed):
     # Simulated: in every track tag 0 rises from segment to segment, which no mean can foresee.
     random, ramp = np.random.default_rng(0), np.linspace(0.2, 0.8, 7)

@@ -80,6 +80,7 @@ def test_sif_follows_its_formula(trained, tmp_path, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_stopped_sequence_model_goes_on_to_the_same_result(trained):
     settings = Settings(encoder="gnmt", dimensions=16, epochs=3, cell="gru", init="random")
     whole, stages = engine.train(trained, settings).vectors, []

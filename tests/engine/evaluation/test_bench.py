@@ -81,6 +81,7 @@ def test_a_task_without_data_says_so_and_a_handed_length_is_owned_up_to(weave):
     assert "handed the length" in weave["Length"].note
 
 
+@pytest.mark.slow
 def test_a_bag_knows_songs_but_not_order_and_length_gives_away_only_unmatched_pairs(atlas):
     bench = engine.Bench(atlas, hold_out=False)
     bag = by_title(bench.score_baseline(256))

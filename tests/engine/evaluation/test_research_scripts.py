@@ -79,6 +79,7 @@ def test_vectors_segments_and_tags_come_as_arrays(run, library, tmp_path):
     assert result["tags"].shape == (2, len(engine.TAGS))
 
 
+@pytest.mark.slow
 def test_a_sweep_varies_with_the_seed_and_repeats_with_the_same_one(run, library):
     pytest.importorskip("gensim")
     result = run("Sweep seeds and dimensions")
