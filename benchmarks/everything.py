@@ -14,15 +14,8 @@ _THESIS_SCALE = 750_000
 _SIZES = (1000, 80_000, _THESIS_SCALE, 1_000_000)
 _MAX_FOR_SLOW_PEERS = 100_000
 _QUALITY = (
-    "quality",
-    "layout",
-    "genres",
-    "matching",
-    "continuation",
-    "making",
-    "songs",
-    "similar_artists",
-)
+    "quality", "layout", "genres", "matching", "continuation", "making", "songs", "similar_artists",
+)  # fmt: skip
 
 
 def run(name: str, *arguments: object) -> bool:
