@@ -41,6 +41,7 @@ for model in (5, 1):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.slow
 def test_a_library_changes_under_its_open_maps(precious, contents, tmp_path):
     before, rules = contents()[:4], Path(__file__).with_name("windows_rules")
     line = [sys.executable, "-c", SCRIPT, precious, tmp_path / "model.zip"]

@@ -6,6 +6,7 @@ from engine.compose.generating import generate
 from engine.compose.wishes import Wishes
 
 
+@pytest.mark.slow
 def test_the_vae_writes_new_playlists_near_their_vectors(atlas, scenes, tracks_of):
     library = atlas.library
     blues, salsa = library.find("blues-1"), library.find("salsa-1")

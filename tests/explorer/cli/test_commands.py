@@ -152,6 +152,7 @@ def test_commands_import_no_qt(trained, tmp_path):
     assert subprocess.run([sys.executable, "-c", script, *arguments]).returncode == 0
 
 
+@pytest.mark.slow
 def test_evaluate_and_stats(run, described, tmp_path):
     own, baseline = run(described.folder, "evaluate", "--as-trained", "--out", tmp_path / "s.csv")
     assert (own["name"], baseline["name"]) == ("1. Contrastive, balanced", "random track vectors")
